@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.20)
+project(sonde VERSION 0.1.0 LANGUAGES C)
+
+option(SONDE_TESTS "Build the unit tests" OFF)
+option(SONDE_WERROR "Treat warnings as errors" OFF)
+set(SONDE_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+# Leaving trailing members out of an initialiser is how this code asks for zeros.
+add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wmissing-prototypes -Wno-missing-field-initializers)
+if(SONDE_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(SONDE_SANITIZE)
+  add_compile_options(-fsanitize=${SONDE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SONDE_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libisal libzstd libarchive libdw libelf)
+find_library(LIBIBERTY iberty REQUIRED)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER core_sources EXCLUDE REGEX "/src/cli/main\\.c$")
+add_library(sonde_core STATIC ${core_sources})
+target_include_directories(sonde_core PUBLIC src)
+target_compile_definitions(sonde_core PUBLIC SONDE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(sonde_core PUBLIC PkgConfig::LIBRARIES ${LIBIBERTY} Threads::Threads m)
+
+include(cmake/embed.cmake)
+file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS src/*.sh web/*.js web/*.css)
+sonde_embed(sonde_core ${embedded_files})
+
+add_executable(sonde src/cli/main.c)
+target_link_libraries(sonde PRIVATE sonde_core)
+
+if(SONDE_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

@@ -1,0 +1,36 @@
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static void (*exhaustion_handler)(void);
+
+void memory_on_exhaustion(void (*handler)(void)) { exhaustion_handler = handler; }
+
+_Noreturn void memory_exhausted(void) {
+  if (exhaustion_handler) exhaustion_handler();
+  abort();
+}
+
+static void *required(void *block) {
+  if (!block) memory_exhausted();
+  return block;
+}
+
+void *memory_zeroed(size_t count, size_t size) { return required(calloc(MAX(count, 1), size)); }
+
+void *memory_resize(void *block, size_t count, size_t size) {
+  return required(reallocarray(block, MAX(count, 1), size));
+}
+
+char *memory_copy_text(const char *text) { return required(strdup(text)); }
+
+char *memory_format(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = NULL;
+  int size = vasprintf(&text, format, arguments);
+  va_end(arguments);
+  return required(size < 0 ? NULL : text);
+}

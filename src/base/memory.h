@@ -1,0 +1,23 @@
+// Allocation that does not return NULL.
+//
+// No caller could do anything useful without memory, so exhaustion goes to one handler, which the program
+// installs and which must not return.
+#pragma once
+
+#include <stdlib.h>
+
+#include "base/error.h"
+
+void memory_on_exhaustion(void (*handler)(void));
+_Noreturn void memory_exhausted(void);
+
+void *memory_zeroed(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+void *memory_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
+char *memory_copy_text(const char *text) __attribute__((malloc, returns_nonnull));
+char *memory_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((malloc, returns_nonnull));
+
+#define NEW(type, count) ((type *)memory_zeroed(count, sizeof(type)))
+
+// Marks a pointer that is freed when it goes out of scope.
+#define AUTO_FREE __attribute__((cleanup(memory_free_variable)))
+static inline void memory_free_variable(void *variable) { free(*(void **)variable); }

@@ -1,0 +1,26 @@
+// Arithmetic that stays defined whatever an input holds.
+#pragma once
+
+#include <stdint.h>
+
+static inline int64_t saturating_add(int64_t a, int64_t b) {
+  int64_t sum;
+  if (!__builtin_add_overflow(a, b, &sum)) return sum;
+  return b > 0 ? INT64_MAX : INT64_MIN;
+}
+
+static inline int64_t saturating_subtract(int64_t a, int64_t b) {
+  int64_t difference;
+  if (!__builtin_sub_overflow(a, b, &difference)) return difference;
+  return b < 0 ? INT64_MAX : INT64_MIN;
+}
+
+static inline int64_t saturating_signed(uint64_t value) {
+  return value > INT64_MAX ? INT64_MAX : (int64_t)value;
+}
+
+static inline int64_t saturating_round(double value) {
+  if (value >= 0x1p63) return INT64_MAX;
+  if (value > -0x1p63) return (int64_t)(value < 0 ? value - 0.5 : value + 0.5);
+  return value < 0 ? INT64_MIN : 0; // NaN gives 0
+}

@@ -1,0 +1,70 @@
+#include "base/output.h"
+
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/scratch.h"
+
+static int open_temporary(struct output *output, const char *path) {
+  static atomic_uint opened;
+  // A link stays a link: the file that it points to is replaced.
+  char *resolved = realpath(path, NULL);
+  output->target = resolved ? resolved : memory_copy_text(path);
+  AUTO_FREE char *folder = path_folder(output->target);
+  output->temporary =
+      memory_format("%s/.sonde-%d-%u.partial", folder, getpid(), atomic_fetch_add(&opened, 1));
+  scratch_remember(output->temporary);
+  return open(output->temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+}
+
+bool output_open(struct output *output, const char *path, struct error *error) {
+  bool standard = strcmp(path, "-") == 0;
+  *output = (struct output){.name = standard ? "standard output" : path};
+  struct stat status;
+  if (standard)
+    output->descriptor = dup(STDOUT_FILENO);
+  else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+    output->descriptor = open(path, O_WRONLY | O_CLOEXEC);
+  else
+    output->descriptor = open_temporary(output, path);
+  if (output->descriptor >= 0) return true;
+  error_set_system(error, "%s: cannot write it", output->name);
+  output_abandon(output);
+  return false;
+}
+
+bool output_write(struct output *output, struct span bytes, struct error *error) {
+  return descriptor_write_all(output->descriptor, bytes) ||
+         FAIL_SYSTEM(error, "%s: cannot write it", output->name);
+}
+
+bool output_commit(struct output *output, struct error *error) {
+  bool ok = close(output->descriptor) == 0 &&
+            (!output->temporary || rename(output->temporary, output->target) == 0);
+  if (!ok) error_set_system(error, "%s: cannot write it", output->name);
+  output->descriptor = -1;
+  output_abandon(output);
+  return ok;
+}
+
+void output_abandon(struct output *output) {
+  if (output->descriptor >= 0) close(output->descriptor);
+  if (output->temporary) scratch_remove(output->temporary);
+  free(output->temporary);
+  free(output->target);
+  *output = (struct output){.name = output->name, .descriptor = -1};
+}
+
+bool output_durable_file(const char *path, struct span contents, struct error *error) {
+  struct output output;
+  if (!output_open(&output, path, error)) return false;
+  if (output_write(&output, contents, error) &&
+      (fsync(output.descriptor) == 0 || FAIL_SYSTEM(error, "%s: cannot write it", path)))
+    return output_commit(&output, error);
+  output_abandon(&output);
+  return false;
+}

@@ -1,0 +1,23 @@
+// A file that appears whole or not at all.
+//
+// It is open (writing to a temporary name beside the target), then either committed (renamed over the
+// target) or abandoned. "-" is standard output; that, pipes and devices are written directly.
+#pragma once
+
+#include "base/error.h"
+#include "base/span.h"
+
+struct output {
+  const char *name; // as the user gave it
+  char *target, *temporary;
+  int descriptor;
+};
+
+bool output_open(struct output *output, const char *path, struct error *error);
+bool output_write(struct output *output, struct span bytes, struct error *error);
+// Both close the output, whatever happens.
+bool output_commit(struct output *output, struct error *error);
+void output_abandon(struct output *output);
+
+// A small file that must outlast a crash: whole, and on the disk before this returns.
+bool output_durable_file(const char *path, struct span contents, struct error *error);

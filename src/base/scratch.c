@@ -1,0 +1,71 @@
+#include "base/scratch.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include "base/files.h"
+
+// Recursive, because running out of memory while it is held leads to scratch_remove_all.
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static text_list remembered;
+
+static const char *scratch_root(void) {
+  const char *root = getenv("TMPDIR");
+  return root && *root ? root : "/tmp";
+}
+
+void scratch_explain_failure(struct error *error) {
+  error_set_system(error, "cannot write a temporary file in %s", scratch_root());
+  error_set_fix(error, "set TMPDIR to a writable folder with enough free space");
+}
+
+bool scratch_folder(char **path, struct error *error) {
+  AUTO_FREE char *made = path_join(scratch_root(), "sonde-XXXXXX");
+  if (!mkdtemp(made)) {
+    scratch_explain_failure(error);
+    return false;
+  }
+  scratch_remember(made);
+  *path = memory_copy_text(made);
+  return true;
+}
+
+bool scratch_descriptor(int *descriptor, struct error *error) {
+  AUTO_FREE char *path = path_join(scratch_root(), "sonde-XXXXXX");
+  *descriptor = mkostemp(path, O_CLOEXEC);
+  if (*descriptor < 0)
+    scratch_explain_failure(error);
+  else
+    unlink(path);
+  return *descriptor >= 0;
+}
+
+void scratch_remember(const char *path) {
+  pthread_mutex_lock(&lock);
+  text_list_add(&remembered, path);
+  pthread_mutex_unlock(&lock);
+}
+
+void scratch_forget(const char *path) {
+  pthread_mutex_lock(&lock);
+  ARRAY_EACH (item, remembered) {
+    if (strcmp(*item, path) != 0) continue;
+    free(*item);
+    *item = remembered.items[--remembered.count];
+    break;
+  }
+  pthread_mutex_unlock(&lock);
+}
+
+void scratch_remove(const char *path) {
+  path_remove_all(path);
+  scratch_forget(path);
+}
+
+void scratch_remove_all(void) {
+  pthread_mutex_lock(&lock);
+  ARRAY_EACH (item, remembered) path_remove_all(*item);
+  text_list_free(&remembered);
+  pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,16 @@
+// Temporary files and folders, remembered so that they go away however the program ends.
+#pragma once
+
+#include "base/error.h"
+
+// A new private folder under $TMPDIR. The caller frees the path.
+bool scratch_folder(char **path, struct error *error);
+// An open file with no name under $TMPDIR.
+bool scratch_descriptor(int *descriptor, struct error *error);
+// For failures to write either of the above: says where they live and how to move them.
+void scratch_explain_failure(struct error *error);
+
+void scratch_remember(const char *path);
+void scratch_forget(const char *path);
+void scratch_remove(const char *path);
+void scratch_remove_all(void);

@@ -1,0 +1,70 @@
+#include "base/span.h"
+
+#include "base/memory.h"
+
+bool span_ends_with(struct span span, const char *suffix) {
+  size_t size = strlen(suffix);
+  return span.size >= size && span_is(span_after(span, span.size - size), suffix);
+}
+
+bool span_contains(struct span span, const char *needle) {
+  return span.size && memmem(span.data, span.size, needle, strlen(needle));
+}
+
+bool span_take_prefix(struct span *span, const char *prefix) {
+  if (!span_starts_with(*span, prefix)) return false;
+  *span = span_after(*span, strlen(prefix));
+  return true;
+}
+
+struct span span_take_until(struct span *rest, char separator) {
+  const char *found = rest->size ? memchr(rest->data, separator, rest->size) : NULL;
+  struct span head = found ? span_between(rest->data, found) : *rest;
+  *rest = span_after(*rest, head.size + 1);
+  return head;
+}
+
+static bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+struct span span_trim(struct span span) {
+  while (span.size && is_blank(span.data[0])) span = span_after(span, 1);
+  while (span.size && is_blank(span.data[span.size - 1])) span.size--;
+  return span;
+}
+
+char *span_copy(struct span span) {
+  char *copy = NEW(char, span.size + 1);
+  if (span.size) memcpy(copy, span.data, span.size);
+  return copy;
+}
+
+bool span_to_int(struct span span, int64_t *value) {
+  bool negative = span_take_prefix(&span, "-");
+  int64_t result = 0;
+  for (size_t i = 0; i < span.size; i++) {
+    int digit = span.data[i] - '0';
+    if (!is_digit(span.data[i]) || __builtin_mul_overflow(result, 10, &result) ||
+        __builtin_add_overflow(result, negative ? -digit : digit, &result))
+      return false;
+  }
+  if (span.size) *value = result;
+  return span.size > 0;
+}
+
+int hex_digit_value(char c) {
+  if (is_digit(c)) return c - '0';
+  int lower = c | 0x20;
+  return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+}
+
+bool span_to_hex(struct span span, uint64_t *value) {
+  span_take_prefix(&span, "0x");
+  uint64_t result = 0;
+  for (size_t i = 0; i < span.size; i++) {
+    int digit = hex_digit_value(span.data[i]);
+    if (digit < 0 || result >> 60) return false;
+    result = result << 4 | (uint64_t)digit;
+  }
+  if (span.size) *value = result;
+  return span.size > 0;
+}

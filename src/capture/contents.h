@@ -1,0 +1,20 @@
+// What a capture folder holds, for reading it.
+#pragma once
+
+#include "model/clock.h"
+#include "model/notes.h"
+
+// One source's files from one target.
+struct captured {
+  char *folder;            // relative to the capture
+  char *symbols;           // likewise, or NULL
+  clock_points correction; // from the target's wall time to the recording host's; none when they are one
+  note_list notes;         // what the recording itself dropped or assumed
+};
+
+typedef ARRAY(struct captured) captured_list;
+
+// Whether the folder has Sonde's manifest.
+bool capture_recognises(const char *folder);
+bool capture_contents(const char *folder, captured_list *list, struct error *error);
+void captured_list_free(captured_list *list);

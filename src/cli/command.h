@@ -1,0 +1,32 @@
+// The table of commands.
+#pragma once
+
+#include "cli/options.h"
+
+enum exit_status {
+  EXIT_DONE = 0,
+  EXIT_GATE_FAILED = 1,
+  EXIT_USAGE = 2,
+  EXIT_FILE = 3,
+  EXIT_NEEDS_RESTORE = 123,
+  EXIT_RECORDING_FAILED = 125,
+};
+
+struct command {
+  const char *name;
+  const char *summary;
+  const char *operands; // for the usage line
+  const char *examples; // one to a line
+  const struct option_group *groups[5];
+  // Its operands are a program to run. It then also handles signals itself, and gets them unblocked.
+  bool runs_program;
+  // Returns the exit status.
+  int (*run)(const struct arguments *arguments);
+};
+
+extern const struct command record_command, report_command, convert_command;
+
+// Runs a whole command line, and returns the exit status.
+int command_run(char **words);
+// Prints the default summary of one input to standard output, as `sonde report PATH` does.
+int report_print_summary(const char *path);

@@ -1,0 +1,27 @@
+#include "model/clock.h"
+
+#include "base/numbers.h"
+
+void clock_add_point(clock_points *clock, int64_t time, int64_t wall) {
+  struct clock_point point = {time_clamp(time), time_clamp(wall)};
+  ARRAY_EACH (known, *clock)
+    if (known->time == point.time) return;
+  ARRAY_PUSH(*clock, point);
+  for (size_t i = clock->count - 1; i > 0 && clock->items[i - 1].time > point.time; i--) {
+    clock->items[i] = clock->items[i - 1];
+    clock->items[i - 1] = point;
+  }
+}
+
+int64_t clock_convert(const clock_points *clock, int64_t time) {
+  if (!clock->count) return time;
+  size_t next = 0;
+  while (next < clock->count && clock->items[next].time <= time) next++;
+  const struct clock_point *from = &clock->items[next ? next - 1 : 0];
+  int64_t elapsed = saturating_subtract(time, from->time);
+  if (next && next < clock->count) {
+    const struct clock_point *to = &clock->items[next];
+    elapsed = (int64_t)((__int128_t)elapsed * (to->wall - from->wall) / (to->time - from->time));
+  }
+  return time_clamp(saturating_add(from->wall, elapsed));
+}

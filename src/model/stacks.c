@@ -1,0 +1,54 @@
+#include "model/stacks.h"
+
+uint32_t stacks_add_module(struct stacks *stacks, struct module module) {
+  ARRAY_PUSH(stacks->modules, module);
+  return (uint32_t)stacks->modules.count - 1;
+}
+
+uint32_t stacks_add_frame(struct stacks *stacks, struct frame frame) {
+  uint32_t id = keys_add(&stacks->frame_keys, frame.address, (uint64_t)frame.module << 32 | frame.function);
+  if (id == stacks->frames.count) ARRAY_PUSH(stacks->frames, frame);
+  return id;
+}
+
+uint32_t stacks_add(struct stacks *stacks, uint32_t caller, uint32_t frame) {
+  struct index_probe probe = index_probe(&stacks->index, hash_pair(caller, frame));
+  for (uint32_t id; index_next(&probe, &id);)
+    if (stacks->list.items[id].caller == caller && stacks->list.items[id].frame == frame) return id;
+  uint32_t id = (uint32_t)stacks->list.count;
+  ARRAY_PUSH(stacks->list, (struct stack){caller, frame});
+  index_insert(&stacks->index, &probe, id);
+  return id;
+}
+
+void stacks_unfold(const struct stacks *stacks, uint32_t stack, u32_array *frames) {
+  frames->count = 0;
+  for (; stack != NONE; stack = stacks->list.items[stack].caller)
+    ARRAY_PUSH(*frames, stacks->list.items[stack].frame);
+}
+
+void stacks_free(struct stacks *stacks) {
+  ARRAY_FREE(stacks->modules);
+  ARRAY_FREE(stacks->frames);
+  ARRAY_FREE(stacks->list);
+  keys_free(&stacks->frame_keys);
+  index_free(&stacks->index);
+}
+
+struct stack_children stacks_children(const struct stacks *stacks) {
+  size_t root = stacks->list.count;
+  struct stack_children children = {NEW(uint32_t, root + 1), NEW(uint32_t, root + 1)};
+  memset(children.first, 0xFF, (root + 1) * sizeof *children.first);
+  children.next[root] = NONE;
+  for (size_t stack = root; stack-- > 0;) {
+    size_t caller = MIN(stacks->list.items[stack].caller, root);
+    children.next[stack] = children.first[caller];
+    children.first[caller] = (uint32_t)stack;
+  }
+  return children;
+}
+
+void stack_children_free(struct stack_children *children) {
+  free(children->first);
+  free(children->next);
+}

@@ -1,0 +1,73 @@
+#include "model/timeline.h"
+
+#include "base/numbers.h"
+
+struct conversion {
+  const clock_points *clock;
+  int64_t zero;
+};
+
+static void convert(const struct conversion *conversion, int64_t *time) {
+  *time = time_clamp(clock_convert(conversion->clock, *time) - conversion->zero);
+}
+
+static void retime(struct trace *trace, int64_t zero) {
+  const struct conversion conversion = {&trace->clock, zero};
+  convert(&conversion, &trace->extent.start);
+  convert(&conversion, &trace->extent.end);
+  ARRAY_EACH (sample, trace->samples) convert(&conversion, &sample->time);
+  trace->origin = 0;
+}
+
+static int64_t converted_start(const struct trace *trace) {
+  return clock_convert(&trace->clock, trace->origin);
+}
+
+// Inputs with no wall time whose times overlap are probably on one clock, such as one machine's uptime.
+static bool overlap_one_another(const struct timeline *timeline) {
+  int64_t last_start = INT64_MIN, first_end = INT64_MAX;
+  ARRAY_EACH (trace, timeline->traces) {
+    if (trace->clock.count || !trace->extent.known) continue;
+    last_start = MAX(last_start, trace->extent.start);
+    first_end = MIN(first_end, trace->extent.end);
+  }
+  return last_start <= first_end;
+}
+
+static struct extent starts_of(const struct timeline *timeline, bool with_wall_time) {
+  struct extent starts = {0};
+  ARRAY_EACH (trace, timeline->traces)
+    if (trace->extent.known && (trace->clock.count > 0) == with_wall_time)
+      extent_cover(&starts, converted_start(trace), converted_start(trace));
+  return starts;
+}
+
+void timeline_align(struct timeline *timeline) {
+  struct extent tied = starts_of(timeline, true), loose = starts_of(timeline, false);
+  bool shared_clock = overlap_one_another(timeline);
+  timeline->wall_start = tied.known ? tied.start : UNKNOWN;
+  ARRAY_EACH (trace, timeline->traces) {
+    bool guessed = !trace->clock.count && trace->extent.known && timeline->traces.count > 1;
+    NOTE_WARNING(&timeline->notes, "alignment_guessed", guessed,
+                 "%s has no wall time, so its place among the other inputs is a guess (%s)",
+                 trace_text(trace, trace->name),
+                 shared_clock && !tied.known ? "they are taken to share a clock" : "it is put at the start");
+    int64_t loose_zero = shared_clock ? loose.start : trace->origin;
+    retime(trace, trace->clock.count ? tied.start : loose_zero);
+    trace->clock.count = 0;
+    if (tied.known) clock_add_point(&trace->clock, 0, tied.start);
+  }
+}
+
+struct extent timeline_extent(const struct timeline *timeline) {
+  struct extent extent = {0};
+  ARRAY_EACH (trace, timeline->traces)
+    if (trace->extent.known) extent_cover(&extent, trace->extent.start, trace->extent.end);
+  return extent;
+}
+
+void timeline_free(struct timeline *timeline) {
+  ARRAY_EACH (trace, timeline->traces) trace_free(trace);
+  ARRAY_FREE(timeline->traces);
+  notes_free(&timeline->notes);
+}

@@ -1,0 +1,46 @@
+// The events of one perf.data file: how their records are laid out, which ids they own, and their names.
+#pragma once
+
+#include "base/intern.h"
+#include "base/keys.h"
+#include "read/perf/format.h"
+#include "wire/cursor.h"
+
+// Names come from several places in any order; a better source replaces a worse one.
+enum name_source { NAME_NONE, NAME_OLD_TABLE, NAME_SIMPLEPERF, NAME_UPDATE, NAME_DESCRIPTION };
+
+struct perf_attr {
+  uint32_t type;
+  uint64_t config, period, sample_type, read_format, flags, branch_type, user_registers;
+  int32_t clock;
+  uint32_t event; // in the trace; NONE for the dummy event
+};
+
+struct attr_name {
+  enum name_source source;
+  string_id name;
+  enum { NAMES_POSITION, NAMES_ID, NAMES_CONFIG } subject;
+  uint64_t value;
+};
+
+struct perf_attrs {
+  ARRAY(struct perf_attr) list;
+  struct keys ids;
+  u32_array owners; // by id
+  ARRAY(struct attr_name) names;
+};
+
+// `bytes` may be shorter or longer than any version of the attr that is known here.
+void perf_attrs_add(struct perf_attrs *attrs, struct span bytes, struct span ids, bool swapped);
+void perf_attrs_add_id(struct perf_attrs *attrs, uint64_t id, uint64_t position);
+void perf_attrs_free(struct perf_attrs *attrs);
+
+// NULL when no event has the id.
+static inline const struct perf_attr *perf_attrs_by_id(const struct perf_attrs *attrs, uint64_t id) {
+  if (attrs->list.count == 1 || !id) return attrs->list.items;
+  uint32_t known = keys_find(&attrs->ids, id, 0);
+  return known == NONE ? NULL : &attrs->list.items[attrs->owners.items[known]];
+}
+
+// Fills `names`, by position, with the best name given for each attr, or else one spelled as perf does.
+void perf_attrs_names(const struct perf_attrs *attrs, struct strings *strings, string_id *names);

@@ -1,0 +1,254 @@
+// The files of a recording: their headers, their attr and feature tables, and their order.
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "read/perf/records.h"
+
+struct section {
+  uint64_t offset, size;
+};
+
+struct file_header {
+  bool swapped, is_pipe;
+  uint64_t attr_entry_size;
+  struct section attrs, data, event_types;
+  uint64_t features[FEATURE_LIMIT / 64];
+};
+
+static struct section take_section(struct cursor *cursor) {
+  struct section section = {.offset = cursor_u64(cursor)};
+  section.size = cursor_u64(cursor);
+  return section;
+}
+
+static bool has_feature(const struct file_header *header, unsigned feature) {
+  return header->features[feature / 64] >> feature % 64 & 1;
+}
+
+// The bitmap is made of the writer's longs. Every perf sets the host name's bit, which shows their width.
+static void take_features(struct cursor *cursor, struct file_header *header) {
+  for (size_t i = 0; i < COUNT_OF(header->features); i++) header->features[i] = cursor_u64(cursor);
+  if (!header->swapped || has_feature(header, FEATURE_HOST_NAME) ||
+      !has_feature(header, FEATURE_HOST_NAME + 32))
+    return;
+  for (size_t i = 0; i < COUNT_OF(header->features); i++)
+    header->features[i] = header->features[i] << 32 | header->features[i] >> 32;
+}
+
+static bool parse_header(struct span bytes, struct file_header *header) {
+  *header = (struct file_header){.swapped = span_starts_with(bytes, "2ELIFREP")};
+  struct cursor cursor = cursor_over(span_after(bytes, 8), header->swapped);
+  uint64_t size = cursor_u64(&cursor);
+  header->is_pipe = size == PIPE_HEADER_SIZE;
+  if (header->is_pipe) return true;
+  header->attr_entry_size = cursor_u64(&cursor);
+  header->attrs = take_section(&cursor);
+  header->data = take_section(&cursor);
+  header->event_types = take_section(&cursor);
+  if (size >= FILE_HEADER_SIZE) take_features(&cursor, header);
+  return !cursor.failed;
+}
+
+bool perf_head_is_directory(struct span head) {
+  struct file_header header;
+  return parse_header(head, &header) && has_feature(&header, FEATURE_DIRECTORY);
+}
+
+bool perf_head_is_unfinished(struct span head) {
+  struct file_header header;
+  return !parse_header(head, &header) || (!header.is_pipe && !header.data.size);
+}
+
+static bool fits(struct section section, uint64_t size) {
+  return section.offset <= size && section.size <= size - section.offset;
+}
+
+static bool read_attrs(struct perf_chunk *chunk, const struct file_header *header, struct window *window,
+                       struct error *error) {
+  enum { SMALLEST_ENTRY = 64 + 16 };
+  uint64_t entry_size = header->attr_entry_size, id_bytes = 0;
+  if (entry_size < SMALLEST_ENTRY || header->attrs.size < entry_size ||
+      !fits(header->attrs, window->blob.size)) {
+    error_set(error, "its table of events is missing or damaged, so its samples cannot be decoded");
+    return FAIL_FIX(error, "copy the file again, or record again");
+  }
+  AUTO_BUFFER table = {0};
+  buffer_add(&table, window_get(window, header->attrs.offset, header->attrs.size));
+  for (struct cursor cursor = cursor_over(buffer_span(&table), header->swapped);
+       cursor_left(&cursor) >= entry_size;) {
+    struct span attr = cursor_bytes(&cursor, entry_size - 16);
+    struct section ids = take_section(&cursor);
+    // The lists cannot add up to more than the file, however a damaged table overlaps them.
+    if (!fits(ids, window->blob.size) || (id_bytes += ids.size) > window->blob.size) ids.size = 0;
+    perf_attrs_add(&chunk->attrs, attr, window_get(window, ids.offset, ids.size), header->swapped);
+  }
+  return true;
+}
+
+static void read_event_types(struct perf_recording *recording, struct perf_chunk *chunk, struct span table) {
+  enum { NAME_SIZE = 64 };
+  for (struct cursor cursor = cursor_over(table, chunk->swapped); cursor_left(&cursor) >= 8 + NAME_SIZE;) {
+    uint64_t config = cursor_u64(&cursor);
+    string_id name = strings_add(&recording->trace->strings, cursor_padded_text(&cursor, NAME_SIZE));
+    ARRAY_PUSH(chunk->attrs.names, (struct attr_name){NAME_OLD_TABLE, name, NAMES_CONFIG, config});
+  }
+}
+
+static void read_features(struct perf_recording *recording, struct perf_chunk *chunk,
+                          const struct file_header *header, struct window *window) {
+  uint64_t entry = header->data.offset + header->data.size;
+  bool missing = false;
+  for (unsigned feature = 0; feature < FEATURE_LIMIT; feature++) {
+    if (!has_feature(header, feature)) continue;
+    struct cursor cursor = cursor_over(window_get(window, entry, 16), header->swapped);
+    struct section section = take_section(&cursor);
+    entry += 16;
+    if (cursor.failed || !fits(section, window->blob.size))
+      missing = true;
+    else
+      perf_apply_feature(recording, chunk, feature, window_get(window, section.offset, section.size));
+  }
+  NOTE_WARNING(
+      &recording->trace->notes, "cut_short", missing,
+      "%sthe end of the file is missing: its samples are whole, but build ids and event names may be lost",
+      chunk->name);
+}
+
+static bool read_seekable(struct perf_recording *recording, struct perf_part *part,
+                          const struct file_header *header, struct window *window, struct error *error) {
+  struct perf_chunk *chunk = part->chunk;
+  if (!read_attrs(chunk, header, window, error)) return false;
+  read_event_types(recording, chunk,
+                   window_get(window, header->event_types.offset, header->event_types.size));
+  chunk->in_directory = has_feature(header, FEATURE_DIRECTORY);
+  part->start = MIN(header->data.offset, part->end);
+  part->cut = !header->data.size || !fits(header->data, part->end);
+  if (!part->cut) {
+    part->end = header->data.offset + header->data.size;
+    read_features(recording, chunk, header, window);
+  } else if (!header->data.size) {
+    NOTE_WARNING(
+        &recording->trace->notes, "unfinished", 1,
+        "%sperf was killed or is still running, so the samples that it had not yet written are missing",
+        chunk->name);
+  } else {
+    NOTE_WARNING(&recording->trace->notes, "cut_short", 1,
+                 "%sthe file is cut short: it holds %" PRIu64 " of its %" PRIu64
+                 " bytes of records. Copy it again to get the rest",
+                 chunk->name, part->end - part->start, header->data.size);
+  }
+  return true;
+}
+
+static bool read_header(struct perf_recording *recording, struct perf_part *part, struct error *error) {
+  struct window window = {.blob = part->blob, .step = 16 << 10};
+  struct file_header header;
+  struct span head = window_get(&window, 0, FILE_HEADER_SIZE);
+  bool ok = span_starts_with(head, "PERFILE2") || span_starts_with(head, "2ELIFREP") ||
+            FAIL(error, "it does not begin as a perf.data file does");
+  ok = ok && (parse_header(head, &header) || FAIL(error, "it is cut short inside its header"));
+  if (!ok) error_set_fix(error, "copy the file again, or record again");
+  if (ok) {
+    part->chunk->swapped = header.swapped;
+    part->start = PIPE_HEADER_SIZE;
+    ok = header.is_pipe || read_seekable(recording, part, &header, &window, error);
+  }
+  return window_finish(&window, error) && ok;
+}
+
+// The time of the first record that has one, or 0. Compressed chunks cannot be looked into on their own.
+static uint64_t first_time_of(const struct perf_part *part) {
+  struct perf_records records;
+  struct perf_record record;
+  struct perf_sample sample;
+  struct error ignored;
+  uint64_t time = 0;
+  perf_records_open(&records, part, 1, NULL, NULL);
+  while (!time && perf_records_next(&records, &record))
+    if (record.type == RECORD_SAMPLE &&
+        perf_sample_decode(&part->chunk->attrs, &record, part->chunk->swapped, &sample))
+      time = sample.time;
+  bool compressed = records.zstd != NULL;
+  perf_records_close(&records, &ignored);
+  return compressed ? 0 : time;
+}
+
+static int compare_first_times(const void *a, const void *b) {
+  const struct perf_part *first = a, *second = b;
+  if (first->first_time != second->first_time) return COMPARE(first->first_time, second->first_time);
+  return strcmp(first->chunk->name, second->chunk->name);
+}
+
+// Names carry the device's local time, which can go backwards. A chunk with no time of its own follows
+// the one whose name comes before.
+static void order_chunks(struct perf_recording *recording) {
+  uint64_t time = 0;
+  ARRAY_EACH (part, recording->parts) {
+    uint64_t own = first_time_of(part);
+    part->first_time = time = own ? own : time + 1;
+  }
+  ARRAY_SORT(recording->parts, compare_first_times);
+}
+
+static bool add_part(struct perf_recording *recording, struct input *input, size_t file,
+                     struct perf_chunk *chunk, struct error *error) {
+  struct perf_part part = {.chunk = chunk, .has_header = !chunk};
+  if (!input_open_blob(input, file, recording->trace, &part.blob, error)) return false;
+  part.end = part.blob.size;
+  if (!chunk) {
+    part.chunk = NEW(struct perf_chunk, 1);
+    part.chunk->name = input->files.count > 1 ? memory_format("%s: ", path_name(input->files.items[file]))
+                                              : memory_copy_text("");
+  }
+  ARRAY_PUSH(recording->parts, part);
+  return chunk || read_header(recording, &ARRAY_LAST(recording->parts), error);
+}
+
+static void close_last_part(struct perf_recording *recording) {
+  struct perf_part part = recording->parts.items[--recording->parts.count];
+  close(part.blob.descriptor);
+  if (!part.has_header) return;
+  perf_attrs_free(&part.chunk->attrs);
+  free(part.chunk->name);
+  free(part.chunk);
+}
+
+// perf record --threads keeps the samples in data.0, data.1 and so on, beside the file with the header.
+static bool add_directory_parts(struct perf_recording *recording, struct input *input, struct error *error) {
+  struct perf_chunk *chunk = recording->parts.items[0].chunk;
+  for (unsigned number = 0;; number++) {
+    AUTO_FREE char *path = memory_format("%s.%u", input->files.items[0], number);
+    if (!path_is_file(path)) {
+      NOTE_WARNING(
+          &recording->trace->notes, "parts_missing", number == 0,
+          "its samples are in data.0, data.1 and so on, which are not beside it; give the whole folder");
+      return true;
+    }
+    text_list_add(&input->files, path);
+    bool ok = add_part(recording, input, 1, chunk, error);
+    free(input->files.items[--input->files.count]);
+    if (!ok) return FAIL_IN(error, "%s", path_name(path));
+  }
+}
+
+bool perf_open_files(struct perf_recording *recording, struct input *input, struct error *error) {
+  if (input->files.count == 1)
+    return add_part(recording, input, 0, NULL, error) &&
+           (!recording->parts.items[0].chunk->in_directory || add_directory_parts(recording, input, error));
+  for (size_t file = 0; file < input->files.count; file++) {
+    size_t opened = recording->parts.count;
+    if (add_part(recording, input, file, NULL, error)) continue;
+    error_set_subject(error, "%s", path_name(input->files.items[file]));
+    if (error->system_code) return false;
+    NOTE_WARNING(&recording->trace->notes, "chunk_unreadable", 1, "a chunk was left out: %s", error->message);
+    if (recording->parts.count > opened) close_last_part(recording);
+  }
+  order_chunks(recording);
+  return recording->parts.count > 0;
+}
+
+void perf_close_files(struct perf_recording *recording) {
+  while (recording->parts.count) close_last_part(recording);
+  ARRAY_FREE(recording->parts);
+}

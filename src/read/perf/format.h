@@ -1,0 +1,114 @@
+// The numbers of the perf.data format. They are not taken from <linux/perf_event.h>, because the building
+// machine's copy may be older than the file.
+#pragma once
+
+#include <stdint.h>
+
+enum { PIPE_HEADER_SIZE = 16, FILE_HEADER_SIZE = 104, RECORD_HEADER_SIZE = 8 };
+
+enum record_type {
+  RECORD_MMAP = 1,
+  RECORD_LOST = 2,
+  RECORD_COMM = 3,
+  RECORD_THROTTLE = 5,
+  RECORD_FORK = 7,
+  RECORD_SAMPLE = 9,
+  RECORD_MMAP2 = 10,
+  RECORD_LOST_SAMPLES = 13,
+  RECORD_KSYMBOL = 17,
+  RECORD_DEFERRED_CHAIN = 22,
+
+  // Written by perf, not by the kernel
+  RECORD_ATTR = 64,
+  RECORD_EVENT_TYPE = 65,
+  RECORD_TRACING_DATA = 66,
+  RECORD_BUILD_ID = 67,
+  RECORD_AUXTRACE = 71,
+  RECORD_EVENT_UPDATE = 78,
+  RECORD_FEATURE = 80,
+  RECORD_COMPRESSED = 81,
+  RECORD_COMPRESSED2 = 83,
+  RECORD_PLAUSIBLE_LIMIT = 256, // types from here up to simpleperf's are not records at all
+
+  // Written by simpleperf. For these `misc` is the high half of the size
+  RECORD_SIMPLEPERF_FIRST = 32768,
+  RECORD_KERNEL_SYMBOLS = 32769,
+  RECORD_OLD_FILE = 32770,
+  RECORD_OLD_SYMBOL = 32771,
+  RECORD_SPLIT = 32772,
+  RECORD_SPLIT_END = 32773,
+  RECORD_EVENT_IDS = 32774,
+  RECORD_SIMPLEPERF_LIMIT = 33024,
+};
+
+enum cpu_mode { MODE_UNKNOWN, MODE_KERNEL, MODE_USER, MODE_HYPERVISOR, MODE_GUEST_KERNEL, MODE_GUEST_USER };
+
+enum record_misc {
+  MISC_MODE = 7,
+  MISC_MAPS_TIMED_OUT = 1 << 12,
+  MISC_DATA_MAPPING = 1 << 13,
+  MISC_SYNTHESIZED_FORK = 1 << 13,
+  MISC_MAPPING_BUILD_ID = 1 << 14,
+  MISC_BUILD_ID_SIZE = 1 << 15,
+  MISC_FILTERED_BY_BPF = 1 << 15,
+};
+
+enum sample_field {
+  SAMPLE_IP = 1 << 0,
+  SAMPLE_TID = 1 << 1,
+  SAMPLE_TIME = 1 << 2,
+  SAMPLE_ADDR = 1 << 3,
+  SAMPLE_READ = 1 << 4,
+  SAMPLE_CALLCHAIN = 1 << 5,
+  SAMPLE_ID = 1 << 6,
+  SAMPLE_CPU = 1 << 7,
+  SAMPLE_PERIOD = 1 << 8,
+  SAMPLE_STREAM_ID = 1 << 9,
+  SAMPLE_RAW = 1 << 10,
+  SAMPLE_BRANCH_STACK = 1 << 11,
+  SAMPLE_REGS_USER = 1 << 12,
+  SAMPLE_STACK_USER = 1 << 13,
+  SAMPLE_IDENTIFIER = 1 << 16,
+};
+
+enum read_field { READ_ENABLED = 1, READ_RUNNING = 2, READ_ID = 4, READ_GROUP = 8, READ_LOST = 16 };
+
+enum branch_flag { BRANCH_CALL_STACK = 1 << 11, BRANCH_HW_INDEX = 1 << 17, BRANCH_COUNTERS = 1 << 19 };
+
+enum attr_flag {
+  ATTR_INHERIT = 1 << 1,
+  ATTR_EXCLUDE_USER = 1 << 4,
+  ATTR_EXCLUDE_KERNEL = 1 << 5,
+  ATTR_EXCLUDE_HYPERVISOR = 1 << 6,
+  ATTR_FREQUENCY = 1 << 10,
+  ATTR_PRECISION_SHIFT = 15,
+  ATTR_SAMPLE_ID_ALL = 1 << 18,
+  ATTR_USE_CLOCK = 1 << 25,
+};
+
+enum event_type { TYPE_HARDWARE, TYPE_SOFTWARE, TYPE_TRACEPOINT, TYPE_CACHE, TYPE_RAW, TYPE_BREAKPOINT };
+enum software_event { SOFTWARE_CPU_CLOCK = 0, SOFTWARE_TASK_CLOCK = 1, SOFTWARE_DUMMY = 9 };
+
+enum feature {
+  FEATURE_BUILD_IDS = 2,
+  FEATURE_HOST_NAME = 3,
+  FEATURE_KERNEL_RELEASE = 4,
+  FEATURE_ARCHITECTURE = 6,
+  FEATURE_EVENT_DESCRIPTIONS = 12,
+  FEATURE_DIRECTORY = 24,
+  FEATURE_CLOCK_DATA = 29,
+  FEATURE_SIMPLEPERF_FILES = 128,
+  FEATURE_SIMPLEPERF_META = 129,
+  FEATURE_SIMPLEPERF_FILES2 = 132,
+  FEATURE_LIMIT = 256,
+};
+
+// Entries of a call chain from CONTEXT_FIRST up say whose addresses follow.
+#define CONTEXT_FIRST ((uint64_t)-4095)
+#define CONTEXT_HYPERVISOR ((uint64_t)-32)
+#define CONTEXT_KERNEL ((uint64_t)-128)
+#define CONTEXT_USER ((uint64_t)-512)
+#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
+#define CONTEXT_GUEST_KERNEL ((uint64_t)-2176)
+
+enum { PROTECTION_EXECUTE = 4, PROTECTION_SIMPLEPERF_JIT = 0x4000 };

@@ -1,0 +1,149 @@
+#include "read/perf/history.h"
+
+#include "base/sort.h"
+
+static void eras_begin(struct eras *eras, uint32_t id, uint64_t since, uint32_t value) {
+  uint32_t list = keys_add(&eras->ids, id, 0);
+  ARRAY_EXTEND(eras->lists, (size_t)list + 1, 0);
+  ARRAY_PUSH(eras->lists.items[list], (struct era){since, value});
+}
+
+static uint32_t eras_find(const struct eras *eras, uint32_t id, uint64_t moment, struct validity *validity,
+                          uint32_t otherwise) {
+  uint32_t list = keys_find(&eras->ids, id, 0);
+  if (list == NONE) return otherwise;
+  const struct era *items = eras->lists.items[list].items;
+  size_t count = eras->lists.items[list].count, low = 0, high = count;
+  while (low < high) {
+    size_t middle = low + (high - low) / 2;
+    if (items[middle].since <= moment)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  if (low < count) validity->until = MIN(validity->until, items[low].since - 1);
+  if (low) validity->from = MAX(validity->from, items[low - 1].since);
+  return low ? items[low - 1].value : otherwise;
+}
+
+static void eras_free(struct eras *eras) {
+  ARRAY_EACH (list, eras->lists) ARRAY_FREE(*list);
+  ARRAY_FREE(eras->lists);
+  keys_free(&eras->ids);
+}
+
+uint32_t perf_history_space(const struct perf_history *history, uint32_t pid, uint64_t moment,
+                            struct validity *validity) {
+  return eras_find(&history->spaces_by_pid, pid, moment, validity, NONE);
+}
+
+string_id perf_history_name(const struct perf_history *history, uint32_t tid, uint64_t moment,
+                            struct validity *validity) {
+  return eras_find(&history->names_by_tid, tid, moment, validity, 0);
+}
+
+static uint32_t begin_space(struct perf_history *history, uint32_t pid, uint64_t moment, uint32_t parent) {
+  ARRAY_PUSH(history->spaces, (struct address_space){parent, moment});
+  eras_begin(&history->spaces_by_pid, pid, moment, (uint32_t)history->spaces.count - 1);
+  return (uint32_t)history->spaces.count - 1;
+}
+
+// An exec removes nothing: the samples just after it still have the old program's stack.
+static void apply_mapping(struct perf_history *history, const struct change *change, uint32_t sequence) {
+  uint32_t space = KERNEL_SPACE;
+  if (change->kind == CHANGE_MAPPING)
+    space = perf_history_space(history, change->pid, UINT64_MAX, &ALWAYS_VALID);
+  if (space == NONE) space = begin_space(history, change->pid, 0, NONE);
+  struct mapping mapping = change->mapping;
+  mapping.born = change->moment;
+  mapping.sequence = sequence;
+  ARRAY_PUSH(history->spaces.items[space].mappings, mapping);
+}
+
+static void apply_fork(struct perf_history *history, const struct change *change) {
+  string_id inherited = perf_history_name(history, change->parent_tid, UINT64_MAX, &ALWAYS_VALID);
+  if (change->synthesized && perf_history_name(history, change->tid, UINT64_MAX, &ALWAYS_VALID)) return;
+  eras_begin(&history->names_by_tid, change->tid, change->moment, inherited);
+  if (!change->synthesized && change->pid != change->parent_pid)
+    begin_space(history, change->pid, change->moment,
+                perf_history_space(history, change->parent_pid, UINT64_MAX, &ALWAYS_VALID));
+}
+
+static int compare_starts(const void *a, const void *b) {
+  return COMPARE(((const struct mapping *)a)->start, ((const struct mapping *)b)->start);
+}
+
+// The middle of each range is the root of that range's subtree.
+static uint64_t index_mappings(struct mapping *mappings, size_t count) {
+  if (!count) return 0;
+  struct mapping *root = mappings + count / 2;
+  uint64_t left = index_mappings(mappings, count / 2),
+           right = index_mappings(root + 1, count - count / 2 - 1);
+  return root->subtree_last = MAX(root->last, MAX(left, right));
+}
+
+void perf_history_build(struct perf_history *history) {
+  size_t count = history->changes.count;
+  AUTO_FREE struct sort_item *order = NEW(struct sort_item, count);
+  for (uint32_t i = 0; i < count; i++)
+    order[i] = (struct sort_item){(int64_t)MIN(history->changes.items[i].moment, INT64_MAX), .row = i};
+  sort_items(order, count);
+  ARRAY_PUSH(history->spaces, (struct address_space){.parent = NONE});
+  for (uint32_t i = 0; i < count; i++) {
+    const struct change *change = &history->changes.items[order[i].row];
+    if (change->kind == CHANGE_NAME)
+      eras_begin(&history->names_by_tid, change->tid, change->moment, change->name);
+    else if (change->kind == CHANGE_FORK)
+      apply_fork(history, change);
+    else
+      apply_mapping(history, change, i);
+  }
+  ARRAY_FREE(history->changes);
+  ARRAY_EACH (space, history->spaces) {
+    ARRAY_SORT(space->mappings, compare_starts);
+    index_mappings(space->mappings.items, space->mappings.count);
+  }
+}
+
+struct search {
+  uint64_t address, moment;
+  struct validity validity;
+  const struct mapping *newest;
+};
+
+// Nothing records an unmapping: of the mappings that hold an address, the newest one counts.
+static void search_mappings(const struct mapping *mappings, size_t count, struct search *search) {
+  if (!count || mappings[count / 2].subtree_last < search->address) return;
+  const struct mapping *root = mappings + count / 2;
+  search_mappings(mappings, count / 2, search);
+  if (root->start > search->address) return;
+  if (root->last >= search->address) {
+    if (root->born > search->moment)
+      search->validity.until = MIN(search->validity.until, root->born - 1);
+    else if (!search->newest || root->sequence > search->newest->sequence)
+      search->newest = root;
+  }
+  search_mappings(root + 1, count - count / 2 - 1, search);
+}
+
+const struct mapping *perf_history_mapping(const struct perf_history *history, uint32_t space,
+                                           uint64_t address, uint64_t moment, struct validity *validity) {
+  struct search search = {address, moment, *validity};
+  for (bool own = true; space != NONE && !search.newest; own = false) {
+    const struct address_space *current = &history->spaces.items[space];
+    search_mappings(current->mappings.items, current->mappings.count, &search);
+    if (own) *validity = search.validity;
+    if (own && search.newest) validity->from = MAX(validity->from, search.newest->born);
+    search.moment = current->forked;
+    space = current->parent;
+  }
+  return search.newest;
+}
+
+void perf_history_free(struct perf_history *history) {
+  ARRAY_FREE(history->changes);
+  ARRAY_EACH (space, history->spaces) ARRAY_FREE(space->mappings);
+  ARRAY_FREE(history->spaces);
+  eras_free(&history->spaces_by_pid);
+  eras_free(&history->names_by_tid);
+}

@@ -1,0 +1,132 @@
+#include "read/perf/locations.h"
+
+enum { RECENT_BITS = 12 };
+
+struct place perf_place_of(const struct perf_recording *recording, uint32_t context, uint64_t address,
+                           uint64_t moment, struct validity *validity) {
+  if (context == CONTEXT_OF_GUEST_KERNEL) return (struct place){GUEST_KERNEL_MODULE, 0};
+  const struct mapping *mapping =
+      perf_history_mapping(&recording->history, context, address, moment, validity);
+  if (mapping) return (struct place){mapping->module, address - mapping->bias};
+  // Skid gives kernel-mode samples with user addresses, which lie below the kernel.
+  if (context == KERNEL_SPACE && address >= recording->modules.kernel_start)
+    return (struct place){KERNEL_MODULE, address};
+  return (struct place){UNKNOWN_MODULE, 0};
+}
+
+struct walk {
+  struct locations *locations;
+  const struct perf_recording *recording;
+  uint64_t moment;
+  uint32_t space;
+  uint32_t *out;
+};
+
+static void remember(const struct walk *walk, struct location_entry *entry, uint32_t context,
+                     uint64_t address) {
+  *entry = (struct location_entry){address, context, .validity = ALWAYS_VALID};
+  struct place place = perf_place_of(walk->recording, context, address, walk->moment, &entry->validity);
+  entry->location = keys_add(&walk->locations->places, place.module, place.address);
+}
+
+static inline void add_address(struct walk *walk, uint32_t context, uint64_t address) {
+  struct location_entry *entry =
+      &walk->locations->recent[(address + context) * 0x9e3779b97f4a7c15U >> (64 - RECENT_BITS)];
+  if (entry->address != address || entry->context != context ||
+      !validity_holds(entry->validity, walk->moment))
+    remember(walk, entry, context, address);
+  *walk->out++ = entry->location;
+}
+
+static uint32_t context_of_mode(enum cpu_mode mode, uint32_t space) {
+  if (mode == MODE_KERNEL) return KERNEL_SPACE;
+  if (mode == MODE_GUEST_KERNEL) return CONTEXT_OF_GUEST_KERNEL;
+  return mode == MODE_USER ? space : CONTEXT_OF_NOBODY;
+}
+
+static enum cpu_mode mode_of_marker(uint64_t marker) {
+  if (marker == CONTEXT_KERNEL) return MODE_KERNEL;
+  if (marker == CONTEXT_USER) return MODE_USER;
+  return marker == CONTEXT_GUEST_KERNEL ? MODE_GUEST_KERNEL : MODE_UNKNOWN;
+}
+
+// `covered` is the mode whose first entry repeats the sample's own address, which has been added.
+// Stops at a deferred part, with the cursor on its cookie.
+static inline void add_entries(struct walk *walk, struct cursor *chain, enum cpu_mode mode,
+                               enum cpu_mode covered) {
+  uint32_t context = context_of_mode(mode, walk->space);
+  bool first_of_mode = true;
+  while (cursor_left(chain) >= 8) {
+    uint64_t entry = cursor_u64(chain);
+    if (entry == CONTEXT_USER_DEFERRED) return;
+    if (entry >= CONTEXT_FIRST) {
+      mode = mode_of_marker(entry);
+      context = context_of_mode(mode, walk->space);
+      first_of_mode = true;
+    } else if (!first_of_mode) {
+      add_address(walk, context,
+                  entry - (entry > 0)); // a return address can be the first byte of the next function
+    } else {
+      if (mode != covered) add_address(walk, context, entry);
+      covered = (enum cpu_mode)NONE;
+      first_of_mode = false;
+    }
+  }
+}
+
+// With --call-graph lbr the user stack is in the branches, and the chain's user part is not to be trusted.
+static struct span before_user_part(struct span chain, bool swapped) {
+  struct cursor cursor = cursor_over(chain, swapped);
+  while (cursor_left(&cursor) && cursor_u64(&cursor) != CONTEXT_USER) {
+  }
+  cursor_u64(&cursor); // where the user code was interrupted
+  return span_between(chain.data, cursor.at);
+}
+
+static void add_branches(struct walk *walk, struct cursor branches) {
+  while (cursor_left(&branches)) {
+    add_address(walk, walk->space, cursor_u64(&branches));
+    cursor_bytes(&branches, BRANCH_ENTRY_SIZE - 8);
+  }
+}
+
+static void make_room(struct walk *walk, u32_array *out, size_t more) {
+  out->count = walk->out ? (size_t)(walk->out - out->items) : out->count;
+  ARRAY_RESERVE(*out, out->count + more + 1);
+  walk->out = out->items + out->count;
+}
+
+static bool add_callers(struct walk *walk, const struct perf_sample *sample, bool swapped, u32_array *out) {
+  struct cursor chain =
+      cursor_over(sample->branches.size ? before_user_part(sample->chain, swapped) : sample->chain, swapped);
+  add_entries(walk, &chain, sample->mode, sample->mode);
+  if (sample->branches.size) add_branches(walk, cursor_over(sample->branches, swapped));
+  if (cursor_left(&chain) < 8) return true;
+  uint32_t deferred = keys_find(&walk->recording->deferred_keys, sample->tid, cursor_u64(&chain));
+  if (deferred == NONE) return false;
+  chain = cursor_over(walk->recording->deferred_chains.items[deferred], swapped);
+  make_room(walk, out, cursor_left(&chain) / 8);
+  add_entries(walk, &chain, MODE_USER, sample->mode);
+  return true;
+}
+
+bool locations_add_chain(struct locations *locations, const struct perf_recording *recording,
+                         const struct perf_sample *sample, bool swapped, uint32_t space, uint64_t moment,
+                         u32_array *out) {
+  if (!locations->recent) {
+    // A zeroed entry would answer for address 0 in the kernel at moment 0.
+    locations->recent = NEW(struct location_entry, 1 << RECENT_BITS);
+    locations->recent[0].address = 1;
+  }
+  struct walk walk = {locations, recording, moment, space};
+  make_room(&walk, out, (sample->chain.size + sample->branches.size) / 8);
+  add_address(&walk, context_of_mode(sample->mode, space), sample->ip);
+  bool whole = !(recording->options->needs & NEED_CALLERS) || add_callers(&walk, sample, swapped, out);
+  out->count = (size_t)(walk.out - out->items);
+  return whole;
+}
+
+void locations_free(struct locations *locations) {
+  keys_free(&locations->places);
+  free(locations->recent);
+}

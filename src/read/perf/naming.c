@@ -1,0 +1,124 @@
+// Giving frames their function names, once all of them are known.
+#include <inttypes.h>
+
+#include "base/files.h"
+#include "read/perf/modules.h"
+#include "symbols/demangle.h"
+
+static void *load_kernel_symbols(void *context) {
+  struct perf_modules *modules = context;
+  kernel_symbols_load(&modules->kernel, &modules->kernel_identity, buffer_span(&modules->embedded_kallsyms),
+                      &modules->search);
+  return NULL;
+}
+
+static void settle_kernel_identity(struct perf_modules *modules) {
+  if (!modules->kernel_identity.build_id.size)
+    modules->kernel_identity.build_id = perf_modules_file(modules, SPAN("[kernel.kallsyms]"))->build_id;
+}
+
+void perf_prefetch_kernel_symbols(struct perf_modules *modules) {
+  settle_kernel_identity(modules);
+  modules->kernel_requested = task_start(&modules->kernel_loader, load_kernel_symbols, modules);
+}
+
+static const struct kernel_symbols *kernel_symbols(struct perf_modules *modules) {
+  task_wait(&modules->kernel_loader);
+  if (!modules->kernel_requested) {
+    settle_kernel_identity(modules);
+    load_kernel_symbols(modules);
+  }
+  modules->kernel_requested = true;
+  return &modules->kernel;
+}
+
+static struct span embedded_function_at(struct perf_modules *modules, const struct perf_module *module,
+                                        uint64_t address) {
+  struct perf_file *file = perf_modules_file(modules, trace_span(modules->trace, module->path));
+  if (file->symbols.reach.count != file->symbols.symbols.count) symbol_table_seal(&file->symbols);
+  return symbol_table_find(&file->symbols, address + file->to_symbol_address);
+}
+
+static struct span function_at(struct perf_modules *modules, uint32_t id, uint64_t address) {
+  struct perf_module *module = &modules->list.items[id];
+  struct span name = embedded_function_at(modules, module, address);
+  if (name.size) return name;
+  switch (module->kind) {
+  case MODULE_FILE: return binary_function_at(&perf_modules_load(modules, id)->binary, address);
+  case MODULE_JIT: return symbol_table_find(&perf_modules_load(modules, id)->jit_symbols, address);
+  case MODULE_KERNEL: return kernel_function_at(kernel_symbols(modules), address, false);
+  case MODULE_KERNEL_MODULE: return kernel_function_at(kernel_symbols(modules), address, true);
+  default: return trace_span(modules->trace, module->path);
+  }
+}
+
+static void note_kernel(const struct kernel_symbols *kernel, bool is_module, note_list *notes) {
+  NOTE_WARNING(notes, "kernel_symbols_hidden", kernel->hidden,
+               "kernel addresses were hidden, so kernel functions have no names. To show them: sudo sysctl "
+               "kernel.kptr_restrict=0");
+  NOTE_INFO(notes, "kernel_symbols_missing", kernel->status == BINARY_MISSING,
+            "kernel functions have no names. Copy /proc/kallsyms from the device, as root, and give it with "
+            "--kallsyms");
+  NOTE_INFO(notes, "kernel_modules_moved", is_module && kernel->slide,
+            "the kernel's symbols are from another boot, so functions in its modules have no names");
+  NOTE_INFO(notes, "symbols_unproven", kernel->status == BINARY_BY_INODE,
+            "the recording has no build id for the kernel, so this machine's was used: it has the same name "
+            "and addresses");
+}
+
+static void note_file(const struct perf_module *module, note_list *notes) {
+  const char *path = module->identity.path;
+  enum binary_status status = module->binary.status;
+  NOTE_WARNING(
+      notes, "build_id_mismatch", status == BINARY_DIFFERS,
+      "%s is not the build that was recorded (its build id differs), so its functions are shown as offsets. "
+      "Give the recorded one with --symfs",
+      path);
+  NOTE_INFO(notes, "symbols_missing", status == BINARY_MISSING,
+            "%s was not found, so its functions are shown as offsets. Give a copy of the device's files with "
+            "--symfs",
+            path);
+  NOTE_INFO(notes, "binary_unproven", status == BINARY_UNPROVEN,
+            "the recording has no build id for %s, so this machine's copy was not used. If it is the same, "
+            "pass --symfs /",
+            path);
+  NOTE_INFO(notes, "symbols_unproven", status == BINARY_BY_INODE,
+            "the recording has no build id for %s, so this machine's copy was used: it is the same inode, "
+            "unchanged since",
+            path);
+}
+
+static void note_module(struct perf_modules *modules, const struct perf_module *module) {
+  note_list *notes = &modules->trace->notes;
+  if (perf_modules_file(modules, trace_span(modules->trace, module->path))->has_symbols) return;
+  if (module->kind == MODULE_FILE) note_file(module, notes);
+  if (module->kind == MODULE_KERNEL || module->kind == MODULE_KERNEL_MODULE)
+    note_kernel(kernel_symbols(modules), module->kind == MODULE_KERNEL_MODULE, notes);
+  NOTE_INFO(notes, "jit_map_missing", module->kind == MODULE_JIT && module->binary.status != BINARY_FOUND,
+            "generated code has no names, because its runtime wrote no /tmp/perf-%u.map", module->pid);
+}
+
+static string_id name_of(struct perf_modules *modules, uint32_t id, uint64_t address, buffer *name) {
+  const struct perf_module *module = &modules->list.items[id];
+  struct span function = function_at(modules, id, address);
+  name->count = 0;
+  if (function.size)
+    demangle(name, function);
+  else
+    buffer_format(name, "%s+0x%" PRIx64, path_name(module->identity.path),
+                  address - (id == KERNEL_MODULE ? modules->kernel_start : 0));
+  return strings_add(&modules->trace->strings, buffer_span(name));
+}
+
+void perf_name_frames(struct perf_modules *modules) {
+  struct stacks *stacks = &modules->trace->stacks;
+  AUTO_BUFFER name = {0};
+  // The kernel's frames come last, which gives its symbols the most time to load.
+  for (int kernel = 0; kernel <= 1; kernel++)
+    ARRAY_EACH (frame, stacks->frames)
+      if (!frame->function && stacks->modules.items[frame->module].kernel == kernel)
+        frame->function =
+            name_of(modules, modules->by_trace_module.items[frame->module], frame->address, &name);
+  ARRAY_EACH (id, modules->by_trace_module)
+    if (*id != NONE) note_module(modules, &modules->list.items[*id]);
+}

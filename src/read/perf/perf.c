@@ -1,0 +1,108 @@
+#include "read/perf/perf.h"
+
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+#include "base/files.h"
+#include "base/units.h"
+#include "read/perf/recording.h"
+
+enum { CHUNK_STAMP_DIGITS = 16, PREFETCH_ABOVE_BYTES = 8 << 20 };
+
+static bool recognises(struct span head) {
+  return span_starts_with(head, "PERFILE2") || span_starts_with(head, "2ELIFREP");
+}
+
+// Chunks are NAME.YYYYMMDDhhmmssCC, and the one still being written is NAME itself.
+static char *whole_of(const char *path, struct span head) {
+  if (perf_head_is_directory(head) && strcmp(path_name(path), "data") == 0 && strchr(path, '/'))
+    return path_folder(path);
+  const char *dot = strrchr(path_name(path), '.');
+  bool stamped = dot && strspn(dot + 1, "0123456789") == CHUNK_STAMP_DIGITS && !dot[1 + CHUNK_STAMP_DIGITS];
+  if (stamped) return span_copy(span_between(path, dot));
+  return perf_head_is_unfinished(head) ? memory_copy_text(path) : NULL;
+}
+
+static bool add_events(struct perf_recording *recording, struct perf_attrs *attrs, struct error *error) {
+  struct trace *trace = recording->trace;
+  AUTO_FREE string_id *names = NEW(string_id, attrs->list.count);
+  perf_attrs_names(attrs, &trace->strings, names);
+  for (size_t i = 0; i < attrs->list.count; i++) {
+    struct perf_attr *attr = &attrs->list.items[i];
+    bool software = attr->type == TYPE_SOFTWARE;
+    attr->event = NONE;
+    if (software && attr->config == SOFTWARE_DUMMY) continue;
+    attr->event =
+        trace_add_event(trace, (struct event){names[i], software && attr->config <= SOFTWARE_TASK_CLOCK});
+    if (attr->event == NONE) return FAIL(error, "it has over %s events", format_count(EVENT_LIMIT).text);
+    if (attr->flags & ATTR_USE_CLOCK && attr->clock == CLOCK_REALTIME && !trace->clock.count)
+      clock_add_point(&trace->clock, 0, 0);
+  }
+  return true;
+}
+
+static bool add_all_events(struct perf_recording *recording, struct error *error) {
+  size_t attr_count = 0;
+  ARRAY_EACH (part, recording->parts) {
+    if (part->has_header && !add_events(recording, &part->chunk->attrs, error)) return false;
+    attr_count += part->chunk->attrs.list.count;
+  }
+  if (attr_count) return true;
+  error_set(error, "it ends before it describes any event");
+  return FAIL_FIX(error, "check perf's own messages: it probably failed to start");
+}
+
+static void prepare_search(struct perf_recording *recording, const struct input *input,
+                           const char *kcore_symbols) {
+  const struct trace *trace = recording->trace;
+  struct symbol_search *search = &recording->modules.search;
+  *search = (struct symbol_search){recording->options->symfs, input->symbols, recording->options->kallsyms};
+  if (!search->kallsyms && path_is_file(kcore_symbols)) search->kallsyms = kcore_symbols;
+  struct utsname here;
+  search->recorded_here = uname(&here) == 0 &&
+                          span_is(trace_span(trace, recording->host_name), here.nodename) &&
+                          span_is(trace_span(trace, recording->kernel_release), here.release);
+  struct stat status;
+  if (fstat(ARRAY_LAST(recording->parts).blob.descriptor, &status) == 0)
+    search->recorded_by = status.st_mtime;
+}
+
+static bool read_recording(struct perf_recording *recording, struct input *input, const char *kcore_symbols,
+                           struct error *error) {
+  const struct read_options *options = recording->options;
+  if (!perf_open_files(recording, input, error)) return false;
+  uint64_t size = 0;
+  ARRAY_EACH (part, recording->parts) size += part->end - part->start;
+  progress_expect(options->progress, 2 * size - input->size);
+  if (!perf_survey(recording, error) || !add_all_events(recording, error)) return false;
+  prepare_search(recording, input, kcore_symbols);
+  if (options->needs & NEED_SYMBOLS && options->threads > 1 && size > PREFETCH_ABOVE_BYTES)
+    perf_prefetch_kernel_symbols(&recording->modules);
+  if (!perf_read_samples(recording, error)) return false;
+  if (options->needs & NEED_SYMBOLS) perf_name_frames(&recording->modules);
+  return true;
+}
+
+static bool read_perf(struct input *input, const struct read_options *options, struct trace *trace,
+                      struct error *error) {
+  struct perf_recording recording = {.trace = trace, .options = options};
+  AUTO_FREE char *folder = path_folder(input->files.items[0]),
+                 *kcore_symbols = path_join(folder, "kcore_dir/kallsyms");
+  perf_modules_open(&recording.modules, trace);
+  bool ok = read_recording(&recording, input, kcore_symbols, error);
+  perf_modules_free(&recording.modules);
+  perf_history_free(&recording.history);
+  keys_free(&recording.deferred_keys);
+  ARRAY_FREE(recording.deferred_chains);
+  arena_free(&recording.deferred_bytes);
+  perf_close_files(&recording);
+  return ok;
+}
+
+const struct reader perf_reader = {
+    .name = "perf",
+    .description = "perf.data from Linux perf or Android's simpleperf",
+    .recognises = recognises,
+    .whole_of = whole_of,
+    .read = read_perf,
+};

@@ -1,0 +1,69 @@
+// One recording while it is being read.
+//
+// It is read twice. The survey takes everything except samples and builds the history of every process.
+// Then samples are looked up in that history by their own time. So nothing has to be sorted or queued, the
+// second pass runs on many threads, and chunks, directories and ring-buffer order need no special handling.
+#pragma once
+
+#include "read/perf/history.h"
+#include "read/perf/modules.h"
+#include "read/perf/sample.h"
+#include "read/reader.h"
+
+// A file with a header: the whole recording, or one of its --switch-output chunks.
+struct perf_chunk {
+  char *name; // for notes; empty when the recording is one file
+  bool swapped, in_directory;
+  bool untimed; // records cannot be ordered by time, so their position stands in for it
+  struct perf_attrs attrs;
+};
+
+// A run of records: a chunk's data section, or one data.N of a directory.
+struct perf_part {
+  struct perf_chunk *chunk;
+  struct blob blob;
+  uint64_t start, end;
+  bool has_header;
+  bool cut; // already noted as incomplete
+  uint64_t first_time;
+};
+
+struct perf_recording {
+  struct trace *trace;
+  const struct read_options *options;
+  ARRAY(struct perf_part) parts; // in order of time
+
+  string_id host_name, kernel_release, architecture;
+  bool from_simpleperf;
+  struct perf_history history;
+  struct perf_modules modules;
+  size_t sample_records;
+
+  // User call chains that came after their samples, by thread and cookie
+  struct keys deferred_keys;
+  ARRAY(struct span) deferred_chains;
+  struct arena deferred_bytes;
+};
+
+// files.c
+bool perf_open_files(struct perf_recording *recording, struct input *input, struct error *error);
+void perf_close_files(struct perf_recording *recording);
+bool perf_head_is_directory(struct span head);
+bool perf_head_is_unfinished(struct span head);
+
+// features.c
+void perf_apply_feature(struct perf_recording *recording, struct perf_chunk *chunk, uint64_t feature,
+                        struct span body);
+void perf_apply_build_id(struct perf_recording *recording, uint16_t misc, struct cursor body);
+
+// simpleperf.c
+void simpleperf_apply_feature(struct perf_recording *recording, struct perf_chunk *chunk, uint64_t feature,
+                              struct span body);
+void simpleperf_apply_record(struct perf_recording *recording, struct perf_chunk *chunk,
+                             const struct perf_record *record);
+
+// survey.c
+bool perf_survey(struct perf_recording *recording, struct error *error);
+
+// samples.c
+bool perf_read_samples(struct perf_recording *recording, struct error *error);

@@ -1,0 +1,47 @@
+// Decoding the fields of one record, which depend on the event that wrote it.
+#pragma once
+
+#include "read/perf/attrs.h"
+
+struct perf_record {
+  uint32_t type;
+  uint16_t misc;
+  struct span body;
+};
+
+struct perf_sample {
+  const struct perf_attr *attr;
+  enum cpu_mode mode;
+  uint32_t pid, tid, cpu;
+  uint64_t ip, time, period;
+  struct span counters;  // the READ field, whole
+  struct span chain;     // u64 entries, innermost first
+  struct span branches;  // only when they hold a call stack
+  struct span registers; // u64 values, only of a 64-bit task
+  struct span stack;
+};
+
+enum { BRANCH_ENTRY_SIZE = 24 };
+
+// False when no event owns the record, or it is shorter than its fields.
+bool perf_sample_decode(const struct perf_attrs *attrs, const struct perf_record *record, bool swapped,
+                        struct perf_sample *sample);
+
+// What ends the kernel's other records. The time is 0 when it is absent or perf made the record up.
+struct perf_trailer {
+  uint32_t tid;
+  uint64_t time;
+  size_t size;
+};
+
+struct perf_trailer perf_trailer_decode(const struct perf_attrs *attrs, const struct perf_record *record,
+                                        bool swapped);
+
+// Walks a READ field.
+struct perf_counters {
+  struct cursor cursor;
+  uint64_t format, left;
+};
+
+struct perf_counters perf_counters_open(const struct perf_sample *sample, bool swapped);
+bool perf_counters_next(struct perf_counters *counters, uint64_t *id, uint64_t *total);

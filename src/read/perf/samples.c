@@ -1,0 +1,296 @@
+// The second pass. Workers decode blocks of samples and place their addresses; commits, in file order, turn
+// those into the trace's frames, stacks and tracks.
+#include "base/numbers.h"
+#include "base/pipeline.h"
+#include "read/perf/locations.h"
+#include "read/perf/records.h"
+
+enum { BLOCK_SIZE = 192 << 10 };
+
+struct stored_record {
+  uint32_t offset, size; // in the block's bytes
+  uint16_t misc;
+  uint64_t position;
+};
+
+// Who a thread was at some moment.
+struct identity {
+  uint32_t pid, tid, space;
+  string_id name;
+};
+
+struct decoded {
+  struct identity thread;
+  int64_t time, weight;
+  uint64_t moment;
+  uint32_t event, cpu;
+  uint32_t locations_end;
+  uint32_t record; // NONE unless the commit must look at it: for counters, or a stack to unwind
+};
+
+struct block {
+  const struct perf_chunk *chunk;
+  buffer bytes;
+  ARRAY(struct stored_record) records;
+  ARRAY(struct decoded) samples;
+  u32_array chains; // of locations
+  int64_t damaged, chains_missing;
+
+  // Kept from block to block
+  struct locations locations;
+  u32_array frames_by_location;
+};
+
+struct reading {
+  struct perf_recording *recording;
+
+  // For filling
+  struct perf_records records;
+  struct perf_record waiting;
+  bool has_waiting;
+
+  // For committing
+  struct keys group_keys, track_keys, counter_keys;
+  u32_array groups, tracks;
+  u64_array named_at, counter_totals; // by track key, and by counter key
+  struct identity last_thread;
+  uint32_t last_track_key;
+  string_id last_comm;
+  u32_array frames;
+  ARRAY(struct stack) last_path; // outermost first; `caller` holds each stack's own id
+};
+
+static enum pipeline_fill fill(void *context, void *job, struct error *error) {
+  (void)error;
+  struct reading *reading = context;
+  struct block *block = job;
+  block->bytes.count = block->records.count = 0;
+  while (block->bytes.count < BLOCK_SIZE &&
+         (reading->has_waiting || perf_records_next(&reading->records, &reading->waiting))) {
+    const struct perf_record *record = &reading->waiting;
+    reading->has_waiting = block->records.count && reading->records.part->chunk != block->chunk;
+    if (reading->has_waiting) break;
+    if (record->type != RECORD_SAMPLE) continue;
+    block->chunk = reading->records.part->chunk;
+    ARRAY_PUSH(block->records,
+               (struct stored_record){(uint32_t)block->bytes.count, (uint32_t)record->body.size, record->misc,
+                                      reading->records.position});
+    buffer_add(&block->bytes, record->body);
+  }
+  return block->records.count ? PIPELINE_FILLED : PIPELINE_END;
+}
+
+static bool decode(const struct block *block, uint32_t index, struct perf_sample *sample) {
+  const struct stored_record *stored = &block->records.items[index];
+  struct perf_record record = {
+      RECORD_SAMPLE, stored->misc, {buffer_span(&block->bytes).data + stored->offset, stored->size}};
+  return perf_sample_decode(&block->chunk->attrs, &record, block->chunk->swapped, sample);
+}
+
+static struct identity identify(const struct perf_history *history, const struct perf_sample *sample,
+                                uint64_t moment, struct validity *validity) {
+  *validity = ALWAYS_VALID;
+  return (struct identity){sample->pid, sample->tid,
+                           perf_history_space(history, sample->pid, moment, validity),
+                           perf_history_name(history, sample->tid, moment, validity)};
+}
+
+static void work(void *context, void *job) {
+  const struct perf_recording *recording = ((const struct reading *)context)->recording;
+  struct block *block = job;
+  block->samples.count = block->chains.count = 0;
+  block->damaged = block->chains_missing = 0;
+  struct identity thread = {0};
+  struct validity validity = {0};
+  for (uint32_t i = 0; i < block->records.count; i++) {
+    struct perf_sample sample;
+    if (!decode(block, i, &sample)) {
+      block->damaged++;
+      continue;
+    }
+    uint64_t moment = block->chunk->untimed ? block->records.items[i].position : sample.time;
+    if (!block->samples.count || sample.tid != thread.tid || sample.pid != thread.pid ||
+        !validity_holds(validity, moment))
+      thread = identify(&recording->history, &sample, moment, &validity);
+    if (recording->options->needs & NEED_FRAMES)
+      block->chains_missing += !locations_add_chain(
+          &block->locations, recording, &sample, block->chunk->swapped, thread.space, moment, &block->chains);
+    ARRAY_PUSH(block->samples, (struct decoded){thread, time_clamp(saturating_signed(sample.time)),
+                                                saturating_signed(sample.period), moment, sample.attr->event,
+                                                sample.cpu, (uint32_t)block->chains.count,
+                                                sample.counters.size || sample.stack.size ? i : NONE});
+  }
+}
+
+static string_id name_or_number(struct trace *trace, string_id name, uint32_t tid) {
+  if (name) return name;
+  return tid ? strings_format(&trace->strings, ":%d", (int32_t)tid)
+             : strings_add_text(&trace->strings, "swapper");
+}
+
+static uint32_t group_of(struct reading *reading, const struct decoded *sample) {
+  struct trace *trace = reading->recording->trace;
+  const struct identity *thread = &sample->thread;
+  uint32_t key = keys_add(&reading->group_keys, thread->pid, thread->space);
+  if (key < reading->groups.count) return reading->groups.items[key];
+  // A process goes by the last name of its main thread.
+  struct validity life = ALWAYS_VALID;
+  perf_history_space(&reading->recording->history, thread->pid, sample->moment, &life);
+  string_id name = perf_history_name(&reading->recording->history, thread->pid, life.until, &life);
+  int32_t pid = (int32_t)thread->pid;
+  ARRAY_PUSH(reading->groups, trace_add_group(trace, (struct group){name_or_number(trace, name, thread->pid),
+                                                                    SIDE_HOST, pid, pid}));
+  return ARRAY_LAST(reading->groups);
+}
+
+static uint32_t track_of(struct reading *reading, const struct decoded *sample) {
+  struct trace *trace = reading->recording->trace;
+  const struct identity *thread = &sample->thread;
+  if (!reading->tracks.count || memcmp(thread, &reading->last_thread, sizeof *thread) != 0) {
+    uint32_t group = group_of(reading, sample);
+    reading->last_thread = *thread;
+    reading->last_comm = name_or_number(trace, thread->name, thread->tid);
+    reading->last_track_key = keys_add(&reading->track_keys, group, thread->tid);
+    if (reading->last_track_key == reading->tracks.count) {
+      int32_t tid = (int32_t)thread->tid;
+      ARRAY_PUSH(reading->tracks, trace_add_track(trace, (struct track){group, .tid = tid, .order = tid}));
+      ARRAY_PUSH(reading->named_at, 0);
+    }
+  }
+  uint32_t track = reading->tracks.items[reading->last_track_key];
+  if (sample->moment >= reading->named_at.items[reading->last_track_key]) {
+    reading->named_at.items[reading->last_track_key] = sample->moment;
+    trace->tracks.items[track].name = reading->last_comm;
+  }
+  return track;
+}
+
+// Neighbouring samples share most of their callers, which then need no lookup.
+static uint32_t stack_of(struct reading *reading, const uint32_t *frames, size_t count) {
+  size_t depth = 0, shared = MIN(count, reading->last_path.count);
+  while (depth < shared && reading->last_path.items[depth].frame == frames[count - 1 - depth]) depth++;
+  uint32_t stack = depth ? reading->last_path.items[depth - 1].caller : NONE;
+  ARRAY_RESERVE(reading->last_path, count);
+  for (; depth < count; depth++) {
+    stack = stacks_add(&reading->recording->trace->stacks, stack, frames[count - 1 - depth]);
+    reading->last_path.items[depth] = (struct stack){stack, frames[count - 1 - depth]};
+  }
+  reading->last_path.count = count;
+  return stack;
+}
+
+// Counters are running totals. Each member of the group gives a sample, weighted by its change.
+static void add_counter_samples(struct reading *reading, const struct block *block,
+                                const struct perf_sample *full, struct sample sample) {
+  struct perf_counters counters = perf_counters_open(full, block->chunk->swapped);
+  uint64_t id, total;
+  for (size_t member = 0; perf_counters_next(&counters, &id, &total); member++) {
+    const struct perf_attrs *attrs = &block->chunk->attrs;
+    const struct perf_attr *attr = perf_attrs_by_id(attrs, id);
+    if (!id)
+      attr =
+          (size_t)(full->attr - attrs->list.items) + member < attrs->list.count ? full->attr + member : NULL;
+    if (!attr || attr->event == NONE) continue;
+    // An inherited counter counts for each thread on its own.
+    uint32_t thread = attr->flags & ATTR_INHERIT && !reading->recording->from_simpleperf ? full->tid : 0;
+    uint32_t key = keys_add(&reading->counter_keys, id, (uint64_t)thread << 32 | attr->event);
+    ARRAY_EXTEND(reading->counter_totals, (size_t)key + 1, 0);
+    uint64_t before = reading->counter_totals.items[key];
+    reading->counter_totals.items[key] = total;
+    sample.weight = saturating_signed(total >= before ? total - before : total);
+    sample.event = (uint16_t)attr->event;
+    if (sample.weight) ARRAY_PUSH(reading->recording->trace->samples, sample);
+  }
+}
+
+static void commit_sample(struct reading *reading, const struct block *block, const struct decoded *decoded,
+                          const uint32_t *frames, size_t count) {
+  struct trace *trace = reading->recording->trace;
+  struct perf_sample full;
+  bool special = decoded->record != NONE && decode(block, decoded->record, &full);
+  if (special && full.stack.size && reading->recording->options->needs & NEED_CALLERS) {
+    reading->frames.count = 0;
+    ARRAY_APPEND(reading->frames, frames, count);
+    perf_unwind(reading->recording, &full, decoded->thread.space, decoded->moment, &reading->frames);
+    frames = reading->frames.items;
+    count = reading->frames.count;
+  }
+  struct sample sample = {decoded->time,
+                          decoded->weight,
+                          stack_of(reading, frames, count),
+                          track_of(reading, decoded),
+                          .event = (uint16_t)decoded->event,
+                          .cpu = (uint16_t)MIN(decoded->cpu, NO_CPU)};
+  sample.comm = reading->last_comm;
+  extent_cover(&trace->extent, sample.time, sample.time);
+  if (special && full.counters.size)
+    add_counter_samples(reading, block, &full, sample);
+  else if (decoded->event != NONE)
+    ARRAY_PUSH(trace->samples, sample);
+}
+
+// In place, and in order of use, so that frames are numbered the same way on any number of threads.
+static void turn_locations_into_frames(struct perf_modules *modules, struct block *block) {
+  ARRAY_EXTEND(block->frames_by_location, block->locations.places.list.count, 0xFF);
+  ARRAY_EACH (location, block->chains) {
+    uint32_t *frame = &block->frames_by_location.items[*location];
+    if (*frame == NONE) {
+      struct key place = block->locations.places.list.items[*location];
+      *frame = perf_modules_frame(modules, (uint32_t)place.a, place.b);
+    }
+    *location = *frame;
+  }
+}
+
+static bool commit(void *context, void *job, struct error *error) {
+  (void)error;
+  struct reading *reading = context;
+  struct block *block = job;
+  turn_locations_into_frames(&reading->recording->modules, block);
+  ARRAY_RESERVE(block->chains, 1);
+  uint32_t start = 0;
+  ARRAY_EACH (decoded, block->samples) {
+    commit_sample(reading, block, decoded, block->chains.items + start, decoded->locations_end - start);
+    start = decoded->locations_end;
+  }
+  note_list *notes = &reading->recording->trace->notes;
+  NOTE_WARNING(notes, "sample_damaged", block->damaged,
+               "samples that are too short, or that belong to no event, were skipped");
+  NOTE_INFO(
+      notes, "deferred_chain_missing", block->chains_missing,
+      "samples lack their user callers, because the recording ended before their thread left the kernel");
+  return true;
+}
+
+static void release(void *job) {
+  struct block *block = job;
+  buffer_free(&block->bytes);
+  ARRAY_FREE(block->records);
+  ARRAY_FREE(block->samples);
+  ARRAY_FREE(block->chains);
+  ARRAY_FREE(block->frames_by_location);
+  locations_free(&block->locations);
+}
+
+static void free_reading(struct reading *reading) {
+  keys_free(&reading->group_keys);
+  keys_free(&reading->track_keys);
+  keys_free(&reading->counter_keys);
+  ARRAY_FREE(reading->groups);
+  ARRAY_FREE(reading->tracks);
+  ARRAY_FREE(reading->named_at);
+  ARRAY_FREE(reading->counter_totals);
+  ARRAY_FREE(reading->frames);
+  ARRAY_FREE(reading->last_path);
+}
+
+bool perf_read_samples(struct perf_recording *recording, struct error *error) {
+  struct reading reading = {.recording = recording};
+  ARRAY_RESERVE(recording->trace->samples, recording->trace->samples.count + recording->sample_records);
+  perf_records_open(&reading.records, recording->parts.items, recording->parts.count, NULL,
+                    recording->options->progress);
+  const struct pipeline pipeline = {&reading, sizeof(struct block), fill, work, commit, release};
+  bool ok = pipeline_run(&pipeline, recording->options->threads, error);
+  free_reading(&reading);
+  return perf_records_close(&reading.records, error) && ok;
+}

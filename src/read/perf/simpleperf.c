@@ -1,0 +1,109 @@
+// What simpleperf adds to the format: event names, and the symbols that it read on the device.
+#include "read/perf/recording.h"
+#include "wire/proto_read.h"
+
+enum file_type { FILE_KERNEL, FILE_KERNEL_MODULE, FILE_ELF, FILE_DEX, FILE_SYMBOL_MAP };
+
+static void add_symbol(struct perf_file *file, uint64_t address, uint64_t size, struct span name) {
+  symbol_table_add(&file->symbols, address, size, arena_copy(&file->symbols.names, name), 0);
+}
+
+// `anchor` is where the lowest symbol address lies in the file (ELF) or in the mapping (kernel module).
+static void set_addressing(struct perf_file *file, uint64_t type, uint64_t lowest, const uint64_t *anchor) {
+  file->has_symbols = file->symbols.symbols.count > 0;
+  if (type == FILE_ELF || type == FILE_KERNEL_MODULE) {
+    file->addressing = type == FILE_ELF && anchor ? ADDRESS_IN_FILE : ADDRESS_IN_MAPPING;
+    file->to_symbol_address = lowest - (anchor ? *anchor : 0);
+  } else {
+    file->addressing = type == FILE_DEX ? ADDRESS_IN_FILE : ADDRESS_ABSOLUTE;
+  }
+}
+
+static void apply_file(struct perf_recording *recording, struct cursor entry) {
+  struct perf_file *file = perf_modules_file(&recording->modules, cursor_text(&entry));
+  uint32_t type = cursor_u32(&entry);
+  uint64_t lowest = cursor_u64(&entry);
+  for (uint32_t left = cursor_u32(&entry); left && !entry.failed; left--) {
+    uint64_t address = cursor_u64(&entry), size = cursor_u32(&entry);
+    add_symbol(file, address, size, cursor_text(&entry));
+  }
+  uint64_t anchor = cursor_u64(&entry); // older files end before it
+  set_addressing(file, type, lowest, entry.failed || anchor == UINT64_MAX ? NULL : &anchor);
+}
+
+static void apply_file_message(struct perf_recording *recording, struct span bytes) {
+  enum { PATH = 1, TYPE, LOWEST_ADDRESS, SYMBOL, DEX, ELF, KERNEL_MODULE };
+  enum { SYMBOL_ADDRESS = 1, SYMBOL_SIZE, SYMBOL_NAME };
+  struct perf_file *file = perf_modules_file(&recording->modules, proto_find(bytes, PATH).bytes);
+  uint64_t type = 0, lowest = 0, anchor = 0;
+  struct proto_field field;
+  for (struct cursor message = proto_message(bytes); proto_next(&message, &field);) {
+    if (field.number == TYPE) type = field.value;
+    if (field.number == LOWEST_ADDRESS) lowest = field.value;
+    if (field.number == ELF || field.number == KERNEL_MODULE) anchor = proto_find(field.bytes, 1).value;
+    if (field.number == SYMBOL)
+      add_symbol(file, proto_find(field.bytes, SYMBOL_ADDRESS).value,
+                 proto_find(field.bytes, SYMBOL_SIZE).value, proto_find(field.bytes, SYMBOL_NAME).bytes);
+  }
+  set_addressing(file, type, lowest, anchor == UINT64_MAX ? NULL : &anchor);
+}
+
+// One "name,type,config" line for each event, in the order of the attrs.
+static void apply_event_names(struct perf_recording *recording, struct perf_chunk *chunk, struct span lines) {
+  for (uint64_t position = 0; lines.size; position++) {
+    struct span line = span_take_until(&lines, '\n');
+    string_id name = strings_add(&recording->trace->strings, span_take_until(&line, ','));
+    ARRAY_PUSH(chunk->attrs.names, (struct attr_name){NAME_SIMPLEPERF, name, NAMES_POSITION, position});
+  }
+}
+
+// "recorded_samples=9,kernelspace_lost_records=0,userspace_cut_stack_samples=2", and so on.
+static void apply_statistics(struct perf_recording *recording, struct span list) {
+  while (list.size) {
+    struct span value = span_take_until(&list, ','), key = span_take_until(&value, '=');
+    int64_t count;
+    if (span_ends_with(key, "_stack_samples") && span_to_int(value, &count) && count > 0)
+      NOTE_WARNING(&recording->trace->notes, "stack_truncated", count,
+                   "simpleperf cut stacks short to save buffer space; raise its --user-buffer-size");
+  }
+}
+
+static void apply_meta(struct perf_recording *recording, struct perf_chunk *chunk, struct cursor cursor) {
+  while (cursor_left(&cursor)) {
+    struct span key = cursor_text(&cursor), value = cursor_text(&cursor);
+    if (span_is(key, "event_type_info")) apply_event_names(recording, chunk, value);
+    if (span_is(key, "record_stat")) apply_statistics(recording, value);
+  }
+}
+
+void simpleperf_apply_feature(struct perf_recording *recording, struct perf_chunk *chunk, uint64_t feature,
+                              struct span body) {
+  struct cursor cursor = cursor_over(body, chunk->swapped);
+  recording->from_simpleperf |= feature >= FEATURE_SIMPLEPERF_FILES;
+  if (feature == FEATURE_SIMPLEPERF_META) apply_meta(recording, chunk, cursor);
+  if (feature != FEATURE_SIMPLEPERF_FILES && feature != FEATURE_SIMPLEPERF_FILES2) return;
+  while (cursor_left(&cursor)) {
+    struct span entry = cursor_bytes(&cursor, cursor_u32(&cursor));
+    if (cursor.failed) break;
+    if (feature == FEATURE_SIMPLEPERF_FILES)
+      apply_file(recording, cursor_over(entry, chunk->swapped));
+    else
+      apply_file_message(recording, entry);
+  }
+  NOTE_WARNING(&recording->trace->notes, "symbols_damaged", cursor.failed,
+               "the symbols inside the file are damaged, so some functions have no name");
+}
+
+void simpleperf_apply_record(struct perf_recording *recording, struct perf_chunk *chunk,
+                             const struct perf_record *record) {
+  struct cursor body = cursor_over(record->body, chunk->swapped);
+  if (record->type == RECORD_KERNEL_SYMBOLS)
+    buffer_add(&recording->modules.embedded_kallsyms, cursor_bytes(&body, cursor_u32(&body)));
+  NOTE_INFO(&recording->trace->notes, "old_symbol_records", record->type == RECORD_OLD_FILE,
+            "symbols in simpleperf's 2016 format are not read; give the binaries with --symfs");
+  if (record->type != RECORD_EVENT_IDS) return;
+  for (uint64_t left = cursor_u64(&body); left && cursor_left(&body) >= 16; left--) {
+    uint64_t position = cursor_u64(&body);
+    perf_attrs_add_id(&chunk->attrs, cursor_u64(&body), position);
+  }
+}

@@ -1,0 +1,244 @@
+// The first pass: every record except samples.
+#include <inttypes.h>
+
+#include "base/numbers.h"
+#include "base/units.h"
+#include "read/perf/records.h"
+
+// Overflows and perf's closing total count the same samples, so they are never added together.
+struct losses {
+  int64_t overflowed, dropped_by_hardware, closing_total;
+  bool has_closing_total;
+};
+
+struct survey {
+  struct perf_recording *recording;
+  struct perf_records records;
+  struct perf_chunk *chunk;
+  // Records that perf makes up have no time. They describe the state at the start of their chunk.
+  uint64_t chunk_start;
+  struct losses losses;
+};
+
+static bool is_untimed(const struct perf_attrs *attrs) {
+  ARRAY_EACH (attr, attrs->list)
+    if (!(attr->flags & ATTR_SAMPLE_ID_ALL) || !(attr->sample_type & SAMPLE_TIME)) return true;
+  return false;
+}
+
+static struct perf_trailer trailer_of(const struct survey *survey, const struct perf_record *record) {
+  return perf_trailer_decode(&survey->chunk->attrs, record, survey->chunk->swapped);
+}
+
+static struct change begin_change(const struct survey *survey, const struct perf_record *record,
+                                  enum change_kind kind, struct cursor *body) {
+  struct perf_trailer trailer = trailer_of(survey, record);
+  *body =
+      cursor_over((struct span){record->body.data, record->body.size - trailer.size}, survey->chunk->swapped);
+  uint64_t moment = trailer.time ? trailer.time : survey->chunk_start;
+  return (struct change){kind, survey->chunk->untimed ? survey->records.position : moment};
+}
+
+static bool add_change(struct survey *survey, const struct change *change, const struct cursor *body) {
+  if (!body->failed) ARRAY_PUSH(survey->recording->history.changes, *change);
+  return !body->failed;
+}
+
+static void take_file_identity(struct cursor *body, uint16_t misc, struct binary_identity *identity) {
+  struct cursor field = cursor_over(cursor_bytes(body, 24), body->swapped);
+  if (misc & MISC_MAPPING_BUILD_ID) {
+    struct span size = cursor_bytes(&field, 4);
+    identity->build_id = build_id_of(cursor_bytes(&field, size.size ? (uint8_t)size.data[0] : 0));
+    return;
+  }
+  cursor_u64(&field); // the device, which overlay file systems report differently to stat
+  identity->inode = cursor_u64(&field);
+  identity->inode_generation = cursor_u64(&field);
+}
+
+static bool apply_mmap(struct survey *survey, const struct perf_record *record) {
+  enum cpu_mode mode = record->misc & MISC_MODE;
+  struct cursor body;
+  struct change change =
+      begin_change(survey, record, mode == MODE_KERNEL ? CHANGE_KERNEL_MAPPING : CHANGE_MAPPING, &body);
+  struct perf_mmap mmap = {.in_kernel = mode == MODE_KERNEL, .pid = cursor_u32(&body)};
+  cursor_u32(&body);
+  mmap.start = cursor_u64(&body);
+  mmap.length = cursor_u64(&body);
+  mmap.offset = cursor_u64(&body);
+  mmap.protection = record->misc & MISC_DATA_MAPPING ? 0 : PROTECTION_EXECUTE;
+  if (record->type == RECORD_MMAP2) {
+    take_file_identity(&body, record->misc, &mmap.identity);
+    mmap.protection = cursor_u32(&body);
+    cursor_u32(&body);
+  }
+  mmap.path = cursor_text(&body);
+  change.pid = mmap.pid;
+  NOTE_WARNING(
+      &survey->recording->trace->notes, "maps_incomplete", (record->misc & MISC_MAPS_TIMED_OUT) != 0,
+      "perf ran out of time listing the mappings of process %u, so some samples have no module. Raise its "
+      "--proc-map-timeout",
+      mmap.pid);
+  if (body.failed || mode > MODE_USER) return !body.failed;
+  return !perf_modules_map(&survey->recording->modules, &mmap, &change.mapping) ||
+         add_change(survey, &change, &body);
+}
+
+static bool apply_comm(struct survey *survey, const struct perf_record *record) {
+  struct cursor body;
+  struct change change = begin_change(survey, record, CHANGE_NAME, &body);
+  change.pid = cursor_u32(&body);
+  change.tid = cursor_u32(&body);
+  change.name = strings_add(&survey->recording->trace->strings, cursor_text(&body));
+  return add_change(survey, &change, &body);
+}
+
+static bool apply_fork(struct survey *survey, const struct perf_record *record) {
+  struct cursor body;
+  struct change change = begin_change(survey, record, CHANGE_FORK, &body);
+  change.pid = cursor_u32(&body);
+  change.parent_pid = cursor_u32(&body);
+  change.tid = cursor_u32(&body);
+  change.parent_tid = cursor_u32(&body);
+  change.synthesized = record->misc & MISC_SYNTHESIZED_FORK || change.moment == survey->chunk_start;
+  return add_change(survey, &change, &body);
+}
+
+static bool apply_kernel_symbol(struct survey *survey, const struct perf_record *record) {
+  struct cursor body;
+  struct change change = begin_change(survey, record, CHANGE_KERNEL_MAPPING, &body);
+  uint64_t start = cursor_u64(&body), length = cursor_u32(&body);
+  cursor_u16(&body);
+  bool removed = cursor_u16(&body) & 1;
+  if (removed || !length) return !body.failed;
+  uint32_t module = perf_modules_add_kernel_function(&survey->recording->modules, cursor_text(&body));
+  change.mapping = (struct mapping){start, start + length - 1, start, module};
+  return add_change(survey, &change, &body);
+}
+
+static bool apply_deferred_chain(struct survey *survey, const struct perf_record *record) {
+  struct perf_recording *recording = survey->recording;
+  struct cursor body = cursor_over(record->body, survey->chunk->swapped);
+  uint64_t cookie = cursor_u64(&body);
+  struct span chain = cursor_array(&body, cursor_u64(&body), 8);
+  if (keys_add(&recording->deferred_keys, trailer_of(survey, record).tid, cookie) ==
+      recording->deferred_chains.count)
+    ARRAY_PUSH(recording->deferred_chains, arena_copy(&recording->deferred_bytes, chain));
+  return !body.failed;
+}
+
+static bool apply_loss(struct survey *survey, const struct perf_record *record) {
+  struct losses *losses = &survey->losses;
+  struct cursor body = cursor_over(record->body, survey->chunk->swapped);
+  if (record->type == RECORD_LOST) cursor_u64(&body);
+  int64_t count = saturating_signed(cursor_u64(&body)), *total = &losses->overflowed;
+  if (record->type == RECORD_LOST_SAMPLES && record->misc & MISC_FILTERED_BY_BPF) {
+    NOTE_INFO(&survey->recording->trace->notes, "samples_filtered", count,
+              "a BPF filter dropped samples on purpose");
+    return !body.failed;
+  }
+  if (record->type == RECORD_LOST_SAMPLES) {
+    bool closing = !trailer_of(survey, record).time && !survey->chunk->untimed;
+    total = closing ? &losses->closing_total : &losses->dropped_by_hardware;
+    losses->has_closing_total |= closing;
+  }
+  *total = saturating_add(*total, count);
+  return !body.failed;
+}
+
+static bool apply_attr(struct survey *survey, const struct perf_record *record) {
+  struct cursor body = cursor_over(record->body, survey->chunk->swapped), sizes = body;
+  cursor_u32(&sizes);
+  struct span attr = cursor_bytes(&body, cursor_u32(&sizes));
+  if (body.failed || !attr.size) return false;
+  perf_attrs_add(&survey->chunk->attrs, attr, cursor_rest(&body), body.swapped);
+  survey->chunk->untimed = is_untimed(&survey->chunk->attrs);
+  return true;
+}
+
+static bool apply_event_name(struct survey *survey, const struct perf_record *record) {
+  enum { UPDATE_NAME = 2 };
+  struct cursor body = cursor_over(record->body, survey->chunk->swapped);
+  struct attr_name name = {NAME_OLD_TABLE, .subject = NAMES_CONFIG};
+  if (record->type == RECORD_EVENT_UPDATE) {
+    if (cursor_u64(&body) != UPDATE_NAME) return true;
+    name = (struct attr_name){NAME_UPDATE, .subject = NAMES_ID};
+  }
+  name.value = cursor_u64(&body);
+  name.name = strings_add(&survey->recording->trace->strings, cursor_text(&body));
+  ARRAY_PUSH(survey->chunk->attrs.names, name);
+  return !body.failed;
+}
+
+static void apply_other(struct survey *survey, const struct perf_record *record) {
+  struct perf_recording *recording = survey->recording;
+  struct cursor body = cursor_over(record->body, survey->chunk->swapped);
+  if (record->type == RECORD_BUILD_ID) perf_apply_build_id(recording, record->misc, body);
+  if (record->type == RECORD_FEATURE) {
+    uint64_t feature = cursor_u64(&body);
+    perf_apply_feature(recording, survey->chunk, feature, cursor_rest(&body));
+  }
+  if (record->type >= RECORD_SIMPLEPERF_FIRST) simpleperf_apply_record(recording, survey->chunk, record);
+  NOTE_WARNING(&recording->trace->notes, "throttled", record->type == RECORD_THROTTLE,
+               "the kernel paused sampling because it took too much time, so busy periods are under-counted. "
+               "Record at a lower frequency");
+  NOTE_INFO(&recording->trace->notes, "hardware_trace_skipped", record->type == RECORD_AUXTRACE,
+            "hardware trace data (Intel PT, CoreSight, SPE) is not decoded; perf inject --itrace turns it "
+            "into samples");
+}
+
+// False when the record is too short for its type.
+static bool apply(struct survey *survey, const struct perf_record *record) {
+  switch (record->type) {
+  case RECORD_MMAP:
+  case RECORD_MMAP2: return apply_mmap(survey, record);
+  case RECORD_COMM: return apply_comm(survey, record);
+  case RECORD_FORK: return apply_fork(survey, record);
+  case RECORD_KSYMBOL: return apply_kernel_symbol(survey, record);
+  case RECORD_DEFERRED_CHAIN: return apply_deferred_chain(survey, record);
+  case RECORD_LOST:
+  case RECORD_LOST_SAMPLES: return apply_loss(survey, record);
+  case RECORD_ATTR: return apply_attr(survey, record);
+  case RECORD_EVENT_TYPE:
+  case RECORD_EVENT_UPDATE: return apply_event_name(survey, record);
+  default: apply_other(survey, record); return true;
+  }
+}
+
+static void enter_chunk(struct survey *survey) {
+  const struct perf_part *part = survey->records.part;
+  // One processor's first sample may be later than another's, so the new state starts a little early.
+  if (survey->chunk && part->first_time > SECOND / 10) survey->chunk_start = part->first_time - SECOND / 10;
+  survey->chunk = part->chunk;
+  survey->chunk->untimed = is_untimed(&survey->chunk->attrs);
+}
+
+static void note_losses(struct survey *survey) {
+  const struct losses *losses = &survey->losses;
+  struct perf_recording *recording = survey->recording;
+  int64_t lost = losses->has_closing_total ? MAX(losses->closing_total, losses->overflowed)
+                                           : saturating_add(losses->overflowed, losses->dropped_by_hardware);
+  recording->trace->lost_samples = saturating_add(recording->trace->lost_samples, lost);
+  NOTE_WARNING(
+      &recording->trace->notes, "samples_lost", lost,
+      "%s samples were lost while recording (%s of all). Record at a lower frequency, or with larger buffers",
+      format_count(lost).text,
+      format_share((double)lost / ((double)lost + (double)recording->sample_records)).text);
+}
+
+bool perf_survey(struct perf_recording *recording, struct error *error) {
+  struct survey survey = {.recording = recording};
+  perf_records_open(&survey.records, recording->parts.items, recording->parts.count, &recording->trace->notes,
+                    recording->options->progress);
+  for (struct perf_record record; perf_records_next(&survey.records, &record);) {
+    if (survey.records.part->chunk != survey.chunk) enter_chunk(&survey);
+    if (record.type == RECORD_SAMPLE)
+      recording->sample_records++;
+    else if (!apply(&survey, &record))
+      NOTE_WARNING(&recording->trace->notes, "record_damaged", 1,
+                   "records that cannot be decoded were skipped");
+  }
+  note_losses(&survey);
+  perf_history_build(&recording->history);
+  return perf_records_close(&survey.records, error);
+}

@@ -1,0 +1,65 @@
+// The table of input formats, and loading one input into a trace.
+#pragma once
+
+#include "model/trace.h"
+#include "wire/stream.h"
+
+struct reader;
+
+// One rank, or one source on one target with all its chunks.
+struct input {
+  char *name; // as the user would write it
+  const struct reader *reader;
+  text_list files;
+  uint64_t size;           // of the files, as stored
+  struct stream *stream;   // files[0], when it is a pipe and so cannot be opened again
+  char *symbols;           // the symbols folder of its capture, or NULL
+  clock_points correction; // from the device's wall time to the recording host's
+  note_list notes;         // from finding it
+};
+
+struct read_options {
+  unsigned needs; // enum need
+  unsigned threads;
+  const char *symfs, *kallsyms;
+  struct progress *progress;
+};
+
+// How much of a file's start readers get to recognise it by.
+enum { READER_HEAD_SIZE = 64 << 10 };
+
+struct reader {
+  const char *name;
+  const char *description;
+  // Judges by content alone.
+  bool (*recognises)(struct span head);
+  // Optional. For a file that is only a piece of an input, the path that all its pieces share; otherwise
+  // NULL. The caller frees it.
+  char *(*whole_of)(const char *path, struct span head);
+  // Fills the trace with all that can be read, and notes the rest. Fails only when nothing useful can be.
+  // Errors give the cause; the caller names the input.
+  bool (*read)(struct input *input, const struct read_options *options, struct trace *trace,
+               struct error *error);
+};
+
+extern const struct reader *const readers[];
+extern const size_t reader_count;
+
+// NULL when there is none.
+const struct reader *reader_named(const char *name);
+const struct reader *reader_for(struct span head);
+// Says what a file that no reader recognises is, and what to do.
+void reader_explain_refusal(struct span head, struct error *error);
+
+// Reads and finishes. The trace must be freed whatever the result.
+bool input_load(struct input *input, const struct read_options *options, struct trace *trace,
+                struct error *error);
+void input_free(struct input *input);
+
+// For readers. input_close notes any damage to the compression.
+bool input_open(struct input *input, size_t file, struct progress *progress, struct stream **stream,
+                struct error *error);
+void input_close(struct stream *stream, struct trace *trace);
+// For a reader that needs random access. Pipes and compressed files are spooled to disk.
+bool input_open_blob(struct input *input, size_t file, struct trace *trace, struct blob *blob,
+                     struct error *error);

@@ -1,0 +1,42 @@
+// What to say about a file that no reader recognises.
+#include "read/reader.h"
+
+struct known_file {
+  struct span magic;
+  const char *what, *fix;
+};
+
+#define MAGIC(literal)                                                                                       \
+  { "" literal, sizeof(literal) - 1 }
+
+static const struct known_file known_files[] = {
+    {MAGIC("PERFFILE"), "a perf.data file of the first version, from before Linux 3.2",
+     "record again with a newer perf"},
+    {MAGIC("SIMPLEPERF"), "the output of simpleperf report-sample",
+     "give the perf.data that it was made from"},
+    {MAGIC("\177ELF"), "a program, not a profile", "record it: sonde record -- PROGRAM"},
+    {MAGIC("\xfd"
+           "7zXZ"),
+     "compressed with xz", "decompress it, or pipe it in: xz -dc FILE | sonde report -"},
+    {MAGIC("BZh"), "compressed with bzip2", "decompress it, or pipe it in: bzip2 -dc FILE | sonde report -"},
+    {MAGIC("version https://git-lfs"), "a Git LFS pointer", "fetch the real file: git lfs pull"},
+};
+
+void reader_explain_refusal(struct span head, struct error *error) {
+  if (!head.size) {
+    error_set(error, "the file is empty");
+    error_set_fix(error, "check that the profiler started and ended normally, and that the copy is whole");
+    return;
+  }
+  for (size_t i = 0; i < COUNT_OF(known_files); i++) {
+    const struct known_file *known = &known_files[i];
+    if (!span_equal((struct span){head.data, MIN(head.size, known->magic.size)}, known->magic)) continue;
+    error_set(error, "it is %s", known->what);
+    error_set_fix(error, "%s", known->fix);
+    return;
+  }
+  AUTO_BUFFER names = {0};
+  for (size_t i = 0; i < reader_count; i++) buffer_format(&names, "%s%s", i ? ", " : "", readers[i]->name);
+  error_set(error, "it is not a profile in a format that Sonde reads");
+  error_set_fix(error, "give a file in one of these formats: %s", buffer_text(&names));
+}

@@ -1,0 +1,161 @@
+#include "symbols/binary.h"
+
+#include <isa-l/crc.h>
+#include <linux/fs.h>
+#include <sys/auxv.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/hash.h"
+
+static char *under_root(const char *root, const char *path) {
+  return root && path_stays_inside(path) ? path_join(root, path) : NULL;
+}
+
+char *symbol_search_find(const struct symbol_search *search, const char *path) {
+  const char *roots[] = {search->symfs, search->captured};
+  for (size_t i = 0; i < COUNT_OF(roots); i++) {
+    char *candidate = under_root(roots[i], path);
+    if (candidate && path_is_file(candidate)) return candidate;
+    free(candidate);
+  }
+  return NULL;
+}
+
+// "ab/cdef...", as folders of files by build id spell it.
+static char *build_id_path(const char *folder, const struct build_id *id, const char *suffix) {
+  AUTO_BUFFER hex = {0};
+  buffer_add_hex(&hex, build_id_span(id));
+  const char *digits = buffer_text(&hex);
+  return memory_format("%s/.build-id/%.2s/%s%s", folder, digits, digits + 2, suffix);
+}
+
+static struct elf_file *open_own_vdso(void) {
+  const Elf64_Ehdr *header =
+      (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR); // NOLINT(performance-no-int-to-ptr)
+  int descriptor = header ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+  if (descriptor >= 0)
+    descriptor_write_all(
+        descriptor,
+        (struct span){(const char *)header, header->e_shoff + (size_t)header->e_shnum * header->e_shentsize});
+  return elf_file_adopt(descriptor);
+}
+
+// A rebuilt file can get its old inode back, but then with a new generation and a later change time.
+static bool is_same_inode(const struct elf_file *file, const struct binary_identity *identity,
+                          const struct symbol_search *search) {
+  struct stat status;
+  long generation = 0;
+  if (fstat(file->descriptor, &status) != 0 || status.st_ino != identity->inode ||
+      status.st_ctime > search->recorded_by)
+    return false;
+  return !identity->inode_generation || ioctl(file->descriptor, FS_IOC_GETVERSION, &generation) != 0 ||
+         (uint32_t)generation == (uint32_t)identity->inode_generation;
+}
+
+// Keeps the candidate if it passes, and otherwise the most telling reason so far.
+static void consider(struct binary *binary, struct elf_file *candidate,
+                     const struct binary_identity *identity, enum binary_status without_build_id) {
+  if (!candidate) return;
+  enum binary_status status = without_build_id;
+  if (identity->build_id.size)
+    status = build_id_equal(&identity->build_id, &candidate->build_id) ? BINARY_FOUND : BINARY_DIFFERS;
+  binary->status = MAX(binary->status, status);
+  if (status >= BINARY_BY_INODE)
+    binary->file = candidate;
+  else
+    elf_file_close(candidate);
+}
+
+static void consider_path(struct binary *binary, char *path, const struct binary_identity *identity) {
+  if (path && !binary->file) consider(binary, elf_file_open(path), identity, BINARY_FOUND);
+  free(path);
+}
+
+static void consider_this_machine(struct binary *binary, const struct binary_identity *identity,
+                                  const struct symbol_search *search) {
+  bool vdso = strcmp(identity->path, "[vdso]") == 0;
+  if (!vdso && identity->path[0] != '/') return;
+  struct elf_file *candidate = vdso ? open_own_vdso() : elf_file_open(identity->path);
+  bool same = candidate && search->recorded_here && (vdso || is_same_inode(candidate, identity, search));
+  consider(binary, candidate, identity, same ? BINARY_BY_INODE : BINARY_UNPROVEN);
+}
+
+static struct span debug_link(const struct elf_file *file) {
+  GElf_Shdr header;
+  return elf_section_bytes(elf_file_section(file, ".gnu_debuglink", &header));
+}
+
+void binary_debug_paths(const struct elf_file *file, const char *path, text_list *paths) {
+  if (file->build_id.size) ARRAY_PUSH(*paths, build_id_path("/usr/lib/debug", &file->build_id, ".debug"));
+  struct span link = debug_link(file);
+  AUTO_FREE char *name = span_copy(span_take_until(&link, '\0')), *folder = path_folder(path);
+  if (!*name || strchr(name, '/')) return;
+  if (strcmp(name, path_name(path)) != 0) ARRAY_PUSH(*paths, memory_format("%s/%s", folder, name));
+  ARRAY_PUSH(*paths, memory_format("%s/.debug/%s", folder, name));
+  ARRAY_PUSH(*paths, memory_format("/usr/lib/debug%s/%s", folder, name));
+}
+
+static bool is_debug_file_of(const struct elf_file *debug, const struct elf_file *file) {
+  if (file->build_id.size) return build_id_equal(&debug->build_id, &file->build_id);
+  struct span link = debug_link(file);
+  size_t size = 0;
+  const char *bytes = elf_rawfile(debug->elf, &size);
+  return link.size > 4 && bytes &&
+         crc32_gzip_refl(0, (const uint8_t *)bytes, size) == load_u32(link.data + link.size - 4);
+}
+
+static void find_debug_file(struct binary *binary, const char *path, const struct symbol_search *search) {
+  text_list paths = {0};
+  binary_debug_paths(binary->file, path, &paths);
+  const char *roots[] = {search->symfs, search->captured, "/"};
+  for (size_t i = 0; i < COUNT_OF(roots) * paths.count && !binary->debug; i++) {
+    AUTO_FREE char *candidate = under_root(roots[i / paths.count], paths.items[i % paths.count]);
+    struct elf_file *debug = candidate ? elf_file_open(candidate) : NULL;
+    if (debug && is_debug_file_of(debug, binary->file))
+      binary->debug = debug;
+    else
+      elf_file_close(debug);
+  }
+  text_list_free(&paths);
+}
+
+void binary_open(struct binary *binary, const struct binary_identity *identity,
+                 const struct symbol_search *search) {
+  *binary = (struct binary){0};
+  consider_path(binary, under_root(search->symfs, identity->path), identity);
+  consider_path(binary, under_root(search->captured, identity->path), identity);
+  if (!binary->file) consider_this_machine(binary, identity, search);
+  if (identity->build_id.size) {
+    // A flat folder of unstripped files is how Android builds keep symbols.
+    consider_path(binary, under_root(search->symfs, path_name(identity->path)), identity);
+    const char *home = getenv("HOME");
+    AUTO_FREE char *perf_cache = path_join(home ? home : "", ".debug");
+    consider_path(binary, build_id_path(perf_cache, &identity->build_id, "/elf"), identity);
+  }
+  if (binary->file) find_debug_file(binary, identity->path, search);
+}
+
+struct span binary_function_at(struct binary *binary, uint64_t offset) {
+  uint64_t address;
+  if (!binary->file || !elf_file_address_of(binary->file, offset, &address)) return SPAN("");
+  if (!binary->symbols_loaded) {
+    elf_file_add_plt_stubs(binary->file, &binary->symbols);
+    size_t stubs = binary->symbols.symbols.count;
+    if (binary->debug) elf_file_add_symbols(binary->debug, &binary->symbols);
+    if (binary->symbols.symbols.count == stubs) elf_file_add_symbols(binary->file, &binary->symbols);
+    symbol_table_seal(&binary->symbols);
+    binary->symbols_loaded = true;
+  }
+  return symbol_table_find(&binary->symbols, address);
+}
+
+void binary_close(struct binary *binary) {
+  symbol_table_free(&binary->symbols);
+  elf_file_close(binary->file);
+  elf_file_close(binary->debug);
+  *binary = (struct binary){0};
+}

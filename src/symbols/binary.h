@@ -1,0 +1,47 @@
+// The file that a process had mapped, found again on the reading machine, with its separate debug file.
+//
+// A file is used only if it is known to be the recorded one, or if the user or the capture put it there.
+#pragma once
+
+#include "symbols/elf_file.h"
+
+// Where to look, in this order, before this machine's own files. Any of them may be NULL.
+struct symbol_search {
+  const char *symfs;    // --symfs: a copy of the device's root
+  const char *captured; // a capture's symbols folder, laid out the same way
+  const char *kallsyms; // --kallsyms
+  bool recorded_here;   // this host, running this kernel release, made the recording
+  int64_t recorded_by;  // Unix seconds: the recording was complete by then
+};
+
+struct binary_identity {
+  const char *path;
+  struct build_id build_id;
+  uint64_t inode, inode_generation; // 0 when unknown
+};
+
+enum binary_status {
+  BINARY_MISSING,
+  BINARY_UNPROVEN, // a file has that path, but nothing shows that it is the recorded one
+  BINARY_DIFFERS,  // a file has that path, and another build id
+  BINARY_BY_INODE, // in use; the recording has no build id for it
+  BINARY_FOUND,
+};
+
+struct binary {
+  enum binary_status status;
+  struct elf_file *file, *debug;
+  struct symbol_table symbols;
+  bool symbols_loaded;
+};
+
+void binary_open(struct binary *binary, const struct binary_identity *identity,
+                 const struct symbol_search *search);
+// The mangled name of the function at a file offset, or nothing.
+struct span binary_function_at(struct binary *binary, uint64_t offset);
+void binary_close(struct binary *binary);
+
+// The paths on a device at which a binary's separate debug file could be.
+void binary_debug_paths(const struct elf_file *file, const char *path, text_list *paths);
+// The first existing file for a device's path under the search's roots, or NULL. The caller frees it.
+char *symbol_search_find(const struct symbol_search *search, const char *path);

@@ -1,0 +1,171 @@
+#include "symbols/unwind.h"
+
+#include <dwarf.h>
+
+static const struct {
+  int stack_pointer, frame_pointer, count;
+} layouts[] = {[UNWIND_X86_64] = {7, 6, 17}, [UNWIND_ARM64] = {31, 29, 32}};
+
+uint64_t unwind_stack_pointer(const struct unwind_state *state) {
+  return state->registers[layouts[state->machine].stack_pointer];
+}
+
+static bool read_stack(const struct unwind_state *state, uint64_t address, uint64_t *value) {
+  uint64_t offset = address - state->stack_address;
+  if (state->stack.size < 8 || offset > state->stack.size - 8) return false;
+  *value = load_u64(state->stack.data + offset);
+  return true;
+}
+
+// The part of DWARF's stack machine that compilers, linkers and libc use in call frame information.
+struct evaluation {
+  const struct unwind_state *state;
+  uint64_t cfa;
+  uint64_t values[16];
+  size_t depth;
+  bool is_value; // the result is the register's value, not the place where it was saved
+};
+
+static bool push(struct evaluation *evaluation, uint64_t value) {
+  if (evaluation->depth == COUNT_OF(evaluation->values)) return false;
+  evaluation->values[evaluation->depth++] = value;
+  return true;
+}
+
+static bool push_register(struct evaluation *evaluation, uint64_t number, uint64_t offset) {
+  return number < UNWIND_REGISTERS && push(evaluation, evaluation->state->registers[number] + offset);
+}
+
+static bool apply_binary(struct evaluation *evaluation, uint8_t atom) {
+  if (evaluation->depth < 2) return false;
+  uint64_t b = evaluation->values[--evaluation->depth], *a = &evaluation->values[evaluation->depth - 1];
+  switch (atom) {
+  case DW_OP_plus: *a += b; return true;
+  case DW_OP_minus: *a -= b; return true;
+  case DW_OP_mul: *a *= b; return true;
+  case DW_OP_and: *a &= b; return true;
+  case DW_OP_or: *a |= b; return true;
+  case DW_OP_shl: *a <<= b & 63; return true;
+  case DW_OP_ge: *a = (int64_t)*a >= (int64_t)b; return true;
+  case DW_OP_drop: return true;
+  default: return false;
+  }
+}
+
+static bool apply(struct evaluation *evaluation, const Dwarf_Op *op) {
+  if (op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31) return push(evaluation, op->atom - DW_OP_lit0);
+  if (op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts) return push(evaluation, op->number);
+  if (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31)
+    return push_register(evaluation, op->atom - DW_OP_breg0, op->number);
+  uint64_t *top = evaluation->depth ? &evaluation->values[evaluation->depth - 1] : NULL;
+  switch (op->atom) {
+  case DW_OP_call_frame_cfa: return push(evaluation, evaluation->cfa);
+  case DW_OP_bregx: return push_register(evaluation, op->number, op->number2);
+  case DW_OP_regx: evaluation->is_value = true; return push_register(evaluation, op->number, 0);
+  case DW_OP_stack_value: evaluation->is_value = true; return true;
+  case DW_OP_plus_uconst: return push(evaluation, op->number) && apply_binary(evaluation, DW_OP_plus);
+  case DW_OP_deref: return top && read_stack(evaluation->state, *top, top);
+  default: return apply_binary(evaluation, op->atom);
+  }
+}
+
+static bool evaluate(struct evaluation *evaluation, const Dwarf_Op *ops, size_t count, uint64_t *result) {
+  for (size_t i = 0; i < count; i++)
+    if (!apply(evaluation, &ops[i])) return false;
+  if (evaluation->depth) *result = evaluation->values[evaluation->depth - 1];
+  return evaluation->depth > 0;
+}
+
+// Leaves `value` as it is when the frame did not touch the register.
+static enum unwind_outcome restore(const struct unwind_state *state, Dwarf_Frame *frame, uint64_t cfa,
+                                   int number, uint64_t *value) {
+  Dwarf_Op room[3], *ops;
+  size_t count;
+  if (dwarf_frame_register(frame, number, room, &ops, &count) != 0) return UNWIND_NO_RULE;
+  if (!count) return ops ? UNWIND_OUTERMOST : UNWIND_STEPPED; // "undefined" and "same value"
+  struct evaluation evaluation = {state, cfa};
+  uint64_t result;
+  if (!evaluate(&evaluation, ops, count, &result)) return UNWIND_NO_RULE;
+  if (!evaluation.is_value) return read_stack(state, result, value) ? UNWIND_STEPPED : UNWIND_OUT_OF_STACK;
+  *value = result;
+  return UNWIND_STEPPED;
+}
+
+static enum unwind_outcome step_by_rule(struct unwind_state *state, Dwarf_Frame *frame) {
+  Dwarf_Op *ops;
+  size_t count;
+  uint64_t cfa;
+  bool signal_frame;
+  int return_register = dwarf_frame_info(frame, NULL, NULL, &signal_frame);
+  struct evaluation evaluation = {state};
+  if (return_register < 0 || return_register >= UNWIND_REGISTERS ||
+      dwarf_frame_cfa(frame, &ops, &count) != 0 || !evaluate(&evaluation, ops, count, &cfa))
+    return UNWIND_NO_RULE;
+
+  struct unwind_state caller = *state;
+  caller.registers[layouts[state->machine].stack_pointer] = cfa;
+  for (int number = 0; number < layouts[state->machine].count; number++) {
+    enum unwind_outcome outcome = restore(state, frame, cfa, number, &caller.registers[number]);
+    if (number == return_register && outcome != UNWIND_STEPPED) return outcome;
+  }
+  caller.pc = caller.registers[return_register];
+  caller.interrupted = signal_frame;
+  if (caller.pc == state->pc && unwind_stack_pointer(&caller) == unwind_stack_pointer(state))
+    return UNWIND_NO_RULE;
+  *state = caller;
+  return state->pc ? UNWIND_STEPPED : UNWIND_OUTERMOST;
+}
+
+// On both machines the frame pointer points at the caller's frame pointer, followed by the return address.
+static enum unwind_outcome step_by_frame_pointer(struct unwind_state *state) {
+  uint64_t *frame_pointer = &state->registers[layouts[state->machine].frame_pointer], record = *frame_pointer;
+  if (!record) return UNWIND_OUTERMOST;
+  if (record < unwind_stack_pointer(state) || !read_stack(state, record + 8, &state->pc) ||
+      !read_stack(state, record, frame_pointer))
+    return UNWIND_NO_RULE;
+  state->registers[layouts[state->machine].stack_pointer] = record + 16;
+  state->interrupted = false;
+  return state->pc ? UNWIND_STEPPED : UNWIND_OUTERMOST;
+}
+
+static Dwarf *open_debug_frame(const struct elf_file *file) {
+  GElf_Shdr header;
+  return file && elf_file_section(file, ".debug_frame", &header)
+             ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL)
+             : NULL;
+}
+
+static Dwarf_Frame *read_rule(const struct binary *binary, struct unwind_rules *rules, uint64_t offset) {
+  if (!rules->opened) {
+    rules->opened = true;
+    rules->eh_frame = dwarf_getcfi_elf(binary->file->elf);
+    rules->debug_info = open_debug_frame(binary->debug);
+    if (!rules->debug_info) rules->debug_info = open_debug_frame(binary->file);
+  }
+  uint64_t address;
+  if (!elf_file_address_of(binary->file, offset, &address)) return NULL;
+  Dwarf_CFI *sources[] = {rules->eh_frame, rules->debug_info ? dwarf_getcfi(rules->debug_info) : NULL};
+  Dwarf_Frame *frame;
+  for (size_t i = 0; i < COUNT_OF(sources); i++)
+    if (sources[i] && dwarf_cfi_addrframe(sources[i], address, &frame) == 0) return frame;
+  return NULL;
+}
+
+enum unwind_outcome unwind_step(struct unwind_state *state, const struct binary *binary,
+                                struct unwind_rules *rules, uint64_t offset) {
+  if (!binary->file) return step_by_frame_pointer(state);
+  uint32_t known = keys_add(&rules->offsets, offset, 0);
+  if (known == rules->frames.count) ARRAY_PUSH(rules->frames, read_rule(binary, rules, offset));
+  // The stubs of x86-64's linkage table compute their frame from the program counter, register 16.
+  if (state->machine == UNWIND_X86_64) state->registers[16] = state->pc;
+  return rules->frames.items[known] ? step_by_rule(state, rules->frames.items[known])
+                                    : step_by_frame_pointer(state);
+}
+
+void unwind_rules_free(struct unwind_rules *rules) {
+  ARRAY_EACH (frame, rules->frames) free(*frame);
+  ARRAY_FREE(rules->frames);
+  keys_free(&rules->offsets);
+  if (rules->eh_frame) dwarf_cfi_end(rules->eh_frame);
+  if (rules->debug_info) dwarf_end(rules->debug_info);
+}

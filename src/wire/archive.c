@@ -1,0 +1,142 @@
+#include "wire/archive.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/units.h"
+
+enum { ENTRY_LIMIT = 1000000, PIECE_SIZE = 256 << 10 };
+
+struct unpacker {
+  struct archive *archive;
+  struct stream *stream;
+  const char *folder;
+  buffer piece;
+  uint64_t room; // bytes that may still be written
+  bool read_failed;
+  struct unpacked *unpacked;
+  struct error *error;
+};
+
+static bool is_zip(struct span head) { return span_starts_with(head, "PK\x03\x04"); }
+
+bool archive_recognises(struct span head) {
+  return is_zip(head) || span_starts_with(span_after(head, 257), "ustar");
+}
+
+static la_ssize_t supply_bytes(struct archive *archive, void *context, const void **bytes) {
+  (void)archive;
+  struct unpacker *unpacker = context;
+  unpacker->piece.count = 0;
+  unpacker->read_failed = !stream_read(unpacker->stream, &unpacker->piece, PIECE_SIZE, unpacker->error);
+  *bytes = unpacker->piece.items;
+  return unpacker->read_failed ? -1 : (la_ssize_t)unpacker->piece.count;
+}
+
+// An archive may fill half of the free disk, which stops one that expands without end.
+static uint64_t room_in(const char *folder) {
+  struct statvfs disk;
+  return statvfs(folder, &disk) == 0 && disk.f_blocks ? (uint64_t)disk.f_bavail * disk.f_frsize / 2
+                                                      : UINT64_MAX;
+}
+
+static bool too_large(struct unpacker *unpacker) {
+  error_set(unpacker->error, "unpacked, it would fill over half of the free space in %s", unpacker->folder);
+  return FAIL_FIX(unpacker->error, "free some space, or set TMPDIR to a larger disk");
+}
+
+static bool copy_contents(struct unpacker *unpacker, int descriptor, const char *path) {
+  char bytes[64 << 10];
+  la_ssize_t got;
+  while ((got = archive_read_data(unpacker->archive, bytes, sizeof bytes)) > 0) {
+    if ((uint64_t)got > unpacker->room) return too_large(unpacker);
+    unpacker->room -= (uint64_t)got;
+    if (!descriptor_write_all(descriptor, (struct span){bytes, (size_t)got}))
+      return FAIL_SYSTEM(unpacker->error, "cannot write %s", path);
+  }
+  unpacker->unpacked->cut_short |= got < 0;
+  return true;
+}
+
+// No link is ever made here, so a path without `..` cannot lead out of the folder.
+static bool unpack_entry(struct unpacker *unpacker, struct archive_entry *entry) {
+  const char *name = archive_entry_pathname(entry);
+  if (archive_entry_filetype(entry) == AE_IFDIR) return true;
+  if (!name || archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry)) {
+    unpacker->unpacked->skipped++;
+    return true;
+  }
+  if (name[0] == '/' || !path_stays_inside(name)) {
+    error_set(unpacker->error, "its entry '%s' names a place outside the archive", name);
+    return FAIL_FIX(unpacker->error, "pack it again with relative paths");
+  }
+  if (archive_entry_is_encrypted(entry)) {
+    error_set(unpacker->error, "it is protected by a password");
+    return FAIL_FIX(unpacker->error, "unpack it, and give the folder");
+  }
+  if ((uint64_t)archive_entry_size(entry) > unpacker->room) return too_large(unpacker);
+  AUTO_FREE char *path = path_join(unpacker->folder, name), *parent = path_folder(path);
+  if (!folder_make_all(parent, unpacker->error)) return false;
+  int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+  if (descriptor < 0) return FAIL_SYSTEM(unpacker->error, "cannot write %s", path);
+  bool ok = copy_contents(unpacker, descriptor, path);
+  unpacker->unpacked->files++;
+  return (close(descriptor) == 0 || FAIL_SYSTEM(unpacker->error, "cannot write %s", path)) && ok;
+}
+
+static bool unpack_entries(struct unpacker *unpacker, int status) {
+  struct archive_entry *entry;
+  for (size_t count = 0; status >= ARCHIVE_WARN; count++) {
+    status = archive_read_next_header(unpacker->archive, &entry);
+    if (status == ARCHIVE_EOF) return true;
+    if (count == ENTRY_LIMIT) {
+      error_set(unpacker->error, "it has over %s entries", format_count(ENTRY_LIMIT).text);
+      return FAIL_FIX(unpacker->error, "unpack it, and give the profiles");
+    }
+    if (status >= ARCHIVE_WARN && !unpack_entry(unpacker, entry)) return false;
+  }
+  unpacker->unpacked->cut_short = true;
+  if (unpacker->read_failed || unpacker->unpacked->files) return !unpacker->read_failed;
+  const char *cause = archive_error_string(unpacker->archive);
+  error_set(unpacker->error, "the archive is damaged (%s)", cause ? cause : "no reason given");
+  return FAIL_FIX(unpacker->error, "copy it again");
+}
+
+static bool open_and_unpack(struct unpacker *unpacker) {
+  struct span head;
+  if (!stream_peek(unpacker->stream, ARCHIVE_HEAD_SIZE, &head, unpacker->error)) return false;
+  if (!is_zip(head)) {
+    archive_read_support_format_tar(unpacker->archive);
+    return unpack_entries(unpacker, archive_read_open(unpacker->archive, unpacker, NULL, supply_bytes, NULL));
+  }
+  // Only the index at a zip's end says which entries are links.
+  struct blob blob;
+  if (!stream_to_blob(unpacker->stream, &blob, unpacker->error)) return false;
+  lseek(blob.descriptor, 0, SEEK_SET);
+  archive_read_support_format_zip(unpacker->archive);
+  bool ok = unpack_entries(unpacker, archive_read_open_fd(unpacker->archive, blob.descriptor, PIECE_SIZE));
+  close(blob.descriptor);
+  return ok;
+}
+
+bool archive_unpack(struct stream *stream, const char *folder, struct unpacked *unpacked,
+                    struct error *error) {
+  *unpacked = (struct unpacked){0};
+  // libarchive converts names to the thread's locale, and in "C" it loses those outside ASCII.
+  locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0), before = uselocale(utf8);
+  struct unpacker unpacker = {archive_read_new(),   stream,        folder, .room = room_in(folder),
+                              .unpacked = unpacked, .error = error};
+  if (!unpacker.archive) memory_exhausted();
+  bool ok = open_and_unpack(&unpacker);
+  unpacked->cut_short |= stream_damage(stream) != NULL;
+  archive_read_free(unpacker.archive);
+  buffer_free(&unpacker.piece);
+  uselocale(before);
+  if (utf8) freelocale(utf8);
+  return ok;
+}

@@ -1,0 +1,22 @@
+// The encodings that a stream can undo. Private to stream.c.
+#pragma once
+
+#include "base/buffer.h"
+
+// Room for output, which a decoder shrinks as it writes.
+struct decoder_room {
+  char *at;
+  size_t size;
+};
+
+struct decoder {
+  bool (*recognises)(struct span head);
+  void *(*open)(struct span head);
+  // Consumes input and produces output until it runs out of either. Returns what is wrong, or NULL.
+  const char *(*step)(void *state, struct span *input, struct decoder_room *output);
+  // What is wrong if the input ends here, or NULL.
+  const char *(*ending)(const void *state);
+  void (*close)(void *state);
+};
+
+extern const struct decoder gzip_decoder, zstd_decoder, utf16_decoder;

@@ -1,0 +1,173 @@
+// A stream is a file under any number of decoding layers, each of them a stream itself.
+#include "wire/stream.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/scratch.h"
+#include "wire/decoder.h"
+
+enum { PIECE_SIZE = 64 << 10, LAYER_LIMIT = 4 };
+
+struct stream {
+  buffer peeked;
+  size_t peeked_taken;
+  bool ended;
+
+  // The file
+  int descriptor;
+  bool used_in_place; // its bytes are the stream's, and it can seek
+  struct progress *progress;
+
+  // A layer
+  struct stream *below;
+  const struct decoder *decoder;
+  void *state;
+  buffer piece;
+  struct span undecoded;
+  const char *damage;
+};
+
+static bool read_file(struct stream *stream, struct decoder_room *room, struct error *error) {
+  ssize_t got = read(stream->descriptor, room->at, room->size);
+  if (got < 0) return errno == EINTR || FAIL_SYSTEM(error, "cannot read it");
+  stream->ended = got == 0;
+  room->at += got;
+  room->size -= (size_t)got;
+  progress_advance(stream->progress, (uint64_t)got);
+  return true;
+}
+
+static bool read_layer(struct stream *stream, struct decoder_room *room, struct error *error) {
+  if (!stream->undecoded.size) {
+    stream->piece.count = 0;
+    if (!stream_read(stream->below, &stream->piece, PIECE_SIZE, error)) return false;
+    stream->undecoded = buffer_span(&stream->piece);
+  }
+  size_t room_before = room->size;
+  stream->damage = stream->decoder->step(stream->state, &stream->undecoded, room);
+  bool drained = !stream->piece.count && room->size == room_before;
+  if (drained && !stream->damage) stream->damage = stream->decoder->ending(stream->state);
+  stream->ended = drained || stream->damage;
+  return true;
+}
+
+static bool read_fresh(struct stream *stream, buffer *bytes, size_t size, struct error *error) {
+  struct decoder_room room = {buffer_room(bytes, size), size};
+  while (room.size && !stream->ended)
+    if (!(stream->below ? read_layer(stream, &room, error) : read_file(stream, &room, error))) return false;
+  bytes->count += size - room.size;
+  return true;
+}
+
+static struct span peeked_bytes(const struct stream *stream, size_t size) {
+  struct span waiting = span_after(buffer_span(&stream->peeked), stream->peeked_taken);
+  return (struct span){waiting.data, MIN(waiting.size, size)};
+}
+
+bool stream_read(struct stream *stream, buffer *bytes, size_t size, struct error *error) {
+  struct span waiting = peeked_bytes(stream, size);
+  buffer_add(bytes, waiting);
+  stream->peeked_taken += waiting.size;
+  return read_fresh(stream, bytes, size - waiting.size, error);
+}
+
+bool stream_peek(struct stream *stream, size_t size, struct span *bytes, struct error *error) {
+  if (!read_fresh(stream, &stream->peeked, size - peeked_bytes(stream, size).size, error)) return false;
+  *bytes = peeked_bytes(stream, size);
+  return true;
+}
+
+static const struct decoder *decoder_for(struct span head) {
+  static const struct decoder *const decoders[] = {&gzip_decoder, &zstd_decoder, &utf16_decoder};
+  for (size_t i = 0; i < COUNT_OF(decoders); i++)
+    if (decoders[i]->recognises(head)) return decoders[i];
+  return NULL;
+}
+
+static bool add_layers(struct stream **stream, struct error *error) {
+  for (int layers = 0;; layers++) {
+    struct span head;
+    if (!stream_peek(*stream, 4, &head, error)) return false;
+    if (span_starts_with(head, "\xef\xbb\xbf")) {
+      (*stream)->peeked_taken += 3;
+      (*stream)->used_in_place = false;
+    }
+    const struct decoder *decoder = decoder_for(head);
+    if (!decoder) return true;
+    if (layers == LAYER_LIMIT) {
+      error_set(error, "it is compressed more than %d times over", LAYER_LIMIT);
+      return FAIL_FIX(error, "decompress it first");
+    }
+    struct stream *layer = NEW(struct stream, 1);
+    *layer = (struct stream){.below = *stream, .decoder = decoder, .state = decoder->open(head)};
+    *stream = layer;
+  }
+}
+
+bool stream_open(struct stream **stream, const char *path, struct progress *progress, struct error *error) {
+  int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return FAIL_SYSTEM(error, "cannot open it");
+  struct stat status;
+  bool regular = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+  *stream = NEW(struct stream, 1);
+  (*stream)->descriptor = descriptor;
+  (*stream)->used_in_place = regular && lseek(descriptor, 0, SEEK_CUR) == 0;
+  (*stream)->progress = progress;
+  if (add_layers(stream, error)) return true;
+  stream_close(*stream);
+  return false;
+}
+
+void stream_close(struct stream *stream) {
+  while (stream) {
+    struct stream *below = stream->below;
+    if (below)
+      stream->decoder->close(stream->state);
+    else
+      close(stream->descriptor);
+    buffer_free(&stream->peeked);
+    buffer_free(&stream->piece);
+    free(stream);
+    stream = below;
+  }
+}
+
+const char *stream_damage(const struct stream *stream) {
+  const char *innermost = NULL;
+  for (; stream; stream = stream->below)
+    if (stream->damage) innermost = stream->damage;
+  return innermost;
+}
+
+static bool spool(struct stream *stream, struct blob *blob, struct error *error) {
+  AUTO_BUFFER piece = {0};
+  do {
+    piece.count = 0;
+    if (!stream_read(stream, &piece, 1 << 20, error)) return false;
+    if (!descriptor_write_all(blob->descriptor, buffer_span(&piece))) {
+      scratch_explain_failure(error);
+      return false;
+    }
+    blob->size += piece.count;
+  } while (piece.count);
+  return true;
+}
+
+bool stream_to_blob(struct stream *stream, struct blob *blob, struct error *error) {
+  *blob = (struct blob){.descriptor = -1};
+  if (stream->used_in_place) {
+    struct stat status;
+    if (fstat(stream->descriptor, &status) != 0) return FAIL_SYSTEM(error, "cannot read it");
+    *blob = (struct blob){fcntl(stream->descriptor, F_DUPFD_CLOEXEC, 0), (uint64_t)status.st_size};
+    return blob->descriptor >= 0 || FAIL_SYSTEM(error, "cannot open it");
+  }
+  if (!scratch_descriptor(&blob->descriptor, error)) return false;
+  if (spool(stream, blob, error)) return true;
+  close(blob->descriptor);
+  blob->descriptor = -1;
+  return false;
+}

@@ -1,0 +1,29 @@
+// An input read once from start to end, with gzip, zstd, byte-order marks and UTF-16 already undone.
+// Errors give the cause alone; the caller knows what to call the input.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/progress.h"
+
+struct stream;
+
+// "-" is standard input. `progress`, if given, advances by the bytes taken from the file.
+bool stream_open(struct stream **stream, const char *path, struct progress *progress, struct error *error);
+void stream_close(struct stream *stream);
+
+// Appends `size` bytes, or fewer at the end of the stream.
+bool stream_read(struct stream *stream, buffer *bytes, size_t size, struct error *error);
+// The next `size` bytes, or all that remain, without taking them. Valid until the next call.
+bool stream_peek(struct stream *stream, size_t size, struct span *bytes, struct error *error);
+// Damaged compression ends a stream early and is no error. This says what was wrong, or gives NULL.
+const char *stream_damage(const struct stream *stream);
+
+// A file that can be read at any offset.
+struct blob {
+  int descriptor;
+  uint64_t size;
+};
+
+// All of a stream from which nothing has been taken. A plain file is used in place, and anything else is
+// spooled to disk. The caller closes the descriptor.
+bool stream_to_blob(struct stream *stream, struct blob *blob, struct error *error);

@@ -1,0 +1,22 @@
+"""Shared by all tests of whole commands. $SONDE names the program under test."""
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+sys.path.insert(0, str(Path(__file__).parent))
+
+from support.cli import Sonde  # noqa: E402
+
+
+@pytest.fixture
+def sonde(tmp_path):
+    """Runs sonde in an empty folder of its own, which is also tmp_path."""
+    return Sonde(tmp_path)
+
+
+def pytest_sessionfinish(session):
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and os.environ.get("CI"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
