@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# Shared by the scripts beside it. Sourcing it sets $root, the top of the checkout.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build_packages=(gcc libc6-dev cmake ninja-build pkgconf
+  libisal-dev libzstd-dev libarchive-dev libdw-dev libelf-dev libiberty-dev)
+
+say() { printf '%s\n' "$*" >&2; }
+
+die() {
+  say "${0##*/}: $*"
+  exit 1
+}
+
+# ensure_packages PKG...: installs those Debian packages that are missing, with sudo when not root.
+ensure_packages() {
+  local package missing=() as_root=()
+  if ! command -v dpkg-query >/dev/null; then
+    say "This is not Debian, so nothing is installed. The equivalents of these are needed: $*"
+    return
+  fi
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "packages are missing. As root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "Installing ${missing[*]}"
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  "${apt[@]}" update || say "The package lists could not be refreshed; trying those already here."
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null ||
+    die "could not install ${missing[*]}"
+}
+
+# configure FOLDER [CMAKE_OPTION...]: prepares a build folder, which keeps the options of earlier calls.
+configure() {
+  ensure_packages "${build_packages[@]}"
+  cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
+}
+
+# Succeeds where this user may record with perf, and otherwise says how to allow it.
+perf_is_allowed() {
+  local complaint
+  complaint=$(perf record -N -e cpu-clock -o - -- true 2>&1 >/dev/null) && return
+  say "perf cannot record here: $(grep -v -m1 '^Error:$' <<<"$complaint")"
+  say "Allow it until the next boot with: sudo sysctl kernel.perf_event_paranoid=1"
+  say "A container also needs the capability CAP_PERFMON (docker run --cap-add PERFMON)."
+  return 1
+}
