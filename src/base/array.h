@@ -55,7 +55,8 @@ void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 #define ARRAY_LAST(array) ((array).items[(array).count - 1])
 
 #define ARRAY_EACH(item, array)                                                                              \
-  for (__typeof__((array).items) item = (array).items; item && item != (array).items + (array).count; item++)
+  for (__typeof__(*(array).items) *item = (array).items; item && item != (array).items + (array).count;      \
+       item++)
 
 #define ARRAY_SORT(array, compare)                                                                           \
   ((array).count > 1 ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)
