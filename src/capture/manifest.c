@@ -1,0 +1,220 @@
+#include "capture/manifest.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/intern.h"
+#include "base/output.h"
+#include "wire/json_tree.h"
+#include "wire/json_write.h"
+
+// The first key: it marks the file as Sonde's, and its value is the version.
+#define MARK "sonde_capture"
+
+static const char *const status_names[] = {"recording", "complete", "failed"};
+
+static void put_text(buffer *out, const char *key, const char *text) {
+  if (text && *text) json_put_text_member(out, key, span_of(text));
+}
+
+static void put_words(buffer *out, const char *key, const text_list *words) {
+  json_put_open(out, key, '[');
+  ARRAY_EACH (word, *words) {
+    json_put_separator(out);
+    json_put_string(out, span_of(*word));
+  }
+  buffer_add_char(out, ']');
+}
+
+static void put_boot(buffer *out, const struct manifest_boot *boot) {
+  json_put_open(out, NULL, '{');
+  put_text(out, "id", boot->id);
+  json_put_open(out, "clock", '[');
+  ARRAY_EACH (reading, boot->clock) {
+    json_put_open(out, NULL, '{');
+    json_put_int_member(out, "monotonic_ns", reading->monotonic);
+    json_put_int_member(out, "wall_ns", reading->wall);
+    json_put_int_member(out, "host_wall_ns", reading->host_wall);
+    json_put_int_member(out, "uncertainty_ns", reading->uncertainty);
+    buffer_add_char(out, '}');
+  }
+  buffer_add_text(out, "]}");
+}
+
+static void put_source(buffer *out, const struct manifest_source *source) {
+  json_put_open(out, NULL, '{');
+  put_text(out, "name", source->name);
+  put_text(out, "version", source->version);
+  put_text(out, "boot", source->boot);
+  put_text(out, "folder", source->folder);
+  put_text(out, "symbols", source->symbols);
+  put_words(out, "command", &source->command);
+  json_put_open(out, "notes", '[');
+  ARRAY_EACH (note, source->notes) {
+    json_put_open(out, NULL, '{');
+    put_text(out, "severity", severity_name(note->severity));
+    put_text(out, "code", note->code);
+    json_put_int_member(out, "count", note->count);
+    put_text(out, "message", note->message);
+    buffer_add_char(out, '}');
+  }
+  buffer_add_text(out, "]}");
+}
+
+static void put_target(buffer *out, const struct manifest_target *target) {
+  json_put_open(out, NULL, '{');
+  put_text(out, "name", target->name);
+  put_text(out, "address", target->address);
+  put_text(out, "model", target->model);
+  put_text(out, "system", target->system);
+  put_text(out, "kernel", target->kernel);
+  put_text(out, "architecture", target->architecture);
+  json_put_open(out, "boots", '[');
+  ARRAY_EACH (boot, target->boots) put_boot(out, boot);
+  buffer_add_char(out, ']');
+  json_put_open(out, "sources", '[');
+  ARRAY_EACH (source, target->sources) put_source(out, source);
+  buffer_add_text(out, "]}");
+}
+
+bool manifest_save(const struct manifest *manifest, const char *folder, struct error *error) {
+  AUTO_BUFFER out = {0}, indented = {0};
+  json_put_open(&out, NULL, '{');
+  json_put_int_member(&out, MARK, MANIFEST_VERSION);
+  put_text(&out, "written_by", "sonde " SONDE_VERSION);
+  put_text(&out, "status", status_names[manifest->status]);
+  put_words(&out, "command", &manifest->command);
+  json_put_open(&out, "targets", '[');
+  ARRAY_EACH (target, manifest->targets) put_target(&out, target);
+  buffer_add_text(&out, "]}");
+  json_put_indented(&indented, buffer_span(&out));
+  AUTO_FREE char *path = path_join(folder, MANIFEST_NAME);
+  return output_durable_file(path, buffer_span(&indented), error);
+}
+
+static char *take_text(const struct json_node *object, const char *key) {
+  return span_copy(json_member_text(object, key));
+}
+
+static void take_words(const struct json_node *object, const char *key, text_list *words) {
+  JSON_EACH (word, json_member(object, key)) ARRAY_PUSH(*words, span_copy(word->value.text));
+}
+
+// A note's code must outlive every trace that it is copied to.
+static const char *lasting_code(struct span code) {
+  static struct strings codes;
+  return strings_text(&codes, strings_add(&codes, code));
+}
+
+static struct manifest_boot take_boot(const struct json_node *node) {
+  struct manifest_boot boot = {take_text(node, "id")};
+  JSON_EACH (reading, json_member(node, "clock")) {
+    int64_t wall = json_member_int(reading, "wall_ns", 0);
+    ARRAY_PUSH(boot.clock, (struct clock_reading){json_member_int(reading, "monotonic_ns", 0), wall,
+                                                  json_member_int(reading, "host_wall_ns", wall),
+                                                  json_member_int(reading, "uncertainty_ns", 0)});
+  }
+  return boot;
+}
+
+static struct manifest_source take_source(const struct json_node *node) {
+  struct manifest_source source = {take_text(node, "name"), take_text(node, "version"),
+                                   take_text(node, "boot"), take_text(node, "folder")};
+  if (json_member_text(node, "symbols").size) source.symbols = take_text(node, "symbols");
+  take_words(node, "command", &source.command);
+  JSON_EACH (note, json_member(node, "notes")) {
+    bool info = span_is(json_member_text(note, "severity"), severity_name(SEVERITY_INFO));
+    notes_add(&source.notes, info ? SEVERITY_INFO : SEVERITY_WARNING,
+              lasting_code(json_member_text(note, "code")), json_member_int(note, "count", 1), "%.*s",
+              SPAN_FORMAT(json_member_text(note, "message")));
+  }
+  return source;
+}
+
+static struct manifest_target take_target(const struct json_node *node) {
+  struct manifest_target target = {take_text(node, "name"),   take_text(node, "address"),
+                                   take_text(node, "model"),  take_text(node, "system"),
+                                   take_text(node, "kernel"), take_text(node, "architecture")};
+  JSON_EACH (boot, json_member(node, "boots")) ARRAY_PUSH(target.boots, take_boot(boot));
+  JSON_EACH (source, json_member(node, "sources")) ARRAY_PUSH(target.sources, take_source(source));
+  return target;
+}
+
+static bool check_paths(const struct manifest_target *target, struct error *error) {
+  ARRAY_EACH (source, target->sources) {
+    if (!*source->folder) return FAIL(error, "the source \"%s\" has no folder", source->name);
+    if (!path_stays_inside(source->folder) || (source->symbols && !path_stays_inside(source->symbols)))
+      return FAIL(error, "the source \"%s\" names a folder outside the capture", source->name);
+  }
+  return true;
+}
+
+static bool take_manifest(struct manifest *manifest, const struct json_node *root, struct error *error) {
+  int64_t version = json_member_int(root, MARK, 0);
+  if (version < 1) return FAIL(error, "\"" MARK "\" is not a version number");
+  if (version > MANIFEST_VERSION) {
+    error_set(error,
+              "it is a version %" PRId64 " capture, written by %.*s, and this Sonde reads up to version %d",
+              version, SPAN_FORMAT(json_member_text(root, "written_by")), MANIFEST_VERSION);
+    return FAIL_FIX(error, "use a newer Sonde");
+  }
+  manifest->status = CAPTURE_FAILED;
+  for (size_t i = 0; i < COUNT_OF(status_names); i++)
+    if (span_is(json_member_text(root, "status"), status_names[i])) manifest->status = (enum capture_status)i;
+  take_words(root, "command", &manifest->command);
+  JSON_EACH (target, json_member(root, "targets")) {
+    ARRAY_PUSH(manifest->targets, take_target(target));
+    if (!check_paths(&ARRAY_LAST(manifest->targets), error)) return false;
+  }
+  return true;
+}
+
+bool manifest_load(struct manifest *manifest, const char *folder, struct error *error) {
+  *manifest = (struct manifest){0};
+  AUTO_FREE char *path = path_join(folder, MANIFEST_NAME);
+  struct json_tree tree;
+  bool ok = json_tree_load(&tree, path, error) &&
+            (take_manifest(manifest, tree.root, error) || FAIL_IN(error, "%s", path));
+  json_tree_free(&tree);
+  if (!ok && !*error->fix)
+    error_set_fix(error, "give the recorded files inside the capture by their own paths");
+  return ok;
+}
+
+bool manifest_present(const char *folder) {
+  AUTO_FREE char *path = path_join(folder, MANIFEST_NAME);
+  int descriptor = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+  if (descriptor < 0) return false;
+  char head[4096];
+  int64_t size = descriptor_read_at(descriptor, head, sizeof head, 0);
+  close(descriptor);
+  return size > 0 && span_contains((struct span){head, (size_t)size}, "\"" MARK "\"");
+}
+
+static void free_source(struct manifest_source *source) {
+  char *texts[] = {source->name, source->version, source->boot, source->folder, source->symbols};
+  for (size_t i = 0; i < COUNT_OF(texts); i++) free(texts[i]);
+  text_list_free(&source->command);
+  notes_free(&source->notes);
+}
+
+static void free_target(struct manifest_target *target) {
+  char *texts[] = {target->name,   target->address, target->model,
+                   target->system, target->kernel,  target->architecture};
+  for (size_t i = 0; i < COUNT_OF(texts); i++) free(texts[i]);
+  ARRAY_EACH (boot, target->boots) {
+    free(boot->id);
+    ARRAY_FREE(boot->clock);
+  }
+  ARRAY_EACH (source, target->sources) free_source(source);
+  ARRAY_FREE(target->boots);
+  ARRAY_FREE(target->sources);
+}
+
+void manifest_free(struct manifest *manifest) {
+  ARRAY_EACH (target, manifest->targets) free_target(target);
+  ARRAY_FREE(manifest->targets);
+  text_list_free(&manifest->command);
+}

@@ -1,0 +1,56 @@
+// A capture folder's manifest.json: what was recorded, where, and how it ended. docs/recording.md describes
+// the stored form. A zeroed manifest is empty, and owns every string that is put in it.
+#pragma once
+
+#include "model/notes.h"
+
+#define MANIFEST_NAME "manifest.json"
+
+// Raised only for a change that an older Sonde would misread. Readers pass over members they do not know.
+enum { MANIFEST_VERSION = 1 };
+
+enum capture_status {
+  CAPTURE_RECORDING, // still running, or Sonde was killed
+  CAPTURE_COMPLETE,
+  CAPTURE_FAILED, // it holds what could be saved
+};
+
+// A target's clocks and the recording host's, read at one instant.
+struct clock_reading {
+  int64_t monotonic, wall, host_wall;
+  int64_t uncertainty; // of host_wall, either way
+};
+
+struct manifest_boot {
+  char *id;
+  ARRAY(struct clock_reading) clock;
+};
+
+// One source's files. A source that starts again after a reboot can have another entry.
+struct manifest_source {
+  char *name, *version, *boot;
+  char *folder, *symbols; // relative to the capture; `symbols` may be NULL
+  text_list command;      // how the profiler was run
+  note_list notes;
+};
+
+struct manifest_target {
+  char *name;    // of its folder
+  char *address; // as given to --on
+  char *model, *system, *kernel, *architecture;
+  ARRAY(struct manifest_boot) boots;
+  ARRAY(struct manifest_source) sources;
+};
+
+struct manifest {
+  enum capture_status status;
+  text_list command;
+  ARRAY(struct manifest_target) targets;
+};
+
+// Whether the folder has a manifest of Sonde's, even a damaged or a newer one.
+bool manifest_present(const char *folder);
+// The manifest must be freed whatever the result. Errors name the file.
+bool manifest_load(struct manifest *manifest, const char *folder, struct error *error);
+bool manifest_save(const struct manifest *manifest, const char *folder, struct error *error);
+void manifest_free(struct manifest *manifest);
