@@ -24,7 +24,8 @@ static uint64_t code_section_end(const struct elf_file *file, const GElf_Sym *sy
 static void add_symbol(const struct elf_file *file, const GElf_Sym *symbol, struct span name,
                        struct symbol_table *table) {
   uint64_t section_end = code_section_end(file, symbol);
-  uint64_t start = symbol->st_value & ~(uint64_t)(file->machine == EM_ARM); // bit 0 marks Thumb code
+  uint64_t start =
+      file->machine == EM_ARM ? symbol->st_value & ~UINT64_C(1) : symbol->st_value; // bit 0 marks Thumb code
   if (start >= section_end || !name.size || name.data[0] == '$' || span_starts_with(name, ".L")) return;
   // A symbol with no size runs to its section's end. Later symbols still win, as the innermost.
   uint32_t preference = preference_of(symbol, name) | (uint32_t)(symbol->st_size > 0) << 30;

@@ -32,7 +32,7 @@ static void apply_file(struct perf_recording *recording, struct cursor entry) {
 }
 
 static void apply_file_message(struct perf_recording *recording, struct span bytes) {
-  enum { PATH = 1, TYPE, LOWEST_ADDRESS, SYMBOL, DEX, ELF, KERNEL_MODULE };
+  enum { PATH = 1, TYPE, LOWEST_ADDRESS, SYMBOL, DEX, ELF, MODULE };
   enum { SYMBOL_ADDRESS = 1, SYMBOL_SIZE, SYMBOL_NAME };
   struct perf_file *file = perf_modules_file(&recording->modules, proto_find(bytes, PATH).bytes);
   uint64_t type = 0, lowest = 0, anchor = 0;
@@ -40,7 +40,7 @@ static void apply_file_message(struct perf_recording *recording, struct span byt
   for (struct cursor message = proto_message(bytes); proto_next(&message, &field);) {
     if (field.number == TYPE) type = field.value;
     if (field.number == LOWEST_ADDRESS) lowest = field.value;
-    if (field.number == ELF || field.number == KERNEL_MODULE) anchor = proto_find(field.bytes, 1).value;
+    if (field.number == ELF || field.number == MODULE) anchor = proto_find(field.bytes, 1).value;
     if (field.number == SYMBOL)
       add_symbol(file, proto_find(field.bytes, SYMBOL_ADDRESS).value,
                  proto_find(field.bytes, SYMBOL_SIZE).value, proto_find(field.bytes, SYMBOL_NAME).bytes);
