@@ -1,6 +1,7 @@
 // The table of commands.
 #pragma once
 
+#include "base/buffer.h"
 #include "cli/options.h"
 
 enum exit_status {
@@ -20,12 +21,16 @@ struct command {
   const struct option_group *groups[5];
   // Its operands are a program to run. It then also handles signals itself, and gets them unblocked.
   bool runs_program;
+  // Optional: more for the help, after the options.
+  void (*add_help)(buffer *help);
   // Returns the exit status.
   int (*run)(const struct arguments *arguments);
 };
 
 extern const struct command record_command, report_command, convert_command;
 
+// NULL when there is none.
+const struct command *command_named(const char *name);
 // Runs a whole command line, and returns the exit status.
 int command_run(char **words);
 // Prints the default summary of one input to standard output, as `sonde report PATH` does.

@@ -6,6 +6,7 @@
 enum column_kind {
   COLUMN_TEXT,
   COLUMN_NAME,    // text that can be long, and that the terminal may shorten
+  COLUMN_PATH,    // a path, of which the terminal shows the last part
   COLUMN_SECTION, // text under which the terminal shows separate tables
   COLUMN_NUMBER,  // an integer that is a label, such as a pid
   COLUMN_COUNT,

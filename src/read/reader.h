@@ -50,6 +50,8 @@ const struct reader *reader_named(const char *name);
 const struct reader *reader_for(struct span head);
 // Says what a file that no reader recognises is, and what to do.
 void reader_explain_refusal(struct span head, struct error *error);
+// Whether the name promises a profile, so that passing over the file deserves a warning.
+bool reader_expects_profile(const char *path);
 
 // Reads and finishes. The trace must be freed whatever the result.
 bool input_load(struct input *input, const struct read_options *options, struct trace *trace,

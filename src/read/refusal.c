@@ -40,3 +40,10 @@ void reader_explain_refusal(struct span head, struct error *error) {
   error_set(error, "it is not a profile in a format that Sonde reads");
   error_set_fix(error, "give a file in one of these formats: %s", buffer_text(&names));
 }
+
+bool reader_expects_profile(const char *path) {
+  static const char *const endings[] = {"perf.data"};
+  for (size_t i = 0; i < COUNT_OF(endings); i++)
+    if (span_ends_with(span_of(path), endings[i])) return true;
+  return false;
+}

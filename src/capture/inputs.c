@@ -1,0 +1,205 @@
+#include "capture/inputs.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/scratch.h"
+#include "capture/contents.h"
+#include "wire/archive.h"
+
+// One file or folder on the way.
+struct place {
+  const char *path;
+  const char *name; // differs from the path inside an archive
+  bool named;       // by the user, so it must be a profile
+  const struct captured *captured;
+  const char *symbols;
+  note_list *notes; // for the first input found
+};
+
+static bool add_place(struct input_list *list, const struct place *place, struct error *error);
+
+static bool is_new(struct input_list *list, const struct stat *status) {
+  size_t known = list->seen.list.count;
+  return keys_add(&list->seen, status->st_dev, status->st_ino) == known;
+}
+
+static struct input *begin_input(struct input_list *list, const struct place *place,
+                                 const struct reader *reader) {
+  struct input input = {.name = memory_copy_text(place->name), .reader = reader};
+  if (place->symbols) input.symbols = memory_copy_text(place->symbols);
+  if (place->captured)
+    ARRAY_APPEND(input.correction, place->captured->correction.items, place->captured->correction.count);
+  ARRAY_PUSH(list->inputs, input);
+  return &ARRAY_LAST(list->inputs);
+}
+
+// An input of several files goes by the name that they share.
+static struct input *input_for(struct input_list *list, const struct place *place,
+                               const struct reader *reader, struct span head) {
+  AUTO_FREE char *whole = reader->whole_of ? reader->whole_of(place->name, head) : NULL;
+  if (!whole) return begin_input(list, place, reader);
+  string_id id = strings_add_text(&list->wholes, whole);
+  ARRAY_EXTEND(list->input_by_whole, (size_t)id + 1, 0xFF);
+  uint32_t *known = &list->input_by_whole.items[id];
+  if (*known == NONE) {
+    *known = (uint32_t)list->inputs.count;
+    return begin_input(list, place, reader);
+  }
+  struct input *input = &list->inputs.items[*known];
+  free(input->name);
+  input->name = memory_copy_text(whole);
+  return input;
+}
+
+static bool add_archive(struct input_list *list, const struct place *place, struct stream *stream,
+                        struct error *error) {
+  char *folder;
+  if (!scratch_folder(&folder, error)) return FAIL_IN(error, "%s", place->name);
+  ARRAY_PUSH(list->unpacked, folder);
+  struct unpacked unpacked;
+  if (!archive_unpack(stream, folder, &unpacked, error)) return FAIL_IN(error, "%s", place->name);
+  NOTE_WARNING(place->notes, "archive_cut_short", unpacked.cut_short,
+               "%s is cut short or damaged; the files before that point were read", place->name);
+  NOTE_INFO(place->notes, "archive_links_skipped", (int64_t)unpacked.skipped,
+            "links and special files in %s were skipped", place->name);
+  struct place inside = *place;
+  inside.path = folder;
+  return add_place(list, &inside, error);
+}
+
+static void note_skipped(const struct place *place, struct span head) {
+  struct error cause;
+  if (archive_recognises(head)) {
+    NOTE_WARNING(place->notes, "archive_skipped", 1, "%s was skipped: to read an archive, name it",
+                 place->name);
+  } else if (reader_expects_profile(place->name)) {
+    reader_explain_refusal(head, &cause);
+    NOTE_WARNING(place->notes, "file_unreadable", 1, "%s was skipped: %s", place->name, cause.message);
+  }
+}
+
+static bool add_stream(struct input_list *list, const struct place *place, struct stream **stream,
+                       const struct stat *status, struct error *error) {
+  struct span head;
+  if (!stream_peek(*stream, READER_HEAD_SIZE, &head, error)) return FAIL_IN(error, "%s", place->name);
+  if (place->named && archive_recognises(head)) return add_archive(list, place, *stream, error);
+  const struct reader *reader = place->named && list->forced && head.size ? list->forced : reader_for(head);
+  if (!reader && place->named) {
+    reader_explain_refusal(head, error);
+    if (!head.size && stream_damage(*stream))
+      error_set(error, "%s, and nothing comes before that", stream_damage(*stream));
+    return FAIL_IN(error, "%s", place->name);
+  }
+  if (!reader) note_skipped(place, head);
+  if (!reader || (list->forced && reader != list->forced)) return true;
+  bool reopens = S_ISREG(status->st_mode) && strcmp(place->path, "-") != 0;
+  struct input *input = reopens ? input_for(list, place, reader, head) : begin_input(list, place, reader);
+  text_list_add(&input->files, place->path);
+  if (reopens)
+    input->size += (uint64_t)status->st_size;
+  else
+    input->stream = *stream;
+  if (!reopens) *stream = NULL;
+  return true;
+}
+
+static bool add_file(struct input_list *list, const struct place *place, const struct stat *status,
+                     struct error *error) {
+  struct stream *stream;
+  if (!stream_open(&stream, place->path, NULL, error)) return FAIL_IN(error, "%s", place->name);
+  bool ok = add_stream(list, place, &stream, status, error);
+  stream_close(stream);
+  return ok;
+}
+
+static void add_child(struct input_list *list, const struct place *parent, const char *name) {
+  AUTO_FREE char *path = path_join(parent->path, name), *shown = path_join(parent->name, name);
+  struct place child = *parent;
+  child.path = path;
+  child.name = shown;
+  child.named = false;
+  struct error error;
+  if (!add_place(list, &child, &error))
+    NOTE_WARNING(parent->notes, "file_unreadable", 1, "skipped %s", error.message);
+}
+
+static bool add_capture(struct input_list *list, const struct place *place, struct error *error) {
+  captured_list contents = {0};
+  bool ok = capture_contents(place->path, &contents, error);
+  for (size_t i = 0; ok && i < contents.count; i++) {
+    const struct captured *captured = &contents.items[i];
+    AUTO_FREE char *symbols = captured->symbols ? path_join(place->path, captured->symbols) : NULL;
+    struct place source = *place;
+    source.captured = captured;
+    source.symbols = symbols;
+    size_t first = list->inputs.count;
+    add_child(list, &source, captured->folder);
+    notes_merge(first < list->inputs.count ? &list->inputs.items[first].notes : place->notes,
+                &captured->notes);
+  }
+  captured_list_free(&contents);
+  return ok;
+}
+
+static bool add_folder(struct input_list *list, const struct place *place, struct error *error) {
+  if (!place->captured && capture_recognises(place->path)) return add_capture(list, place, error);
+  text_list names = {0};
+  bool ok = folder_list(place->path, &names, error);
+  // Hidden files include half-written ones, and the resource forks that macOS adds to archives.
+  ARRAY_EACH (name, names)
+    if (**name != '.' && strcmp(*name, "__MACOSX") != 0) add_child(list, place, *name);
+  text_list_free(&names);
+  return ok;
+}
+
+static bool add_place(struct input_list *list, const struct place *place, struct error *error) {
+  struct stat status;
+  bool standard = strcmp(place->path, "-") == 0;
+  if ((standard ? fstat(STDIN_FILENO, &status) : stat(place->path, &status)) != 0)
+    return FAIL_SYSTEM(error, "%s: cannot open it", place->name);
+  if (!is_new(list, &status)) {
+    NOTE_INFO(place->notes, "input_repeated", 1, "%s was found more than once, and counts once", place->name);
+    return true;
+  }
+  if (S_ISDIR(status.st_mode)) return add_folder(list, place, error);
+  return (!place->named && !S_ISREG(status.st_mode)) || add_file(list, place, &status, error);
+}
+
+static bool fail_for_nothing_found(const char *name, const note_list *notes, struct error *error) {
+  const char *clue = NULL;
+  ARRAY_EACH (note, *notes)
+    if (!clue && note->severity == SEVERITY_WARNING) clue = note->message;
+  error_set(error, "%s: it holds no profile%s%s", name, clue ? ". " : "", clue ? clue : "");
+  return FAIL_FIX(error, "give a profile, or the folder that the profiler wrote");
+}
+
+static size_t count_files(const struct input_list *list) {
+  size_t count = 0;
+  ARRAY_EACH (input, list->inputs) count += input->files.count;
+  return count;
+}
+
+bool input_list_add(struct input_list *list, const char *path, struct error *error) {
+  note_list notes = {0};
+  const struct place place = {path, strcmp(path, "-") == 0 ? "standard input" : path, true, .notes = &notes};
+  size_t inputs_before = list->inputs.count, files_before = count_files(list);
+  bool ok = add_place(list, &place, error), repeated = false;
+  ARRAY_EACH (note, notes) repeated |= strcmp(note->code, "input_repeated") == 0;
+  if (ok && count_files(list) == files_before && !(repeated && files_before))
+    ok = fail_for_nothing_found(place.name, &notes, error);
+  if (ok) notes_merge(&list->inputs.items[MIN(inputs_before, list->inputs.count - 1)].notes, &notes);
+  notes_free(&notes);
+  return ok;
+}
+
+void input_list_free(struct input_list *list) {
+  ARRAY_EACH (input, list->inputs) input_free(input);
+  ARRAY_FREE(list->inputs);
+  ARRAY_EACH (folder, list->unpacked) scratch_remove(*folder);
+  text_list_free(&list->unpacked);
+  keys_free(&list->seen);
+  strings_free(&list->wholes);
+  ARRAY_FREE(list->input_by_whole);
+}

@@ -1,0 +1,106 @@
+// sonde convert
+#include <sys/stat.h>
+
+#include "cli/command.h"
+#include "cli/loading.h"
+#include "cli/messages.h"
+#include "cli/progress_bar.h"
+#include "write/writer.h"
+
+static const struct option options[] = {
+    {"output", 'o', "OUT", "the file to write, or - for standard output"},
+    {"format", 0, "FORMAT", "the format to write (default: by OUT's extension)"},
+    {"metric", 0, "NAME", "for stacks: the event to weigh them by"},
+    {"count", 0, NULL, "for stacks: count samples instead of adding up their weights"},
+};
+static const struct option_group convert_options = OPTION_GROUP("Options", options);
+
+static const struct writer *choose_writer(const struct arguments *arguments, struct error *error) {
+  const char *path = arguments_value(arguments, "output"), *name = arguments_value(arguments, "format");
+  if (!path || !*path) {
+    error_set(error, "no output was given");
+    error_set_fix(error, "add -o OUT, such as -o run.pftrace or -o run.svg");
+    return NULL;
+  }
+  const struct writer *writer = name ? writer_named(name) : writer_for_path(path);
+  text_list names = {0};
+  AUTO_BUFFER extensions = {0};
+  for (size_t i = 0; !writer && i < writer_count; i++) {
+    text_list_add(&names, writers[i]->name);
+    buffer_format(&extensions, "%s%s", i ? ", " : "", writers[i]->extensions[0]);
+  }
+  if (!writer && name) fail_unknown(error, "format", name, &names);
+  if (!writer && !name) {
+    error_set(error, "%s: its extension names no format", path);
+    error_set_fix(error, "end it in one of %s, or add --format", buffer_text(&extensions));
+  }
+  text_list_free(&names);
+  return writer;
+}
+
+static bool spares_inputs(const struct loading *loading, const char *path, struct error *error) {
+  struct stat status;
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return true;
+  ARRAY_EACH (input, loading->list.inputs)
+    ARRAY_EACH (file, input->files) {
+      struct stat other;
+      if (stat(*file, &other) != 0 || other.st_dev != status.st_dev || other.st_ino != status.st_ino)
+        continue;
+      error_set(error, "%s: it is one of the inputs, and would be replaced", path);
+      return FAIL_FIX(error, "write somewhere else");
+    }
+  return true;
+}
+
+static bool write_timeline(struct loading *loading, const struct writer *writer,
+                           const struct timeline *timeline, const struct arguments *arguments,
+                           struct error *error) {
+  note_list notes = {0};
+  const struct write_options how = {arguments_value(arguments, "metric"), arguments_value(arguments, "count"),
+                                    loading->options.threads, &notes};
+  const char *path = arguments_value(arguments, "output");
+  struct progress_bar bar;
+  bool to_file = strcmp(path, "-") != 0;
+  if (to_file) progress_bar_start(&bar, "Writing");
+  bool ok = writer_run(writer, path, timeline, &how, error);
+  if (to_file) progress_bar_stop(&bar);
+  // No report can show these afterwards, so even the mild ones are printed.
+  ARRAY_EACH (note, notes)
+    if (ok && note->severity == SEVERITY_INFO) print_status("%s", note->message);
+  if (ok) loading->warnings += print_warnings(path, &notes);
+  notes_free(&notes);
+  return ok;
+}
+
+static int run(const struct arguments *arguments) {
+  struct error error;
+  const struct writer *writer = choose_writer(arguments, &error);
+  if (!writer) return print_error(EXIT_USAGE, &error);
+  struct loading loading;
+  struct timeline timeline = {0};
+  int status = loading_open(&loading, arguments);
+  if (status == EXIT_DONE && !(spares_inputs(&loading, arguments_value(arguments, "output"), &error) &&
+                               loading_merge(&loading, writer->needs, &timeline, &error) &&
+                               write_timeline(&loading, writer, &timeline, arguments, &error)))
+    status = print_error(EXIT_FILE, &error);
+  timeline_free(&timeline);
+  return loading_close(&loading, status);
+}
+
+static void add_help(buffer *help) {
+  buffer_add_text(help, "\nFormats:\n");
+  for (size_t i = 0; i < writer_count; i++)
+    buffer_format(help, "  %-12s%-10s%s\n", writers[i]->name, writers[i]->extensions[0],
+                  writers[i]->description);
+}
+
+const struct command convert_command = {
+    .name = "convert",
+    .summary = "write a profile in another format",
+    .operands = "-o OUT INPUT...",
+    .examples = "sonde convert run -o run.svg\n"
+                "sonde convert run -o run.pftrace\n",
+    .groups = {&convert_options, &reading_options},
+    .add_help = add_help,
+    .run = run,
+};

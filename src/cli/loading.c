@@ -1,0 +1,165 @@
+#include "cli/loading.h"
+
+#include <sys/resource.h>
+
+#include "base/files.h"
+#include "base/pipeline.h"
+#include "cli/command.h"
+#include "cli/messages.h"
+#include "cli/progress_bar.h"
+
+static const struct option options[] = {
+    {"input-format", 0, "FORMAT", "read inputs as this format, whatever they look like"},
+    {"symfs", 0, "DIR", "look for binaries under this copy of the device's root"},
+    {"kallsyms", 0, "FILE", "the device's /proc/kallsyms"},
+    {"threads", 0, "N", "use at most N threads (default: one for each processor allowed)"},
+    {"strict", 0, NULL, "exit with status 1 on any warning"},
+};
+const struct option_group reading_options = OPTION_GROUP("Reading", options);
+
+static bool choose_reader(const char *name, const struct reader **reader, struct error *error) {
+  if (!name || (*reader = reader_named(name))) return true;
+  text_list names = {0};
+  for (size_t i = 0; i < reader_count; i++) text_list_add(&names, readers[i]->name);
+  fail_unknown(error, "input format", name, &names);
+  text_list_free(&names);
+  return false;
+}
+
+static bool take_options(struct loading *loading, const struct arguments *arguments, struct error *error) {
+  int64_t threads = threads_available();
+  if (!arguments_int(arguments, "threads", 1, INT64_MAX, &threads, error) ||
+      !choose_reader(arguments_value(arguments, "input-format"), &loading->list.forced, error))
+    return false;
+  loading->options = (struct read_options){.threads = (unsigned)MIN(threads, THREADS_LIMIT),
+                                           .symfs = arguments_value(arguments, "symfs"),
+                                           .kallsyms = arguments_value(arguments, "kallsyms")};
+  loading->strict = arguments_value(arguments, "strict");
+  if (arguments->operands.count) return true;
+  error_set(error, "no input was given");
+  return FAIL_FIX(error, "name a profile, a capture folder, or - for standard input");
+}
+
+static bool check_symbol_paths(const struct read_options *read, struct error *error) {
+  if (read->symfs && !path_is_folder(read->symfs))
+    error_set(error, "%s: --symfs needs a folder, and this is none", read->symfs);
+  else if (read->kallsyms && !path_is_file(read->kallsyms))
+    error_set(error, "%s: --kallsyms needs a file, and this is none", read->kallsyms);
+  else
+    return true;
+  return FAIL_FIX(error, "check the path");
+}
+
+// A long recording keeps thousands of chunks and binaries open.
+static void allow_many_files(void) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+int loading_open(struct loading *loading, const struct arguments *arguments) {
+  *loading = (struct loading){0};
+  struct error error;
+  if (!take_options(loading, arguments, &error)) return print_error(EXIT_USAGE, &error);
+  if (!check_symbol_paths(&loading->options, &error)) return print_error(EXIT_FILE, &error);
+  allow_many_files();
+  ARRAY_EACH (path, arguments->operands)
+    if (!input_list_add(&loading->list, *path, &error)) return print_error(EXIT_FILE, &error);
+  return EXIT_DONE;
+}
+
+// Exactly one of `answers` and `timeline` receives the inputs.
+struct run {
+  struct loading *loading;
+  struct read_options options;
+  answer_list *answers;
+  struct timeline *timeline;
+  size_t started;
+};
+
+struct job {
+  struct input *input;
+  struct trace trace;
+  answer_list answers;
+  bool ok;
+  struct error error;
+};
+
+static enum pipeline_fill take_input(void *context, void *opaque, struct error *error) {
+  (void)error;
+  struct run *run = context;
+  if (run->started == run->loading->list.inputs.count) return PIPELINE_END;
+  ((struct job *)opaque)->input = &run->loading->list.inputs.items[run->started++];
+  return PIPELINE_FILLED;
+}
+
+static void load_input(void *context, void *opaque) {
+  const struct run *run = context;
+  struct job *job = opaque;
+  job->ok = input_load(job->input, &run->options, &job->trace, &job->error);
+  if (!job->ok || !run->answers) return;
+  ARRAY_EACH (answer, *run->answers) answers_request(&job->answers, answer->report, answer->key);
+  answers_fold(&job->answers, &job->trace);
+  // The input keeps the notes until they are printed.
+  notes_free(&job->input->notes);
+  notes_merge(&job->input->notes, &job->trace.notes);
+  trace_free(&job->trace);
+}
+
+static bool keep_input(void *context, void *opaque, struct error *error) {
+  const struct run *run = context;
+  struct job *job = opaque;
+  if (!job->ok)
+    *error = job->error;
+  else if (run->answers)
+    answers_merge(run->answers, &job->answers);
+  else
+    ARRAY_PUSH(run->timeline->traces, job->trace);
+  if (job->ok) job->trace = (struct trace){0};
+  return job->ok;
+}
+
+static void release_job(void *opaque) {
+  struct job *job = opaque;
+  trace_free(&job->trace);
+  answers_free(&job->answers);
+}
+
+// Threads go to inputs first, and what is left over to the blocks inside each.
+static bool load_all(struct run *run, unsigned needs, struct error *error) {
+  const struct loading *loading = run->loading;
+  struct progress_bar bar;
+  progress_bar_start(&bar, "Reading");
+  ARRAY_EACH (input, loading->list.inputs) progress_expect(&bar.progress, input->size);
+  unsigned side_by_side = (unsigned)MIN(loading->options.threads, loading->list.inputs.count);
+  run->options = loading->options;
+  run->options.needs = loading->strict ? NEED_EVERYTHING : needs;
+  run->options.threads /= MAX(side_by_side, 1);
+  run->options.progress = &bar.progress;
+  const struct pipeline pipeline = {run, sizeof(struct job), take_input, load_input, keep_input, release_job};
+  bool ok = pipeline_run(&pipeline, side_by_side, error);
+  progress_bar_stop(&bar);
+  return ok;
+}
+
+bool loading_answer(struct loading *loading, answer_list *answers, struct error *error) {
+  if (!load_all(&(struct run){loading, .answers = answers}, answers_needs(answers), error)) return false;
+  ARRAY_EACH (input, loading->list.inputs) loading->warnings += print_warnings(input->name, &input->notes);
+  answers_finish(answers);
+  return true;
+}
+
+bool loading_merge(struct loading *loading, unsigned needs, struct timeline *timeline, struct error *error) {
+  if (!load_all(&(struct run){loading, .timeline = timeline}, needs, error)) return false;
+  timeline_align(timeline);
+  ARRAY_EACH (trace, timeline->traces)
+    loading->warnings += print_warnings(trace_text(trace, trace->name), &trace->notes);
+  loading->warnings += print_warnings(NULL, &timeline->notes);
+  return true;
+}
+
+int loading_close(struct loading *loading, int status) {
+  input_list_free(&loading->list);
+  return status == EXIT_DONE && loading->strict && loading->warnings ? EXIT_GATE_FAILED : status;
+}

@@ -1,0 +1,57 @@
+// The only place where the program ends.
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/scratch.h"
+#include "base/threads.h"
+#include "cli/command.h"
+
+static sigset_t ending_signals;
+
+static void exit_for_memory(void) {
+  descriptor_write_all(STDERR_FILENO,
+                       SPAN("sonde: error: out of memory\n"
+                            "  fix: read fewer inputs at once (--threads 1), or ask for fewer reports\n"));
+  scratch_remove_all();
+  _exit(EXIT_FILE);
+}
+
+static void *clean_up_on_signal(void *unused) {
+  int number;
+  if (sigwait(&ending_signals, &number) != 0) return unused;
+  scratch_remove_all();
+  pthread_sigmask(SIG_UNBLOCK, &ending_signals, NULL);
+  raise(number);
+  return unused;
+}
+
+// An interrupted command leaves no half-written output. A thread waits for the signal, since a handler
+// could not safely remove folders.
+static void watch_ending_signals(void) {
+  static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+  sigemptyset(&ending_signals);
+  for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+    struct sigaction current;
+    if (sigaction(numbers[i], NULL, &current) == 0 && current.sa_handler != SIG_IGN)
+      sigaddset(&ending_signals, numbers[i]);
+  }
+  pthread_sigmask(SIG_BLOCK, &ending_signals, NULL);
+  struct task watcher;
+  if (task_start(&watcher, clean_up_on_signal, NULL))
+    pthread_detach(watcher.thread);
+  else
+    pthread_sigmask(SIG_UNBLOCK, &ending_signals, NULL);
+}
+
+int main(int count, char **words) {
+  memory_on_exhaustion(exit_for_memory);
+  // A closed pipe and a file size limit then show up as failed writes.
+  signal(SIGPIPE, SIG_IGN);
+  signal(SIGXFSZ, SIG_IGN);
+  const struct command *command = count > 1 ? command_named(words[1]) : NULL;
+  if (command && !command->runs_program) watch_ending_signals();
+  int status = command_run(words + (count > 0));
+  scratch_remove_all();
+  return status;
+}

@@ -1,0 +1,59 @@
+#include "cli/messages.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/units.h"
+#include "base/utf8.h"
+
+bool wants_colour(int descriptor) {
+  const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+  return isatty(descriptor) && !(refusal && *refusal) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+static void print_line(const char *prefix, const char *colour, const char *text) {
+  AUTO_BUFFER line = {0};
+  if (colour && wants_colour(STDERR_FILENO))
+    buffer_format(&line, "\x1b[%sm%s\x1b[0m", colour, prefix);
+  else
+    buffer_add_text(&line, prefix);
+  utf8_add_printable(&line, span_of(text));
+  buffer_add_char(&line, '\n');
+  descriptor_write_all(STDERR_FILENO, buffer_span(&line));
+}
+
+int print_error(int status, const struct error *error) {
+  // Whoever closed the pipe, as head does, has what they wanted.
+  if (error->system_code == EPIPE && span_starts_with(span_of(error->message), "standard output")) return 0;
+  print_line("sonde: error: ", "1;31", error->message);
+  if (*error->fix) print_line("  fix: ", "1", error->fix);
+  return status;
+}
+
+void print_status(const char *format, ...) {
+  AUTO_FREE char *text = NULL;
+  va_list arguments;
+  va_start(arguments, format);
+  int size = vasprintf(&text, format, arguments);
+  va_end(arguments);
+  if (size < 0) memory_exhausted();
+  print_line("sonde: ", NULL, text);
+}
+
+size_t print_warnings(const char *subject, const note_list *notes) {
+  size_t count = 0;
+  ARRAY_EACH (note, *notes) {
+    if (note->severity != SEVERITY_WARNING) continue;
+    AUTO_BUFFER text = {0};
+    if (subject) buffer_format(&text, "%s: ", subject);
+    buffer_format(&text, "%s [%s", note->message, note->code);
+    if (note->count > 1) buffer_format(&text, " ×%s", format_count(note->count).text);
+    buffer_add_char(&text, ']');
+    print_line("sonde: warning: ", "1;33", buffer_text(&text));
+    count++;
+  }
+  return count;
+}

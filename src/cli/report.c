@@ -1,0 +1,156 @@
+// sonde report
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "cli/loading.h"
+#include "cli/messages.h"
+#include "report/summary.h"
+#include "write/tables.h"
+
+enum { SUMMARY_ROWS = 10, REPORT_ROWS = 25, WIDTH_WITHOUT_TERMINAL = 140 };
+
+static const struct option options[] = {
+    {"report", 'r', "REPORT,...", "the reports to show (default: a summary of those that fit)"},
+    {"by", 0, "KEY", "what a report's rows are"},
+    {"format", 0, "FORMAT", "table (default), csv, json or markdown"},
+    {"top", 0, "N", "show the first N rows; 0 for all, as csv and json do by default"},
+    {"full-names", 0, NULL, "do not shorten names"},
+};
+static const struct option_group report_options = OPTION_GROUP("Options", options);
+
+struct request {
+  answer_list answers;
+  bool is_summary;
+  const struct table_format *format;
+  struct table_style style;
+};
+
+static bool choose_format(struct request *request, const char *name, struct error *error) {
+  text_list names = {0};
+  for (size_t i = 0; i < table_format_count; i++) {
+    text_list_add(&names, table_formats[i].name);
+    if (strcmp(table_formats[i].name, name ? name : "table") == 0) request->format = &table_formats[i];
+  }
+  bool ok = request->format || fail_unknown(error, "format", name, &names);
+  text_list_free(&names);
+  return ok;
+}
+
+static bool request_report(struct request *request, const char *name, const char *by, text_list *keys,
+                           struct error *error) {
+  const struct report *report = report_named(name);
+  if (!report) {
+    text_list names = {0};
+    for (size_t i = 0; i < report_count; i++) text_list_add(&names, reports[i]->name);
+    fail_unknown(error, "report", name, &names);
+    text_list_free(&names);
+    return false;
+  }
+  for (size_t i = 0; i < REPORT_KEY_LIMIT && report->keys[i]; i++) text_list_add(keys, report->keys[i]);
+  uint32_t key = by ? report_key(report, by) : NONE;
+  answers_request(&request->answers, report, key == NONE ? 0 : key);
+  return true;
+}
+
+// --by goes to each report that has the key, and alone it picks those reports.
+static bool choose_reports(struct request *request, const struct arguments *arguments, struct error *error) {
+  const char *by = arguments_value(arguments, "by");
+  text_list names = {0}, keys = {0};
+  arguments_values(arguments, "report", true, &names);
+  request->is_summary = !names.count && !by;
+  if (request->is_summary) summary_request(&request->answers);
+  for (int any_key = 0; by && any_key <= 1 && !names.count; any_key++)
+    for (size_t i = 0; i < report_count; i++)
+      if (any_key || report_key(reports[i], by) != NONE) text_list_add(&names, reports[i]->name);
+  bool ok = true;
+  ARRAY_EACH (name, names) ok = ok && request_report(request, *name, by, &keys, error);
+  if (ok && by && !keys.count) ok = FAIL(error, "--by does not apply to the report '%s'", names.items[0]);
+  if (ok && by && !text_list_contains(&keys, by)) ok = fail_unknown(error, "--by key", by, &keys);
+  text_list_free(&names);
+  text_list_free(&keys);
+  return ok;
+}
+
+static bool take_options(struct request *request, const struct arguments *arguments, struct error *error) {
+  if (!choose_format(request, arguments_value(arguments, "format"), error) ||
+      !choose_reports(request, arguments, error))
+    return false;
+  int64_t top = !request->format->for_people ? 0 : request->is_summary ? SUMMARY_ROWS : REPORT_ROWS;
+  if (!arguments_int(arguments, "top", 0, INT64_MAX, &top, error)) return false;
+  struct winsize terminal;
+  bool has_width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col;
+  request->style =
+      (struct table_style){(size_t)top, has_width ? terminal.ws_col : WIDTH_WITHOUT_TERMINAL,
+                           wants_colour(STDOUT_FILENO), arguments_value(arguments, "full-names")};
+  return true;
+}
+
+// Programs find a table by its report's name, so they get each name once, and always `info`.
+static bool is_printed(const struct request *request, const struct answer *answer,
+                       const struct document *document) {
+  if (request->format->for_people) return !answer->hidden;
+  ARRAY_EACH (titled, document->tables)
+    if (titled->name == answer->report->name) return false;
+  return !answer->hidden || answer->report == &info_report;
+}
+
+static bool print_answers(struct request *request, struct error *error) {
+  struct sink sink;
+  if (!sink_open(&sink, "-", false, error)) return false;
+  AUTO_BUFFER lead = {0};
+  if (request->is_summary) summary_compose(&request->answers, &lead);
+  struct document document = {buffer_span(&lead), .style = request->style};
+  struct strings titles = {0};
+  ARRAY_EACH (answer, request->answers) {
+    const struct report *report = answer->report;
+    const char *key = report->keys[answer->key];
+    string_id title = strings_format(&titles, "%s%s%s", report->title, key ? " by " : "", key ? key : "");
+    if (is_printed(request, answer, &document))
+      ARRAY_PUSH(document.tables,
+                 (struct titled_table){report->name, strings_text(&titles, title), &answer->table});
+  }
+  request->format->print(&sink, &document);
+  ARRAY_FREE(document.tables);
+  strings_free(&titles);
+  return sink_finish(&sink, error);
+}
+
+static int run(const struct arguments *arguments) {
+  struct request request = {0};
+  struct loading loading = {0};
+  struct error error;
+  int status = take_options(&request, arguments, &error) ? loading_open(&loading, arguments)
+                                                         : print_error(EXIT_USAGE, &error);
+  if (status == EXIT_DONE &&
+      !(loading_answer(&loading, &request.answers, &error) && print_answers(&request, &error)))
+    status = print_error(EXIT_FILE, &error);
+  answers_free(&request.answers);
+  return loading_close(&loading, status);
+}
+
+int report_print_summary(const char *path) {
+  char *operands[] = {(char *)path, NULL};
+  return run(&(struct arguments){.operands = {operands, 1}});
+}
+
+static void add_help(buffer *help) {
+  buffer_add_text(help, "\nReports:\n");
+  for (size_t i = 0; i < report_count; i++) {
+    buffer_format(help, "  %-10s%s", reports[i]->name, reports[i]->description);
+    for (size_t key = 0; key < REPORT_KEY_LIMIT && reports[i]->keys[key]; key++)
+      buffer_format(help, "%s%s", key ? ", " : "; --by ", reports[i]->keys[key]);
+    buffer_add_char(help, '\n');
+  }
+}
+
+const struct command report_command = {
+    .name = "report",
+    .summary = "show where the time went",
+    .operands = "INPUT...",
+    .examples = "sonde report run\n"
+                "sonde report -r hot --by module --format csv perf.data\n",
+    .groups = {&report_options, &reading_options},
+    .add_help = add_help,
+    .run = run,
+};

@@ -1,0 +1,65 @@
+// A report's result so far: a few tallies of integers and strings, which merge without the traces.
+//
+// A tally is a table whose leading fields are its key. Each report gives the role of every field, and that
+// is all that merging needs, so it is written once.
+#pragma once
+
+#include "base/intern.h"
+#include "base/numbers.h"
+#include "model/table.h"
+
+enum role {
+  ROLE_END,
+  KEY_TEXT, // an id in the partial's strings
+  KEY_NUMBER,
+  // Values. The three after VALUE_SUM pass over UNKNOWN
+  VALUE_SUM,
+  VALUE_KNOWN_SUM,
+  VALUE_MIN,
+  VALUE_MAX,
+  VALUE_TEXT, // the first that is not empty
+};
+
+enum { TALLY_FIELD_LIMIT = 20, PARTIAL_TALLY_LIMIT = 3 };
+
+struct partial_shape {
+  enum role tallies[PARTIAL_TALLY_LIMIT][TALLY_FIELD_LIMIT];
+};
+
+struct tally {
+  const enum role *roles;
+  size_t key_count, field_count, row_count;
+  i64_array fields; // row by row, in order of first appearance
+  struct index index;
+};
+
+struct partial {
+  struct strings strings;
+  struct tally tallies[PARTIAL_TALLY_LIMIT];
+};
+
+void partial_open(struct partial *partial, const struct partial_shape *shape);
+void partial_merge(struct partial *partial, const struct partial *later);
+void partial_free(struct partial *partial);
+
+// Folds a whole row into the one with the same key, or adds it. Returns that row's number.
+uint32_t tally_add(struct tally *tally, const int64_t *fields);
+#define TALLY_ADD(tally, ...) tally_add(tally, (const int64_t[TALLY_FIELD_LIMIT]){__VA_ARGS__})
+// NONE when no row has the key.
+uint32_t tally_find(const struct tally *tally, const int64_t *key);
+
+static inline const int64_t *tally_row(const struct tally *tally, size_t row) {
+  return tally->fields.items + row * tally->field_count;
+}
+
+static inline int64_t partial_text(struct partial *partial, struct span text) {
+  return strings_add(&partial->strings, text);
+}
+
+static inline struct span partial_span(const struct partial *partial, int64_t text) {
+  return strings_span(&partial->strings, (string_id)text);
+}
+
+static inline struct cell partial_cell(const struct partial *partial, int64_t text) {
+  return cell_text(partial_span(partial, text));
+}

@@ -1,0 +1,65 @@
+#include "report/report.h"
+
+const struct report *const reports[] = {&info_report, &notes_report, &events_report, &hot_report};
+const size_t report_count = COUNT_OF(reports);
+
+const struct report *report_named(const char *name) {
+  for (size_t i = 0; i < report_count; i++)
+    if (strcmp(reports[i]->name, name) == 0) return reports[i];
+  return NULL;
+}
+
+uint32_t report_key(const struct report *report, const char *key) {
+  for (uint32_t i = 0; i < REPORT_KEY_LIMIT && report->keys[i]; i++)
+    if (strcmp(report->keys[i], key) == 0) return i;
+  return NONE;
+}
+
+void answers_request(answer_list *answers, const struct report *report, size_t key) {
+  ARRAY_EACH (answer, *answers)
+    if (answer->report == report && answer->key == key) return;
+  ARRAY_PUSH(*answers, (struct answer){report, key});
+  partial_open(&ARRAY_LAST(*answers).partial, &report->shape);
+}
+
+unsigned answers_needs(const answer_list *answers) {
+  unsigned needs = 0;
+  ARRAY_EACH (answer, *answers) needs |= answer->report->needs;
+  return needs;
+}
+
+void answers_fold(answer_list *answers, const struct trace *trace) {
+  ARRAY_EACH (answer, *answers) answer->report->fold(&answer->partial, trace, answer->key);
+}
+
+static bool is_empty(const struct partial *partial) {
+  for (size_t i = 0; i < PARTIAL_TALLY_LIMIT; i++)
+    if (partial->tallies[i].row_count) return false;
+  return true;
+}
+
+void answers_merge(answer_list *answers, answer_list *later) {
+  for (size_t i = 0; i < later->count; i++) {
+    struct partial *partial = &answers->items[i].partial, *addition = &later->items[i].partial,
+                   empty = *partial;
+    if (is_empty(partial)) {
+      *partial = *addition;
+      *addition = empty;
+    } else {
+      partial_merge(partial, addition);
+    }
+  }
+  answers_free(later);
+}
+
+void answers_finish(answer_list *answers) {
+  ARRAY_EACH (answer, *answers) answer->report->finish(&answer->partial, answer->key, &answer->table);
+}
+
+void answers_free(answer_list *answers) {
+  ARRAY_EACH (answer, *answers) {
+    partial_free(&answer->partial);
+    table_free(&answer->table);
+  }
+  ARRAY_FREE(*answers);
+}

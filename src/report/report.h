@@ -1,0 +1,56 @@
+// The table of reports.
+//
+// A report folds one trace into a partial result, and finishes the merged partials into a table. So many
+// inputs need the memory of one for each thread.
+#pragma once
+
+#include "model/trace.h"
+#include "report/partial.h"
+
+enum { REPORT_KEY_LIMIT = 8 };
+
+struct report {
+  const char *name;
+  const char *description;
+  const char *title;                  // over the table, for people
+  const char *keys[REPORT_KEY_LIMIT]; // for --by; the first is the default
+  unsigned needs;                     // enum need
+  struct partial_shape shape;
+  // `key` is an index into `keys`.
+  void (*fold)(struct partial *partial, const struct trace *trace, size_t key);
+  // The table's texts stay in the partial.
+  void (*finish)(const struct partial *partial, size_t key, struct table *table);
+};
+
+extern const struct report info_report, notes_report, events_report, hot_report;
+extern const struct report *const reports[];
+extern const size_t report_count;
+
+// NULL when there is none.
+const struct report *report_named(const char *name);
+// NONE when the report has no such key.
+uint32_t report_key(const struct report *report, const char *key);
+
+// One report that was asked for, on its way from partial to table.
+struct answer {
+  const struct report *report;
+  size_t key;
+  struct partial partial;
+  struct table table;
+  bool hidden; // worked out for the summary, which did not choose it
+};
+
+typedef ARRAY(struct answer) answer_list;
+
+void answers_request(answer_list *answers, const struct report *report, size_t key);
+unsigned answers_needs(const answer_list *answers);
+void answers_fold(answer_list *answers, const struct trace *trace);
+// Takes the partials of `later`, which holds the same requests, and leaves it empty.
+void answers_merge(answer_list *answers, answer_list *later);
+void answers_finish(answer_list *answers);
+void answers_free(answer_list *answers);
+
+// For reports: a string of the trace, as a field of the partial.
+static inline int64_t fold_text(struct partial *partial, const struct trace *trace, string_id text) {
+  return partial_text(partial, trace_span(trace, text));
+}

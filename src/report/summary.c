@@ -1,0 +1,81 @@
+#include "report/summary.h"
+
+#include "base/units.h"
+
+static const struct {
+  const struct report *report;
+  const char *key;
+} candidates[] = {{&info_report},
+                  {&events_report},
+                  {&hot_report, "function"},
+                  {&hot_report, "module"},
+                  {&hot_report, "comm"}};
+
+enum { INFO, EVENTS, HOT_FUNCTIONS, HOT_MODULES, HOT_COMMS };
+
+void summary_request(answer_list *answers) {
+  for (size_t i = 0; i < COUNT_OF(candidates); i++)
+    answers_request(answers, candidates[i].report,
+                    candidates[i].key ? report_key(candidates[i].report, candidates[i].key) : 0);
+}
+
+static int64_t column_sum(const struct table *table, const char *column) {
+  int64_t sum = 0;
+  for (size_t row = 0; row < table_rows(table); row++)
+    sum = saturating_add(sum, table_cell(table, row, column).integer);
+  return sum;
+}
+
+static void add_count(buffer *line, int64_t count, const char *noun) {
+  if (count) buffer_format(line, ", %s %s%s", format_count(count).text, noun, count == 1 ? "" : "s");
+}
+
+static void add_headline(const struct table *info, buffer *lines) {
+  if (table_rows(info) == 1)
+    buffer_format(lines, "%.*s: %.*s, %s", SPAN_FORMAT(table_cell(info, 0, "input").text),
+                  SPAN_FORMAT(table_cell(info, 0, "format").text),
+                  format_duration(table_cell(info, 0, "span_ns").integer).text);
+  else
+    buffer_format(lines, "%s inputs", format_count((int64_t)table_rows(info)).text);
+  add_count(lines, column_sum(info, "tracks"), "track");
+  add_count(lines, column_sum(info, "slices"), "slice");
+  add_count(lines, column_sum(info, "samples"), "sample");
+  if (!column_sum(info, "slices") && !column_sum(info, "samples"))
+    buffer_add_text(lines, ", nothing was recorded");
+  buffer_add_char(lines, '\n');
+}
+
+// Whether no one row has nearly everything.
+static bool is_spread(const struct table *table) {
+  return table_rows(table) > 1 && table_cell(table, 0, "self_share").real < 0.9;
+}
+
+static bool is_mostly_unnamed(const struct table *functions) {
+  double named = 0, all = 0;
+  for (size_t row = 0; row < table_rows(functions); row++) {
+    struct span name = table_cell(functions, row, "name").text;
+    double share = table_cell(functions, row, "self_share").real;
+    all += share;
+    if (!span_contains(name, "+0x") && !span_is(name, "[unknown]")) named += share;
+  }
+  return named < all / 2;
+}
+
+static void compose_samples(struct answer *answers, buffer *lines) {
+  const struct table *events = &answers[EVENTS].table;
+  bool unnamed = is_mostly_unnamed(&answers[HOT_FUNCTIONS].table);
+  answers[EVENTS].hidden |= table_rows(events) < 2 || !table_cell(events, 1, "samples").integer;
+  answers[HOT_MODULES].hidden |= !unnamed;
+  answers[HOT_COMMS].hidden |= !is_spread(&answers[HOT_COMMS].table);
+  if (table_rows(events) == 1 && table_cell(events, 0, "time_ns").integer)
+    buffer_format(lines, "The samples stand for %s of CPU time.\n",
+                  format_duration(table_cell(events, 0, "time_ns").integer).text);
+  if (unnamed) buffer_add_text(lines, "Most samples are in code with no symbols; -r notes says why.\n");
+}
+
+void summary_compose(answer_list *answers, buffer *lines) {
+  ARRAY_EACH (answer, *answers) answer->hidden = !table_rows(&answer->table);
+  answers->items[INFO].hidden = table_rows(&answers->items[INFO].table) == 1;
+  add_headline(&answers->items[INFO].table, lines);
+  compose_samples(answers->items, lines);
+}

@@ -1,0 +1,10 @@
+// The default summary: which reports fit the data, and the few sentences that lead them.
+#pragma once
+
+#include "base/buffer.h"
+#include "report/report.h"
+
+// Asks for every report that the summary might show, in the order in which it would.
+void summary_request(answer_list *answers);
+// Given the finished answers, hides those that say nothing here, and appends the leading lines.
+void summary_compose(answer_list *answers, buffer *lines);

@@ -1,0 +1,168 @@
+// A flame graph as one SVG file. It is a complete picture as written; web/flame_graph.js adds zoom and
+// search.
+#include <inttypes.h>
+
+#include "base/hash.h"
+#include "base/numbers.h"
+#include "base/units.h"
+#include "base/utf8.h"
+#include "write/profile.h"
+#include "write/short_name.h"
+
+extern const char embedded_flame_graph_js[], embedded_flame_graph_css[];
+
+enum {
+  WIDTH = 1200,
+  MARGIN = 12,
+  ROW = 18,
+  HEADER = 64,
+  FOOTER = 34,
+  CHARACTER_WIDTH = 7,
+  BOX_LIMIT = 20000
+};
+
+struct drawing {
+  const struct profile_tree *tree;
+  const struct write_options *options;
+  buffer *out;
+  int64_t total, smallest;
+  size_t depth, left_out;
+};
+
+static void add_xml_text(buffer *out, struct span text) {
+  AUTO_BUFFER printable = {0};
+  utf8_add_printable(&printable, text);
+  for (struct span rest = buffer_span(&printable); rest.size;) {
+    uint32_t character = utf8_take(&rest);
+    if (character == '<' || character == '>' || character == '&' || character == '"')
+      buffer_format(out, "&#%u;", character);
+    else
+      utf8_add(out, (character | 1) == 0xFFFF ? REPLACEMENT_CHARACTER : character); // XML forbids those two
+  }
+}
+
+static struct readable readable_value(const struct drawing *drawing, int64_t value) {
+  return drawing->tree->metric->is_time && !drawing->options->count ? format_duration(value)
+                                                                    : format_count(value);
+}
+
+// The same name has the same colour in every graph. Warm is the program, blue the kernel, grey a thread.
+static void add_fill(buffer *out, struct span name, bool kernel, size_t depth) {
+  uint64_t hash = hash_span(name);
+  unsigned hue = kernel ? 196 + hash % 24 : 8 + hash % 40, lightness = 66 + (hash >> 8) % 10;
+  buffer_format(out, "hsl(%u,%u%%,%u%%)", hue,
+                depth <= 1 ? 6
+                : kernel   ? 62
+                           : 88,
+                depth <= 1 ? 82 : lightness);
+}
+
+static void draw_box(const struct drawing *drawing, struct span name, bool kernel, size_t depth,
+                     int64_t start, int64_t value) {
+  buffer *out = drawing->out;
+  double scale = (WIDTH - 2.0 * MARGIN) / (double)MAX(drawing->total, 1);
+  double x = MARGIN + (double)start * scale, width = (double)value * scale;
+  size_t y = HEADER + (drawing->depth - depth) * ROW;
+  AUTO_BUFFER shortened = {0}, label = {0};
+  short_name(&shortened, name);
+  utf8_add_printable(&label, buffer_span(&shortened));
+  buffer_format(out,
+                "<g data-start=\"%" PRId64 "\" data-value=\"%" PRId64 "\" data-depth=\"%zu\" data-label=\"",
+                start, value, depth);
+  add_xml_text(out, buffer_span(&label));
+  buffer_add_text(out, "\"><title>");
+  add_xml_text(out, name);
+  buffer_format(out, "\n%s, %s</title><rect x=\"%.2f\" y=\"%zu\" width=\"%.2f\" height=\"%d\" fill=\"",
+                readable_value(drawing, value).text,
+                format_share((double)value / (double)MAX(drawing->total, 1)).text, x, y, width, ROW - 1);
+  add_fill(out, name, kernel, depth);
+  buffer_format(out, "\"/><text x=\"%.2f\" y=\"%zu\">", x + 3, y + ROW - 5);
+  shortened.count = 0;
+  if (width >= 4 * CHARACTER_WIDTH)
+    fit_to_width(&shortened, buffer_span(&label), (size_t)(width - 6) / CHARACTER_WIDTH);
+  add_xml_text(out, buffer_span(&shortened));
+  buffer_add_text(out, "</text></g>\n");
+}
+
+// Browsers slow down with too many boxes, so the narrowest go until few enough remain.
+static void choose_smallest(struct drawing *drawing) {
+  const struct profile_tree *tree = drawing->tree;
+  for (drawing->smallest = 1;; drawing->smallest += MAX(drawing->smallest / 2, drawing->total / 100000 + 1)) {
+    size_t boxes = drawing->left_out = 0;
+    for (size_t stack = 0; stack < tree->profile.stacks.list.count; stack++) {
+      boxes += tree->totals[stack] >= drawing->smallest;
+      drawing->left_out += tree->totals[stack] > 0 && tree->totals[stack] < drawing->smallest;
+    }
+    if (boxes <= BOX_LIMIT || drawing->smallest > drawing->total / 100) break;
+  }
+  size_t depth = 0;
+  for (uint32_t stack = (uint32_t)tree->profile.stacks.list.count; stack != NONE;) {
+    bool drawn = tree->totals[stack] >= drawing->smallest;
+    if (drawn) drawing->depth = MAX(drawing->depth, depth);
+    stack = profile_tree_next(tree, stack, drawn, &depth);
+  }
+}
+
+static void draw_boxes(struct sink *sink, const struct drawing *drawing) {
+  const struct profile_tree *tree = drawing->tree;
+  draw_box(drawing, SPAN("all"), false, 0, 0, drawing->total);
+  AUTO_FREE int64_t *next_start = NEW(int64_t, drawing->depth + 3); // by depth
+  size_t depth = 0;
+  bool drawn = drawing->total > 0;
+  for (uint32_t stack = (uint32_t)tree->profile.stacks.list.count;
+       (stack = profile_tree_next(tree, stack, drawn, &depth)) != NONE;) {
+    int64_t start = next_start[depth + 1] = next_start[depth], value = tree->totals[stack];
+    next_start[depth] = saturating_add(start, value);
+    drawn = value >= drawing->smallest;
+    if (drawn)
+      draw_box(drawing, profile_name(&tree->profile, stack),
+               stacks_top(&tree->profile.stacks, stack)->module != NONE, depth, start, value);
+    sink_drain(sink);
+  }
+}
+
+static void draw_header(const struct drawing *drawing, const struct timeline *timeline, size_t height) {
+  buffer *out = drawing->out;
+  const struct trace *first = timeline->traces.items;
+  buffer_format(out,
+                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<svg xmlns=\"http://www.w3.org/2000/svg\" "
+                "width=\"%d\" height=\"%zu\">\n"
+                "<style><![CDATA[\n%s]]></style>\n<rect id=\"paper\" width=\"100%%\" height=\"100%%\"/>\n"
+                "<text id=\"heading\" x=\"%d\" y=\"26\">",
+                WIDTH, height, embedded_flame_graph_css, MARGIN);
+  add_xml_text(out, trace_span(first, first->name));
+  if (timeline->traces.count > 1) buffer_format(out, " and %zu more", timeline->traces.count - 1);
+  buffer_format(out, "</text>\n<text class=\"remark\" x=\"%d\" y=\"46\">", MARGIN);
+  add_xml_text(out, strings_span(&drawing->tree->profile.strings, drawing->tree->metric->name));
+  buffer_format(out, ": %s in all.", readable_value(drawing, drawing->total).text);
+  if (drawing->left_out)
+    buffer_format(out, " %s boxes under %s each are not drawn; their callers include them.",
+                  format_count((int64_t)drawing->left_out).text,
+                  readable_value(drawing, drawing->smallest).text);
+  buffer_format(out, "</text>\n<text id=\"details\" class=\"remark\" x=\"%d\" y=\"%zu\"> </text>\n", MARGIN,
+                height - 12);
+}
+
+static bool write_flame_graph(struct sink *sink, const struct timeline *timeline,
+                              const struct write_options *options, struct error *error) {
+  struct profile_tree tree;
+  bool ok = profile_tree_build(&tree, timeline, options, error);
+  if (ok) {
+    struct drawing drawing = {&tree, options, &sink->bytes, tree.totals[tree.profile.stacks.list.count]};
+    choose_smallest(&drawing);
+    draw_header(&drawing, timeline, HEADER + (drawing.depth + 1) * ROW + FOOTER);
+    buffer_add_text(&sink->bytes, "<g id=\"boxes\">\n");
+    draw_boxes(sink, &drawing);
+    buffer_format(&sink->bytes, "</g>\n<script><![CDATA[\n%s]]></script>\n</svg>\n", embedded_flame_graph_js);
+  }
+  profile_tree_free(&tree);
+  return ok;
+}
+
+const struct writer flame_graph_writer = {
+    .name = "flamegraph",
+    .description = "a flame graph with zoom and search, for any browser",
+    .extensions = {".svg"},
+    .needs = PROFILE_NEEDS,
+    .write = write_flame_graph,
+};

@@ -1,0 +1,133 @@
+#include "write/profile.h"
+
+#include "base/numbers.h"
+
+// Adding one trace's stacks. Ids on the left of each map are the trace's.
+struct source {
+  struct profile *profile;
+  const struct trace *trace;
+  u32_array strings, modules, frames;
+  ARRAY(struct stack)
+      stacks; // `frame` holds the thread name under which `caller`, the profile's stack, was made
+  u32_array path;
+};
+
+static string_id add_string(struct source *source, string_id text) {
+  return strings_translate(&source->profile->strings, &source->trace->strings, &source->strings, text);
+}
+
+static uint32_t add_module(struct source *source, uint32_t id) {
+  struct profile *profile = source->profile;
+  if (id == NONE || source->modules.items[id] != NONE) return id == NONE ? NONE : source->modules.items[id];
+  struct module module = source->trace->stacks.modules.items[id];
+  // Without addresses, all that matters about a module is whether it is the kernel.
+  if (!profile->with_addresses && !module.kernel) return NONE;
+  module.path = profile->with_addresses ? add_string(source, module.path) : 0;
+  module.build_id = profile->with_addresses ? add_string(source, module.build_id) : 0;
+  for (uint32_t known = 0; known < profile->stacks.modules.count; known++)
+    if (profile->stacks.modules.items[known].path == module.path &&
+        profile->stacks.modules.items[known].build_id == module.build_id)
+      return source->modules.items[id] = known;
+  return source->modules.items[id] = stacks_add_module(&profile->stacks, module);
+}
+
+static uint32_t add_frame(struct source *source, uint32_t id) {
+  if (source->frames.items[id] != NONE) return source->frames.items[id];
+  const struct frame *frame = &source->trace->stacks.frames.items[id];
+  struct frame added = {source->profile->with_addresses ? frame->address : 0,
+                        add_string(source, frame->function), add_module(source, frame->module)};
+  return source->frames.items[id] = stacks_add_frame(&source->profile->stacks, added);
+}
+
+static uint32_t add_named(struct source *source, uint32_t caller, string_id name) {
+  struct stacks *stacks = &source->profile->stacks;
+  return stacks_add(stacks, caller,
+                    stacks_add_frame(stacks, (struct frame){0, add_string(source, name), NONE}));
+}
+
+static uint32_t add_sample_stack(struct source *source, const struct sample *sample) {
+  const struct stack *list = source->trace->stacks.list.items;
+  uint32_t known = sample->stack;
+  source->path.count = 0;
+  for (; known != NONE && source->stacks.items[known].frame != sample->comm; known = list[known].caller)
+    ARRAY_PUSH(source->path, known);
+  uint32_t stack = known == NONE ? add_named(source, NONE, sample->comm) : source->stacks.items[known].caller;
+  for (size_t i = source->path.count; i-- > 0;) {
+    stack = stacks_add(&source->profile->stacks, stack, add_frame(source, list[source->path.items[i]].frame));
+    source->stacks.items[source->path.items[i]] = (struct stack){stack, sample->comm};
+  }
+  return stack;
+}
+
+static struct metric *metric_named(struct profile *profile, string_id name, bool is_time) {
+  ARRAY_EACH (metric, profile->metrics)
+    if (metric->name == name) return metric;
+  ARRAY_PUSH(profile->metrics, (struct metric){name, is_time});
+  return &ARRAY_LAST(profile->metrics);
+}
+
+static void metric_add(struct metric *metric, uint32_t stack, int64_t weight, int64_t count) {
+  ARRAY_EXTEND(metric->weights, (size_t)stack + 1, 0);
+  ARRAY_EXTEND(metric->counts, (size_t)stack + 1, 0);
+  metric->weights.items[stack] = saturating_add(metric->weights.items[stack], weight);
+  metric->counts.items[stack] = saturating_add(metric->counts.items[stack], count);
+  metric->total_count = saturating_add(metric->total_count, count);
+}
+
+static void add_samples(struct source *source) {
+  const struct trace *trace = source->trace;
+  ARRAY_EXTEND(source->modules, trace->stacks.modules.count, 0xFF);
+  ARRAY_EXTEND(source->frames, trace->stacks.frames.count, 0xFF);
+  ARRAY_EXTEND(source->stacks, trace->stacks.list.count, 0xFF);
+  ARRAY_EACH (sample, trace->samples) {
+    const struct event *event = &trace->events.items[sample->event];
+    uint32_t stack = add_sample_stack(source, sample);
+    metric_add(metric_named(source->profile, add_string(source, event->name), event->counts_time), stack,
+               sample->weight, 1);
+  }
+}
+
+bool profile_build(struct profile *profile, const struct timeline *timeline, bool with_addresses,
+                   struct error *error) {
+  *profile = (struct profile){.with_addresses = with_addresses};
+  ARRAY_EACH (trace, timeline->traces) {
+    struct source source = {profile, trace};
+    add_samples(&source);
+    ARRAY_FREE(source.strings);
+    ARRAY_FREE(source.modules);
+    ARRAY_FREE(source.frames);
+    ARRAY_FREE(source.stacks);
+    ARRAY_FREE(source.path);
+  }
+  if (profile->metrics.count) return true;
+  error_set(error, "there is nothing to draw stacks from");
+  return FAIL_FIX(error, "sonde report -r info shows what the input holds");
+}
+
+const struct metric *profile_choose(const struct profile *profile, const struct write_options *options,
+                                    struct error *error) {
+  const struct metric *chosen = NULL;
+  AUTO_BUFFER names = {0};
+  ARRAY_EACH (metric, profile->metrics) {
+    const char *name = strings_text(&profile->strings, metric->name);
+    buffer_format(&names, "%s%s", names.count ? ", " : "", name);
+    if (options->metric ? strcmp(name, options->metric) == 0
+                        : !chosen || metric->total_count > chosen->total_count)
+      chosen = metric;
+  }
+  if (!chosen) {
+    error_set(error, "the input has no metric '%s'", options->metric);
+    error_set_fix(error, "choose from: %s", buffer_text(&names));
+  }
+  return chosen;
+}
+
+void profile_free(struct profile *profile) {
+  ARRAY_EACH (metric, profile->metrics) {
+    ARRAY_FREE(metric->weights);
+    ARRAY_FREE(metric->counts);
+  }
+  ARRAY_FREE(profile->metrics);
+  stacks_free(&profile->stacks);
+  strings_free(&profile->strings);
+}

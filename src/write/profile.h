@@ -1,0 +1,55 @@
+// Weighted call stacks with no time: what flame graphs, folded stacks and pprof are made from.
+#pragma once
+
+#include "write/writer.h"
+
+#define PROFILE_NEEDS (NEED_FRAMES | NEED_CALLERS | NEED_SYMBOLS)
+
+// One way to weigh stacks. Weights of different metrics are never added together.
+struct metric {
+  string_id name;
+  bool is_time;
+  i64_array weights, counts; // by stack, and only as long as they need to be
+  int64_t total_count;
+};
+
+// Every stack's outermost frame names its thread.
+struct profile {
+  struct strings strings;
+  struct stacks stacks;
+  ARRAY(struct metric) metrics;
+  bool with_addresses; // otherwise the frames of one function are one
+};
+
+// Fails when the timeline has nothing to weigh. The profile must be freed either way.
+bool profile_build(struct profile *profile, const struct timeline *timeline, bool with_addresses,
+                   struct error *error);
+// The metric that the options ask for. NULL, with an error, when there is no such metric.
+const struct metric *profile_choose(const struct profile *profile, const struct write_options *options,
+                                    struct error *error);
+void profile_free(struct profile *profile);
+
+static inline int64_t metric_value(const struct metric *metric, size_t stack, bool count) {
+  const i64_array *values = count ? &metric->counts : &metric->weights;
+  return stack < values->count ? values->items[stack] : 0;
+}
+
+static inline struct span profile_name(const struct profile *profile, uint32_t stack) {
+  return strings_span(&profile->strings, stacks_top(&profile->stacks, stack)->function);
+}
+
+// For formats that show one metric as a tree.
+struct profile_tree {
+  struct profile profile;
+  const struct metric *metric;
+  struct stack_children children; // by name, and without stacks that weigh nothing
+  int64_t *totals;                // by stack, with its callees; then the root's
+};
+
+// The tree must be freed whatever the result.
+bool profile_tree_build(struct profile_tree *tree, const struct timeline *timeline,
+                        const struct write_options *options, struct error *error);
+// The stack after this one, callers before callees, with `depth` kept up to date. Start from the root, which
+// is the number of stacks, at depth 0. With `descend` false its callees are passed over. NONE at the end.
+uint32_t profile_tree_next(const struct profile_tree *tree, uint32_t stack, bool descend, size_t *depth);
+void profile_tree_free(struct profile_tree *tree);

@@ -1,0 +1,64 @@
+#include "write/short_name.h"
+
+#include <ctype.h>
+
+#include "base/utf8.h"
+
+static bool ends_identifier(char c) { return isalnum((uint8_t)c) || c == '_'; }
+
+// Just past the bracket that closes the one at `start`, or 0.
+static size_t group_end(struct span name, size_t start) {
+  size_t depth = 0;
+  for (size_t i = start; i < name.size; i++) {
+    char c = name.data[i];
+    if (c == '<' || c == '(')
+      depth++;
+    else if ((c == ')' || (c == '>' && name.data[i - 1] != '-')) && --depth == 0)
+      return i + 1;
+  }
+  return 0;
+}
+
+void short_name(buffer *out, struct span name) {
+  bool is_function = span_take_prefix(&name, "void ");
+  if (!is_function && !span_contains(name, "::") && !span_contains(name, ">(") &&
+      !span_contains(name, "*, ")) {
+    buffer_add(out, name);
+    return;
+  }
+  size_t start = out->count;
+  for (size_t i = 0; i < name.size;) {
+    struct span rest = span_after(name, i), so_far = span_after(buffer_span(out), start);
+    bool opens = (*rest.data == '<' || *rest.data == '(') && i && !span_ends_with(so_far, "operator") &&
+                 (ends_identifier(name.data[i - 1]) || name.data[i - 1] == '>');
+    size_t end = opens ? group_end(name, i) : 0;
+    if (span_take_prefix(&rest, "(anonymous namespace)::"))
+      end = name.size - rest.size;
+    else if (end && *rest.data == '<')
+      buffer_add_text(out, "<…>");
+    else if (!end)
+      buffer_add_char(out, *rest.data);
+    i = end ? end : i + 1;
+  }
+}
+
+void fit_to_width(buffer *out, struct span text, size_t width) {
+  size_t left = utf8_width(text);
+  if (left <= width) {
+    buffer_add(out, text);
+    return;
+  }
+  // Generated kernel names often differ only at the end, so some of that stays too.
+  size_t tail = width / 3, head = width - tail - 1, used = 0;
+  bool cut = false;
+  while (text.size) {
+    uint32_t character = utf8_take(&text);
+    used += utf8_character_width(character);
+    if (used <= head || left <= tail)
+      utf8_add(out, character);
+    else if (!cut)
+      buffer_add_text(out, "…");
+    cut |= used > head;
+    left -= utf8_character_width(character);
+  }
+}

@@ -1,0 +1,265 @@
+// Tables for people: aligned for a terminal, or as Markdown. Both show readable units, leave out columns
+// that say nothing, and put the long name last.
+#include "base/units.h"
+#include "base/utf8.h"
+#include "write/short_name.h"
+#include "write/tables.h"
+
+enum { COLUMN_LIMIT = 64, SHORTEST_NAME = 32, LONGEST_LABEL = 40 };
+
+// One section, as text. Line 0 holds the headings.
+struct grid {
+  const struct table *table;
+  const struct table_style *style;
+  size_t column_count, line_count;
+  uint32_t columns[COLUMN_LIMIT];
+  size_t widths[COLUMN_LIMIT];
+  buffer texts;
+  u64_array ends; // of each text, line by line
+};
+
+static bool is_numeric(enum column_kind kind) { return kind >= COLUMN_NUMBER; }
+
+static struct readable readable_number(struct cell cell, enum column_kind kind) {
+  switch (kind) {
+  case COLUMN_TIME: return format_duration(cell.integer);
+  case COLUMN_BYTES: return format_bytes(cell.integer);
+  case COLUMN_SHARE: return format_share(cell.real);
+  case COLUMN_FLOP_RATE: return format_scaled(cell.real, "FLOP/s");
+  case COLUMN_BYTE_RATE: return format_scaled(cell.real, "B/s");
+  default: return format_count(cell.integer);
+  }
+}
+
+static void add_readable(buffer *out, struct cell cell, enum column_kind kind, bool full_names) {
+  AUTO_BUFFER shortened = {0};
+  if (cell.type == CELL_NULL) {
+    buffer_add_text(out, kind == COLUMN_NAME ? "(none)" : "-");
+  } else if (kind == COLUMN_NUMBER) {
+    buffer_add_int(out, cell.integer);
+  } else if (cell.type != CELL_TEXT) {
+    buffer_add_text(out, readable_number(cell, kind).text);
+  } else if (kind == COLUMN_NAME && !full_names) {
+    short_name(&shortened, cell.text);
+    utf8_add_printable(out, buffer_span(&shortened));
+  } else {
+    const char *slash =
+        kind == COLUMN_PATH && !full_names ? memrchr(cell.text.data, '/', cell.text.size - 1) : NULL;
+    utf8_add_printable(out, slash ? span_after(cell.text, (size_t)(slash + 1 - cell.text.data)) : cell.text);
+  }
+}
+
+// A column of nulls or zeros says nothing, and nor does the one input's name on every row.
+static bool says_something(const struct table *table, const struct table_section *section, size_t column) {
+  const struct column *about = &table->columns.items[column];
+  if (!about->heading || about->kind == COLUMN_SECTION) return false;
+  if (about->kind == COLUMN_NAME) return true;
+  bool varies = false, has_value = false;
+  for (size_t row = section->first; row < section->end; row++) {
+    struct cell cell = table_row(table, row)[column];
+    varies |= cell_compare(cell, table_row(table, section->first)[column]) != 0;
+    has_value |=
+        cell.type != CELL_NULL && (cell.type != CELL_INTEGER || cell.integer || about->kind == COLUMN_NUMBER);
+  }
+  return about->kind == COLUMN_PATH && strcmp(about->name, "input") == 0 ? varies : has_value;
+}
+
+static void choose_columns(struct grid *grid, const struct table_section *section) {
+  for (int names = 0; names <= 1; names++)
+    for (uint32_t column = 0; column < grid->table->columns.count && grid->column_count < COLUMN_LIMIT;
+         column++)
+      if ((grid->table->columns.items[column].kind == COLUMN_NAME) == names &&
+          says_something(grid->table, section, column))
+        grid->columns[grid->column_count++] = column;
+}
+
+static enum column_kind kind_at(const struct grid *grid, size_t place) {
+  return grid->table->columns.items[grid->columns[place]].kind;
+}
+
+static struct span text_at(const struct grid *grid, size_t line, size_t place) {
+  size_t index = line * grid->column_count + place, start = index ? grid->ends.items[index - 1] : 0;
+  return (struct span){buffer_span(&grid->texts).data + start, grid->ends.items[index] - start};
+}
+
+static void fill_grid(struct grid *grid, const struct table_section *section) {
+  choose_columns(grid, section);
+  grid->line_count = section->shown.count + 1;
+  for (size_t line = 0; line < grid->line_count; line++)
+    for (size_t place = 0; place < grid->column_count; place++) {
+      uint32_t column = grid->columns[place];
+      if (line)
+        add_readable(&grid->texts, table_row(grid->table, section->shown.items[line - 1])[column],
+                     kind_at(grid, place), grid->style->full_names);
+      else
+        buffer_add_text(&grid->texts, grid->table->columns.items[column].heading);
+      ARRAY_PUSH(grid->ends, grid->texts.count);
+      grid->widths[place] = MAX(grid->widths[place], utf8_width(text_at(grid, line, place)));
+    }
+}
+
+static void add_title(buffer *out, const struct titled_table *titled, const struct table_section *section) {
+  const struct table *table = titled->table;
+  buffer_add_text(out, titled->title);
+  for (size_t column = 0; section && column < table->columns.count; column++) {
+    if (table->columns.items[column].kind != COLUMN_SECTION) continue;
+    buffer_add_text(out, ": ");
+    add_readable(out, table_row(table, section->first)[column], COLUMN_SECTION, true);
+  }
+}
+
+// How one of the two formats sets each part.
+struct layout {
+  void (*lead)(buffer *out, struct span line, bool first, const struct table_style *style);
+  void (*title)(buffer *out, struct span title, const struct table_style *style);
+  void (*grid)(struct sink *sink, struct grid *grid);
+  void (*remark)(buffer *out, const char *text, const struct table_style *style);
+};
+
+static void print_title(struct sink *sink, const struct layout *layout, const struct titled_table *titled,
+                        const struct table_section *section, const struct table_style *style, bool *first) {
+  AUTO_BUFFER title = {0};
+  add_title(&title, titled, section);
+  if (!*first) buffer_add_char(&sink->bytes, '\n');
+  *first = false;
+  layout->title(&sink->bytes, buffer_span(&title), style);
+}
+
+static void print_document(struct sink *sink, const struct document *document, const struct layout *layout) {
+  const struct table_style *style = &document->style;
+  bool first = true;
+  for (struct span rest = document->lead; rest.size; first = false) {
+    AUTO_BUFFER line = {0};
+    utf8_add_printable(&line, span_take_until(&rest, '\n'));
+    layout->lead(&sink->bytes, buffer_span(&line), first, style);
+  }
+  ARRAY_EACH (titled, document->tables) {
+    if (!table_rows(titled->table)) {
+      print_title(sink, layout, titled, NULL, style, &first);
+      layout->remark(&sink->bytes, "none", style);
+    }
+    for (struct table_section section = {0}; table_next_section(titled->table, style->top, true, &section);) {
+      print_title(sink, layout, titled, &section, style, &first);
+      struct grid grid = {titled->table, style};
+      fill_grid(&grid, &section);
+      layout->grid(sink, &grid);
+      buffer_free(&grid.texts);
+      ARRAY_FREE(grid.ends);
+      AUTO_FREE char *more =
+          memory_format("and %s more (--top 0 shows all)", format_count((int64_t)section.omitted).text);
+      if (section.omitted) layout->remark(&sink->bytes, more, style);
+    }
+  }
+}
+
+// The terminal
+
+#define BOLD "\x1b[1m"
+#define FAINT "\x1b[2m"
+#define CYAN "\x1b[36m"
+
+static void add_styled(buffer *out, struct span text, const char *code, const struct table_style *style) {
+  if (code && style->colour) buffer_add_text(out, code);
+  buffer_add(out, text);
+  if (code && style->colour) buffer_add_text(out, "\x1b[0m");
+}
+
+static void terminal_lead(buffer *out, struct span line, bool first, const struct table_style *style) {
+  add_styled(out, line, first ? BOLD : NULL, style);
+  buffer_add_char(out, '\n');
+}
+
+static void terminal_title(buffer *out, struct span title, const struct table_style *style) {
+  terminal_lead(out, title, true, style);
+}
+
+static void terminal_remark(buffer *out, const char *text, const struct table_style *style) {
+  buffer_add_text(out, "  ");
+  add_styled(out, span_of(text), FAINT, style);
+  buffer_add_char(out, '\n');
+}
+
+// Names get what is left of the line. A sentence in the last column is never cut.
+static void fit_widths(struct grid *grid) {
+  size_t used = 0;
+  for (size_t place = 0; place < grid->column_count && !grid->style->full_names; place++) {
+    size_t left = grid->style->width - MIN(used + 2, grid->style->width);
+    if (kind_at(grid, place) == COLUMN_NAME)
+      grid->widths[place] = MIN(grid->widths[place], MAX(left, SHORTEST_NAME));
+    else if (place + 1 < grid->column_count)
+      grid->widths[place] = MIN(grid->widths[place], LONGEST_LABEL);
+    used += 2 + grid->widths[place];
+  }
+}
+
+static void terminal_grid(struct sink *sink, struct grid *grid) {
+  fit_widths(grid);
+  AUTO_BUFFER fitted = {0};
+  for (size_t line = 0; line < grid->line_count; line++) {
+    for (size_t place = 0; place < grid->column_count; place++) {
+      enum column_kind kind = kind_at(grid, place);
+      fitted.count = 0;
+      fit_to_width(&fitted, text_at(grid, line, place), grid->widths[place]);
+      size_t padding = grid->widths[place] - utf8_width(buffer_span(&fitted));
+      buffer_add_repeated(&sink->bytes, " ", 2 + (is_numeric(kind) ? padding : 0));
+      const char *code = kind == COLUMN_SHARE ? CYAN : NULL;
+      add_styled(&sink->bytes, buffer_span(&fitted), !line || kind == COLUMN_PATH ? FAINT : code,
+                 grid->style);
+      if (!is_numeric(kind) && place + 1 < grid->column_count)
+        buffer_add_repeated(&sink->bytes, " ", padding);
+    }
+    buffer_add_char(&sink->bytes, '\n');
+    sink_drain(sink);
+  }
+}
+
+void tables_print_terminal(struct sink *sink, const struct document *document) {
+  static const struct layout layout = {terminal_lead, terminal_title, terminal_grid, terminal_remark};
+  print_document(sink, document, &layout);
+}
+
+// Markdown
+
+static void add_escaped(buffer *out, struct span text) {
+  for (size_t i = 0; i < text.size; i++) {
+    if (strchr("\\`*_[]<>|#~&$@", text.data[i])) buffer_add_char(out, '\\');
+    buffer_add_char(out, text.data[i]);
+  }
+}
+
+static void markdown_lead(buffer *out, struct span line, bool first, const struct table_style *style) {
+  (void)style;
+  if (!first) buffer_add_char(out, '\n');
+  add_escaped(out, line);
+  buffer_add_char(out, '\n');
+}
+
+static void markdown_title(buffer *out, struct span title, const struct table_style *style) {
+  buffer_add_text(out, "### ");
+  markdown_lead(out, title, true, style);
+}
+
+static void markdown_remark(buffer *out, const char *text, const struct table_style *style) {
+  markdown_lead(out, span_of(text), false, style);
+}
+
+static void markdown_grid(struct sink *sink, struct grid *grid) {
+  buffer *out = &sink->bytes;
+  buffer_add_char(out, '\n');
+  for (size_t line = 0; line < grid->line_count; line++) {
+    for (size_t place = 0; place < grid->column_count; place++) {
+      buffer_add_text(out, "| ");
+      add_escaped(out, text_at(grid, line, place));
+      buffer_add_char(out, ' ');
+    }
+    for (size_t place = 0; !line && place < grid->column_count; place++)
+      buffer_format(out, "%s| ---%s ", place ? "" : "|\n", is_numeric(kind_at(grid, place)) ? ":" : "");
+    buffer_add_text(out, "|\n");
+    sink_drain(sink);
+  }
+}
+
+void tables_print_markdown(struct sink *sink, const struct document *document) {
+  static const struct layout layout = {markdown_lead, markdown_title, markdown_grid, markdown_remark};
+  print_document(sink, document, &layout);
+}
