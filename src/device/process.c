@@ -1,0 +1,175 @@
+#include "device/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/units.h"
+
+enum { SHARED = -1, NOT_RUN = 127, SIGNALLED = 128 };
+
+static char *search_path(const char *name) {
+  const char *folders = getenv("PATH");
+  for (struct span rest = span_of(folders ? folders : "/usr/bin:/bin"); rest.size;) {
+    struct span folder = span_take_until(&rest, ':');
+    char *path = memory_format("%.*s/%s", SPAN_FORMAT(folder.size ? folder : SPAN(".")), name);
+    if (path_is_file(path) && access(path, X_OK) == 0) return path;
+    free(path);
+  }
+  return NULL;
+}
+
+// Done before the pause, so that a typing mistake shows at once and a profile does not begin with the search.
+static bool find_program(const char *name, char **path, struct error *error) {
+  bool has_folder = strchr(name, '/');
+  *path = has_folder ? memory_copy_text(name) : search_path(name);
+  if (*path) return true;
+  error_set(error, "%s: command not found", name);
+  if (path_is_file(name)) return FAIL_FIX(error, "write ./%s for the file in this folder", name);
+  return FAIL_FIX(error, "check its spelling, or give its path");
+}
+
+static void reset_signals(void) {
+  for (int number = 1; number < NSIG; number++) {
+    // Ignoring a signal also discards one that arrived since the fork.
+    bool was_ignored = signal(number, SIG_IGN) == SIG_IGN;
+    if (number != SIGHUP || !was_ignored) signal(number, SIG_DFL);
+  }
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static void detach(int output) {
+  setsid();
+  dup2(output, STDOUT_FILENO);
+  dup2(output, STDERR_FILENO);
+  close(STDIN_FILENO);
+  open("/dev/null", O_RDONLY);
+  close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+}
+
+// One byte on the gate releases the child. It answers with errno, or by closing the gate in exec.
+static _Noreturn void run_child(const char *program, char *const *words, int gate, int output) {
+  if (output != SHARED) detach(output);
+  reset_signals();
+  char go;
+  if (read(gate, &go, 1) == 1) {
+    execvp(program, words);
+    int code = errno;
+    send(gate, &code, sizeof code, MSG_NOSIGNAL);
+  }
+  _exit(NOT_RUN);
+}
+
+static bool start(struct process *process, char *const *words, int output, struct error *error) {
+  *process = (struct process){0};
+  AUTO_FREE char *program = NULL;
+  int gate[2];
+  if (!find_program(words[0], &program, error)) return false;
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) != 0)
+    return FAIL_SYSTEM(error, "%s: cannot start it", words[0]);
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  pid_t pid = fork();
+  if (pid == 0) {
+    close(gate[0]);
+    run_child(program, words, gate[1], output);
+  }
+  if (pid < 0) error_set_system(error, "%s: cannot start it", words[0]);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  close(gate[1]);
+  if (pid < 0)
+    close(gate[0]);
+  else
+    *process = (struct process){pid, PROCESS_PAUSED, .gate = gate[0], .program = memory_copy_text(words[0])};
+  return pid > 0;
+}
+
+bool process_start_paused(struct process *process, char *const *words, struct error *error) {
+  return start(process, words, SHARED, error);
+}
+
+static void close_gate(struct process *process) {
+  if (process->state != PROCESS_PAUSED) return;
+  close(process->gate);
+  free(process->program);
+  process->program = NULL;
+  process->state = PROCESS_RUNNING;
+}
+
+static bool reap(struct process *process, int options) {
+  int status = 0;
+  pid_t reaped;
+  while ((reaped = waitpid(process->pid, &status, options)) < 0 && errno == EINTR) {
+  }
+  if (!reaped) return false;
+  close_gate(process);
+  process->state = PROCESS_ENDED;
+  process->status = WIFSIGNALED(status) ? SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+  return true;
+}
+
+bool process_release(struct process *process, struct error *error) {
+  int code = 0;
+  if (send(process->gate, "", 1, MSG_NOSIGNAL) != 1) code = ESRCH;
+  while (!code && recv(process->gate, &code, sizeof code, MSG_WAITALL) < 0 && errno == EINTR) {
+  }
+  errno = code;
+  if (code) error_set_system(error, "%s: cannot run it", process->program);
+  close_gate(process);
+  if (code) reap(process, 0);
+  return !code;
+}
+
+bool process_has_ended(struct process *process) {
+  return process->state == PROCESS_ENDED || (process->state != PROCESS_ABSENT && reap(process, WNOHANG));
+}
+
+void process_end(struct process *process, int64_t grace) {
+  if (process->state == PROCESS_ABSENT || process_has_ended(process)) return;
+  // Until it is reaped, the pid cannot be anyone else's.
+  kill(process->pid, SIGTERM);
+  kill(process->pid, SIGCONT);
+  for (int64_t deadline = time_now(CLOCK_MONOTONIC) + grace; time_now(CLOCK_MONOTONIC) < deadline;) {
+    if (process_has_ended(process)) return;
+    time_sleep(5 * MILLISECOND);
+  }
+  kill(process->pid, SIGKILL);
+  reap(process, 0);
+}
+
+// False when the deadline comes before the end of the output.
+static bool collect(int descriptor, int64_t deadline, buffer *output) {
+  enum { STEP = 16 << 10 };
+  for (int64_t left; (left = deadline - time_now(CLOCK_MONOTONIC)) > 0;) {
+    struct pollfd watched = {descriptor, POLLIN};
+    if (poll(&watched, 1, (int)(MIN(left, SECOND) / MILLISECOND) + 1) <= 0) continue;
+    ssize_t got = read(descriptor, buffer_room(output, STEP), STEP);
+    if (got == 0) return true;
+    output->count += (size_t)MAX(got, 0);
+  }
+  return false;
+}
+
+bool process_run(char *const *words, int64_t timeout, buffer *output, int *status, struct error *error) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) return FAIL_SYSTEM(error, "%s: cannot start it", words[0]);
+  struct process process;
+  bool ok = start(&process, words, ends[1], error) && process_release(&process, error);
+  close(ends[1]);
+  if (ok && !collect(ends[0], time_now(CLOCK_MONOTONIC) + timeout, output)) {
+    kill(-process.pid, SIGKILL); // the group that it leads
+    ok = FAIL(error, "%s did not finish within %s", words[0], format_duration(timeout).text);
+  }
+  close(ends[0]);
+  if (process.state == PROCESS_RUNNING) reap(&process, 0);
+  *status = process.status;
+  return ok;
+}

@@ -1,0 +1,29 @@
+// Child processes, from argument vectors.
+//
+// A process is paused (it has its pid, but has not run its program), then running, then ended. A zeroed one
+// was never started. Every child begins with default signal handling, except that `nohup` still holds.
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/buffer.h"
+
+struct process {
+  pid_t pid;
+  enum { PROCESS_ABSENT, PROCESS_PAUSED, PROCESS_RUNNING, PROCESS_ENDED } state;
+  int status;    // once ended: its exit status, or 128 + the signal
+  int gate;      // while paused
+  char *program; // likewise
+};
+
+// The child shares this process's descriptors and terminal. If it is never released, it never runs.
+bool process_start_paused(struct process *process, char *const *words, struct error *error);
+// Fails when the program cannot be run.
+bool process_release(struct process *process, struct error *error);
+bool process_has_ended(struct process *process);
+// SIGTERM, and SIGKILL once `grace` has passed. Returns when the process has ended.
+void process_end(struct process *process, int64_t grace);
+
+// Runs a helper out of the terminal's reach, with no input, and collects its output and errors as one.
+// Fails when it cannot be run or outlasts `timeout`, and not for its status.
+bool process_run(char *const *words, int64_t timeout, buffer *output, int *status, struct error *error);
