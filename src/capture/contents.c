@@ -1,5 +1,6 @@
 #include "capture/contents.h"
 
+#include "base/files.h"
 #include "capture/manifest.h"
 
 bool capture_recognises(const char *folder) { return manifest_present(folder); }
@@ -31,9 +32,32 @@ static struct captured describe(const struct manifest *manifest, const struct ma
   return captured;
 }
 
+static bool holds_files(const char *capture, const struct manifest_source *source) {
+  AUTO_FREE char *folder = path_join(capture, source->folder);
+  text_list names = {0};
+  struct error ignored;
+  bool any = folder_list(folder, &names, &ignored) && names.count;
+  text_list_free(&names);
+  return any;
+}
+
+// A capture with nothing in it yet says where its data is.
+static bool check_fetched(const struct manifest *manifest, const char *folder, struct error *error) {
+  bool waiting = false;
+  ARRAY_EACH (target, manifest->targets)
+    ARRAY_EACH (source, target->sources) {
+      if (!source->unfetched || holds_files(folder, source)) return true;
+      waiting = true;
+      error_set(error, "%s: the recording is still running, or its data was never fetched", folder);
+      error_set_fix(error, "once it has ended, move the files in %s on %s into %s/%s", source->unfetched,
+                    target->address, folder, source->folder);
+    }
+  return !waiting;
+}
+
 bool capture_contents(const char *folder, captured_list *list, struct error *error) {
   struct manifest manifest;
-  bool ok = manifest_load(&manifest, folder, error);
+  bool ok = manifest_load(&manifest, folder, error) && check_fetched(&manifest, folder, error);
   if (ok)
     ARRAY_EACH (target, manifest.targets)
       ARRAY_EACH (source, target->sources) ARRAY_PUSH(*list, describe(&manifest, target, source));

@@ -50,6 +50,7 @@ static void put_source(buffer *out, const struct manifest_source *source) {
   put_text(out, "boot", source->boot);
   put_text(out, "folder", source->folder);
   put_text(out, "symbols", source->symbols);
+  put_text(out, "unfetched", source->unfetched);
   put_words(out, "command", &source->command);
   json_put_open(out, "notes", '[');
   ARRAY_EACH (note, source->notes) {
@@ -123,6 +124,7 @@ static struct manifest_source take_source(const struct json_node *node) {
   struct manifest_source source = {take_text(node, "name"), take_text(node, "version"),
                                    take_text(node, "boot"), take_text(node, "folder")};
   if (json_member_text(node, "symbols").size) source.symbols = take_text(node, "symbols");
+  if (json_member_text(node, "unfetched").size) source.unfetched = take_text(node, "unfetched");
   take_words(node, "command", &source.command);
   JSON_EACH (note, json_member(node, "notes")) {
     bool info = span_is(json_member_text(note, "severity"), severity_name(SEVERITY_INFO));
@@ -194,7 +196,8 @@ bool manifest_present(const char *folder) {
 }
 
 static void free_source(struct manifest_source *source) {
-  char *texts[] = {source->name, source->version, source->boot, source->folder, source->symbols};
+  char *texts[] = {source->name,   source->version, source->boot,
+                   source->folder, source->symbols, source->unfetched};
   for (size_t i = 0; i < COUNT_OF(texts); i++) free(texts[i]);
   text_list_free(&source->command);
   notes_free(&source->notes);

@@ -30,6 +30,7 @@ struct manifest_boot {
 struct manifest_source {
   char *name, *version, *boot;
   char *folder, *symbols; // relative to the capture; `symbols` may be NULL
+  char *unfetched;        // the folder on the target, while the data is only there
   text_list command;      // how the profiler was run
   note_list notes;
 };
