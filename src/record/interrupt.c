@@ -1,0 +1,38 @@
+#include "record/interrupt.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+
+#include "base/error.h"
+#include "base/units.h"
+
+static const int caught[] = {SIGINT, SIGTERM, SIGHUP, SIGCHLD};
+static struct sigaction earlier[COUNT_OF(caught)];
+static atomic_bool arrived;
+
+static void on_signal(int number) {
+  if (number != SIGCHLD) arrived = true;
+}
+
+void interrupt_catch(void) {
+  struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+  sigset_t wanted;
+  sigemptyset(&wanted);
+  for (size_t i = 0; i < COUNT_OF(caught); i++) {
+    sigaction(caught[i], NULL, &earlier[i]);
+    bool under_nohup = caught[i] == SIGHUP && earlier[i].sa_handler == SIG_IGN;
+    if (!under_nohup) sigaction(caught[i], &action, NULL);
+    sigaddset(&wanted, caught[i]);
+  }
+  pthread_sigmask(SIG_UNBLOCK, &wanted, NULL);
+}
+
+void interrupt_release(void) {
+  for (size_t i = 0; i < COUNT_OF(caught); i++) sigaction(caught[i], &earlier[i], NULL);
+}
+
+bool interrupt_arrived(void) { return arrived; }
+
+void interrupt_sleep(int64_t nanoseconds) {
+  if (!arrived) nanosleep(&(struct timespec){nanoseconds / SECOND, nanoseconds % SECOND}, NULL);
+}

@@ -1,0 +1,13 @@
+// Ctrl-C, SIGTERM and SIGHUP while recording. The handler only sets a flag, so a second one cuts nothing
+// short.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+void interrupt_catch(void);
+// Puts the earlier handling back.
+void interrupt_release(void);
+bool interrupt_arrived(void);
+// Returns early on an interrupt, or when a child ends.
+void interrupt_sleep(int64_t nanoseconds);

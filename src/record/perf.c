@@ -1,0 +1,258 @@
+// The source that drives Linux perf. perf.sh is its half on the device.
+#include <inttypes.h>
+
+#include "base/files.h"
+#include "base/threads.h"
+#include "base/units.h"
+#include "read/reader.h"
+#include "record/interrupt.h"
+#include "record/perf_messages.h"
+#include "record/symbols.h"
+
+#define DATA_NAME "perf.data"
+#define START_TIMEOUT (120 * SECOND)
+#define POLL_INTERVAL (10 * MILLISECOND)
+
+extern const char embedded_perf_sh[];
+
+// A state is one of these, or the status with which perf ended.
+enum { STARTING = -2, RECORDING = -1, ENDED_BY_SIGINT = 130, ENDED_BY_SIGTERM = 143 };
+
+// What can be given up when the kernel refuses it.
+enum concession {
+  NO_BUILD_IDS_IN_MAPS = 1, // before Linux 5.12. perf then looks them up when it ends
+  NO_KERNEL_CALLERS = 2,    // some kernels refuse these to a user even when the kernel is not sampled
+};
+
+static bool call(struct source_run *run, const char *const *words, buffer *output, struct error *error) {
+  return device_call(run->device, embedded_perf_sh, words, output, error);
+}
+
+static bool check_version(struct source_run *run, struct error *error) {
+  AUTO_BUFFER output = {0};
+  if (!call(run, WORDS("perf_version"), &output, error))
+    return FAIL_FIX(error, "install it: sudo apt-get install linux-perf (on Ubuntu, linux-tools-generic)");
+  struct span version = span_trim(buffer_span(&output));
+  span_take_prefix(&version, "perf version ");
+  run->entry->version = span_copy(version);
+  int64_t major, minor;
+  if (!span_to_int(span_take_until(&version, '.'), &major) ||
+      !span_to_int(span_take_until(&version, '.'), &minor) || major > 5 || (major == 5 && minor >= 12))
+    return true;
+  error_set(error, "perf %s is too old to say when it is recording", run->entry->version);
+  return FAIL_FIX(error, "install perf 5.12 or later, which also works on older kernels");
+}
+
+static bool prepare(struct source_run *run, struct error *error) {
+  if (!check_version(run, error)) return false;
+  ARRAY_EACH (pid, run->plan->pids) {
+    AUTO_FREE char *stat = memory_format("/proc/%" PRId64 "/stat", *pid);
+    if (call(run, WORDS("process_identify", stat), NULL, error)) continue;
+    error_set(error, "no process has the pid %" PRId64, *pid);
+    return FAIL_FIX(error, "find it with `pgrep NAME`");
+  }
+  return true;
+}
+
+static void add_subject(text_list *words, const struct source_run *run) {
+  if (run->plan->all_cpus) {
+    text_list_add(words, "--all-cpus");
+    return;
+  }
+  AUTO_BUFFER pids = {0};
+  ARRAY_EACH (pid, run->plan->pids) buffer_format(&pids, "%s%" PRId64, pids.count ? "," : "", *pid);
+  if (!pids.count) buffer_add_int(&pids, run->device->command_pid);
+  ARRAY_PUSH(*words, memory_format("--pid=%s", buffer_text(&pids)));
+}
+
+static void build_command(text_list *words, const struct source_run *run, unsigned concessions) {
+  static const char *const fixed[] = {"perf",
+                                      "record",
+                                      "--control=fifo:ctl,ack",
+                                      "--output=" DATA_NAME,
+                                      "--no-buildid-cache",
+                                      "--no-bpf-event",
+                                      "--clockid=mono"};
+  const struct record_plan *plan = run->plan;
+  text_list_free(words);
+  for (size_t i = 0; i < COUNT_OF(fixed); i++) text_list_add(words, fixed[i]);
+  if (!(concessions & NO_BUILD_IDS_IN_MAPS)) text_list_add(words, "--buildid-mmap");
+  if (concessions & NO_KERNEL_CALLERS) text_list_add(words, "--user-callchains");
+  ARRAY_EACH (event, plan->events) ARRAY_PUSH(*words, memory_format("--event=%s", *event));
+  if (plan->frequency) ARRAY_PUSH(*words, memory_format("--freq=%" PRId64, plan->frequency));
+  if (plan->stack_size)
+    ARRAY_PUSH(*words, memory_format("--call-graph=dwarf,%" PRId64, plan->stack_size));
+  else if (plan->call_graph != CALL_GRAPH_NONE)
+    text_list_add(words, plan->call_graph == CALL_GRAPH_DWARF ? "--call-graph=dwarf" : "--call-graph=fp");
+  add_subject(words, run);
+}
+
+static bool read_state(struct source_run *run, int *state, struct error *error) {
+  AUTO_BUFFER output = {0};
+  if (!call(run, WORDS("perf_state", run->work), &output, error)) return false;
+  struct span word = span_trim(buffer_span(&output));
+  int64_t status;
+  *state = span_to_int(word, &status) ? (int)status : span_is(word, "recording") ? RECORDING : STARTING;
+  return true;
+}
+
+static bool read_log(struct source_run *run, buffer *log, struct error *error) {
+  AUTO_FREE char *path = path_join(run->work, "log");
+  return call(run, WORDS("cat", path), log, error);
+}
+
+static bool await_end(struct source_run *run, int64_t timeout, int *state, struct error *error) {
+  for (int64_t deadline = time_now(CLOCK_MONOTONIC) + timeout; read_state(run, state, error);) {
+    if (*state >= 0 || time_now(CLOCK_MONOTONIC) > deadline) return true;
+    time_sleep(POLL_INTERVAL);
+  }
+  return false;
+}
+
+// perf still finishes its file after SIGTERM, which takes long when it must search it for build ids.
+static bool end_perf(struct source_run *run, int64_t patience, int *state, struct error *error) {
+  const struct {
+    const char *signal;
+    int64_t wait;
+  } steps[] = {{"TERM", 20 * patience}, {"KILL", 10 * SECOND}};
+  if (!call(run, WORDS("perf_stop", run->work), NULL, error) || !await_end(run, patience, state, error))
+    return false;
+  for (size_t i = 0; i < COUNT_OF(steps) && *state < 0; i++)
+    if (!call(run, WORDS("perf_signal", run->work, steps[i].signal), NULL, error) ||
+        !await_end(run, steps[i].wait, state, error))
+      return false;
+  return *state >= 0 || FAIL(error, "perf does not end, even after SIGKILL");
+}
+
+static bool await_start(struct source_run *run, int *state, struct error *error) {
+  for (int64_t deadline = time_now(CLOCK_MONOTONIC) + START_TIMEOUT; read_state(run, state, error);) {
+    if (*state != STARTING) return true;
+    if (interrupt_arrived()) return FAIL(error, "interrupted before the recording began");
+    if (time_now(CLOCK_MONOTONIC) > deadline)
+      return FAIL(error, "perf did not begin to record within %s", format_duration(START_TIMEOUT).text);
+    time_sleep(POLL_INTERVAL);
+  }
+  return false;
+}
+
+// Succeeds once perf is recording or has ended.
+static bool launch(struct source_run *run, unsigned concessions, int *state, buffer *log,
+                   struct error *error) {
+  build_command(&run->entry->command, run, concessions);
+  AUTO_FREE char *owner = memory_format("%" PRId64, run->device->owner);
+  ARRAY(const char *) words = {0};
+  ARRAY_APPEND(words, WORDS("perf_start", run->work, owner), 3);
+  ARRAY_EACH (word, run->entry->command) ARRAY_PUSH(words, *word);
+  ARRAY_PUSH(words, NULL);
+  bool launched = call(run, words.items, NULL, error) || FAIL_IN(error, "cannot start perf");
+  ARRAY_FREE(words);
+  if (!launched) return false;
+  if (await_start(run, state, error)) return *state == RECORDING || read_log(run, log, error);
+  struct error ignored;
+  end_perf(run, 100 * MILLISECOND, state, &ignored);
+  return false;
+}
+
+static unsigned concession_for(const struct record_plan *plan, struct span log) {
+  if (span_contains(log, "build id in mmap")) return NO_BUILD_IDS_IN_MAPS;
+  return span_contains(log, "perf_event_paranoid") && plan->call_graph != CALL_GRAPH_NONE ? NO_KERNEL_CALLERS
+                                                                                          : 0;
+}
+
+static bool start(struct source_run *run, struct error *error) {
+  AUTO_BUFFER log = {0};
+  int state;
+  unsigned concessions = 0, tried;
+  do {
+    tried = concessions;
+    if (!launch(run, concessions, &state, &log, error)) return false;
+    if (state > 0) concessions |= concession_for(run->plan, buffer_span(&log));
+  } while (concessions != tried);
+  // Status 0 is a whole recording of a process that ended straight away.
+  return state <= 0 || perf_explain_failure(run, buffer_span(&log), state, error);
+}
+
+static bool poll_perf(struct source_run *run, bool *ended, struct error *error) {
+  int state;
+  if (!read_state(run, &state, error)) return false;
+  *ended = state >= 0;
+  return true;
+}
+
+static bool stop(struct source_run *run, struct error *error) {
+  AUTO_BUFFER log = {0};
+  int status;
+  if (!end_perf(run, 30 * SECOND, &status, error) || !read_log(run, &log, error)) return false;
+  perf_note_warnings(buffer_span(&log), &run->entry->notes);
+  bool signalled = status == ENDED_BY_SIGINT || status == ENDED_BY_SIGTERM;
+  NOTE_WARNING(&run->entry->notes, "source_signalled", signalled,
+               "perf was ended by a signal, so the end of the run may be missing");
+  return status == 0 || signalled || perf_explain_failure(run, buffer_span(&log), status, error);
+}
+
+static bool asks_for(const struct record_plan *plan, const char *name) {
+  ARRAY_EACH (event, plan->events)
+    if (strstr(*event, name)) return true;
+  return false;
+}
+
+// perf changes the events without a word, so only the file shows it.
+static void note_events(struct source_run *run, const struct trace *trace) {
+  const struct record_plan *plan = run->plan;
+  bool fell_back = false, user_only = false;
+  ARRAY_EACH (event, trace->events) {
+    struct span name = trace_span(trace, event->name);
+    fell_back |= span_starts_with(name, "cpu-clock") && !asks_for(plan, "cpu-clock");
+    user_only |= span_contains(name, ":u") && !asks_for(plan, ":u");
+  }
+  const char *message = "the target cannot count cycles, so perf fell back to cpu-clock";
+  bool asked = asks_for(plan, "cycles");
+  notes_add(&run->entry->notes, asked ? SEVERITY_WARNING : SEVERITY_INFO, "event_fell_back", fell_back, "%s",
+            message);
+  if (fell_back && !asked) plan->tell("%s", message);
+  NOTE_INFO(&run->entry->notes, "kernel_not_sampled", user_only,
+            "time in the kernel was not sampled. To allow it: sudo sysctl kernel.perf_event_paranoid=1");
+}
+
+// A DWARF stack unwinds only as far as its binaries are at hand, so each one fetched can reveal another.
+static bool fetch_symbols(struct source_run *run, const char *data, struct error *error) {
+  struct input input = {memory_copy_text(data), reader_named("perf"),
+                        .symbols = memory_copy_text(run->symbols)};
+  text_list_add(&input.files, data);
+  const struct read_options options = {NEED_FRAMES | NEED_CALLERS, threads_available()};
+  struct symbol_store store = {run};
+  bool ok = true;
+  for (bool again = true; again;) {
+    struct trace trace;
+    size_t before = store.seen.list.count;
+    ok = input_load(&input, &options, &trace, error) && symbol_store_add(&store, &trace, error);
+    again = ok && run->plan->call_graph == CALL_GRAPH_DWARF && store.seen.list.count > before;
+    if (!again) note_events(run, &trace);
+    trace_free(&trace);
+  }
+  symbol_store_free(&store);
+  input_free(&input);
+  return ok;
+}
+
+static enum download download(struct source_run *run, const char *name, const char *to, struct error *error) {
+  AUTO_FREE char *from = path_join(run->work, name);
+  return run->device->transport->download(run->device, from, to, error);
+}
+
+static bool fetch(struct source_run *run, struct error *error) {
+  AUTO_FREE char *data = path_join(run->folder, DATA_NAME), *log = path_join(run->logs, "perf.log");
+  enum download result = download(run, DATA_NAME, data, error);
+  run->device->keep_folder |= result == DOWNLOAD_FAILED;
+  return result == DOWNLOAD_DONE && download(run, "log", log, error) == DOWNLOAD_DONE &&
+         fetch_symbols(run, data, error);
+}
+
+const struct source perf_source = {
+    .name = "perf",
+    .prepare = prepare,
+    .start = start,
+    .poll = poll_perf,
+    .stop = stop,
+    .fetch = fetch,
+};

@@ -1,0 +1,79 @@
+#include "record/perf_messages.h"
+
+#define LIST_EVENTS "`perf list` shows the events there are; cpu-clock works everywhere"
+
+// perf's statuses say little, so its words are matched.
+static const struct cause {
+  const char *clue, *fix;
+} causes[] = {
+    {"event syntax error", LIST_EVENTS},
+    {"not supported", LIST_EVENTS},
+    {"doesn't support sampling", LIST_EVENTS},
+    {"No such process", "check that the process still runs"},
+    {"perf_event_mlock_kb", "allow perf more locked memory: sudo sysctl kernel.perf_event_mlock_kb=8192"},
+    {"Too many", "raise the limit on open files (ulimit -n), or record fewer events"},
+    {"Operation not permitted",
+     "record as root; a container needs CAP_PERFMON (docker run --cap-add PERFMON)"},
+};
+
+static struct span line_with(struct span log, const char *clue) {
+  while (log.size) {
+    struct span line = span_trim(span_take_until(&log, '\n'));
+    if (span_contains(line, clue)) return line;
+  }
+  return SPAN("");
+}
+
+// Its first few lines as one, without progress lines and the usage text.
+static void add_complaint(buffer *out, struct span log) {
+  enum { MOST_LINES = 3 };
+  for (int lines = 0; log.size && lines < MOST_LINES;) {
+    struct span line = span_trim(span_take_until(&log, '\n'));
+    if (span_starts_with(line, "Usage:") || span_starts_with(line, "Run 'perf list'")) break;
+    if (!line.size || span_is(line, "Error:") || span_starts_with(line, "[ perf record")) continue;
+    span_take_prefix(&line, "\\___ ");
+    buffer_format(out, "%s%.*s", lines++ ? " " : ": ", SPAN_FORMAT(line));
+  }
+}
+
+static bool explain_permission(const struct record_plan *plan, struct span setting, struct error *error) {
+  if (span_ends_with(setting, ":")) setting.size--;
+  error_set(error, "the kernel does not allow this recording (%.*s)", SPAN_FORMAT(setting));
+  return FAIL_FIX(
+      error,
+      "allow it until the next boot with `sudo sysctl kernel.perf_event_paranoid=%d`, or record as root, "
+      "which %sin a container needs CAP_PERFMON",
+      plan->all_cpus ? 0 : 1, plan->pids.count ? "is the only way for another user's process, and " : "");
+}
+
+static bool is_out_of_space(struct source_run *run, struct span log) {
+  // On a full disk perf may not have been able to log the fact.
+  struct error ignored;
+  return span_contains(log, "No space left") || span_contains(log, "quota exceeded") ||
+         device_call(run->device, "", WORDS("device_is_full", run->work), NULL, &ignored);
+}
+
+bool perf_explain_failure(struct source_run *run, struct span log, int status, struct error *error) {
+  struct span setting = line_with(log, "perf_event_paranoid setting is");
+  if (setting.size) return explain_permission(run->plan, setting, error);
+  if (is_out_of_space(run, log)) {
+    error_set(error, "perf ran out of disk space in %s", run->device->folder);
+    return FAIL_FIX(error,
+                    "free some space, set SONDE_RUN_ROOT to a folder on another disk, or lower --frequency");
+  }
+  AUTO_BUFFER complaint = {0};
+  add_complaint(&complaint, log);
+  if (!complaint.count) buffer_format(&complaint, " with status %d", status);
+  error_set(error, "perf failed%s", buffer_text(&complaint));
+  for (size_t i = 0; i < COUNT_OF(causes); i++)
+    if (span_contains(buffer_span(&complaint), causes[i].clue)) return FAIL_FIX(error, "%s", causes[i].fix);
+  return false;
+}
+
+void perf_note_warnings(struct span log, note_list *notes) {
+  struct span throttled = line_with(log, "Maximum frequency rate");
+  span_take_prefix(&throttled, "warning: ");
+  NOTE_WARNING(notes, "frequency_lowered", throttled.size > 0,
+               "perf sampled less often than asked: %.*s The limit is kernel.perf_event_max_sample_rate",
+               SPAN_FORMAT(throttled));
+}

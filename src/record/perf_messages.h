@@ -1,0 +1,9 @@
+// Turning what perf says into errors and notes.
+#pragma once
+
+#include "record/source.h"
+
+// Fills `error` with why perf ended badly and what to do. Returns false.
+bool perf_explain_failure(struct source_run *run, struct span log, int status, struct error *error);
+// Notes the warnings that change what the recording holds.
+void perf_note_warnings(struct span log, note_list *notes);
