@@ -123,9 +123,8 @@ static void find_debug_file(struct binary *binary, const char *path, const struc
   text_list_free(&paths);
 }
 
-void binary_open(struct binary *binary, const struct binary_identity *identity,
-                 const struct symbol_search *search) {
-  *binary = (struct binary){0};
+static void find_file(struct binary *binary, const struct binary_identity *identity,
+                      const struct symbol_search *search) {
   consider_path(binary, under_root(search->symfs, identity->path), identity);
   consider_path(binary, under_root(search->captured, identity->path), identity);
   if (!binary->file) consider_this_machine(binary, identity, search);
@@ -137,6 +136,18 @@ void binary_open(struct binary *binary, const struct binary_identity *identity,
     consider_path(binary, build_id_path(perf_cache, &identity->build_id, "/elf"), identity);
   }
   if (binary->file) find_debug_file(binary, identity->path, search);
+}
+
+void binary_open(struct binary *binary, const struct binary_identity *identity,
+                 const struct symbol_search *search) {
+  static const char deleted[] = " (deleted)";
+  *binary = (struct binary){0};
+  find_file(binary, identity, search);
+  // The file was unlinked while it ran. A build id can show that one with its old name is the same.
+  struct span path = span_of(identity->path);
+  if (binary->file || !identity->build_id.size || !span_ends_with(path, deleted)) return;
+  AUTO_FREE char *old_name = span_copy((struct span){path.data, path.size - strlen(deleted)});
+  find_file(binary, &(struct binary_identity){old_name, identity->build_id}, search);
 }
 
 struct span binary_function_at(struct binary *binary, uint64_t offset) {
@@ -151,6 +162,11 @@ struct span binary_function_at(struct binary *binary, uint64_t offset) {
     binary->symbols_loaded = true;
   }
   return symbol_table_find(&binary->symbols, address);
+}
+
+bool binary_is_stripped(const struct binary *binary) {
+  GElf_Shdr header;
+  return binary->file && !binary->debug && !elf_file_section(binary->file, ".symtab", &header);
 }
 
 void binary_close(struct binary *binary) {

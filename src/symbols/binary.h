@@ -39,6 +39,8 @@ void binary_open(struct binary *binary, const struct binary_identity *identity,
                  const struct symbol_search *search);
 // The mangled name of the function at a file offset, or nothing.
 struct span binary_function_at(struct binary *binary, uint64_t offset);
+// Whether it is in use, but has neither a full symbol table nor a debug file.
+bool binary_is_stripped(const struct binary *binary);
 void binary_close(struct binary *binary);
 
 // The paths on a device at which a binary's separate debug file could be.

@@ -68,6 +68,11 @@ struct imports {
   ARRAY(struct span) names;
 };
 
+// These import nothing, and a large program has millions.
+static bool is_relative(const struct elf_file *file, const GElf_Rela *relocation) {
+  return file->machine == EM_X86_64 && GELF_R_TYPE(relocation->r_info) == R_X86_64_RELATIVE;
+}
+
 static void list_imports(const struct elf_file *file, const char *section_name, struct imports *imports) {
   GElf_Shdr header, symbols_header;
   Elf_Scn *section = elf_file_section(file, section_name, &header);
@@ -77,7 +82,9 @@ static void list_imports(const struct elf_file *file, const char *section_name, 
   GElf_Rela relocation;
   for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
     GElf_Sym symbol;
-    if (!gelf_getsym(symbol_data, (int)GELF_R_SYM(relocation.r_info), &symbol)) continue;
+    if (is_relative(file, &relocation) ||
+        !gelf_getsym(symbol_data, (int)GELF_R_SYM(relocation.r_info), &symbol))
+      continue;
     if (keys_add(&imports->slots, relocation.r_offset, 0) == imports->names.count)
       ARRAY_PUSH(imports->names, span_of(elf_strptr(file->elf, symbols_header.sh_link, symbol.st_name)));
   }
@@ -122,6 +129,9 @@ void elf_file_add_plt_stubs(const struct elf_file *file, struct symbol_table *ta
   if (file->machine == EM_X86_64) {
     add_x86_stubs(file, ".plt", &imports, table);
     add_x86_stubs(file, ".plt.sec", &imports, table);
+    // Functions whose address is also taken are bound at start-up, and have their stubs apart.
+    list_imports(file, ".rela.dyn", &imports);
+    add_x86_stubs(file, ".plt.got", &imports, table);
   }
   keys_free(&imports.slots);
   ARRAY_FREE(imports.names);
