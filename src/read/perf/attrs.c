@@ -106,6 +106,20 @@ static size_t position_named(const struct perf_attrs *attrs, const struct attr_n
   return NONE;
 }
 
+// An event can be opened twice with different settings, and the two must not be added up.
+static void number_repeats(string_id *names, size_t count, struct strings *strings) {
+  struct keys seen = {0};
+  u32_array uses = {0};
+  for (size_t i = 0; i < count; i++) {
+    uint32_t key = keys_add(&seen, names[i], 0);
+    ARRAY_EXTEND(uses, (size_t)key + 1, 0);
+    if (uses.items[key]++)
+      names[i] = strings_format(strings, "%s#%u", strings_text(strings, names[i]), uses.items[key]);
+  }
+  keys_free(&seen);
+  ARRAY_FREE(uses);
+}
+
 void perf_attrs_names(const struct perf_attrs *attrs, struct strings *strings, string_id *names) {
   AUTO_FREE enum name_source *sources = NEW(enum name_source, attrs->list.count);
   ARRAY_EACH (name, attrs->names) {
@@ -116,4 +130,5 @@ void perf_attrs_names(const struct perf_attrs *attrs, struct strings *strings, s
   }
   for (size_t i = 0; i < attrs->list.count; i++)
     if (sources[i] == NAME_NONE) names[i] = spelled_name(&attrs->list.items[i], strings);
+  number_repeats(names, attrs->list.count, strings);
 }

@@ -43,4 +43,5 @@ static inline const struct perf_attr *perf_attrs_by_id(const struct perf_attrs *
 }
 
 // Fills `names`, by position, with the best name given for each attr, or else one spelled as perf does.
+// Repeats of a name end in #2, #3 and so on.
 void perf_attrs_names(const struct perf_attrs *attrs, struct strings *strings, string_id *names);

@@ -1,5 +1,6 @@
 // The files of a recording: their headers, their attr and feature tables, and their order.
 #include <inttypes.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -174,16 +175,23 @@ static uint64_t first_time_of(const struct perf_part *part) {
   return compressed ? 0 : time;
 }
 
+// A chunk's name here ends in a colon, which sorts after the dot before a stamp. So the chunk that was still
+// being written, which has no stamp, comes last.
+static int compare_names(const void *a, const void *b) {
+  return strcmp(((const struct perf_part *)a)->chunk->name, ((const struct perf_part *)b)->chunk->name);
+}
+
 static int compare_first_times(const void *a, const void *b) {
   const struct perf_part *first = a, *second = b;
   if (first->first_time != second->first_time) return COMPARE(first->first_time, second->first_time);
-  return strcmp(first->chunk->name, second->chunk->name);
+  return compare_names(a, b);
 }
 
 // Names carry the device's local time, which can go backwards. A chunk with no time of its own follows
 // the one whose name comes before.
 static void order_chunks(struct perf_recording *recording) {
   uint64_t time = 0;
+  ARRAY_SORT(recording->parts, compare_names);
   ARRAY_EACH (part, recording->parts) {
     uint64_t own = first_time_of(part);
     part->first_time = time = own ? own : time + 1;
@@ -214,25 +222,53 @@ static void close_last_part(struct perf_recording *recording) {
   free(part.chunk);
 }
 
+// N for the name "WHOLE.N", and otherwise -1.
+static int64_t part_number(const char *name, const char *whole) {
+  struct span rest = span_of(name);
+  int64_t number;
+  bool is_part = span_take_prefix(&rest, whole) && span_take_prefix(&rest, ".") && span_to_int(rest, &number);
+  return is_part && number >= 0 && number < INT32_MAX ? number : -1;
+}
+
+static bool add_directory_part(struct perf_recording *recording, struct input *input, const char *folder,
+                               const char *name, struct error *error) {
+  ARRAY_PUSH(input->files, path_join(folder, name));
+  bool ok = add_part(recording, input, 1, recording->parts.items[0].chunk, error);
+  free(input->files.items[--input->files.count]);
+  if (!ok) return FAIL_IN(error, "%s", name);
+  return true;
+}
+
 // perf record --threads keeps the samples in data.0, data.1 and so on, beside the file with the header.
 static bool add_directory_parts(struct perf_recording *recording, struct input *input, struct error *error) {
-  struct perf_chunk *chunk = recording->parts.items[0].chunk;
-  for (unsigned number = 0;; number++) {
-    AUTO_FREE char *path = memory_format("%s.%u", input->files.items[0], number);
-    if (!path_is_file(path)) {
-      NOTE_WARNING(
-          &recording->trace->notes, "parts_missing", number == 0,
-          "its samples are in data.0, data.1 and so on, which are not beside it; give the whole folder");
-      return true;
-    }
-    text_list_add(&input->files, path);
-    bool ok = add_part(recording, input, 1, chunk, error);
-    free(input->files.items[--input->files.count]);
-    if (!ok) return FAIL_IN(error, "%s", path_name(path));
+  AUTO_FREE char *folder = path_folder(input->files.items[0]);
+  text_list names = {0};
+  int64_t expected = 1, found = 0;
+  bool ok = folder_list(folder, &names, error);
+  for (size_t i = 0; ok && i < names.count; i++) {
+    int64_t number = part_number(names.items[i], path_name(input->files.items[0]));
+    if (number < 0) continue;
+    expected = MAX(expected, number + 1);
+    found++;
+    ok = add_directory_part(recording, input, folder, names.items[i], error);
   }
+  text_list_free(&names);
+  NOTE_WARNING(
+      &recording->trace->notes, "parts_missing", MAX(expected - found, 0),
+      "its samples are in data.0, data.1 and so on, which are not all beside it; give the whole folder");
+  return ok;
+}
+
+// Every chunk and every binary stays open, and a day of chunks is more than the usual soft limit.
+static void allow_many_open_files(void) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 bool perf_open_files(struct perf_recording *recording, struct input *input, struct error *error) {
+  allow_many_open_files();
   if (input->files.count == 1)
     return add_part(recording, input, 0, NULL, error) &&
            (!recording->parts.items[0].chunk->in_directory || add_directory_parts(recording, input, error));

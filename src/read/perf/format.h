@@ -17,6 +17,7 @@ enum record_type {
   RECORD_LOST_SAMPLES = 13,
   RECORD_KSYMBOL = 17,
   RECORD_DEFERRED_CHAIN = 22,
+  RECORD_KERNEL_LIMIT = 23, // types from here up to perf's are newer than this code
 
   // Written by perf, not by the kernel
   RECORD_ATTR = 64,
@@ -28,7 +29,7 @@ enum record_type {
   RECORD_FEATURE = 80,
   RECORD_COMPRESSED = 81,
   RECORD_COMPRESSED2 = 83,
-  RECORD_PLAUSIBLE_LIMIT = 256, // types from here up to simpleperf's are not records at all
+  RECORD_PERF_LIMIT = 85, // and so are those from here up to simpleperf's
 
   // Written by simpleperf. For these `misc` is the high half of the size
   RECORD_SIMPLEPERF_FIRST = 32768,
@@ -38,7 +39,8 @@ enum record_type {
   RECORD_SPLIT = 32772,
   RECORD_SPLIT_END = 32773,
   RECORD_EVENT_IDS = 32774,
-  RECORD_SIMPLEPERF_LIMIT = 33024,
+
+  RECORD_PLAUSIBLE_LIMIT = 65536, // a greater type is text or damage, and not a record at all
 };
 
 enum cpu_mode { MODE_UNKNOWN, MODE_KERNEL, MODE_USER, MODE_HYPERVISOR, MODE_GUEST_KERNEL, MODE_GUEST_USER };
@@ -110,5 +112,6 @@ enum feature {
 #define CONTEXT_USER ((uint64_t)-512)
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 #define CONTEXT_GUEST_KERNEL ((uint64_t)-2176)
+#define CONTEXT_GUEST_USER ((uint64_t)-2560)
 
 enum { PROTECTION_EXECUTE = 4, PROTECTION_SIMPLEPERF_JIT = 0x4000 };

@@ -19,6 +19,7 @@ struct walk {
   const struct perf_recording *recording;
   uint64_t moment;
   uint32_t space;
+  bool user_calls_exact; // user entries are the calls themselves, and not return addresses
   uint32_t *out;
 };
 
@@ -47,6 +48,8 @@ static uint32_t context_of_mode(enum cpu_mode mode, uint32_t space) {
 static enum cpu_mode mode_of_marker(uint64_t marker) {
   if (marker == CONTEXT_KERNEL) return MODE_KERNEL;
   if (marker == CONTEXT_USER) return MODE_USER;
+  if (marker == CONTEXT_HYPERVISOR) return MODE_HYPERVISOR;
+  if (marker == CONTEXT_GUEST_USER) return MODE_GUEST_USER;
   return marker == CONTEXT_GUEST_KERNEL ? MODE_GUEST_KERNEL : MODE_UNKNOWN;
 }
 
@@ -64,8 +67,8 @@ static inline void add_entries(struct walk *walk, struct cursor *chain, enum cpu
       context = context_of_mode(mode, walk->space);
       first_of_mode = true;
     } else if (!first_of_mode) {
-      add_address(walk, context,
-                  entry - (entry > 0)); // a return address can be the first byte of the next function
+      // A return address can be the first byte of the next function.
+      add_address(walk, context, entry - (entry > 0 && !(walk->user_calls_exact && mode == MODE_USER)));
     } else {
       if (mode != covered) add_address(walk, context, entry);
       covered = (enum cpu_mode)NONE;
@@ -118,7 +121,10 @@ bool locations_add_chain(struct locations *locations, const struct perf_recordin
     locations->recent = NEW(struct location_entry, 1 << RECENT_BITS);
     locations->recent[0].address = 1;
   }
-  struct walk walk = {locations, recording, moment, space};
+  // Android's unwinder has already stepped back to each call, and a Java frame can be at its method's first
+  // byte.
+  bool unwound_on_device = recording->from_simpleperf && sample->attr->sample_type & SAMPLE_STACK_USER;
+  struct walk walk = {locations, recording, moment, space, unwound_on_device};
   make_room(&walk, out, (sample->chain.size + sample->branches.size) / 8);
   add_address(&walk, context_of_mode(sample->mode, space), sample->ip);
   bool whole = !(recording->options->needs & NEED_CALLERS) || add_callers(&walk, sample, swapped, out);

@@ -11,7 +11,8 @@ static uint32_t add_module(struct perf_modules *modules, struct perf_module modu
   // One path can be several files over a recording's life.
   uint64_t version = module.identity.build_id.size ? hash_span(build_id_span(&module.identity.build_id))
                                                    : module.identity.inode ^ module.pid;
-  uint32_t id = keys_add(&modules->module_keys, (uint64_t)module.kind << 32 | module.path, version);
+  uint32_t id =
+      keys_add(&modules->module_keys, (uint64_t)module.kind << 32 | module.path, version ^ module.origin);
   module.identity.path = trace_text(modules->trace, module.path);
   module.in_trace = NONE;
   if (id == modules->list.count) ARRAY_PUSH(modules->list, module);
@@ -45,7 +46,7 @@ uint32_t perf_modules_add_kernel_function(struct perf_modules *modules, struct s
 // The name ends in a reference symbol, and the offset field holds that symbol's address.
 static void map_kernel(struct perf_modules *modules, const struct perf_mmap *mmap, struct span reference) {
   struct kernel_identity *identity = &modules->kernel_identity;
-  modules->kernel_start = mmap->start;
+  modules->kernel_start = modules->list.items[KERNEL_MODULE].origin = mmap->start;
   if (mmap->identity.build_id.size) identity->build_id = mmap->identity.build_id;
   snprintf(identity->reference, sizeof identity->reference, "%.*s", SPAN_FORMAT(reference));
   identity->reference_address = reference.size ? mmap->offset : 0;
@@ -88,6 +89,7 @@ bool perf_modules_map(struct perf_modules *modules, const struct perf_mmap *mmap
   enum addressing addressing = module.kind == MODULE_FILE ? ADDRESS_IN_FILE : ADDRESS_ABSOLUTE;
   if (file.has_symbols) addressing = file.addressing;
   if (mmap->protection & PROTECTION_SIMPLEPERF_JIT) addressing = ADDRESS_ABSOLUTE;
+  if (mmap->in_kernel && addressing == ADDRESS_ABSOLUTE) module.origin = mmap->start;
   *mapping = (struct mapping){.start = mmap->start, .module = add_module(modules, module)};
   mapping->last = mmap->length - 1 > UINT64_MAX - mmap->start ? UINT64_MAX : mmap->start + mmap->length - 1;
   if (addressing != ADDRESS_ABSOLUTE)

@@ -33,9 +33,10 @@ struct perf_module {
   string_id path;
   uint32_t pid; // whose JIT map names it
   struct binary_identity identity;
+  uint64_t origin;   // where its frames' addresses are absolute, the one that is shown as offset 0
   uint32_t in_trace; // NONE until a frame lies in it
 
-  bool opened;
+  bool opened, has_nameless_frames;
   struct binary binary;
   struct unwind_rules rules;
   buffer jit_text;

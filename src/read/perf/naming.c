@@ -86,6 +86,12 @@ static void note_file(const struct perf_module *module, note_list *notes) {
             "the recording has no build id for %s, so this machine's copy was used: it is the same inode, "
             "unchanged since",
             path);
+  NOTE_INFO(
+      notes, "binary_stripped",
+      module->has_nameless_frames && path[0] == '/' && binary_is_stripped(&module->binary),
+      "%s is stripped, so some of its functions are shown as offsets. Install its debug symbols, or give "
+      "them with --symfs",
+      path);
 }
 
 static void note_module(struct perf_modules *modules, const struct perf_module *module) {
@@ -99,14 +105,14 @@ static void note_module(struct perf_modules *modules, const struct perf_module *
 }
 
 static string_id name_of(struct perf_modules *modules, uint32_t id, uint64_t address, buffer *name) {
-  const struct perf_module *module = &modules->list.items[id];
+  struct perf_module *module = &modules->list.items[id];
   struct span function = function_at(modules, id, address);
+  module->has_nameless_frames |= !function.size;
   name->count = 0;
   if (function.size)
     demangle(name, function);
   else
-    buffer_format(name, "%s+0x%" PRIx64, path_name(module->identity.path),
-                  address - (id == KERNEL_MODULE ? modules->kernel_start : 0));
+    buffer_format(name, "%s+0x%" PRIx64, path_name(module->identity.path), address - module->origin);
   return strings_add(&modules->trace->strings, buffer_span(name));
 }
 

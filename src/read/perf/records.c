@@ -27,8 +27,8 @@ static inline size_t decode_header(struct span bytes, bool swapped, struct perf_
   record->type = cursor_u32(&cursor);
   record->misc = cursor_u16(&cursor);
   size_t size = cursor_u16(&cursor);
-  if (record->type >= RECORD_PLAUSIBLE_LIMIT) {
-    if (record->type < RECORD_SIMPLEPERF_FIRST || record->type >= RECORD_SIMPLEPERF_LIMIT) return 0;
+  if (record->type >= RECORD_SIMPLEPERF_FIRST) {
+    if (record->type >= RECORD_PLAUSIBLE_LIMIT) return 0;
     size |= (size_t)record->misc << 16;
   }
   return size < RECORD_HEADER_SIZE ? 0 : size;

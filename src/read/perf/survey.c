@@ -16,7 +16,7 @@ struct survey {
   struct perf_records records;
   struct perf_chunk *chunk;
   // Records that perf makes up have no time. They describe the state at the start of their chunk.
-  uint64_t chunk_start;
+  uint64_t chunk_start, latest_change;
   struct losses losses;
 };
 
@@ -40,8 +40,10 @@ static struct change begin_change(const struct survey *survey, const struct perf
 }
 
 static bool add_change(struct survey *survey, const struct change *change, const struct cursor *body) {
-  if (!body->failed) ARRAY_PUSH(survey->recording->history.changes, *change);
-  return !body->failed;
+  if (body->failed) return false;
+  ARRAY_PUSH(survey->recording->history.changes, *change);
+  survey->latest_change = MAX(survey->latest_change, change->moment);
+  return true;
 }
 
 static void take_file_identity(struct cursor *body, uint16_t misc, struct binary_identity *identity) {
@@ -170,6 +172,11 @@ static bool apply_event_name(struct survey *survey, const struct perf_record *re
   return !body.failed;
 }
 
+static bool is_unknown(uint32_t type) {
+  return !type || (type >= RECORD_KERNEL_LIMIT && type < RECORD_ATTR) ||
+         (type >= RECORD_PERF_LIMIT && type < RECORD_SIMPLEPERF_FIRST);
+}
+
 static void apply_other(struct survey *survey, const struct perf_record *record) {
   struct perf_recording *recording = survey->recording;
   struct cursor body = cursor_over(record->body, survey->chunk->swapped);
@@ -185,6 +192,8 @@ static void apply_other(struct survey *survey, const struct perf_record *record)
   NOTE_INFO(&recording->trace->notes, "hardware_trace_skipped", record->type == RECORD_AUXTRACE,
             "hardware trace data (Intel PT, CoreSight, SPE) is not decoded; perf inject --itrace turns it "
             "into samples");
+  NOTE_INFO(&recording->trace->notes, "record_unknown", is_unknown(record->type),
+            "records of a type that Sonde does not know (%u) were skipped", record->type);
 }
 
 // False when the record is too short for its type.
@@ -207,8 +216,10 @@ static bool apply(struct survey *survey, const struct perf_record *record) {
 
 static void enter_chunk(struct survey *survey) {
   const struct perf_part *part = survey->records.part;
-  // One processor's first sample may be later than another's, so the new state starts a little early.
-  if (survey->chunk && part->first_time > SECOND / 10) survey->chunk_start = part->first_time - SECOND / 10;
+  // One processor's first sample may be later than another's, so the new state starts a little early,
+  // but never before the changes that led to it.
+  uint64_t early = part->first_time - MIN(part->first_time, SECOND / 10);
+  if (survey->chunk) survey->chunk_start = MAX(early, survey->latest_change);
   survey->chunk = part->chunk;
   survey->chunk->untimed = is_untimed(&survey->chunk->attrs);
 }
