@@ -1,0 +1,40 @@
+"""Compiling the programs in tests/programs, and asking binutils about the results."""
+import re
+import subprocess
+from pathlib import Path
+
+PROGRAMS = Path(__file__).resolve().parents[1] / "programs"
+
+
+def output_of(*command, **options):
+    result = subprocess.run(list(map(str, command)), capture_output=True, stdin=subprocess.DEVNULL, **options)
+    assert result.returncode == 0, result.stderr.decode(errors="replace")
+    return result.stdout.decode(errors="replace")
+
+
+def compile_program(source, binary, *flags, compiler=None):
+    binary.parent.mkdir(parents=True, exist_ok=True)
+    compiler = compiler or ("g++" if source.endswith(".cpp") else "gcc")
+    output_of(compiler, "-O1", "-Wl,--build-id", PROGRAMS / source, "-o", binary, *flags)
+    return binary
+
+
+def build_id_of(binary):
+    return bytes.fromhex(re.search(r"Build ID: (\w+)", output_of("readelf", "-n", binary))[1])
+
+
+def addresses_in(binary):
+    lines = (line.split() for line in output_of("readelf", "-sW", binary).splitlines())
+    return {line[7]: int(line[1], 16) for line in lines if len(line) > 7 and line[3] == "FUNC"}
+
+
+def code_segment(binary):
+    """The file offset, address and size of the executable segment."""
+    found = re.search(r"LOAD +(\w+) (\w+) \w+ (\w+) \w+ R E", output_of("readelf", "-lW", binary))
+    return tuple(int(number, 16) for number in found.groups())
+
+
+def map_binary(recording, binary, path, base=0, pid=7, **options):
+    """Adds the mapping that the loader would make for the binary's code."""
+    offset, address, size = code_segment(binary)
+    recording.mmap(pid, base + address, size, path, offset, **options)
