@@ -94,6 +94,11 @@ static bool add_stream(struct input_list *list, const struct place *place, struc
   }
   if (!reader) note_skipped(place, head);
   if (!reader || (list->forced && reader != list->forced)) return true;
+  if (!place->named && !list->forced && reader->is_derived && reader->is_derived(place->path)) {
+    NOTE_INFO(place->notes, "derived_file_skipped", 1,
+              "%s was skipped in favour of the raw file that it was made from", place->name);
+    return true;
+  }
   bool reopens = S_ISREG(status->st_mode) && strcmp(place->path, "-") != 0;
   struct input *input = reopens ? input_for(list, place, reader, head) : begin_input(list, place, reader);
   text_list_add(&input->files, place->path);

@@ -100,7 +100,7 @@ const struct command convert_command = {
     .operands = "-o OUT INPUT...",
     .examples = "sonde convert run -o run.svg\n"
                 "sonde convert run -o run.pftrace\n",
-    .groups = {&convert_options, &reading_options},
+    .groups = {&convert_options, &selection_options, &reading_options},
     .add_help = add_help,
     .run = run,
 };

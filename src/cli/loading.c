@@ -17,6 +17,36 @@ static const struct option options[] = {
 };
 const struct option_group reading_options = OPTION_GROUP("Reading", options);
 
+static const struct option selecting[] = {
+    {"from", 0, "T", "leave out what is before this time, counted from the input's start"},
+    {"until", 0, "T", "leave out what is after this time"},
+    {"step", 0, "N", "only this step, with the work that it launched"},
+    {"step-name", 0, "GLOB", "take the slices with this name as the steps"},
+    {"track", 0, "GLOB", "only tracks with this name, or in a group with it; may be repeated"},
+    {"name", 0, "GLOB", "only slices with this name, and samples with such a function; may be repeated"},
+    {"side", 0, "host|device", "only one side"},
+    {"min-duration", 0, "T", "only slices at least this long"},
+};
+const struct option_group selection_options = OPTION_GROUP("Selection", selecting);
+
+static bool take_selection(struct selection *selection, const struct arguments *arguments,
+                           struct error *error) {
+  *selection = SELECT_EVERYTHING;
+  arguments_values(arguments, "track", false, &selection->tracks);
+  arguments_values(arguments, "name", false, &selection->names);
+  const char *side = arguments_value(arguments, "side");
+  for (enum side each = SIDE_HOST; side && each <= SIDE_DEVICE; each++)
+    selection->hides_side[each] = strcmp(side, side_name(each)) != 0;
+  if (selection->hides_side[SIDE_HOST] && selection->hides_side[SIDE_DEVICE])
+    return FAIL(error, "--side takes host or device, not '%s'", side);
+  return arguments_duration(arguments, "from", &selection->from, error) &&
+         arguments_duration(arguments, "until", &selection->until, error) &&
+         arguments_duration(arguments, "min-duration", &selection->min_duration, error) &&
+         arguments_int(arguments, "step", 0, INT64_MAX, &selection->step, error) &&
+         (selection->until == UNKNOWN || selection->from < selection->until ||
+          FAIL(error, "--from must be before --until"));
+}
+
 static bool choose_reader(const char *name, const struct reader **reader, struct error *error) {
   if (!name || (*reader = reader_named(name))) return true;
   text_list names = {0};
@@ -34,6 +64,8 @@ static bool take_options(struct loading *loading, const struct arguments *argume
   loading->options = (struct read_options){.threads = (unsigned)MIN(threads, THREADS_LIMIT),
                                            .symfs = arguments_value(arguments, "symfs"),
                                            .kallsyms = arguments_value(arguments, "kallsyms")};
+  loading->options.step_name = arguments_value(arguments, "step-name");
+  if (!take_selection(&loading->selection, arguments, error)) return false;
   loading->strict = arguments_value(arguments, "strict");
   if (arguments->operands.count) return true;
   error_set(error, "no input was given");
@@ -99,6 +131,7 @@ static void load_input(void *context, void *opaque) {
   struct job *job = opaque;
   job->ok = input_load(job->input, &run->options, &job->trace, &job->error);
   if (!job->ok || !run->answers) return;
+  trace_select(&job->trace, &run->loading->selection);
   ARRAY_EACH (answer, *run->answers) answers_request(&job->answers, answer->report, answer->key);
   answers_fold(&job->answers, &job->trace);
   // The input keeps the notes until they are printed.
@@ -134,7 +167,7 @@ static bool load_all(struct run *run, unsigned needs, struct error *error) {
   ARRAY_EACH (input, loading->list.inputs) progress_expect(&bar.progress, input->size);
   unsigned side_by_side = (unsigned)MIN(loading->options.threads, loading->list.inputs.count);
   run->options = loading->options;
-  run->options.needs = loading->strict ? NEED_EVERYTHING : needs;
+  run->options.needs = loading->strict ? NEED_EVERYTHING : needs | selection_needs(&loading->selection);
   run->options.threads /= MAX(side_by_side, 1);
   run->options.progress = &bar.progress;
   const struct pipeline pipeline = {run, sizeof(struct job), take_input, load_input, keep_input, release_job};
@@ -153,6 +186,7 @@ bool loading_answer(struct loading *loading, answer_list *answers, struct error 
 bool loading_merge(struct loading *loading, unsigned needs, struct timeline *timeline, struct error *error) {
   if (!load_all(&(struct run){loading, .timeline = timeline}, needs, error)) return false;
   timeline_align(timeline);
+  ARRAY_EACH (trace, timeline->traces) trace_select(trace, &loading->selection);
   ARRAY_EACH (trace, timeline->traces)
     loading->warnings += print_warnings(trace_text(trace, trace->name), &trace->notes);
   loading->warnings += print_warnings(NULL, &timeline->notes);
@@ -161,5 +195,6 @@ bool loading_merge(struct loading *loading, unsigned needs, struct timeline *tim
 
 int loading_close(struct loading *loading, int status) {
   input_list_free(&loading->list);
+  selection_free(&loading->selection);
   return status == EXIT_DONE && loading->strict && loading->warnings ? EXIT_GATE_FAILED : status;
 }

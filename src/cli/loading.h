@@ -3,14 +3,16 @@
 
 #include "capture/inputs.h"
 #include "cli/options.h"
+#include "model/selection.h"
 #include "model/timeline.h"
 #include "report/report.h"
 
-extern const struct option_group reading_options;
+extern const struct option_group selection_options, reading_options;
 
 struct loading {
   struct input_list list;
   struct read_options options;
+  struct selection selection;
   bool strict;
   size_t warnings; // printed so far
 };

@@ -150,7 +150,7 @@ const struct command report_command = {
     .operands = "INPUT...",
     .examples = "sonde report run\n"
                 "sonde report -r hot --by module --format csv perf.data\n",
-    .groups = {&report_options, &reading_options},
+    .groups = {&report_options, &selection_options, &reading_options},
     .add_help = add_help,
     .run = run,
 };

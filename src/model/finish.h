@@ -3,4 +3,23 @@
 
 #include "model/trace.h"
 
-void trace_finish(struct trace *trace);
+struct finish_options {
+  unsigned needs; // enum need
+  unsigned threads;
+  const char *step_name; // a glob, or NULL
+};
+
+void trace_finish(struct trace *trace, const struct finish_options *options);
+
+// Its parts, in order.
+void finish_pairs(struct trace *trace);
+void finish_nesting(struct trace *trace, unsigned threads);
+void finish_flows(struct trace *trace);
+// For each row of work, `runs` receives the program run that encloses it, or NONE.
+void finish_work(struct trace *trace, unsigned needs, u32_array *runs);
+void finish_steps(struct trace *trace, const char *step_name, const u32_array *runs);
+
+// The place in `order` of the first slice of a track that starts after `time`. The search spreads out from
+// `hint`, an earlier answer for the track, so asking in order of time is quick.
+uint32_t track_position_after(const struct trace *trace, const struct track *track, int64_t time,
+                              uint32_t hint);

@@ -11,11 +11,24 @@ static void convert(const struct conversion *conversion, int64_t *time) {
   *time = time_clamp(clock_convert(conversion->clock, *time) - conversion->zero);
 }
 
+static void convert_interval(const struct conversion *conversion, int64_t *start, int64_t *duration) {
+  int64_t end = *start + *duration;
+  convert(conversion, start);
+  convert(conversion, &end);
+  *duration = MAX(end - *start, 0);
+}
+
 static void retime(struct trace *trace, int64_t zero) {
   const struct conversion conversion = {&trace->clock, zero};
   convert(&conversion, &trace->extent.start);
   convert(&conversion, &trace->extent.end);
   ARRAY_EACH (sample, trace->samples) convert(&conversion, &sample->time);
+  ARRAY_EACH (point, trace->counter_points) convert(&conversion, &point->time);
+  ARRAY_EACH (allocation, trace->allocations) convert(&conversion, &allocation->time);
+  ARRAY_EACH (slice, trace->slices) convert_interval(&conversion, &slice->start, &slice->duration);
+  ARRAY_EACH (step, trace->steps) convert_interval(&conversion, &step->start, &step->duration);
+  ARRAY_EACH (work, trace->work)
+    if (work->launch != NONE) convert_interval(&conversion, &work->launch_start, &work->launch_duration);
   trace->origin = 0;
 }
 

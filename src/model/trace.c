@@ -18,7 +18,42 @@ uint32_t trace_add_event(struct trace *trace, struct event event) {
   return (uint32_t)trace->events.count - 1;
 }
 
+void trace_describe_slice(struct trace *trace, uint32_t slice, string_id category, size_t first_argument) {
+  ARRAY_EXTEND(trace->details, (size_t)slice + 1, 0);
+  trace->details.items[slice] = (struct slice_details){category, (uint32_t)first_argument,
+                                                       (uint32_t)(trace->arguments.count - first_argument)};
+}
+
+static int compare_facts(const void *slice, const void *facts) {
+  return COMPARE(*(const uint32_t *)slice, ((const struct facts *)facts)->slice);
+}
+
+const struct facts *trace_facts(const struct trace *trace, uint32_t slice) {
+  if (!(trace->slices.items[slice].flags & SLICE_HAS_FACTS) || !trace->facts.count) return NULL;
+  return bsearch(&slice, trace->facts.items, trace->facts.count, sizeof(struct facts), compare_facts);
+}
+
+void trace_add_facts(struct trace *trace, struct facts facts) {
+  trace->slices.items[facts.slice].flags |= SLICE_HAS_FACTS;
+  ARRAY_PUSH(trace->facts, facts);
+}
+
+const char *side_name(enum side side) { return side == SIDE_DEVICE ? "device" : "host"; }
+
 void trace_free(struct trace *trace) {
+  ARRAY_FREE(trace->slices);
+  ARRAY_FREE(trace->details);
+  ARRAY_FREE(trace->arguments);
+  ARRAY_FREE(trace->facts);
+  ARRAY_FREE(trace->aggregates);
+  ARRAY_FREE(trace->order);
+  ARRAY_FREE(trace->flows);
+  ARRAY_FREE(trace->work);
+  ARRAY_FREE(trace->steps);
+  ARRAY_FREE(trace->counters);
+  ARRAY_FREE(trace->counter_points);
+  ARRAY_FREE(trace->allocations);
+  pending_free(&trace->pending);
   strings_free(&trace->strings);
   ARRAY_FREE(trace->clock);
   notes_free(&trace->notes);

@@ -7,18 +7,20 @@
 
 #include "model/clock.h"
 #include "model/notes.h"
+#include "model/slices.h"
 #include "model/stacks.h"
 
 // What a caller will look at. Readers may leave out the rest.
 enum need {
-  NEED_FRAMES = 1,  // the frame that each sample hit
-  NEED_CALLERS = 2, // and the frames above it
-  NEED_SYMBOLS = 4, // function names for frames
+  NEED_FRAMES = 1,     // the frame that each sample hit
+  NEED_CALLERS = 2,    // and the frames above it
+  NEED_SYMBOLS = 4,    // function names for frames
+  NEED_WORK = 8,       // flows, steps, and the table of work with its launch, op, scope and figures
+  NEED_ORIGINS = 16,   // also the source and shape of work
+  NEED_ARGUMENTS = 32, // slices' categories and arguments
+  NEED_SERIES = 64,    // counter points and allocations
   NEED_EVERYTHING = 0xFF,
 };
-
-// A figure that the input does not give.
-#define UNKNOWN INT64_MIN
 
 enum side { SIDE_HOST, SIDE_DEVICE };
 
@@ -26,8 +28,11 @@ enum side { SIDE_HOST, SIDE_DEVICE };
 struct group {
   string_id name;
   enum side side;
-  int64_t pid;   // or UNKNOWN
-  int64_t order; // among groups, lowest first
+  int64_t pid;      // or UNKNOWN
+  int64_t order;    // among groups, lowest first
+  string_id device; // groups with one name here are parts of one device. Their own name unless given
+  string_id model;
+  int64_t peak_flops, peak_bandwidth; // per second; 0 when not given
 };
 
 // A thread, a stream or a core.
@@ -36,6 +41,10 @@ struct track {
   string_id name;
   int64_t tid;   // or UNKNOWN
   int64_t order; // within the group
+  bool derived;  // it repeats time that other tracks hold, so nothing on it is work
+  bool programs; // its slices are the program runs that enclose the work on its group's other tracks
+  bool hidden;
+  uint32_t first, count; // its slices, in the trace's `order`
 };
 
 // What makes a profiler take a sample.
@@ -55,6 +64,26 @@ struct sample {
 };
 
 enum { EVENT_LIMIT = UINT16_MAX, NO_CPU = UINT16_MAX };
+
+struct counter {
+  uint32_t group;
+  string_id name;
+};
+
+struct counter_point {
+  int64_t time;
+  double value;
+  uint32_t counter;
+};
+
+struct allocation {
+  int64_t time;
+  int64_t bytes;    // negative for a release; UNKNOWN when the input gives only the total
+  int64_t total;    // live in the pool afterwards, or UNKNOWN
+  uint64_t address; // or 0
+  string_id pool, site;
+  bool release;
+};
 
 // From the first time of anything to the last.
 struct extent {
@@ -82,6 +111,23 @@ struct trace {
   ARRAY(struct group) groups;
   ARRAY(struct track) tracks;
 
+  ARRAY(struct slice) slices;          // in the input's order
+  ARRAY(struct slice_details) details; // by slice, as far as any has them; use trace_details
+  ARRAY(struct argument) arguments;
+  ARRAY(struct facts) facts; // in order of slice
+  ARRAY(struct aggregate) aggregates;
+  struct pending pending;
+
+  // Made by trace_finish
+  u32_array order;          // slices by track, then by start; so each comes after its parent
+  ARRAY(struct flow) flows; // in order of `to`
+  ARRAY(struct work) work;  // in the order of `order`
+  ARRAY(struct step) steps; // by start
+
+  ARRAY(struct counter) counters;
+  ARRAY(struct counter_point) counter_points; // in the input's order, as are allocations
+  ARRAY(struct allocation) allocations;
+
   ARRAY(struct event) events;
   ARRAY(struct sample) samples; // in the input's order, which need not be that of time
   struct stacks stacks;
@@ -92,7 +138,27 @@ uint32_t trace_add_group(struct trace *trace, struct group group);
 uint32_t trace_add_track(struct trace *trace, struct track track);
 // Events are told apart by name. NONE past EVENT_LIMIT.
 uint32_t trace_add_event(struct trace *trace, struct event event);
+// In order of slice, and once for each.
+void trace_add_facts(struct trace *trace, struct facts facts);
+// Gives a slice its category, and the arguments from `first_argument` to the last.
+void trace_describe_slice(struct trace *trace, uint32_t slice, string_id category, size_t first_argument);
 void trace_free(struct trace *trace);
+
+// Start and end must be within TIME_LIMIT. The profiler's own instants can have wild times, so they do not
+// count toward the extent.
+static inline uint32_t trace_add_slice(struct trace *trace, struct slice slice) {
+  if (slice.duration || slice.class != CLASS_BOOKKEEPING)
+    extent_cover(&trace->extent, slice.start, slice_end(&slice));
+  ARRAY_PUSH(trace->slices, slice);
+  return (uint32_t)trace->slices.count - 1;
+}
+
+static inline struct slice_details trace_details(const struct trace *trace, uint32_t slice) {
+  return slice < trace->details.count ? trace->details.items[slice] : (struct slice_details){0};
+}
+
+// NULL when the reader gave none for the slice.
+const struct facts *trace_facts(const struct trace *trace, uint32_t slice);
 
 static inline struct span trace_span(const struct trace *trace, string_id id) {
   return strings_span(&trace->strings, id);
@@ -105,3 +171,10 @@ static inline const char *trace_text(const struct trace *trace, string_id id) {
 static inline const struct group *trace_group_of(const struct trace *trace, uint32_t track) {
   return &trace->groups.items[trace->tracks.items[track].group];
 }
+
+static inline bool trace_is_work(const struct trace *trace, const struct slice *slice) {
+  return class_is_work(slice->class) && !trace->tracks.items[slice->track].derived &&
+         trace_group_of(trace, slice->track)->side == SIDE_DEVICE;
+}
+
+const char *side_name(enum side side);

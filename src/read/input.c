@@ -46,7 +46,7 @@ bool input_load(struct input *input, const struct read_options *options, struct 
   trace->name = strings_add_text(&trace->strings, input->name);
   notes_merge(&trace->notes, &input->notes);
   if (!input->reader->read(input, options, trace, error)) return FAIL_IN(error, "%s", input->name);
-  trace_finish(trace);
+  trace_finish(trace, &(struct finish_options){options->needs, options->threads, options->step_name});
   correct_clock(trace, &input->correction);
   return true;
 }

@@ -24,7 +24,7 @@ void answers_request(answer_list *answers, const struct report *report, size_t k
 
 unsigned answers_needs(const answer_list *answers) {
   unsigned needs = 0;
-  ARRAY_EACH (answer, *answers) needs |= answer->report->needs;
+  ARRAY_EACH (answer, *answers) needs |= answer->report->needs | answer->report->key_needs[answer->key];
   return needs;
 }
 

@@ -12,9 +12,10 @@ enum { REPORT_KEY_LIMIT = 8 };
 struct report {
   const char *name;
   const char *description;
-  const char *title;                  // over the table, for people
-  const char *keys[REPORT_KEY_LIMIT]; // for --by; the first is the default
-  unsigned needs;                     // enum need
+  const char *title;                    // over the table, for people
+  const char *keys[REPORT_KEY_LIMIT];   // for --by; the first is the default
+  unsigned needs;                       // enum need
+  unsigned key_needs[REPORT_KEY_LIMIT]; // what each key needs besides
   struct partial_shape shape;
   // `key` is an index into `keys`.
   void (*fold)(struct partial *partial, const struct trace *trace, size_t key);
