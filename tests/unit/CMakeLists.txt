@@ -1,11 +1,14 @@
-# Each test_*.c is one cmocka program.
-pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET cmocka yajl)
+# Each test_*.c is one cmocka program. yajl and zlib are there to compare with.
+pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET cmocka yajl zlib)
+
+add_library(test_support OBJECT support.c)
+target_link_libraries(test_support PUBLIC sonde_core PkgConfig::TEST_LIBRARIES)
 
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
 foreach(source ${test_sources})
   get_filename_component(name "${source}" NAME_WE)
   add_executable(${name} "${source}")
-  target_link_libraries(${name} PRIVATE sonde_core PkgConfig::TEST_LIBRARIES)
+  target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "SKIPPED")
 endforeach()
