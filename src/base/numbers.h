@@ -1,6 +1,7 @@
 // Arithmetic that stays defined whatever an input holds.
 #pragma once
 
+#include <math.h>
 #include <stdint.h>
 
 static inline int64_t saturating_add(int64_t a, int64_t b) {
@@ -21,6 +22,6 @@ static inline int64_t saturating_signed(uint64_t value) {
 
 static inline int64_t saturating_round(double value) {
   if (value >= 0x1p63) return INT64_MAX;
-  if (value > -0x1p63) return (int64_t)(value < 0 ? value - 0.5 : value + 0.5);
+  if (value > -0x1p63) return llround(value);
   return value < 0 ? INT64_MIN : 0; // NaN gives 0
 }

@@ -27,7 +27,7 @@ static bool split_decimal(struct span text, struct decimal *decimal) {
   if (span_take_prefix(&text, ".")) decimal->fraction = take_digits(&text);
   if (!decimal->whole.size && !decimal->fraction.size) return false;
   if (!span_take_prefix(&text, "e") && !span_take_prefix(&text, "E")) return text.size == 0;
-  span_take_prefix(&text, "+");
+  if (!span_starts_with(text, "+-")) span_take_prefix(&text, "+");
   if (!span_to_int(text, &decimal->exponent)) return false;
   decimal->exponent = MAX(MIN(decimal->exponent, EXPONENT_LIMIT), -EXPONENT_LIMIT);
   return true;

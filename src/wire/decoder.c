@@ -13,26 +13,74 @@ static void advance(struct decoder_room *output, size_t size) {
 
 // gzip
 
-static bool gzip_recognises(struct span head) { return span_starts_with(head, "\x1f\x8b\x08"); }
+#define GZIP_MAGIC "\x1f\x8b\x08"
+
+enum { GZIP_FIXED_SIZE = 10, HAS_CHECKSUM = 2, HAS_EXTRA = 4, HAS_NAME = 8, HAS_COMMENT = 16 };
+
+// Headers are skipped here, because ISA-L 2.30 misreads one that arrives in two pieces.
+struct gzip_header {
+  unsigned taken; // bytes so far, as far as the length of the extra field
+  unsigned due;   // optional parts still to come
+  unsigned extra_size, skipping;
+};
+
+struct gzip_state {
+  struct gzip_header header;
+  struct inflate_state inflate;
+};
+
+static bool gzip_header_is_whole(const struct gzip_header *header) {
+  return header->taken >= GZIP_FIXED_SIZE && !header->due && !header->skipping;
+}
+
+// False when the byte cannot belong to a header.
+static bool gzip_header_take(struct gzip_header *header, uint8_t byte) {
+  if (header->taken < GZIP_FIXED_SIZE) {
+    unsigned position = header->taken++;
+    if (position == 3) header->due = byte & (HAS_CHECKSUM | HAS_EXTRA | HAS_NAME | HAS_COMMENT);
+    return position >= 3 || byte == (uint8_t)GZIP_MAGIC[position];
+  }
+  if (header->skipping) {
+    header->skipping--;
+  } else if (header->due & HAS_EXTRA && header->taken++ == GZIP_FIXED_SIZE) {
+    header->extra_size = byte;
+  } else if (header->due & HAS_EXTRA) {
+    header->skipping = header->extra_size | byte << 8;
+    header->due &= ~HAS_EXTRA;
+  } else if (header->due & (HAS_NAME | HAS_COMMENT)) {
+    if (!byte) header->due &= header->due & HAS_NAME ? ~HAS_NAME : ~HAS_COMMENT;
+  } else {
+    header->skipping = 1; // the checksum's other byte
+    header->due = 0;
+  }
+  return true;
+}
+
+static bool gzip_recognises(struct span head) { return span_starts_with(head, GZIP_MAGIC); }
 
 static void *gzip_open(struct span head) {
   (void)head;
-  struct inflate_state *state = NEW(struct inflate_state, 1);
-  isal_inflate_init(state);
-  state->crc_flag = ISAL_GZIP;
-  return state;
+  struct gzip_state *gzip = NEW(struct gzip_state, 1);
+  isal_inflate_init(&gzip->inflate);
+  return gzip;
 }
 
 static const char *gzip_step(void *opaque, struct span *input, struct decoder_room *output) {
-  struct inflate_state *state = opaque;
+  struct gzip_state *gzip = opaque;
+  struct inflate_state *state = &gzip->inflate;
   if (state->block_state == ISAL_BLOCK_FINISH) {
     // Another member may follow, and tape tools pad with zeros.
     while (input->size && !input->data[0]) *input = span_after(*input, 1);
     if (!input->size) return NULL;
-    if (input->data[0] != 0x1f) return "something other than gzip data follows the gzip data";
     isal_inflate_reset(state);
-    state->crc_flag = ISAL_GZIP;
+    gzip->header = (struct gzip_header){0};
   }
+  for (; !gzip_header_is_whole(&gzip->header); *input = span_after(*input, 1)) {
+    if (!input->size) return NULL;
+    if (!gzip_header_take(&gzip->header, (uint8_t)input->data[0]))
+      return "something other than gzip data follows the gzip data";
+  }
+  state->crc_flag = ISAL_GZIP_NO_HDR_VER;
   uint32_t given = (uint32_t)MIN(input->size, 1U << 30), room = (uint32_t)MIN(output->size, 1U << 30);
   state->next_in = (uint8_t *)input->data;
   state->avail_in = given;
@@ -47,7 +95,7 @@ static const char *gzip_step(void *opaque, struct span *input, struct decoder_ro
 }
 
 static const char *gzip_ending(const void *state) {
-  return ((const struct inflate_state *)state)->block_state == ISAL_BLOCK_FINISH
+  return ((const struct gzip_state *)state)->inflate.block_state == ISAL_BLOCK_FINISH
              ? NULL
              : "the gzip data is cut short";
 }
@@ -100,7 +148,7 @@ const struct decoder zstd_decoder = {zstd_recognises, zstd_open, zstd_step, zstd
 // UTF-16, as a redirect in Windows PowerShell writes
 
 struct utf16_state {
-  bool big_endian;
+  bool big_endian, odd_byte;
   uint32_t high_surrogate;
   buffer converted; // not yet handed out
 };
@@ -144,13 +192,14 @@ static const char *utf16_step(void *opaque, struct span *input, struct decoder_r
   buffer_remove_front(&state->converted, size);
   if (input->size != 1) return NULL;
   // Input comes in even pieces, so only the last byte can be alone.
+  state->odd_byte = true;
   *input = SPAN("");
   return NULL;
 }
 
-static const char *utf16_ending(const void *state) {
-  (void)state;
-  return NULL;
+static const char *utf16_ending(const void *opaque) {
+  const struct utf16_state *state = opaque;
+  return state->odd_byte || state->high_surrogate ? "the UTF-16 text is cut short" : NULL;
 }
 
 static void utf16_close(void *state) {

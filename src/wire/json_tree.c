@@ -46,6 +46,7 @@ static bool read_whole(const char *path, buffer *text, struct error *error) {
     before = text->count;
     ok = stream_read(stream, text, MAX(before, 64 << 10), error);
   }
+  if (ok && stream_damage(stream)) ok = FAIL(error, "%s", stream_damage(stream));
   stream_close(stream);
   return ok;
 }
