@@ -2,7 +2,8 @@
 pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET cmocka yajl zlib)
 
 add_library(test_support OBJECT support.c)
-target_link_libraries(test_support PUBLIC sonde_core PkgConfig::TEST_LIBRARIES)
+# cmocka comes first, so that its print_error is the one that tests call.
+target_link_libraries(test_support PUBLIC PkgConfig::TEST_LIBRARIES sonde_core)
 
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
 foreach(source ${test_sources})

@@ -105,7 +105,7 @@ static int64_t key_in_shape(int shape, int64_t position) {
 TEST(sorting_agrees_with_qsort_and_is_stable) {
   for (int round = 0; round < 7 * 120; round++) {
     sort_array items = {0}, expected = {0};
-    uint32_t count = round < 7 * 100 ? round / 7 : random_below(8000);
+    uint32_t count = round < 7 * 100 ? (uint32_t)round / 7 : random_below(8000);
     for (uint32_t row = 0; row < count; row++)
       ARRAY_PUSH(items, (struct sort_item){key_in_shape(round % 7, row), random_below(3), row});
     ARRAY_APPEND(expected, items.items, count);
