@@ -2,6 +2,8 @@
 # Shared by the scripts beside it. Sourcing it sets $root, the top of the checkout.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck disable=SC2034 # for the scripts that keep tools outside the checkout
+cache=${SONDE_CACHE:-${XDG_CACHE_HOME:-${HOME:-/var/tmp}/.cache}/sonde}
 build_packages=(gcc libc6-dev cmake ninja-build pkgconf
   libisal-dev libzstd-dev libarchive-dev libdw-dev libelf-dev libiberty-dev)
 
