@@ -5,9 +5,12 @@ enum { INPUT, FORMAT, SPAN_NS, TRACKS, SLICES, FLOWS, SAMPLES, LOST_SAMPLES };
 
 static void fold(struct partial *partial, const struct trace *trace, size_t key) {
   (void)key;
+  int64_t tracks = 0, slices = 0;
+  ARRAY_EACH (track, trace->tracks) tracks += !track->hidden;
+  ARRAY_EACH (slice, trace->slices) slices += slice_is_shown(slice);
   TALLY_ADD(partial->tallies, fold_text(partial, trace, trace->name),
-            partial_text(partial, span_of(trace->format)), extent_length(trace->extent),
-            (int64_t)trace->tracks.count, 0, 0, (int64_t)trace->samples.count, trace->lost_samples);
+            partial_text(partial, span_of(trace->format)), extent_length(trace->extent), tracks, slices,
+            (int64_t)trace->flows.count, (int64_t)trace->samples.count, trace->lost_samples);
 }
 
 static void finish(const struct partial *partial, size_t key, struct table *table) {
@@ -30,6 +33,7 @@ const struct report info_report = {
     .name = "info",
     .description = "what each input holds",
     .title = "Inputs",
+    .needs = NEED_WORK,
     .shape = {{{KEY_TEXT, KEY_TEXT, VALUE_MAX, VALUE_SUM, VALUE_SUM, VALUE_SUM, VALUE_SUM, VALUE_SUM}}},
     .fold = fold,
     .finish = finish,

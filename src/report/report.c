@@ -1,6 +1,8 @@
 #include "report/report.h"
 
-const struct report *const reports[] = {&info_report, &notes_report, &events_report, &hot_report};
+const struct report *const reports[] = {&info_report,   &notes_report,   &slices_report, &work_report,
+                                        &tracks_report, &devices_report, &gaps_report,   &steps_report,
+                                        &events_report, &hot_report};
 const size_t report_count = COUNT_OF(reports);
 
 const struct report *report_named(const char *name) {

@@ -23,7 +23,8 @@ struct report {
   void (*finish)(const struct partial *partial, size_t key, struct table *table);
 };
 
-extern const struct report info_report, notes_report, events_report, hot_report;
+extern const struct report info_report, notes_report, slices_report, work_report, tracks_report,
+    devices_report, gaps_report, steps_report, events_report, hot_report;
 extern const struct report *const reports[];
 extern const size_t report_count;
 

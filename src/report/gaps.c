@@ -1,0 +1,176 @@
+// gaps: why devices stood idle.
+#include "base/units.h"
+#include "model/finish.h"
+#include "report/activity.h"
+#include "report/report.h"
+
+enum { BY_DEVICE, BY_TRACK, BY_HOST_SLICE };
+enum { INPUT, DEVICE, NAME, CAUSE, COUNT, TOTAL_NS };
+
+enum cause { HOST_WAIT, KERNEL_WAIT, OTHER, BEFORE_FIRST, AFTER_LAST };
+static const char *const cause_names[] = {"host_wait", "kernel_wait", "other", "before_first", "after_last"};
+
+// Shorter gaps are the usual cost of starting one kernel after another.
+#define KERNEL_WAIT_LIMIT (30 * MICROSECOND)
+
+struct gap {
+  const struct device_activity *device;
+  int64_t start, end;
+  enum cause cause;
+};
+
+struct sum {
+  int64_t count, total;
+  int64_t last_start; // of the gap last counted, which can come in several pieces
+};
+
+// How far a host thread has been followed. A device's gaps come in order, so it only moves on.
+struct cursor {
+  const struct device_activity *device;
+  uint32_t next; // in the trace's order: the first slice not yet begun
+  uint32_t open; // the innermost slice still running, or NONE
+};
+
+struct searching {
+  const struct trace *trace;
+  struct activity activity;
+  struct keys rows; // (device << 32 | name, cause)
+  ARRAY(struct sum) sums;
+  struct cursor *cursors; // by track
+};
+
+static void add_piece(struct searching *searching, const struct gap *gap, string_id name, int64_t length) {
+  if (length <= 0) return;
+  uint32_t row = keys_add(&searching->rows, (uint64_t)gap->device->name << 32 | name, gap->cause);
+  ARRAY_EXTEND(searching->sums, (size_t)row + 1, 0);
+  struct sum *sum = &searching->sums.items[row];
+  sum->count += !sum->count || sum->last_start != gap->start || !searching->cursors;
+  sum->total = saturating_add(sum->total, length);
+  sum->last_start = gap->start;
+}
+
+static void add_gap(struct searching *searching, struct gap gap, string_id name) {
+  add_piece(searching, &gap, name, gap.end - gap.start);
+}
+
+static struct gap gap_before(const struct trace *trace, const struct device_activity *device, int64_t start,
+                             size_t next) {
+  const struct work *work = &trace->work.items[next];
+  struct gap gap = {device, start, work_slice(trace, next)->start, HOST_WAIT};
+  if (work->launch == NONE || work->launch_start <= start)
+    gap.cause = gap.end - gap.start < KERNEL_WAIT_LIMIT ? KERNEL_WAIT : OTHER;
+  return gap;
+}
+
+static void advance(const struct trace *trace, const struct track *track, struct cursor *cursor,
+                    int64_t time) {
+  const struct slice *slices = trace->slices.items;
+  uint32_t next = track_position_after(trace, track, time, cursor->next), last = next;
+  while (last > cursor->next && slices[trace->order.items[last - 1]].flags & SLICE_ASYNC) last--;
+  if (last > cursor->next) cursor->open = trace->order.items[last - 1];
+  cursor->next = next;
+  while (cursor->open != NONE && slice_end(&slices[cursor->open]) <= time)
+    cursor->open = slices[cursor->open].parent;
+}
+
+static string_id shown_name(const struct trace *trace, uint32_t id) {
+  while (id != NONE && !slice_is_shown(&trace->slices.items[id])) id = trace->slices.items[id].parent;
+  return id == NONE ? 0 : trace->slices.items[id].name;
+}
+
+// Each moment of the gap goes to the thread's innermost slice at that moment.
+static void divide_gap(struct searching *searching, struct gap gap, uint32_t thread) {
+  const struct trace *trace = searching->trace;
+  const struct track *track = &trace->tracks.items[thread];
+  struct cursor *cursor = &searching->cursors[thread];
+  if (cursor->device != gap.device) *cursor = (struct cursor){gap.device, track->first, NONE};
+  for (int64_t time = gap.start, until; time < gap.end; time = until) {
+    advance(trace, track, cursor, time);
+    until = gap.end;
+    if (cursor->open != NONE) until = MIN(until, slice_end(&trace->slices.items[cursor->open]));
+    if (cursor->next < track->first + track->count)
+      until = MIN(until, trace->slices.items[trace->order.items[cursor->next]].start);
+    add_piece(searching, &gap, track->hidden ? 0 : shown_name(trace, cursor->open), until - time);
+  }
+}
+
+static void search_device(struct searching *searching, const struct device_activity *device) {
+  const struct trace *trace = searching->trace;
+  int64_t busy_until = device->span.start;
+  for (size_t i = 0; i < device->count; i++) {
+    uint32_t work = searching->activity.by_start[device->first + i].row,
+             launch = trace->work.items[work].launch;
+    struct gap gap = gap_before(trace, device, busy_until, work);
+    if (searching->cursors && launch != NONE)
+      divide_gap(searching, gap, trace->slices.items[launch].track);
+    else
+      add_gap(searching, gap, 0);
+    busy_until = MAX(busy_until, slice_end(work_slice(trace, work)));
+  }
+}
+
+// Takes the first row of a track's work, and returns the row after its last.
+static size_t search_track(struct searching *searching, size_t work) {
+  const struct trace *trace = searching->trace;
+  uint32_t track = work_slice(trace, work)->track;
+  const struct device_activity *device = activity_device(&searching->activity, trace, track);
+  string_id name = trace->tracks.items[track].name;
+  int64_t busy_until = work_slice(trace, work)->start;
+  add_gap(searching, (struct gap){device, device->span.start, busy_until, BEFORE_FIRST}, name);
+  for (; work < trace->work.count && work_slice(trace, work)->track == track; work++) {
+    add_gap(searching, gap_before(trace, device, busy_until, work), name);
+    busy_until = MAX(busy_until, slice_end(work_slice(trace, work)));
+  }
+  add_gap(searching, (struct gap){device, busy_until, device->span.end, AFTER_LAST}, name);
+  return work;
+}
+
+static void fold(struct partial *partial, const struct trace *trace, size_t key) {
+  struct searching searching = {trace, activity_open(trace)};
+  if (key == BY_HOST_SLICE) searching.cursors = NEW(struct cursor, trace->tracks.count);
+  if (key == BY_TRACK) {
+    for (size_t work = 0; work < trace->work.count;) work = search_track(&searching, work);
+  } else {
+    activity_sort(&searching.activity, trace);
+    ARRAY_EACH (device, searching.activity.devices) search_device(&searching, device);
+  }
+  int64_t input = fold_text(partial, trace, trace->name);
+  for (size_t i = 0; i < searching.sums.count; i++) {
+    struct key row = searching.rows.list.items[i];
+    TALLY_ADD(partial->tallies, input, fold_text(partial, trace, (string_id)(row.a >> 32)),
+              fold_text(partial, trace, (string_id)row.a), (int64_t)row.b, searching.sums.items[i].count,
+              searching.sums.items[i].total);
+  }
+  activity_free(&searching.activity);
+  keys_free(&searching.rows);
+  ARRAY_FREE(searching.sums);
+  free(searching.cursors);
+}
+
+static void finish(const struct partial *partial, size_t key, struct table *table) {
+  const struct column columns[] = {{"input", COLUMN_PATH, "input"},
+                                   {"device", COLUMN_TEXT, "device"},
+                                   {"name", COLUMN_NAME, key == BY_DEVICE ? NULL : gaps_report.keys[key]},
+                                   {"cause", COLUMN_TEXT, "cause"},
+                                   {"count", COLUMN_COUNT, "count"},
+                                   {"total_ns", COLUMN_TIME, "time"}};
+  table_set_columns(table, columns, COUNT_OF(columns));
+  for (size_t i = 0; i < partial->tallies->row_count; i++) {
+    const int64_t *row = tally_row(partial->tallies, i);
+    TABLE_ADD_ROW(table, partial_cell(partial, row[INPUT]), partial_cell(partial, row[DEVICE]),
+                  partial_cell(partial, row[NAME]), cell_text(span_of(cause_names[row[CAUSE]])),
+                  cell_int(row[COUNT]), cell_int(row[TOTAL_NS]));
+  }
+  table_sort(table, "-total_ns input device name cause");
+}
+
+const struct report gaps_report = {
+    .name = "gaps",
+    .description = "why devices stood idle",
+    .title = "Idle time",
+    .keys = {"device", "track", "host-slice"},
+    .needs = NEED_WORK,
+    .shape = {{{KEY_TEXT, KEY_TEXT, KEY_TEXT, KEY_NUMBER, VALUE_SUM, VALUE_SUM}}},
+    .fold = fold,
+    .finish = finish,
+};

@@ -1,0 +1,193 @@
+// slices: the time under each name.
+#include "base/sort.h"
+#include "report/histogram.h"
+#include "report/report.h"
+
+enum { ROWS, BUCKETS };
+enum { NAME, SIDE, CLASS, COUNT, TOTAL_NS, SELF_NS, MIN_NS, MAX_NS };
+enum { BUCKET = CLASS + 1, BUCKET_COUNT };
+// A name earns a histogram of its own with this many slices, so that a million rare names stay small.
+enum { FREQUENT = 16, PREFETCH_DISTANCE = 16 };
+
+struct sum {
+  int64_t total, self, min, max;
+  struct histogram histogram;
+  uint32_t count;
+  uint32_t next;  // with the same name, plus one
+  string_id text; // in the partial
+  uint8_t side, class;
+};
+
+// A slice whose children are still to come.
+struct open_slice {
+  uint32_t id, sum; // NONE for the sum of a hidden one
+  int64_t self, covered_until;
+};
+
+struct summing {
+  struct partial *partial;
+  const struct trace *trace;
+  uint32_t *first_by_name; // plus one
+  ARRAY(struct sum) sums;
+  ARRAY(struct open_slice) open;
+};
+
+static uint32_t sum_for(struct summing *summing, const struct slice *slice, enum side side) {
+  uint32_t *first = &summing->first_by_name[slice->name];
+  for (uint32_t link = *first; link; link = summing->sums.items[link - 1].next)
+    if (summing->sums.items[link - 1].class == slice->class && summing->sums.items[link - 1].side == side)
+      return link - 1;
+  string_id text = (string_id)fold_text(summing->partial, summing->trace, slice->name);
+  ARRAY_PUSH(
+      summing->sums,
+      (struct sum){.min = INT64_MAX, .next = *first, .text = text, .side = side, .class = slice->class});
+  return (*first = (uint32_t)summing->sums.count) - 1;
+}
+
+static void add_to_bucket(struct partial *partial, const struct sum *sum, uint32_t bucket, int64_t count) {
+  tally_add(&partial->tallies[BUCKETS], (const int64_t[]){sum->text, sum->side, sum->class, bucket, count});
+}
+
+static uint32_t count_slice(struct summing *summing, const struct slice *slice, enum side side) {
+  uint32_t index = sum_for(summing, slice, side);
+  struct sum *sum = &summing->sums.items[index];
+  sum->total = saturating_add(sum->total, slice->duration);
+  sum->min = MIN(sum->min, slice->duration);
+  sum->max = MAX(sum->max, slice->duration);
+  if (++sum->count < FREQUENT)
+    add_to_bucket(summing->partial, sum, bucket_of(slice->duration), 1);
+  else
+    histogram_add(&sum->histogram, bucket_of(slice->duration));
+  return index;
+}
+
+static inline void add_self(struct summing *summing, uint32_t sum, int64_t self) {
+  if (sum != NONE) summing->sums.items[sum].self = saturating_add(summing->sums.items[sum].self, self);
+}
+
+static inline void close_until(struct summing *summing, uint32_t parent) {
+  for (; summing->open.count && ARRAY_LAST(summing->open).id != parent; summing->open.count--)
+    add_self(summing, ARRAY_LAST(summing->open).sum, ARRAY_LAST(summing->open).self);
+}
+
+// Children can cross one another, so each takes from its parent only what no earlier one took.
+static void nest(struct summing *summing, uint32_t id, const struct slice *slice, uint32_t sum) {
+  close_until(summing, slice->parent);
+  if (summing->open.count) {
+    struct open_slice *parent = &ARRAY_LAST(summing->open);
+    int64_t from = MAX(slice->start, parent->covered_until);
+    parent->covered_until = MAX(slice_end(slice), from);
+    parent->self -= parent->covered_until - from;
+  }
+  ARRAY_PUSH(summing->open, (struct open_slice){id, sum, slice->duration, slice->start});
+}
+
+static void sum_track(struct summing *summing, const struct track *track) {
+  const struct slice *slices = summing->trace->slices.items;
+  const uint32_t *order = summing->trace->order.items;
+  enum side side = summing->trace->groups.items[track->group].side;
+  for (size_t at = track->first, end = at + track->count; at < end; at++) {
+    if (at + PREFETCH_DISTANCE < end) __builtin_prefetch(&slices[order[at + PREFETCH_DISTANCE]]);
+    const struct slice *slice = &slices[order[at]];
+    uint32_t sum = slice_is_shown(slice) ? count_slice(summing, slice, side) : NONE;
+    if (slice->flags & SLICE_ASYNC)
+      add_self(summing, sum, slice->duration);
+    else
+      nest(summing, order[at], slice, sum);
+  }
+  close_until(summing, NONE);
+}
+
+static void move_to_partial(struct partial *partial, struct sum *sum) {
+  TALLY_ADD(&partial->tallies[ROWS], sum->text, sum->side, sum->class, sum->count, sum->total, sum->self,
+            sum->min, sum->max);
+  for (uint32_t i = 0; i < sum->histogram.size; i++)
+    if (sum->histogram.counts[i])
+      add_to_bucket(partial, sum, sum->histogram.first + i, sum->histogram.counts[i]);
+  free(sum->histogram.counts);
+}
+
+static void fold(struct partial *partial, const struct trace *trace, size_t key) {
+  (void)key;
+  struct summing summing = {partial, trace, NEW(uint32_t, strings_count(&trace->strings))};
+  ARRAY_EACH (track, trace->tracks)
+    if (!track->hidden) sum_track(&summing, track);
+  ARRAY_EACH (sum, summing.sums) move_to_partial(partial, sum);
+  ARRAY_EACH (aggregate, trace->aggregates)
+    TALLY_ADD(&partial->tallies[ROWS], fold_text(partial, trace, aggregate->name),
+              trace_group_of(trace, aggregate->track)->side, aggregate->class, aggregate->count,
+              aggregate->total, aggregate->self, aggregate->shortest, UNKNOWN);
+  free(summing.first_by_name);
+  ARRAY_FREE(summing.sums);
+  ARRAY_FREE(summing.open);
+}
+
+// One row's buckets, in order. An item's `row` is in the tally of buckets.
+struct distribution {
+  const struct tally *tally;
+  const struct sort_item *buckets;
+  int64_t count; // of slices
+};
+
+static sort_array sort_buckets(const struct partial *partial) {
+  sort_array items = {0};
+  for (uint32_t i = 0; i < partial->tallies[BUCKETS].row_count; i++) {
+    const int64_t *bucket = tally_row(&partial->tallies[BUCKETS], i);
+    ARRAY_PUSH(items,
+               (struct sort_item){tally_find(&partial->tallies[ROWS], bucket), (uint32_t)bucket[BUCKET], i});
+  }
+  sort_items(items.items, items.count);
+  return items;
+}
+
+// By nearest rank. Unknown when some of the row's slices came only as sums.
+static int64_t percentile(struct distribution distribution, const int64_t *row, int percent) {
+  if (!distribution.count || distribution.count != row[COUNT]) return UNKNOWN;
+  int64_t rank = (distribution.count * percent + 99) / 100;
+  if (rank == distribution.count) return row[MAX_NS];
+  if (rank == 1) return row[MIN_NS];
+  const struct sort_item *bucket = distribution.buckets;
+  while ((rank -= tally_row(distribution.tally, bucket->row)[BUCKET_COUNT]) > 0) bucket++;
+  return MIN(MAX(bucket_middle(bucket->tie), row[MIN_NS]), row[MAX_NS]);
+}
+
+static void add_row(struct table *table, const struct partial *partial, const int64_t *row,
+                    struct distribution distribution) {
+  TABLE_ADD_ROW(table, partial_cell(partial, row[NAME]), cell_text(span_of(side_name((enum side)row[SIDE]))),
+                cell_text(span_of(class_name((enum slice_class)row[CLASS]))), cell_int(row[COUNT]),
+                cell_int(row[TOTAL_NS]), cell_int(row[SELF_NS]), cell_int(row[MIN_NS]),
+                cell_int(percentile(distribution, row, 50)), cell_int(percentile(distribution, row, 99)),
+                cell_int(distribution.count == row[COUNT] ? row[MAX_NS] : UNKNOWN));
+  ARRAY_LAST(table->quiet) = row[CLASS] == CLASS_BOOKKEEPING;
+}
+
+static void finish(const struct partial *partial, size_t key, struct table *table) {
+  (void)key;
+  static const struct column columns[] = {
+      {"name", COLUMN_NAME, "name"},    {"side", COLUMN_TEXT, "side"},      {"class", COLUMN_TEXT, "class"},
+      {"count", COLUMN_COUNT, "count"}, {"total_ns", COLUMN_TIME, "total"}, {"self_ns", COLUMN_TIME, "self"},
+      {"min_ns", COLUMN_TIME},          {"p50_ns", COLUMN_TIME, "median"},  {"p99_ns", COLUMN_TIME, "p99"},
+      {"max_ns", COLUMN_TIME, "max"}};
+  table_set_columns(table, columns, COUNT_OF(columns));
+  sort_array buckets = sort_buckets(partial);
+  for (size_t i = 0, at = 0; i < partial->tallies[ROWS].row_count; i++) {
+    struct distribution distribution = {&partial->tallies[BUCKETS],
+                                        at < buckets.count ? &buckets.items[at] : NULL};
+    for (; at < buckets.count && buckets.items[at].key == (int64_t)i; at++)
+      distribution.count += tally_row(distribution.tally, buckets.items[at].row)[BUCKET_COUNT];
+    add_row(table, partial, tally_row(&partial->tallies[ROWS], i), distribution);
+  }
+  ARRAY_FREE(buckets);
+  table_sort(table, "-self_ns -total_ns name side class");
+}
+
+const struct report slices_report = {
+    .name = "slices",
+    .description = "the time under each name",
+    .title = "Slices",
+    .shape = {{{KEY_TEXT, KEY_NUMBER, KEY_NUMBER, VALUE_SUM, VALUE_SUM, VALUE_KNOWN_SUM, VALUE_MIN,
+                VALUE_MAX},
+               {KEY_TEXT, KEY_NUMBER, KEY_NUMBER, KEY_NUMBER, VALUE_SUM}}},
+    .fold = fold,
+    .finish = finish,
+};

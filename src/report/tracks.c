@@ -1,0 +1,73 @@
+// tracks: how busy each thread, stream or core was.
+#include "report/activity.h"
+#include "report/report.h"
+
+enum { INPUT, PLACE, GROUP, TRACK, TID, SLICES, BUSY_NS, SPAN_NS, TELLS };
+
+struct usage {
+  int64_t slices;
+  struct coverage all, work;
+  bool tells; // of more than the profiler's own bookkeeping
+};
+
+static struct usage measure(const struct trace *trace, const struct track *track) {
+  struct usage usage = {0};
+  for (size_t at = track->first; at < (size_t)track->first + track->count; at++) {
+    const struct slice *slice = &trace->slices.items[trace->order.items[at]];
+    if (!slice_is_shown(slice)) continue;
+    usage.slices++;
+    usage.tells |= slice->class != CLASS_BOOKKEEPING;
+    if (slice->duration) coverage_add(&usage.all, slice);
+    if (trace_is_work(trace, slice)) coverage_add(&usage.work, slice);
+  }
+  return usage;
+}
+
+static void fold(struct partial *partial, const struct trace *trace, size_t key) {
+  (void)key;
+  struct activity activity = activity_open(trace);
+  int64_t input = fold_text(partial, trace, trace->name);
+  for (uint32_t i = 0; i < trace->tracks.count; i++) {
+    const struct track *track = &trace->tracks.items[i];
+    if (track->hidden) continue;
+    struct usage usage = measure(trace, track);
+    bool works = usage.work.extent.known;
+    TALLY_ADD(partial->tallies, input, i, fold_text(partial, trace, trace_group_of(trace, i)->name),
+              fold_text(partial, trace, track->name), track->tid, usage.slices,
+              works ? usage.work.length : usage.all.length,
+              extent_length(works ? activity_device(&activity, trace, i)->span : trace->extent),
+              usage.tells || !usage.slices);
+  }
+  activity_free(&activity);
+}
+
+static void finish(const struct partial *partial, size_t key, struct table *table) {
+  (void)key;
+  static const struct column columns[] = {{"input", COLUMN_PATH, "input"},
+                                          {"group", COLUMN_TEXT, "group"},
+                                          {"track", COLUMN_NAME, "track"},
+                                          {"slices", COLUMN_COUNT, "slices"},
+                                          {"busy_ns", COLUMN_TIME, "busy"},
+                                          {"utilization", COLUMN_SHARE, "utilization"},
+                                          {"tid", COLUMN_NUMBER}};
+  table_set_columns(table, columns, COUNT_OF(columns));
+  for (size_t i = 0; i < partial->tallies->row_count; i++) {
+    const int64_t *row = tally_row(partial->tallies, i);
+    TABLE_ADD_ROW(table, partial_cell(partial, row[INPUT]), partial_cell(partial, row[GROUP]),
+                  partial_cell(partial, row[TRACK]), cell_int(row[SLICES]), cell_int(row[BUSY_NS]),
+                  cell_ratio(row[BUSY_NS], row[SPAN_NS]), cell_int(row[TID]));
+    ARRAY_LAST(table->quiet) = !row[TELLS];
+  }
+  table_sort(table, "-busy_ns");
+}
+
+const struct report tracks_report = {
+    .name = "tracks",
+    .description = "how busy each thread, stream or core was",
+    .title = "Tracks",
+    .needs = NEED_WORK,
+    .shape = {{{KEY_TEXT, KEY_NUMBER, VALUE_TEXT, VALUE_TEXT, VALUE_MAX, VALUE_SUM, VALUE_SUM, VALUE_SUM,
+                VALUE_MAX}}},
+    .fold = fold,
+    .finish = finish,
+};

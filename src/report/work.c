@@ -1,0 +1,136 @@
+// work: what the devices spent their time on.
+#include "report/report.h"
+
+enum { BY_KERNEL, BY_OP, BY_CATEGORY, BY_SCOPE, BY_SOURCE, BY_SHAPE };
+enum { ROWS, KERNELS };
+// Flops and bytes each have the fields of an `effort`.
+enum { AMOUNT, TIMED_NS, RATED_NS, IDEAL_PS, EFFORT_FIELDS };
+enum { NAME, COUNT, TOTAL_NS, FLOPS, BYTES = FLOPS + EFFORT_FIELDS };
+
+struct effort {
+  int64_t amount; // or UNKNOWN
+  int64_t timed;  // the time of the work that gives an amount
+  int64_t rated;  // the part of that on devices whose peak is known
+  double ideal;   // the seconds that this part would take at the peak
+};
+
+// The work with one key and one kernel name.
+struct sum {
+  int64_t count, total;
+  struct effort flops, bytes;
+  enum slice_class class; // names the row when a category is missing
+};
+
+static void effort_add(struct effort *effort, int64_t amount, int64_t duration, int64_t peak) {
+  if (amount < 0) return;
+  effort->amount = saturating_add(MAX(effort->amount, 0), amount);
+  effort->timed = saturating_add(effort->timed, duration);
+  if (peak <= 0) return;
+  effort->rated = saturating_add(effort->rated, duration);
+  effort->ideal += (double)amount / (double)peak;
+}
+
+static struct sum empty_sum(enum slice_class class) {
+  return (struct sum){.flops = {UNKNOWN}, .bytes = {UNKNOWN}, .class = class};
+}
+
+static string_id key_of(const struct facts *facts, string_id kernel, size_t key) {
+  return (const string_id[]){
+      kernel, facts->op, facts->category, facts->scope, facts->source, facts->shape}[key];
+}
+
+static void move_to_partial(struct partial *partial, const struct trace *trace, size_t key, string_id name,
+                            string_id kernel, const struct sum *sum) {
+  int64_t text = !name && key == BY_CATEGORY ? partial_text(partial, span_of(class_name(sum->class)))
+                                             : fold_text(partial, trace, name);
+  TALLY_ADD(&partial->tallies[ROWS], text, sum->count, sum->total, sum->flops.amount, sum->flops.timed,
+            sum->flops.rated, saturating_round(sum->flops.ideal * 1e12), sum->bytes.amount, sum->bytes.timed,
+            sum->bytes.rated, saturating_round(sum->bytes.ideal * 1e12));
+  TALLY_ADD(&partial->tallies[KERNELS], text, fold_text(partial, trace, kernel));
+}
+
+static void fold_aggregates(struct partial *partial, const struct trace *trace, size_t key) {
+  ARRAY_EACH (aggregate, trace->aggregates) {
+    if (!trace_is_work(trace, &(struct slice){.track = aggregate->track, .class = aggregate->class}))
+      continue;
+    struct sum sum = empty_sum(aggregate->class);
+    sum.count = aggregate->count;
+    sum.total = aggregate->total;
+    move_to_partial(partial, trace, key, key == BY_KERNEL ? aggregate->name : 0, aggregate->name, &sum);
+  }
+}
+
+static void fold(struct partial *partial, const struct trace *trace, size_t key) {
+  struct keys pairs = {0};
+  ARRAY(struct sum) sums = {0};
+  ARRAY_EACH (work, trace->work) {
+    const struct slice *slice = &trace->slices.items[work->facts.slice];
+    const struct group *group = trace_group_of(trace, slice->track);
+    uint32_t index =
+        keys_add(&pairs, key_of(&work->facts, slice->name, key), (uint64_t)slice->class << 32 | slice->name);
+    if (index == sums.count) ARRAY_PUSH(sums, empty_sum(slice->class));
+    struct sum *sum = &sums.items[index];
+    sum->count++;
+    sum->total = saturating_add(sum->total, slice->duration);
+    effort_add(&sum->flops, work->facts.flops, slice->duration, group->peak_flops);
+    effort_add(&sum->bytes, work->facts.bytes, slice->duration, group->peak_bandwidth);
+  }
+  for (size_t i = 0; i < sums.count; i++)
+    move_to_partial(partial, trace, key, (string_id)pairs.list.items[i].a, (string_id)pairs.list.items[i].b,
+                    &sums.items[i]);
+  fold_aggregates(partial, trace, key);
+  keys_free(&pairs);
+  ARRAY_FREE(sums);
+}
+
+static struct cell rate(const int64_t *effort) {
+  return effort[TIMED_NS] ? cell_real((double)effort[AMOUNT] * 1e9 / (double)effort[TIMED_NS])
+                          : cell_int(UNKNOWN);
+}
+
+static struct cell share_of_peak(const int64_t *effort) {
+  return effort[RATED_NS] ? cell_real((double)effort[IDEAL_PS] / 1e3 / (double)effort[RATED_NS])
+                          : cell_int(UNKNOWN);
+}
+
+static void finish(const struct partial *partial, size_t key, struct table *table) {
+  const struct column columns[] = {{"name", COLUMN_NAME, work_report.keys[key]},
+                                   {"count", COLUMN_COUNT, "count"},
+                                   {"total_ns", COLUMN_TIME, "time"},
+                                   {"share", COLUMN_SHARE, "share"},
+                                   {"flops", COLUMN_COUNT},
+                                   {"bytes", COLUMN_BYTES},
+                                   {"flops_per_s", COLUMN_FLOP_RATE, "compute"},
+                                   {"peak_flops_share", COLUMN_SHARE, "of peak"},
+                                   {"bytes_per_s", COLUMN_BYTE_RATE, "bandwidth"},
+                                   {"peak_bytes_share", COLUMN_SHARE, "of peak"},
+                                   {"kernels", COLUMN_COUNT, key == BY_KERNEL ? NULL : "kernels"}};
+  table_set_columns(table, columns, COUNT_OF(columns));
+  const struct tally *rows = &partial->tallies[ROWS], *pairs = &partial->tallies[KERNELS];
+  AUTO_FREE uint32_t *kernels = NEW(uint32_t, strings_count(&partial->strings));
+  for (size_t i = 0; i < pairs->row_count; i++) kernels[tally_row(pairs, i)[NAME]]++;
+  int64_t all = 0;
+  for (size_t i = 0; i < rows->row_count; i++) all = saturating_add(all, tally_row(rows, i)[TOTAL_NS]);
+  for (size_t i = 0; i < rows->row_count; i++) {
+    const int64_t *row = tally_row(rows, i);
+    TABLE_ADD_ROW(table, partial_cell(partial, row[NAME]), cell_int(row[COUNT]), cell_int(row[TOTAL_NS]),
+                  cell_ratio(row[TOTAL_NS], all), cell_int(row[FLOPS]), cell_int(row[BYTES]),
+                  rate(row + FLOPS), share_of_peak(row + FLOPS), rate(row + BYTES),
+                  share_of_peak(row + BYTES), cell_int(kernels[row[NAME]]));
+  }
+  table_sort(table, "-total_ns name");
+}
+
+#define EFFORT_ROLES VALUE_KNOWN_SUM, VALUE_SUM, VALUE_SUM, VALUE_SUM
+
+const struct report work_report = {
+    .name = "work",
+    .description = "what the devices spent their time on",
+    .title = "Device work",
+    .keys = {"kernel", "op", "category", "scope", "source", "shape"},
+    .needs = NEED_WORK,
+    .key_needs = {[BY_SOURCE] = NEED_ORIGINS, [BY_SHAPE] = NEED_ORIGINS},
+    .shape = {{{KEY_TEXT, VALUE_SUM, VALUE_SUM, EFFORT_ROLES, EFFORT_ROLES}, {KEY_TEXT, KEY_TEXT}}},
+    .fold = fold,
+    .finish = finish,
+};
