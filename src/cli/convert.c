@@ -10,8 +10,8 @@
 static const struct option options[] = {
     {"output", 'o', "OUT", "the file to write, or - for standard output"},
     {"format", 0, "FORMAT", "the format to write (default: by OUT's extension)"},
-    {"metric", 0, "NAME", "for stacks: the event to weigh them by"},
-    {"count", 0, NULL, "for stacks: count samples instead of adding up their weights"},
+    {"metric", 0, "NAME", "for stacks: what to weigh them by: device, host or a sampled event"},
+    {"count", 0, NULL, "for stacks: count samples or slices instead of adding up their weights"},
 };
 static const struct option_group convert_options = OPTION_GROUP("Options", options);
 
@@ -99,7 +99,9 @@ const struct command convert_command = {
     .summary = "write a profile in another format",
     .operands = "-o OUT INPUT...",
     .examples = "sonde convert run -o run.svg\n"
-                "sonde convert run -o run.pftrace\n",
+                "sonde convert run -o run.pftrace\n"
+                "sonde convert trace.json --metric host -o host.svg\n"
+                "sonde convert ranks/ --step 3 -o step3.pftrace\n",
     .groups = {&convert_options, &selection_options, &reading_options},
     .add_help = add_help,
     .run = run,

@@ -46,18 +46,32 @@ static struct readable readable_value(const struct drawing *drawing, int64_t val
                                                                     : format_count(value);
 }
 
-// The same name has the same colour in every graph. Warm is the program, blue the kernel, grey a thread.
-static void add_fill(buffer *out, struct span name, bool kernel, size_t depth) {
-  uint64_t hash = hash_span(name);
-  unsigned hue = kernel ? 196 + hash % 24 : 8 + hash % 40, lightness = 66 + (hash >> 8) % 10;
-  buffer_format(out, "hsl(%u,%u%%,%u%%)", hue,
-                depth <= 1 ? 6
-                : kernel   ? 62
-                           : 88,
-                depth <= 1 ? 82 : lightness);
+enum box_kind { BOX_ROOT, BOX_PROGRAM, BOX_KERNEL, BOX_DEVICE };
+
+static enum box_kind kind_of(const struct profile *profile, uint32_t stack) {
+  uint32_t module = stacks_top(&profile->stacks, stack)->module;
+  if (profile->stacks.list.items[stack].caller == NONE) return BOX_ROOT;
+  if (module == NONE) return BOX_PROGRAM;
+  return module == profile->device_module ? BOX_DEVICE : BOX_KERNEL;
 }
 
-static void draw_box(const struct drawing *drawing, struct span name, bool kernel, size_t depth,
+// The same name has the same colour in every graph.
+static void add_fill(buffer *out, struct span name, enum box_kind kind) {
+  static const struct {
+    unsigned hue, hues, saturation, lightness, lightnesses;
+  } palettes[] = {
+      [BOX_ROOT] = {210, 1, 6, 82, 1},      // grey
+      [BOX_PROGRAM] = {8, 40, 88, 66, 10},  // warm
+      [BOX_KERNEL] = {196, 24, 62, 66, 10}, // blue
+      [BOX_DEVICE] = {105, 55, 48, 60, 14}, // green
+  };
+  uint64_t hash = hash_span(name);
+  buffer_format(out, "hsl(%u,%u%%,%u%%)", palettes[kind].hue + (unsigned)(hash % palettes[kind].hues),
+                palettes[kind].saturation,
+                palettes[kind].lightness + (unsigned)((hash >> 8) % palettes[kind].lightnesses));
+}
+
+static void draw_box(const struct drawing *drawing, struct span name, enum box_kind kind, size_t depth,
                      int64_t start, int64_t value) {
   buffer *out = drawing->out;
   double scale = (WIDTH - 2.0 * MARGIN) / (double)MAX(drawing->total, 1);
@@ -75,7 +89,7 @@ static void draw_box(const struct drawing *drawing, struct span name, bool kerne
   buffer_format(out, "\n%s, %s</title><rect x=\"%.2f\" y=\"%zu\" width=\"%.2f\" height=\"%d\" fill=\"",
                 readable_value(drawing, value).text,
                 format_share((double)value / (double)MAX(drawing->total, 1)).text, x, y, width, ROW - 1);
-  add_fill(out, name, kernel, depth);
+  add_fill(out, name, kind);
   buffer_format(out, "\"/><text x=\"%.2f\" y=\"%zu\">", x + 3, y + ROW - 5);
   shortened.count = 0;
   if (width >= 4 * CHARACTER_WIDTH)
@@ -105,7 +119,7 @@ static void choose_smallest(struct drawing *drawing) {
 
 static void draw_boxes(struct sink *sink, const struct drawing *drawing) {
   const struct profile_tree *tree = drawing->tree;
-  draw_box(drawing, SPAN("all"), false, 0, 0, drawing->total);
+  draw_box(drawing, SPAN("all"), BOX_ROOT, 0, 0, drawing->total);
   AUTO_FREE int64_t *next_start = NEW(int64_t, drawing->depth + 3); // by depth
   size_t depth = 0;
   bool drawn = drawing->total > 0;
@@ -115,8 +129,8 @@ static void draw_boxes(struct sink *sink, const struct drawing *drawing) {
     next_start[depth] = saturating_add(start, value);
     drawn = value >= drawing->smallest;
     if (drawn)
-      draw_box(drawing, profile_name(&tree->profile, stack),
-               stacks_top(&tree->profile.stacks, stack)->module != NONE, depth, start, value);
+      draw_box(drawing, profile_name(&tree->profile, stack), kind_of(&tree->profile, stack), depth, start,
+               value);
     sink_drain(sink);
   }
 }

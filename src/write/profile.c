@@ -8,7 +8,7 @@ struct source {
   const struct trace *trace;
   u32_array strings, modules, frames;
   ARRAY(struct stack)
-      stacks; // `frame` holds the thread name under which `caller`, the profile's stack, was made
+  stacks; // `frame` holds the thread name under which `caller`, the profile's stack, was made
   u32_array path;
 };
 
@@ -66,7 +66,11 @@ static struct metric *metric_named(struct profile *profile, string_id name, bool
   return &ARRAY_LAST(profile->metrics);
 }
 
-static void metric_add(struct metric *metric, uint32_t stack, int64_t weight, int64_t count) {
+struct metric *profile_metric(struct profile *profile, struct span name, bool is_time) {
+  return metric_named(profile, strings_add(&profile->strings, name), is_time);
+}
+
+void metric_add(struct metric *metric, uint32_t stack, int64_t weight, int64_t count) {
   ARRAY_EXTEND(metric->weights, (size_t)stack + 1, 0);
   ARRAY_EXTEND(metric->counts, (size_t)stack + 1, 0);
   metric->weights.items[stack] = saturating_add(metric->weights.items[stack], weight);
@@ -89,10 +93,11 @@ static void add_samples(struct source *source) {
 
 bool profile_build(struct profile *profile, const struct timeline *timeline, bool with_addresses,
                    struct error *error) {
-  *profile = (struct profile){.with_addresses = with_addresses};
+  *profile = (struct profile){.device_module = NONE, .with_addresses = with_addresses};
   ARRAY_EACH (trace, timeline->traces) {
     struct source source = {profile, trace};
     add_samples(&source);
+    profile_add_slices(profile, trace);
     ARRAY_FREE(source.strings);
     ARRAY_FREE(source.modules);
     ARRAY_FREE(source.frames);
@@ -104,6 +109,12 @@ bool profile_build(struct profile *profile, const struct timeline *timeline, boo
   return FAIL_FIX(error, "sonde report -r info shows what the input holds");
 }
 
+// Where a device did work, that is the story. Otherwise it is whatever was seen most often.
+static int64_t interest(const struct profile *profile, const struct metric *metric) {
+  return strcmp(strings_text(&profile->strings, metric->name), METRIC_DEVICE) == 0 ? INT64_MAX
+                                                                                   : metric->total_count;
+}
+
 const struct metric *profile_choose(const struct profile *profile, const struct write_options *options,
                                     struct error *error) {
   const struct metric *chosen = NULL;
@@ -112,7 +123,7 @@ const struct metric *profile_choose(const struct profile *profile, const struct 
     const char *name = strings_text(&profile->strings, metric->name);
     buffer_format(&names, "%s%s", names.count ? ", " : "", name);
     if (options->metric ? strcmp(name, options->metric) == 0
-                        : !chosen || metric->total_count > chosen->total_count)
+                        : !chosen || interest(profile, metric) > interest(profile, chosen))
       chosen = metric;
   }
   if (!chosen) {

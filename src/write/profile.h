@@ -3,7 +3,11 @@
 
 #include "write/writer.h"
 
-#define PROFILE_NEEDS (NEED_FRAMES | NEED_CALLERS | NEED_SYMBOLS)
+#define PROFILE_NEEDS (NEED_FRAMES | NEED_CALLERS | NEED_SYMBOLS | NEED_WORK)
+
+// The metrics that slices give. Sampled events give one each, under their own names.
+#define METRIC_HOST "host"
+#define METRIC_DEVICE "device"
 
 // One way to weigh stacks. Weights of different metrics are never added together.
 struct metric {
@@ -13,12 +17,13 @@ struct metric {
   int64_t total_count;
 };
 
-// Every stack's outermost frame names its thread.
+// Every stack's outermost frame names its thread, or its device.
 struct profile {
   struct strings strings;
   struct stacks stacks;
   ARRAY(struct metric) metrics;
-  bool with_addresses; // otherwise the frames of one function are one
+  uint32_t device_module; // of the frames that are device work, or NONE
+  bool with_addresses;    // otherwise the frames of one function are one
 };
 
 // Fails when the timeline has nothing to weigh. The profile must be freed either way.
@@ -28,6 +33,11 @@ bool profile_build(struct profile *profile, const struct timeline *timeline, boo
 const struct metric *profile_choose(const struct profile *profile, const struct write_options *options,
                                     struct error *error);
 void profile_free(struct profile *profile);
+
+// For building one. A metric moves when another is added.
+struct metric *profile_metric(struct profile *profile, struct span name, bool is_time);
+void metric_add(struct metric *metric, uint32_t stack, int64_t weight, int64_t count);
+void profile_add_slices(struct profile *profile, const struct trace *trace);
 
 static inline int64_t metric_value(const struct metric *metric, size_t stack, bool count) {
   const i64_array *values = count ? &metric->counts : &metric->weights;

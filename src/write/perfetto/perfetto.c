@@ -1,4 +1,5 @@
 // Perfetto's protobuf format. Times are converted here, and no packet names a clock.
+#include "base/units.h"
 #include "write/perfetto/export.h"
 
 static void put_clock(buffer *out, unsigned id, int64_t time) {
@@ -11,27 +12,75 @@ static void put_clock(buffer *out, unsigned id, int64_t time) {
 // Lets the viewer show wall time.
 static void put_wall_time(struct export *export, int64_t wall_start) {
   buffer *out = &export->sink->bytes;
-  size_t packet = packet_open(out, ++export->sequences), snapshot = proto_open(out, PACKET_CLOCK_SNAPSHOT);
+  size_t packet = packet_open(out, PLAIN_SEQUENCE), snapshot = proto_open(out, PACKET_CLOCK_SNAPSHOT);
   put_clock(out, PERFETTO_CLOCK_BOOTTIME, export->shift);
   put_clock(out, PERFETTO_CLOCK_REALTIME, wall_start);
   proto_close(out, snapshot);
   proto_close(out, packet);
 }
 
+// Track 0 is the root. Viewers that do not know these fields order processes and threads their own way.
+static void put_root(buffer *out) {
+  size_t packet = packet_open(out, PLAIN_SEQUENCE), track = proto_open(out, PACKET_TRACK);
+  proto_put_int(out, TRACK_UUID, 0);
+  proto_put_int(out, TRACK_PROCESS_ORDERING, ROOT_ORDER_BY_RANK);
+  proto_put_int(out, TRACK_THREAD_ORDERING, ROOT_ORDER_BY_RANK);
+  proto_close(out, track);
+  proto_close(out, packet);
+}
+
+static int64_t earliest_time(const struct trace *trace) {
+  int64_t earliest = 0;
+  ARRAY_EACH (slice, trace->slices)
+    if (slice_is_shown(slice)) earliest = MIN(earliest, slice->start);
+  ARRAY_EACH (sample, trace->samples) earliest = MIN(earliest, sample->time);
+  ARRAY_EACH (point, trace->counter_points) earliest = MIN(earliest, point->time);
+  ARRAY_EACH (allocation, trace->allocations) earliest = MIN(earliest, allocation->time);
+  return earliest;
+}
+
+static void survey(struct export *export, const struct timeline *timeline) {
+  size_t devices = 0;
+  ARRAY_EACH (trace, timeline->traces) {
+    export->shift = MAX(export->shift, -earliest_time(trace));
+    ARRAY_EACH (group, trace->groups) devices += group->side == SIDE_DEVICE;
+  }
+  export->several_inputs = timeline->traces.count > 1;
+  export->several_devices = devices > 1;
+  NOTE_INFO(export->options->notes, "times_shifted", export->shift > 0,
+            "Perfetto has no negative times, so all are %s later than in reports",
+            format_duration(export->shift).text);
+}
+
+static bool export_trace(struct export *export, const struct trace *trace, struct error *error) {
+  export->trace = trace;
+  export->groups = NEW(struct exported_group, trace->groups.count);
+  export->tracks = NEW(struct exported_track, trace->tracks.count);
+  layout_build(export);
+  export_tracks(export);
+  export_counters(export);
+  export_allocations(export);
+  export_samples(export);
+  bool ok = export_slices(export, error);
+  NOTE_WARNING(export->options->notes, "aggregates_left_out", (int64_t)trace->aggregates.count,
+               "events that the input gives only as sums have no place on a timeline; sonde report -r slices "
+               "shows them");
+  layout_free(&export->layout);
+  free(export->groups);
+  free(export->tracks);
+  return ok;
+}
+
 static bool write_perfetto(struct sink *sink, const struct timeline *timeline,
                            const struct write_options *options, struct error *error) {
-  (void)error;
-  struct export export = {sink, options, timeline->traces.count > 1};
+  struct export export = {sink, options, .sequences = PLAIN_SEQUENCE};
+  survey(&export, timeline);
   if (timeline->wall_start > 0) put_wall_time(&export, timeline->wall_start);
-  ARRAY_EACH (trace, timeline->traces) {
-    export.trace = trace;
-    export_tracks(&export);
-    export_samples(&export);
-  }
+  put_root(&sink->bytes);
+  bool ok = true;
+  ARRAY_EACH (trace, timeline->traces) ok = ok && export_trace(&export, trace, error);
   numbering_free(&export.numbering);
-  ARRAY_FREE(export.pids);
-  ARRAY_FREE(export.tids);
-  return true;
+  return ok;
 }
 
 const struct writer perfetto_writer = {

@@ -92,8 +92,8 @@ static void put_sample(struct export *export, struct sequence *sequence, const s
     intern_stack(out, sequence, sample->stack);
   size_t body = proto_open(out, PACKET_PERF_SAMPLE);
   proto_put_int(out, PERF_SAMPLE_CPU, cpu);
-  proto_put_int(out, PERF_SAMPLE_PID, export->pids.items[export->trace->tracks.items[sample->track].group]);
-  proto_put_int(out, PERF_SAMPLE_TID, export->tids.items[sample->track]);
+  proto_put_int(out, PERF_SAMPLE_PID, export->groups[export->trace->tracks.items[sample->track].group].pid);
+  proto_put_int(out, PERF_SAMPLE_TID, export->tracks[sample->track].tid);
   if (sample->stack != NONE) proto_put_int(out, PERF_SAMPLE_CALLSTACK, (uint64_t)sample->stack + 1);
   proto_put_int(out, PERF_SAMPLE_MODE,
                 is_in_kernel(&export->trace->stacks, sample->stack) ? PERF_MODE_KERNEL : PERF_MODE_USER);
