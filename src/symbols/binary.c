@@ -44,13 +44,14 @@ static struct elf_file *open_own_vdso(void) {
   return elf_file_adopt(descriptor);
 }
 
-// A rebuilt file can get its old inode back, but then with a new generation and a later change time.
+// A rebuilt file can get its old inode back, but then with a new generation and a later modification time.
+// The change time says nothing: perf moves it whenever it links the file into its cache.
 static bool is_same_inode(const struct elf_file *file, const struct binary_identity *identity,
                           const struct symbol_search *search) {
   struct stat status;
   long generation = 0;
   if (fstat(file->descriptor, &status) != 0 || status.st_ino != identity->inode ||
-      status.st_ctime > search->recorded_by)
+      status.st_mtime > search->recorded_by)
     return false;
   return !identity->inode_generation || ioctl(file->descriptor, FS_IOC_GETVERSION, &generation) != 0 ||
          (uint32_t)generation == (uint32_t)identity->inode_generation;
@@ -99,13 +100,20 @@ void binary_debug_paths(const struct elf_file *file, const char *path, text_list
   ARRAY_PUSH(*paths, memory_format("/usr/lib/debug%s/%s", folder, name));
 }
 
+static uint32_t checksum_of(const struct elf_file *file) {
+  uint8_t block[16 << 10];
+  uint32_t checksum = 0;
+  int64_t size;
+  for (uint64_t at = 0; (size = descriptor_read_at(file->descriptor, block, sizeof block, at)) > 0;
+       at += sizeof block)
+    checksum = crc32_gzip_refl(checksum, block, (uint64_t)size);
+  return checksum;
+}
+
 static bool is_debug_file_of(const struct elf_file *debug, const struct elf_file *file) {
   if (file->build_id.size) return build_id_equal(&debug->build_id, &file->build_id);
   struct span link = debug_link(file);
-  size_t size = 0;
-  const char *bytes = elf_rawfile(debug->elf, &size);
-  return link.size > 4 && bytes &&
-         crc32_gzip_refl(0, (const uint8_t *)bytes, size) == load_u32(link.data + link.size - 4);
+  return link.size > 4 && checksum_of(debug) == load_u32(link.data + link.size - 4);
 }
 
 static void find_debug_file(struct binary *binary, const char *path, const struct symbol_search *search) {

@@ -11,7 +11,7 @@ from support.programs import compile_program, output_of
 UNKNOWN = "[unknown]"
 MMAP, COMM, FORK, MMAP2 = 1, 3, 7, 10
 RECORD = ["perf", "record", "--no-bpf-event", "-e", "cpu-clock", "-F", "997"]
-# With these, neither tool sees the moments of starting and ending, when perf's unwinder gives up early.
+# The delay leaves out the dynamic loader's start, where perf's unwinder gives up early.
 DWARF = ["--call-graph", "dwarf", "-D", "30", "-m", "256"]
 
 
@@ -171,7 +171,13 @@ def test_a_binary_rebuilt_after_a_recording_with_no_build_ids(sonde):
     binary = compile_program("spin.c", sonde.folder / "spin")
     path = sonde.folder / "perf.data"
     output_of(*RECORD, "-B", "-N", "-o", path, binary, 50)
+    os.utime(binary, (1000, 1000))
+    os.utime(path, (2000, 2000))
+    os.link(binary, sonde.folder / "as perf does for its cache")
     assert "leaf" in sonde_functions(sonde, path)
+    os.utime(binary, (3000, 3000))
+    assert "leaf" not in sonde_functions(sonde, path)
     os.replace(compile_program("spin.c", sonde.folder / "new", "-DSTEPS=7"), binary)
+    os.utime(binary, (1000, 1000))
     assert "leaf" not in sonde_functions(sonde, path)
     assert "binary_unproven" in sonde.notes(path)

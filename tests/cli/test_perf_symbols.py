@@ -100,6 +100,14 @@ def test_symfs(sonde, spin, mapped, copy):
     assert functions(sonde, "--symfs", "root") == {"leaf"}
 
 
+def test_build_id_of_a_binary_with_no_section_headers(sonde, spin):
+    record_leaf(sonde, spin, "/opt/spin")
+    contents = bytearray(spin.read_bytes())
+    contents[40:48], contents[60:64] = bytes(8), bytes(4)
+    sonde.write("root/opt/spin", contents)
+    assert list(sonde.notes("--symfs", "root", "perf.data")) == ["binary_stripped"]
+
+
 def test_damaged_binary(sonde, spin):
     record_leaf(sonde, spin, "/opt/spin")
     for length in 0, 20, 64, 1000, 5000, spin.stat().st_size - 100:
@@ -125,7 +133,7 @@ def test_stripped_binary_and_its_debug_file(sonde, spin, place):
 
 @pytest.mark.parametrize("linker_flag", ["-Wl,--build-id", "-Wl,--build-id=none"])
 def test_debug_file_of_another_build_is_refused(sonde, linker_flag):
-    binary = compile_program("spin.c", sonde.folder / "root/spin", linker_flag)
+    binary = compile_program("spin.c", sonde.folder / "root/spin", linker_flag, "-g3")
     record(sonde, binary, "/spin", [addresses_in(binary)["leaf"]])
     debug = shutil.copy(binary, binary.with_suffix(".debug"))
     output_of("objcopy", "--strip-all", f"--add-gnu-debuglink={debug}", binary)
