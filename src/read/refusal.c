@@ -1,5 +1,6 @@
 // What to say about a file that no reader recognises.
 #include "read/reader.h"
+#include "read/xspace/xspace.h"
 
 struct known_file {
   struct span magic;
@@ -14,6 +15,12 @@ static const struct known_file known_files[] = {
      "record again with a newer perf"},
     {MAGIC("SIMPLEPERF"), "the output of simpleperf report-sample",
      "give the perf.data that it was made from"},
+    // Every Riegeli file opens with the same block header.
+    {MAGIC("\x83\xaf\x70\xd1\x0d\x88\x4a\x3f"), "a Riegeli container, such as XProf's .xplane.riegeli",
+     "give the capture's .xplane.pb, as jax.profiler.trace writes it"},
+    {MAGIC("NVIDIA Tegra Profiler Report"), "an Nsight Systems report (.nsys-rep), whose format is private",
+     "open it in Nsight Systems, or record with the framework's own profiler: jax.profiler or "
+     "torch.profiler"},
     {MAGIC("\177ELF"), "a program, not a profile", "record it: sonde record -- PROGRAM"},
     {MAGIC("\xfd"
            "7zXZ"),
@@ -26,6 +33,16 @@ void reader_explain_refusal(struct span head, struct error *error) {
   if (!head.size) {
     error_set(error, "the file is empty");
     error_set_fix(error, "check that the profiler started and ended normally, and that the copy is whole");
+    return;
+  }
+  if (span_equal(head, SPAN("\0"))) {
+    error_set(error, "it is one zero byte, which is how a PJRT plugin says that it recorded nothing");
+    error_set_fix(error,
+                  "give the profiler options that turn tracing on, inside the process that does the work");
+    return;
+  }
+  if (xspace_is_mangled(head)) {
+    xspace_explain_mangling(error);
     return;
   }
   for (size_t i = 0; i < COUNT_OF(known_files); i++) {
@@ -42,8 +59,8 @@ void reader_explain_refusal(struct span head, struct error *error) {
 }
 
 bool reader_expects_profile(const char *path) {
-  static const char *const endings[] = {"perf.data", ".xplane.pb", ".trace.json", ".trace.json.gz",
-                                        "trace_view.json"};
+  static const char *const endings[] = {"perf.data",       ".xplane.pb",      ".trace.json", ".trace.json.gz",
+                                        "trace_view.json", ".xplane.riegeli", ".nsys-rep"};
   for (size_t i = 0; i < COUNT_OF(endings); i++)
     if (span_ends_with(span_of(path), endings[i])) return true;
   return false;
