@@ -59,12 +59,13 @@ static void pair_marks(struct trace *trace) {
   sort_array marks = {0};
   list_marks(trace, &marks);
   u32_array tops = {0}; // by track; the stacks are chained through `parent`
-  ARRAY_EXTEND(tops, trace->tracks.count, 0xFF);
+  ARRAY_EXTEND(tops, trace->tracks.count + 1, 0xFF);
   int64_t lone = 0;
   ARRAY_EACH (mark, marks) {
     const struct end_mark *end =
         mark->row & END_ROW ? &trace->pending.ends.items[mark->row & ~END_ROW] : NULL;
-    uint32_t *top = &tops.items[end ? end->track : trace->slices.items[mark->row].track];
+    uint32_t track = end ? end->track : trace->slices.items[mark->row].track,
+             *top = &tops.items[MIN(track, trace->tracks.count)];
     if (!end) {
       trace->slices.items[mark->row].parent = *top;
       *top = mark->row;

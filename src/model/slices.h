@@ -123,7 +123,7 @@ struct step {
 // The end of the innermost unfinished slice of a track.
 struct end_mark {
   int64_t time;
-  uint32_t track;
+  uint32_t track;                          // NONE where nothing ever began
   uint32_t slices_before;                  // how many the trace had then, which orders ties
   uint32_t first_argument, argument_count; // to add to the slice's own
   bool prefers_neighbour;                  // it ends the slice just before it in the input, if it can

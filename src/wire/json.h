@@ -15,6 +15,8 @@
 // The text must be followed by this many zero bytes, which lets vector loads run past its end.
 enum { JSON_PADDING = 128, JSON_DEPTH_LIMIT = 1000 };
 
+enum { JSON_ODDITY_COUNT = 5 };
+
 enum json_oddity {
   JSON_STRAY_COMMA = 1,
   JSON_BARE_WORD = 2, // nan, inf, N/A

@@ -1,6 +1,7 @@
 #include "write/writer.h"
 
-const struct writer *const writers[] = {&perfetto_writer, &pprof_writer, &folded_writer, &flame_graph_writer};
+const struct writer *const writers[] = {&perfetto_writer, &trace_json_writer, &pprof_writer, &folded_writer,
+                                        &flame_graph_writer};
 const size_t writer_count = COUNT_OF(writers);
 
 const struct writer *writer_named(const char *name) {

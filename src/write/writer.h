@@ -22,7 +22,8 @@ struct writer {
                 struct error *error);
 };
 
-extern const struct writer perfetto_writer, pprof_writer, folded_writer, flame_graph_writer;
+extern const struct writer perfetto_writer, trace_json_writer, pprof_writer, folded_writer,
+    flame_graph_writer;
 extern const struct writer *const writers[];
 extern const size_t writer_count;
 

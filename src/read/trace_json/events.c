@@ -1,0 +1,274 @@
+// Events by phase, on a worker.
+#include "base/hash.h"
+#include "read/trace_json/reading.h"
+
+void events_begin(void *reading, void *opaque) {
+  struct json_batch *batch = opaque;
+  ARRAY_EACH (place, batch->used_places)
+    batch->places.items[*place].uses = batch->places.items[*place].listed = 0;
+  if (batch_reset(&batch->batch)) {
+    keys_clear(&batch->place_keys);
+    keys_clear(&batch->counter_keys);
+    batch->places.count = batch->categories.count = batch->names.count = 0;
+  }
+  batch->needs = ((const struct reading *)reading)->needs;
+  batch->used_places.count = batch->metadata.count = batch_part(batch)->samples.count =
+      batch_part(batch)->events.count = 0;
+  batch->has_exact_times = false;
+}
+
+// Most labels are short enough to be their own key.
+static inline uint64_t label_key(struct json_batch *batch, struct span label) {
+  if (label.size > 7) return UINT64_C(0xFF) << 56 | batch_text(batch, label);
+  uint64_t key = (uint64_t)label.size << 56;
+  if (label.size >= 4)
+    return key | load_u32(label.data) |
+           (uint64_t)load_u32(label.data + label.size - 4) << 8 * (label.size - 4);
+  for (size_t i = 0; i < label.size; i++) key |= (uint64_t)(uint8_t)label.data[i] << 8 * i;
+  return key;
+}
+
+static inline uint32_t place_at(struct json_batch *batch, struct span pid, struct span tid) {
+  uint32_t id = keys_add(&batch->place_keys, label_key(batch, pid), label_key(batch, tid));
+  if (id == batch->places.count)
+    ARRAY_PUSH(batch->places, (struct local_place){batch_text(batch, pid), batch_text(batch, tid)});
+  if (!batch->places.items[id].listed) ARRAY_PUSH(batch->used_places, id);
+  batch->places.items[id].listed = true;
+  return id;
+}
+
+static uint32_t place_of_event(struct json_batch *batch) {
+  return place_at(batch, event_text(&batch->event, MEMBER_PID), event_text(&batch->event, MEMBER_TID));
+}
+
+// "id", or the one member of "id2". A local one holds only within its process.
+static struct span id_of_event(const struct json_event *event, bool *is_local) {
+  *is_local = false;
+  if (!event_has(event, MEMBER_ID2)) return event_text(event, MEMBER_ID);
+  *is_local = span_contains(event_text(event, MEMBER_ID2), "\"local\"");
+  struct span id = event_text(event, MEMBER_ID2);
+  span_take_until(&id, ':');
+  id = span_trim(span_take_until(&id, '}'));
+  return span_take_prefix(&id, "\"") ? span_take_until(&id, '"') : id;
+}
+
+// Each async id is a place of its own. One that is global can change process, so it belongs to none.
+static uint32_t async_place(struct json_batch *batch, bool matched_by_name) {
+  const struct json_event *event = &batch->event;
+  bool is_local;
+  struct span id = id_of_event(event, &is_local),
+              name = matched_by_name ? event_text(event, MEMBER_NAME) : SPAN("");
+  batch->scratch.count = 0;
+  buffer_format(&batch->scratch, "\n%.*s\n%.*s\n%.*s\n%.*s", SPAN_FORMAT(event_text(event, MEMBER_CAT)),
+                SPAN_FORMAT(event_text(event, MEMBER_SCOPE)), SPAN_FORMAT(id), SPAN_FORMAT(name));
+  uint32_t place =
+      place_at(batch, is_local ? event_text(event, MEMBER_PID) : SPAN("Async"), buffer_span(&batch->scratch));
+  batch->places.items[place].uses |= PLACE_IS_ASYNC;
+  return place;
+}
+
+static bool take_time(struct json_batch *batch, enum member member, int64_t *time) {
+  struct span text = event_text(&batch->event, member);
+  if (microseconds_parse(text, time)) return true;
+  NOTE_WARNING(&batch_part(batch)->notes, "time_invalid", 1,
+               "events whose time is missing or unusable were left out, such as '%.*s' with '%.*s'",
+               SPAN_FORMAT(event_text(&batch->event, MEMBER_NAME)), SPAN_FORMAT(text));
+  return false;
+}
+
+static inline void add_slice(struct json_batch *batch, uint32_t place, char phase) {
+  struct slice slice = {.track = place};
+  if (!take_time(batch, MEMBER_TS, &slice.start)) return;
+  if (phase == 'B')
+    slice.flags = SLICE_UNFINISHED;
+  else if (phase == 'X' && !event_has(&batch->event, MEMBER_DUR))
+    slice.flags = SLICE_UNFINISHED | SLICE_NEVER_ENDS;
+  else if (phase == 'X' && !take_time(batch, MEMBER_DUR, &slice.duration))
+    return;
+  if (slice.duration < 0 || slice_end(&slice) > TIME_LIMIT) {
+    NOTE_WARNING(&batch_part(batch)->notes, "duration_invalid", 1,
+                 "slices with a negative or impossible length, such as '%.*s', were given none",
+                 SPAN_FORMAT(event_text(&batch->event, MEMBER_NAME)));
+    slice.duration = 0;
+  }
+  unsigned uses = add_slice_event(batch, slice);
+  batch->places.items[place].uses |= uses;
+}
+
+static void add_end(struct json_batch *batch, uint32_t place, bool async) {
+  struct trace *part = batch_part(batch);
+  struct end_mark end = {0, place, (uint32_t)part->slices.count, (uint32_t)part->arguments.count,
+                         .prefers_neighbour = async};
+  if (!take_time(batch, MEMBER_TS, &end.time)) return;
+  if (batch->needs & NEED_ARGUMENTS) add_arguments(batch);
+  end.argument_count = (uint32_t)part->arguments.count - end.first_argument;
+  extent_cover(&part->extent, end.time, end.time);
+  ARRAY_PUSH(part->pending.ends, end);
+}
+
+static void add_flow_point(struct json_batch *batch, char phase) {
+  const struct json_event *event = &batch->event;
+  // Sonde's own flows are exact links on their slices. The events are there for viewers.
+  if (!(batch->needs & NEED_WORK) || event_has(event, MEMBER_SONDE)) return;
+  struct flow_point point = {.phase = phase == 's' ? POINT_START : POINT_STEP};
+  if (phase == 'f') point.phase = span_is(event_text(event, MEMBER_BP), "e") ? POINT_END : POINT_END_AT_NEXT;
+  if (!take_time(batch, MEMBER_TS, &point.time)) return;
+  bool is_local;
+  struct span id = id_of_event(event, &is_local);
+  uint64_t space =
+      hash_pair(hash_span(event_text(event, MEMBER_CAT)), hash_span(event_text(event, MEMBER_NAME)));
+  if (is_local) space ^= hash_span(event_text(event, MEMBER_PID));
+  int64_t number;
+  point.key = link_key(space, span_to_int(id, &number) ? (uint64_t)number : hash_span(id));
+  point.track = place_of_event(batch);
+  ARRAY_PUSH(batch_part(batch)->pending.flow_points, point);
+}
+
+// torch_npu puts the number of an accelerator among a counter's values.
+static bool identifies_series(struct span key) { return span_is(key, "acc_id"); }
+
+static void name_counter(struct json_batch *batch) {
+  const struct json_event *event = &batch->event;
+  bool is_local;
+  struct span id = id_of_event(event, &is_local), key;
+  struct json args = event_object(event, MEMBER_ARGS);
+  batch->scratch.count = 0;
+  buffer_add(&batch->scratch, event_text(event, MEMBER_NAME));
+  while (json_next_member(&args, &key)) {
+    struct span value = json_value(&args).text;
+    if (identifies_series(key)) id = value;
+  }
+  if (id.size) {
+    buffer_add_char(&batch->scratch, ' ');
+    buffer_add(&batch->scratch, id);
+  }
+  json_close(&args);
+}
+
+static void add_counter_points(struct json_batch *batch) {
+  struct trace *part = batch_part(batch);
+  struct counter_point point;
+  if (!take_time(batch, MEMBER_TS, &point.time)) return;
+  extent_cover(&part->extent, point.time, point.time);
+  if (!(batch->needs & NEED_SERIES)) return;
+  name_counter(batch);
+  size_t name_size = batch->scratch.count;
+  string_id pid = batch_text(batch, event_text(&batch->event, MEMBER_PID));
+  struct json args = event_object(&batch->event, MEMBER_ARGS);
+  for (struct span key; json_next_member(&args, &key);) {
+    bool is_number = json_to_double(json_value(&args), &point.value);
+    NOTE_INFO(&part->notes, "counter_not_number", !is_number,
+              "counter values that are not numbers were left out");
+    if (!is_number || identifies_series(key)) continue;
+    batch->scratch.count = name_size;
+    if (key.size && !span_is(key, "value") && !span_equal(key, event_text(&batch->event, MEMBER_NAME))) {
+      buffer_add_char(&batch->scratch, ' ');
+      buffer_add(&batch->scratch, key);
+    }
+    point.counter = keys_add(&batch->counter_keys, pid, batch_text(batch, buffer_span(&batch->scratch)));
+    ARRAY_PUSH(part->counter_points, point);
+  }
+  json_close(&args);
+}
+
+static void add_metadata(struct json_batch *batch) {
+  static const struct {
+    const char *event, *argument;
+  } kinds[] = {[PROCESS_NAME] = {"process_name", "name"},
+               [PROCESS_LABELS] = {"process_labels", "labels"},
+               [PROCESS_ORDER] = {"process_sort_index", "sort_index"},
+               [THREAD_NAME] = {"thread_name", "name"},
+               [THREAD_ORDER] = {"thread_sort_index", "sort_index"}};
+  const struct json_event *event = &batch->event;
+  struct metadata metadata = {.number = UNKNOWN};
+  while (metadata.kind < COUNT_OF(kinds) &&
+         !span_is(event_text(event, MEMBER_NAME), kinds[metadata.kind].event))
+    metadata.kind++;
+  if (metadata.kind == COUNT_OF(kinds)) return;
+  span_to_int(event_text(event, MEMBER_SORT_INDEX), &metadata.number); // rocprof has it beside the name
+  struct json args = event_object(event, MEMBER_ARGS);
+  for (struct span key; json_next_member(&args, &key);) {
+    struct span value = json_value(&args).text;
+    if (!span_is(key, kinds[metadata.kind].argument)) continue;
+    if (metadata.kind == PROCESS_ORDER || metadata.kind == THREAD_ORDER)
+      span_to_int(value, &metadata.number);
+    else
+      metadata.text = batch_text(batch, event_has(event, MEMBER_SONDE) ? value : span_trim(value));
+  }
+  json_close(&args);
+  metadata.place = place_of_event(batch);
+  metadata.own = batch_text(batch, event_text(event, MEMBER_SONDE));
+  ARRAY_PUSH(batch->metadata, metadata);
+}
+
+// Until the table of stack frames has been read, `stack` is the string that names one.
+static void add_sample(struct json_batch *batch) {
+  struct trace *part = batch_part(batch);
+  struct sample sample = {
+      .weight = 1, .stack = batch_text(batch, event_text(&batch->event, MEMBER_SF)), .cpu = NO_CPU};
+  struct event event = {batch_text(batch, event_text(&batch->event, MEMBER_NAME))};
+  if (!take_time(batch, MEMBER_TS, &sample.time)) return;
+  apply_own_sample(batch, &sample, &event);
+  sample.event = (uint16_t)trace_add_event(part, event);
+  sample.track = place_of_event(batch);
+  batch->places.items[sample.track].uses |= PLACE_HAS_SLICES;
+  extent_cover(&part->extent, sample.time, sample.time);
+  ARRAY_PUSH(part->samples, sample);
+}
+
+static void note_skipped(struct json_batch *batch) {
+  note_list *notes = &batch_part(batch)->notes;
+  struct span phase = event_text(&batch->event, MEMBER_PH);
+  NOTE_INFO(notes, "phase_skipped", phase.size > 0,
+            "events of phases that hold no timing, such as '%.*s', were left out", SPAN_FORMAT(phase));
+  NOTE_WARNING(notes, "phase_missing", !phase.size && batch->event.present,
+               "events with no \"ph\" were left out");
+}
+
+void events_parse(void *reading, void *opaque, struct json *json) {
+  (void)reading;
+  struct json_batch *batch = opaque;
+  event_parse(json, &batch->event);
+  if (json->failed_at) return;
+  struct span text = event_text(&batch->event, MEMBER_PH);
+  char phase = (char)(text.size == 1 ? text.data[0] : 0);
+  switch (phase) {
+  case 'X':
+  case 'B':
+  case 'i':
+  case 'I': add_slice(batch, place_of_event(batch), phase); break;
+  case 'E': add_end(batch, place_of_event(batch), false); break;
+  case 'b':
+  case 'S': add_slice(batch, async_place(batch, phase == 'S'), 'B'); break;
+  case 'n':
+  case 'T':
+  case 'p': add_slice(batch, async_place(batch, phase != 'n'), 'i'); break;
+  case 'e':
+  case 'F': add_end(batch, async_place(batch, phase == 'F'), true); break;
+  case 's':
+  case 't':
+  case 'f': add_flow_point(batch, phase); break;
+  case 'C': add_counter_points(batch); break;
+  case 'M': add_metadata(batch); break;
+  default:
+    if (phase == 'P' && event_has(&batch->event, MEMBER_SF))
+      add_sample(batch);
+    else
+      note_skipped(batch);
+  }
+  json->oddities |= batch->oddities;
+  batch->oddities = 0;
+}
+
+void events_release(void *opaque) {
+  struct json_batch *batch = opaque;
+  batch_free(&batch->batch);
+  buffer_free(&batch->scratch);
+  keys_free(&batch->place_keys);
+  keys_free(&batch->counter_keys);
+  ARRAY_FREE(batch->places);
+  ARRAY_FREE(batch->categories);
+  ARRAY_FREE(batch->names);
+  ARRAY_FREE(batch->used_places);
+  ARRAY_FREE(batch->metadata);
+}

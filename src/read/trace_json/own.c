@@ -1,0 +1,169 @@
+// The "sonde" members, which carry what the format has no place for. src/write/trace_json writes them.
+#include "read/trace_json/reading.h"
+
+static void add_links(struct json_batch *batch, struct json *json, uint32_t slice, bool produces) {
+  enum { OWN_SPACE = 3 };
+  struct span kind_name;
+  if (!json_enter(json, '{'))
+    json_value(json);
+  else
+    while (json_next_member(json, &kind_name)) {
+      enum flow_kind kind = 0;
+      while (kind < FLOW_OTHER && !span_is(kind_name, flow_kind_name(kind))) kind++;
+      int64_t id;
+      if (!json_enter(json, '['))
+        json_value(json);
+      else
+        while (json_next_element(json))
+          if (json_to_int(json_value(json), &id) && batch->needs & NEED_WORK)
+            ARRAY_PUSH(batch_part(batch)->pending.links,
+                       (struct link){link_key(OWN_SPACE, (uint64_t)id), slice, (uint8_t)kind, produces});
+    }
+}
+
+static bool set_fact(struct json_batch *batch, struct facts *facts, struct span key, struct span value) {
+  static const char *const names[] = {"op", "category", "scope", "source", "shape"};
+  string_id *texts[] = {&facts->op, &facts->category, &facts->scope, &facts->source, &facts->shape};
+  for (size_t i = 0; i < COUNT_OF(names); i++)
+    if (span_is(key, names[i])) return (*texts[i] = batch_text(batch, value));
+  if (span_is(key, "flops")) return span_to_int(value, &facts->flops);
+  return span_is(key, "bytes") && span_to_int(value, &facts->bytes);
+}
+
+static void set_class(struct slice *slice, struct span name) {
+  enum slice_class class = class_named(name);
+  slice->class = (uint8_t)(class == CLASS_COUNT ? CLASS_OTHER : class);
+}
+
+// The member is the class alone, or an object with it.
+void add_own_slice(struct json_batch *batch, struct slice slice) {
+  struct trace *part = batch_part(batch);
+  struct facts facts = NO_FACTS((uint32_t)part->slices.count);
+  bool has_facts = false;
+  int64_t step = UNKNOWN;
+  set_class(&slice, event_text(&batch->event, MEMBER_SONDE));
+  struct json json = event_object(&batch->event, MEMBER_SONDE);
+  for (struct span key; json_next_member(&json, &key);) {
+    if (span_is(key, "starts") || span_is(key, "ends")) {
+      add_links(batch, &json, facts.slice, span_is(key, "starts"));
+      continue;
+    }
+    struct span value = json_value(&json).text;
+    if (span_is(key, "class"))
+      set_class(&slice, value);
+    else if (span_is(key, "step"))
+      span_to_int(value, &step);
+    else if (span_is(key, "async"))
+      slice.flags |= SLICE_ASYNC;
+    else if (span_is(key, "program"))
+      slice.flags |= SLICE_PROGRAM;
+    else
+      has_facts |= set_fact(batch, &facts, key, value);
+  }
+  json_close(&json);
+  trace_add_slice(part, slice);
+  if (has_facts) trace_add_facts(part, facts);
+  if (step != UNKNOWN) ARRAY_PUSH(part->pending.steps, (struct step_mark){facts.slice, step});
+}
+
+void apply_own_sample(struct json_batch *batch, struct sample *sample, struct event *event) {
+  struct json json = event_object(&batch->event, MEMBER_SONDE);
+  for (struct span key; json_next_member(&json, &key);) {
+    struct span value = json_value(&json).text;
+    int64_t number = -1;
+    span_to_int(value, &number);
+    if (span_is(key, "comm")) sample->comm = batch_text(batch, value);
+    if (span_is(key, "cpu") && number >= 0) sample->cpu = (uint16_t)MIN(number, NO_CPU);
+    if ((span_is(key, "weight") || span_is(key, "weight_ns")) && number >= 0) sample->weight = number;
+    event->counts_time |= span_is(key, "weight_ns");
+  }
+  json_close(&json);
+}
+
+static string_id text_of(struct trace *trace, const struct json_node *object, const char *key) {
+  return strings_add(&trace->strings, json_member_text(object, key));
+}
+
+static const struct json_node *parse(struct json_tree *tree, struct span text) {
+  struct error ignored;
+  return json_tree_parse(tree, text, &ignored) ? tree->root : NULL;
+}
+
+void apply_own_group(struct trace *trace, string_id own, struct group *group) {
+  struct json_tree tree;
+  const struct json_node *root = parse(&tree, trace_span(trace, own));
+  group->side = span_is(json_member_text(root, "side"), side_name(SIDE_DEVICE)) ? SIDE_DEVICE : SIDE_HOST;
+  group->pid = json_member_int(root, "pid", UNKNOWN);
+  group->device = text_of(trace, root, "device");
+  group->model = text_of(trace, root, "model");
+  group->peak_flops = json_member_int(root, "peak_flops", 0);
+  group->peak_bandwidth = json_member_int(root, "peak_bandwidth", 0);
+  json_tree_free(&tree);
+}
+
+int64_t apply_own_track(struct trace *trace, string_id own, struct track *track) {
+  struct json_tree tree;
+  const struct json_node *root = parse(&tree, trace_span(trace, own));
+  track->tid = json_member_int(root, "tid", UNKNOWN);
+  track->derived = json_member(root, "derived");
+  track->programs = json_member(root, "programs");
+  int64_t main_tid = json_member_int(root, "lane_of", UNKNOWN);
+  json_tree_free(&tree);
+  return main_tid;
+}
+
+void apply_own_frame(struct trace *trace, const struct json_node *own, struct frame *frame,
+                     struct module *module) {
+  span_to_hex(json_member_text(own, "address"), &frame->address);
+  module->build_id = text_of(trace, own, "build_id");
+  module->kernel = json_member(own, "kernel");
+}
+
+static uint32_t track_named(struct reading *reading, const struct json_node *row, const uint32_t *tracks) {
+  const struct strings *strings = &reading->trace->strings;
+  uint32_t process =
+      keys_find(&reading->process_keys, strings_find(strings, json_member_text(row, "pid")), 0);
+  uint32_t place =
+      keys_find(&reading->place_keys, process, strings_find(strings, json_member_text(row, "tid")));
+  return place == NONE ? NONE : tracks[place];
+}
+
+static void add_aggregate(struct reading *reading, const struct json_node *row, const uint32_t *tracks) {
+  struct trace *trace = reading->trace;
+  struct slice classed;
+  set_class(&classed, json_member_text(row, "class"));
+  struct aggregate aggregate = {text_of(trace, row, "name"),
+                                track_named(reading, row, tracks),
+                                classed.class,
+                                json_member_int(row, "count", 0),
+                                json_member_int(row, "total_ns", -1),
+                                json_member_int(row, "self_ns", -1),
+                                json_member_int(row, "min_ns", UNKNOWN)};
+  bool valid = aggregate.track != NONE && aggregate.count > 0 && aggregate.total >= 0 && aggregate.self >= 0;
+  NOTE_WARNING(&trace->notes, "aggregate_damaged", !valid,
+               "sums of slices that are incomplete or have no track were left out");
+  if (valid) ARRAY_PUSH(trace->aggregates, aggregate);
+}
+
+void apply_own_summary(struct reading *reading, struct span own, const uint32_t *tracks) {
+  struct trace *trace = reading->trace;
+  struct json_tree tree;
+  const struct json_node *root = parse(&tree, own);
+  trace->lost_samples = MAX(json_member_int(root, "lost_samples", 0), 0);
+  JSON_EACH (warning, json_member(root, "warnings"))
+    NOTE_WARNING(&trace->notes, "original_warning", 1,
+                 "the input that this was made from had a warning: %.*s", SPAN_FORMAT(warning->value.text));
+  JSON_EACH (row, json_member(root, "aggregates")) add_aggregate(reading, row, tracks);
+  JSON_EACH (row, json_member(root, "allocations")) {
+    struct allocation allocation = {time_clamp(json_member_int(row, "time_ns", 0)),
+                                    json_member_int(row, "bytes", UNKNOWN),
+                                    json_member_int(row, "total", UNKNOWN),
+                                    0,
+                                    text_of(trace, row, "pool"),
+                                    text_of(trace, row, "site"),
+                                    json_member(row, "release")};
+    span_to_hex(json_member_text(row, "address"), &allocation.address);
+    ARRAY_PUSH(trace->allocations, allocation);
+  }
+  json_tree_free(&tree);
+}

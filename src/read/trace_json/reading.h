@@ -1,0 +1,114 @@
+// One trace JSON file while it is being read.
+//
+// Events name their track by a pid and a tid, which are only labels, and what those stand for can be said
+// anywhere in the file. So slices are first put in "places", one for each pair of labels, and tracks are
+// made from the places at the end.
+#pragma once
+
+#include "model/batch.h"
+#include "read/reader.h"
+#include "read/trace_json/event.h"
+#include "wire/json_tree.h"
+
+enum place_use {
+  PLACE_HAS_SLICES = 1, // or samples
+  PLACE_HAS_DEVICE_SLICES = 2,
+  PLACE_HAS_HOST_SLICES = 4,
+  PLACE_IS_ASYNC = 8,
+};
+
+struct place {
+  uint32_t process;
+  string_id label, name;
+  int64_t order;
+  unsigned uses;
+  string_id own; // the "sonde" member of its name's event
+};
+
+struct process {
+  string_id label, name, labels, model;
+  int64_t order;
+  string_id own;
+};
+
+struct reading {
+  struct trace *trace;
+  unsigned needs;
+  struct keys place_keys, process_keys, counter_keys; // a counter's `group` is its process until the end
+  ARRAY(struct place) places;
+  ARRAY(struct process) processes;
+  bool has_exact_times; // rocprof's, in arguments; its flows have only whole microseconds
+};
+
+// A kind of link that make_tracks turns into a launch, with the host's slice as its producer.
+enum { LAUNCH_BY_SIDE = FLOW_KIND_COUNT };
+
+// A worker's share
+
+enum metadata_kind { PROCESS_NAME, PROCESS_LABELS, PROCESS_ORDER, THREAD_NAME, THREAD_ORDER };
+
+struct metadata {
+  enum metadata_kind kind;
+  uint32_t place;
+  string_id text, own;
+  int64_t number;
+};
+
+struct local_place {
+  string_id pid, tid;
+  unsigned uses; // in this block
+  bool listed;
+};
+
+struct json_batch {
+  struct batch batch; // its tracks are places
+  unsigned needs;
+  struct json_event event;
+  unsigned oddities; // in the event's arguments
+  buffer scratch;
+
+  struct keys place_keys, counter_keys;
+  ARRAY(struct local_place) places;
+  ARRAY(uint8_t) categories, names; // by string: what is known about it in that role
+  u32_array used_places;            // by this block, in order of first use
+  ARRAY(struct metadata) metadata;
+  bool has_exact_times;
+};
+
+static inline struct trace *batch_part(struct json_batch *batch) { return &batch->batch.part; }
+static inline string_id batch_text(struct json_batch *batch, struct span text) {
+  return strings_add(&batch->batch.part.strings, text);
+}
+
+// events.c: the functions of a `struct json_blocks`
+void events_begin(void *reading, void *batch);
+void events_parse(void *reading, void *batch, struct json *json);
+void events_release(void *batch);
+
+// commit.c
+void events_commit(void *reading, void *batch);
+uint32_t reading_process(struct reading *reading, string_id label);
+
+// slices.c: adds the current event as a slice that has its times, flags and place. Returns the place's new
+// uses.
+unsigned add_slice_event(struct json_batch *batch, struct slice slice);
+
+// arguments.c: appends the current event's arguments to the part's.
+void add_arguments(struct json_batch *batch);
+
+// tracks.c: makes groups and tracks of the places, and classes the slices that only their track explains.
+// Gives each place's track, or NONE, for the caller to free.
+uint32_t *make_tracks(struct reading *reading);
+
+// stack_frames.c: gives samples the stacks of the top-level "stackFrames".
+void resolve_sample_stacks(struct trace *trace, struct span stack_frames);
+
+// own.c: what Sonde's own files add (docs/trace-json.md)
+void add_own_slice(struct json_batch *batch, struct slice slice);
+void apply_own_sample(struct json_batch *batch, struct sample *sample, struct event *event);
+void apply_own_group(struct trace *trace, string_id own, struct group *group);
+// Returns the tid of the track that this is a further lane of, or UNKNOWN.
+int64_t apply_own_track(struct trace *trace, string_id own, struct track *track);
+void apply_own_frame(struct trace *trace, const struct json_node *own, struct frame *frame,
+                     struct module *module);
+void apply_own_summary(struct reading *reading, struct span own, const uint32_t *tracks);

@@ -1,0 +1,329 @@
+// What a slice's category, name and arguments say about it, for each producer.
+#include "base/hash.h"
+#include "read/trace_json/reading.h"
+#include "read/vendor_names.h"
+
+enum category {
+  CATEGORY_UNSEEN,
+  CATEGORY_NONE, // rocprof, JAX and torch_npu's devices: the arguments and the track explain these
+  CATEGORY_OTHER,
+  CATEGORY_BOOKKEEPING,
+  CATEGORY_OPERATOR,
+  CATEGORY_ANNOTATION,
+  CATEGORY_PYTHON,
+  CATEGORY_RUNTIME,
+  CATEGORY_SESSION,
+  // On a device
+  CATEGORY_KERNEL,
+  CATEGORY_COPY,
+  CATEGORY_COLLECTIVE,
+  CATEGORY_DEVICE_SYNC,
+  CATEGORY_DEVICE_ANNOTATION,
+};
+
+static enum category category_named(struct span name) {
+  static const struct {
+    enum category category;
+    const char *names[9];
+  } table[] = {
+      {CATEGORY_NONE, {""}},
+      {CATEGORY_BOOKKEEPING, {"Trace", "overhead"}},
+      {CATEGORY_OPERATOR, {"cpu_op", "Operator", "Node", "hpu_op"}},
+      {CATEGORY_ANNOTATION, {"user_annotation"}},
+      {CATEGORY_PYTHON, {"python_function"}},
+      {CATEGORY_RUNTIME,
+       {"cuda_runtime", "cuda_driver", "Runtime", "mtia_runtime", "xpu_runtime", "xpu_driver",
+        "privateuse1_runtime", "privateuse1_driver", "enqueue"}},
+      {CATEGORY_SESSION, {"Session"}},
+      {CATEGORY_KERNEL, {"kernel", "Kernel", "mtia_ccp_events"}},
+      {CATEGORY_COPY, {"gpu_memcpy", "gpu_memset", "Memcpy", "Memset"}},
+      {CATEGORY_COLLECTIVE, {"collective_comm"}},
+      {CATEGORY_DEVICE_SYNC, {"cuda_sync", "cuda_event"}},
+      {CATEGORY_DEVICE_ANNOTATION, {"gpu_user_annotation", "cuda_profiler_range"}},
+  };
+  for (size_t i = 0; i < COUNT_OF(table); i++)
+    for (size_t j = 0; j < COUNT_OF(table[i].names) && table[i].names[j]; j++)
+      if (span_is(name, table[i].names[j])) return table[i].category;
+  return CATEGORY_OTHER;
+}
+
+enum name_kind {
+  NAME_UNSEEN,
+  NAME_PLAIN,
+  NAME_STEP,
+  NAME_MEMORY,
+  NAME_BOOKKEEPING,
+  NAME_PROGRAM,
+  NAME_COLLECTIVE,
+  NAME_COPY,
+  NAME_WAIT
+};
+
+static enum name_kind name_kind_of(struct span name) {
+  if (span_starts_with(name, "ProfilerStep#")) return NAME_STEP;
+  if (span_is(name, "[memory]")) return NAME_MEMORY;
+  if (span_is(name, "Record Window End") || span_starts_with(name, "Iteration Start: ") ||
+      name_is_profiler_frame(name))
+    return NAME_BOOKKEEPING;
+  if (name_is_program_call(name) || span_is(name, "model_run")) return NAME_PROGRAM;
+  if (class_of_kernel(name) == CLASS_COMMUNICATION) return NAME_COLLECTIVE;
+  if (span_starts_with(name, "dma_")) return NAME_COPY; // MTIA has one category for everything
+  return name_is_wait(name) || span_is(name, "event_record_and_wait") || span_is(name, "event_wait")
+             ? NAME_WAIT
+             : NAME_PLAIN;
+}
+
+// The slice being added.
+struct adding {
+  struct json_batch *batch;
+  struct slice slice;
+  uint32_t id;
+  enum category category;
+  enum name_kind name_kind;
+  struct facts facts;
+  bool has_facts;
+  int64_t step;
+};
+
+static inline enum slice_class first_class(const struct adding *adding) {
+  switch (adding->category) {
+  case CATEGORY_BOOKKEEPING: return CLASS_BOOKKEEPING;
+  case CATEGORY_OPERATOR: return CLASS_OPERATOR;
+  case CATEGORY_ANNOTATION:
+  case CATEGORY_DEVICE_ANNOTATION: return CLASS_ANNOTATION;
+  case CATEGORY_RUNTIME: return adding->name_kind == NAME_WAIT ? CLASS_SYNC : CLASS_LAUNCH;
+  case CATEGORY_COPY: return CLASS_MEMORY;
+  case CATEGORY_COLLECTIVE: return CLASS_COMMUNICATION;
+  case CATEGORY_DEVICE_SYNC: return CLASS_SYNC;
+  case CATEGORY_KERNEL:
+    if (adding->name_kind == NAME_COPY) return CLASS_MEMORY;
+    bool collective = adding->name_kind == NAME_COLLECTIVE ||
+                      span_contains(event_text(&adding->batch->event, MEMBER_ARGS), "\"Collective name\"");
+    return collective ? CLASS_COMMUNICATION : CLASS_COMPUTE;
+  default: return adding->name_kind == NAME_BOOKKEEPING ? CLASS_BOOKKEEPING : CLASS_OTHER;
+  }
+}
+
+static void set_fact(struct adding *adding, string_id *fact, struct span text) {
+  if (!(adding->batch->needs & NEED_WORK) || !text.size) return;
+  *fact = batch_text(adding->batch, text);
+  adding->has_facts = true;
+}
+
+static void set_figure(struct adding *adding, int64_t *figure, struct span text) {
+  int64_t value;
+  if (!(adding->batch->needs & NEED_WORK) || !span_to_int(text, &value) || value < 0) return;
+  *figure = value;
+  adding->has_facts = true;
+}
+
+// PyTorch writes a Python frame as "path(line): function".
+static void set_source(struct adding *adding, struct span frame) {
+  const char *close = frame.size ? memmem(frame.data, frame.size, "): ", 3) : NULL;
+  const char *open = close ? memrchr(frame.data, '(', (size_t)(close - frame.data)) : NULL;
+  int64_t line;
+  if (!open || !span_to_int(span_between(open + 1, close), &line)) return;
+  buffer *text = &adding->batch->scratch;
+  text->count = 0;
+  buffer_add(text, span_between(frame.data, open));
+  buffer_add_char(text, ':');
+  buffer_add_int(text, line);
+  set_fact(adding, &adding->facts.source, buffer_span(text));
+}
+
+static void add_correlation(struct adding *adding, struct span text) {
+  enum { CORRELATION_SPACE = 1 };
+  int64_t id;
+  if (adding->batch->needs & NEED_WORK && span_to_int(text, &id) && id > 0)
+    ARRAY_PUSH(batch_part(adding->batch)->pending.links,
+               (struct link){link_key(CORRELATION_SPACE, (uint64_t)id), adding->id, LAUNCH_BY_SIDE});
+}
+
+static void read_launch_arguments(struct adding *adding, struct json *args) {
+  for (struct span key; json_next_member(args, &key);) {
+    struct span value = json_value(args).text;
+    if (adding->category == CATEGORY_COPY && span_is(key, "bytes"))
+      set_figure(adding, &adding->facts.bytes, value);
+    if (!span_is(key, "correlation")) continue;
+    add_correlation(adding, value);
+    if (adding->category != CATEGORY_COPY) return;
+  }
+}
+
+static void read_operator_arguments(struct adding *adding, struct json *args) {
+  buffer *text = &adding->batch->scratch;
+  for (struct span key; json_next_member(args, &key);) {
+    bool is_shape = span_is(key, "Input Dims") || span_is(key, "Input dims");
+    text->count = 0;
+    if (is_shape && json_peek(args) == '[')
+      json_copy_value(args, text);
+    else
+      buffer_add(text, json_value(args).text);
+    if (is_shape) set_fact(adding, &adding->facts.shape, buffer_span(text));
+    if (!span_is(key, "Call stack")) continue;
+    struct span frames = buffer_span(text);
+    AUTO_FREE char *innermost = span_copy(span_take_until(&frames, ';'));
+    set_source(adding, span_of(innermost));
+  }
+}
+
+// torch_npu's "Task Type".
+static enum slice_class class_of_task(struct span type, enum name_kind name_kind) {
+  if (name_kind == NAME_COLLECTIVE) return CLASS_COMMUNICATION;
+  static const char *const waits[] = {"EVENT",        "NOTIFY",    "Notify", "Write Value", "WRITE_VALUE",
+                                      "PLACE_HOLDER", "PROFILING", "MODEL_", "STREAM_",     "LABEL_"};
+  for (size_t i = 0; i < COUNT_OF(waits); i++)
+    if (span_starts_with(type, waits[i])) return CLASS_SYNC;
+  if (span_contains(type, "RDMA") || span_is(type, "COMMUNICATION") || span_is(type, "HCCL"))
+    return CLASS_COMMUNICATION;
+  return span_contains(type, "DMA") || span_contains(type, "MEMCPY") || span_contains(type, "Memcpy")
+             ? CLASS_MEMORY
+             : CLASS_COMPUTE;
+}
+
+static void read_xla_argument(struct adding *adding, struct span key, struct span value) {
+  struct facts *facts = &adding->facts;
+  if (span_is(key, "step_num"))
+    span_to_int(value, &adding->step);
+  else if (span_is(key, "name") || (span_is(key, "tf_op") && !facts->scope && !span_is(value, "XlaModule:")))
+    set_fact(adding, &facts->scope, value);
+  else if (span_is(key, "source"))
+    set_fact(adding, &facts->source, value);
+  else if (span_is(key, "shape_with_layout"))
+    set_fact(adding, &facts->shape, value);
+  else if (span_is(key, "model_flops"))
+    set_figure(adding, &facts->flops, value);
+  else if (span_is(key, "bytes_accessed"))
+    set_figure(adding, &facts->bytes, value);
+  else if (span_is(key, "hlo_op")) {
+    set_fact(adding, &facts->op, value);
+    if (adding->slice.class == CLASS_OTHER) adding->slice.class = CLASS_OPERATOR;
+  } else if (span_is(key, "hlo_category")) {
+    set_fact(adding, &facts->category, value);
+    adding->slice.class = class_of_hlo_category(value);
+  }
+}
+
+static void read_uncategorised_arguments(struct adding *adding, struct json *args) {
+  int64_t begin = UNKNOWN, end = UNKNOWN;
+  for (struct span key; json_next_member(args, &key);) {
+    struct span value = json_value(args).text;
+    if (span_is(key, "BeginNs") || span_is(key, "EndNs"))
+      span_to_int(value, key.data[0] == 'B' ? &begin : &end);
+    else if (span_is(key, "Task Type"))
+      adding->slice.class = class_of_task(value, adding->name_kind);
+    else if (span_is(key, "correlation_id"))
+      add_correlation(adding, value);
+    else
+      read_xla_argument(adding, key, value);
+  }
+  if (begin < 0 || end < begin || end > TIME_LIMIT) return;
+  adding->slice.start = begin;
+  adding->slice.duration = end - begin;
+  adding->slice.flags &= ~(SLICE_UNFINISHED | SLICE_NEVER_ENDS);
+  adding->batch->has_exact_times = true;
+}
+
+static void read_allocation(struct adding *adding, struct json *args) {
+  enum { DEVICE_CPU, DEVICE_CUDA };
+  struct trace *part = batch_part(adding->batch);
+  struct allocation allocation = {adding->slice.start, UNKNOWN, UNKNOWN};
+  int64_t type = DEVICE_CPU, device = 0;
+  for (struct span key; json_next_member(args, &key);) {
+    int64_t value;
+    if (!json_to_int(json_value(args), &value)) continue;
+    if (span_is(key, "Bytes")) allocation.bytes = value;
+    if (span_is(key, "Total Allocated")) allocation.total = value;
+    if (span_is(key, "Addr")) allocation.address = (uint64_t)value;
+    if (span_is(key, "Device Type")) type = value;
+    if (span_is(key, "Device Id")) device = value;
+  }
+  allocation.release = allocation.bytes != UNKNOWN && allocation.bytes < 0;
+  if (type == DEVICE_CPU)
+    allocation.pool = strings_add_text(&part->strings, "cpu");
+  else if (type == DEVICE_CUDA)
+    allocation.pool = strings_format(&part->strings, "cuda:%d", (int)device);
+  else
+    allocation.pool = strings_format(&part->strings, "type %d:%d", (int)type, (int)device);
+  if (allocation.bytes != UNKNOWN || allocation.total != UNKNOWN) ARRAY_PUSH(part->allocations, allocation);
+}
+
+typedef void argument_reader(struct adding *adding, struct json *args);
+
+// Most slices' arguments say nothing that is needed, and are never parsed.
+static inline argument_reader *reader_of(const struct adding *adding) {
+  unsigned needs = adding->batch->needs;
+  if (adding->name_kind == NAME_MEMORY) return needs & NEED_SERIES ? read_allocation : NULL;
+  if (adding->category == CATEGORY_NONE) return read_uncategorised_arguments;
+  if (adding->category == CATEGORY_OPERATOR) return needs & NEED_ORIGINS ? read_operator_arguments : NULL;
+  bool launched = adding->category >= CATEGORY_KERNEL && adding->category != CATEGORY_DEVICE_ANNOTATION;
+  return needs & NEED_WORK && (launched || adding->category == CATEGORY_RUNTIME) ? read_launch_arguments
+                                                                                 : NULL;
+}
+
+// Chrome's newer flows are members of their slices.
+static void add_bound_flow(struct adding *adding) {
+  enum { BIND_SPACE = 2 };
+  const struct json_event *event = &adding->batch->event;
+  uint64_t key = link_key(BIND_SPACE, hash_span(event_text(event, MEMBER_BIND_ID)));
+  for (enum member member = MEMBER_FLOW_IN; member <= MEMBER_FLOW_OUT; member++)
+    if (span_is(event_text(event, member), "true"))
+      ARRAY_PUSH(batch_part(adding->batch)->pending.links,
+                 (struct link){key, adding->id, FLOW_LAUNCH, member == MEMBER_FLOW_OUT});
+}
+
+static inline void interpret(struct adding *adding, struct span name) {
+  struct json_batch *batch = adding->batch;
+  adding->slice.class = (uint8_t)first_class(adding);
+  argument_reader *read = reader_of(adding);
+  if (read) {
+    struct json args = event_object(&batch->event, MEMBER_ARGS);
+    read(adding, &args);
+    json_close(&args);
+  }
+  if (batch->needs & NEED_ORIGINS && adding->category == CATEGORY_PYTHON) set_source(adding, name);
+  if (batch->needs & NEED_WORK && event_has(&batch->event, MEMBER_BIND_ID)) add_bound_flow(adding);
+  if (adding->name_kind == NAME_PROGRAM) adding->slice.flags |= SLICE_PROGRAM;
+  if (adding->name_kind == NAME_STEP && adding->category < CATEGORY_KERNEL)
+    span_to_int(span_after(name, strlen("ProfilerStep#")), &adding->step);
+  if (adding->step == UNKNOWN) return;
+  adding->slice.class = CLASS_STEP;
+  ARRAY_PUSH(batch_part(batch)->pending.steps, (struct step_mark){adding->id, adding->step});
+}
+
+static inline void look_up(struct adding *adding, string_id category, struct span name) {
+  struct json_batch *batch = adding->batch;
+  ARRAY_EXTEND(batch->categories, (size_t)category + 1, CATEGORY_UNSEEN);
+  ARRAY_EXTEND(batch->names, (size_t)adding->slice.name + 1, NAME_UNSEEN);
+  uint8_t *known_category = &batch->categories.items[category],
+          *known_name = &batch->names.items[adding->slice.name];
+  if (*known_category == CATEGORY_UNSEEN)
+    *known_category = (uint8_t)category_named(event_text(&batch->event, MEMBER_CAT));
+  if (*known_name == NAME_UNSEEN) *known_name = (uint8_t)name_kind_of(name);
+  adding->category = *known_category;
+  adding->name_kind = *known_name;
+}
+
+unsigned add_slice_event(struct json_batch *batch, struct slice slice) {
+  struct trace *part = batch_part(batch);
+  struct span name = event_text(&batch->event, MEMBER_NAME);
+  string_id category = batch_text(batch, event_text(&batch->event, MEMBER_CAT));
+  slice.name = batch_text(batch, name);
+  uint32_t id = (uint32_t)part->slices.count;
+  struct adding adding = {batch, slice, id, .facts = NO_FACTS(id), .step = UNKNOWN};
+  bool own = event_has(&batch->event, MEMBER_SONDE);
+  look_up(&adding, category, name);
+  if (!own) interpret(&adding, name);
+  if (own)
+    add_own_slice(batch, adding.slice);
+  else
+    trace_add_slice(part, adding.slice);
+  if (adding.has_facts) trace_add_facts(part, adding.facts);
+  if (batch->needs & NEED_ARGUMENTS) {
+    size_t first = part->arguments.count;
+    add_arguments(batch);
+    trace_describe_slice(part, id, category, first);
+  }
+  if (adding.category >= CATEGORY_KERNEL) return PLACE_HAS_SLICES | PLACE_HAS_DEVICE_SLICES;
+  return PLACE_HAS_SLICES | (adding.category >= CATEGORY_OPERATOR ? PLACE_HAS_HOST_SLICES : 0);
+}

@@ -1,0 +1,201 @@
+// The file around the events: recognising it, and the members that come before and after them.
+#include "read/trace_json/trace_json.h"
+
+#include <inttypes.h>
+
+#include "base/files.h"
+#include "read/trace_json/reading.h"
+#include "wire/json_blocks.h"
+
+// No clock but Unix time gets this far: it is the year 2001, or 31 years after a boot.
+#define EPOCH_SIZED INT64_C(1000000000000000000)
+
+static bool recognises(struct span head) {
+  struct span text = span_trim(head);
+  if (span_starts_with(text, "[")) return span_contains(text, "\"ph\"");
+  if (!span_starts_with(text, "{")) return false;
+  // The members before the events can fill the whole head.
+  static const char *const signs[] = {"\"schemaVersion\"",   "\"distributedInfo\"", "\"deviceProperties\"",
+                                      "\"displayTimeUnit\"", "\"stackFrames\"",     "\"otherData\""};
+  for (size_t i = 0; head.size == READER_HEAD_SIZE && i < COUNT_OF(signs); i++)
+    if (span_contains(text, signs[i])) return true;
+  return span_contains(text, "\"traceEvents\"");
+}
+
+// JAX writes HOST.trace.json.gz and perfetto_trace.json.gz from HOST.xplane.pb, and drops events as it does.
+static bool is_derived(const char *path) {
+  struct span name = span_of(path_name(path));
+  AUTO_FREE char *folder = path_folder(path);
+  text_list names = {0};
+  struct error ignored;
+  bool of_any_host = span_starts_with(name, "perfetto_trace.json"), derived = false;
+  const char *ending = strstr(name.data, ".trace.json");
+  AUTO_FREE char *raw = ending ? memory_format("%.*s.xplane.pb", (int)(ending - path), path) : NULL;
+  if (of_any_host && folder_list(folder, &names, &ignored))
+    ARRAY_EACH (other, names) derived |= span_ends_with(span_of(*other), ".xplane.pb");
+  text_list_free(&names);
+  return derived || (raw && path_is_file(raw));
+}
+
+// The top-level members that matter. The texts are in the head or the tail.
+struct members {
+  int64_t base_time;
+  struct span devices, stack_frames, own;
+};
+
+// Stops before the events, if they come; true then.
+static bool take_members(struct json *json, struct members *members, note_list *notes) {
+  for (struct span key; json_next_member(json, &key);) {
+    if (span_is(key, "traceEvents") && json_enter(json, '[')) return true;
+    struct json_value value = json_value(json);
+    struct span object = value.type == JSON_OBJECT ? value.text : SPAN("");
+    if (json->failed_at) break;
+    if (span_is(key, "baseTimeNanoseconds")) json_to_int(value, &members->base_time);
+    if (span_is(key, "beginningOfTime")) microseconds_parse(value.text, &members->base_time);
+    if (span_is(key, "deviceProperties") && value.type == JSON_ARRAY) members->devices = value.text;
+    if (span_is(key, "stackFrames")) members->stack_frames = object;
+    if (span_is(key, "sonde")) members->own = object;
+    bool holds_events =
+        span_is(key, "systemTraceEvents") || span_is(key, "samples") || span_is(key, "powerTraceAsString");
+    if (notes)
+      NOTE_WARNING(notes, "section_skipped", holds_events && value.text.size > 2,
+                   "its \"%.*s\" section is not read", SPAN_FORMAT(key));
+  }
+  return false;
+}
+
+// Reads until the head holds the '[' of the events, and gives the offset after it.
+static bool read_head(struct stream *stream, buffer *head, size_t *events_at, struct error *error) {
+  for (size_t wanted = 16 << 10;; wanted *= 2) {
+    size_t had = head->count;
+    if (!stream_read(stream, head, wanted, error)) return false;
+    struct json json = json_open(head);
+    bool is_object = json_peek(&json) == '{';
+    bool found =
+        json_enter(&json, '[') || (json_enter(&json, '{') && take_members(&json, &(struct members){0}, NULL));
+    json_close(&json);
+    *events_at = (size_t)(json.at - head->items);
+    if (found) return true;
+    bool ran_out = json_ran_out(&json) || (!is_object && json.at >= json.end);
+    if (ran_out && head->count - had == wanted) continue;
+    if (ran_out)
+      error_set(error, "it is cut short before its first event");
+    else if (json.failed_at)
+      error_set(error, "its JSON is not valid at byte %td, before its first event",
+                json.failed_at - head->items);
+    else
+      error_set(error, "it has no \"traceEvents\" array");
+    return FAIL_FIX(error, ran_out ? "copy it again, or check that the profiler ended normally"
+                                   : "give a trace in Chrome's trace-event format");
+  }
+}
+
+static bool is_first_key(struct span key) { return member_named(key) != MEMBER_OTHER; }
+
+static void note_events(note_list *notes, const struct json_blocks_result *result, bool in_object) {
+  static const struct {
+    const char *code, *message;
+  } oddities[JSON_ODDITY_COUNT] = {
+      {"json_stray_comma", "commas that JSON does not allow, or lacks, were passed over"},
+      {"json_bare_word", "bare words such as nan and inf were kept as text"},
+      {"json_control_byte", "control characters in strings were kept"},
+      {"json_invalid_utf8", "bytes that are not UTF-8 were replaced"},
+      {"json_invalid_escape", "backslashes that escape nothing, as in Windows paths, were kept"},
+  };
+  for (size_t i = 0; i < COUNT_OF(oddities); i++)
+    NOTE_INFO(notes, oddities[i].code, result->oddities[i], "%s", oddities[i].message);
+  NOTE_WARNING(notes, "event_damaged", result->damaged,
+               "events that are not valid JSON, as with an unescaped quote in a name, were left out; the "
+               "first is at byte %" PRIu64,
+               result->first_damaged_at);
+  bool cut = result->ending == JSON_ELEMENT_CUT || (in_object && result->ending == JSON_ARRAY_UNCLOSED);
+  NOTE_WARNING(notes, "cut_short", cut, "the file is cut short; the events before the cut were read");
+  NOTE_INFO(notes, "array_unclosed", !cut && result->ending == JSON_ARRAY_UNCLOSED,
+            "the list of events has no closing bracket, which the format allows");
+}
+
+static void take_tail(struct json *json, bool in_object, struct members *members, note_list *notes) {
+  json->after_value = true;
+  bool more_events = in_object && take_members(json, members, notes);
+  NOTE_WARNING(notes, "tail_damaged", json->failed_at != NULL,
+               "what follows the events is cut short or not valid JSON, so the time base may be missing");
+  json_peek(json);
+  NOTE_WARNING(notes, "trailing_data", more_events || json->at < json->end,
+               "%td bytes after the end of the trace were left out", json->end - json->at);
+}
+
+static void name_devices(struct reading *reading, struct span devices) {
+  struct json_tree tree;
+  struct error ignored;
+  if (json_tree_parse(&tree, devices, &ignored))
+    JSON_EACH (device, tree.root) {
+      uint32_t process =
+          reading_process(reading, strings_add(&reading->trace->strings, json_member_text(device, "id")));
+      reading->processes.items[process].model =
+          strings_add(&reading->trace->strings, json_member_text(device, "name"));
+    }
+  json_tree_free(&tree);
+}
+
+static void apply_members(struct reading *reading, const struct members *members) {
+  struct trace *trace = reading->trace;
+  name_devices(reading, members->devices);
+  AUTO_FREE uint32_t *tracks = make_tracks(reading);
+  if (trace->samples.count) resolve_sample_stacks(trace, members->stack_frames);
+  if (members->own.size) apply_own_summary(reading, members->own, tracks);
+  if (trace->extent.start > EPOCH_SIZED)
+    clock_add_point(&trace->clock, 0, 0);
+  else if (members->base_time > 0)
+    clock_add_point(&trace->clock, 0, members->base_time);
+}
+
+static bool read_stream(struct reading *reading, struct stream *stream, unsigned threads,
+                        struct error *error) {
+  AUTO_BUFFER head = {0}, tail = {0};
+  size_t events_at;
+  if (!read_head(stream, &head, &events_at, error)) return false;
+  buffer_add(&tail, span_after(buffer_span(&head), events_at));
+  const struct json_blocks blocks = {
+      reading,       sizeof(struct json_batch), is_first_key, events_begin, events_parse, events_commit,
+      events_release};
+  struct json_blocks_result result;
+  if (!json_blocks_run(&blocks, stream, &tail, events_at, threads, &result, error)) return false;
+
+  struct trace *trace = reading->trace;
+  struct members members = {0};
+  struct json before = json_open(&head), after = json_open(&tail);
+  bool in_object = json_enter(&before, '{') && take_members(&before, &members, &trace->notes);
+  note_events(&trace->notes, &result, in_object);
+  if (result.ending == JSON_ARRAY_CLOSED) take_tail(&after, in_object, &members, &trace->notes);
+  apply_members(reading, &members);
+  json_close(&before);
+  json_close(&after);
+  if (trace->extent.known || trace->slices.count || (result.ending == JSON_ARRAY_CLOSED && !result.damaged))
+    return true;
+  error_set(error, result.damaged ? "none of its events is valid JSON"
+                                  : "it is cut short before its first whole event");
+  return FAIL_FIX(error, "copy it again, or check that the profiler ended normally");
+}
+
+static bool read_trace_json(struct input *input, const struct read_options *options, struct trace *trace,
+                            struct error *error) {
+  struct stream *stream;
+  if (!input_open(input, 0, options->progress, &stream, error)) return false;
+  struct reading reading = {trace, options->needs};
+  bool ok = read_stream(&reading, stream, options->threads, error);
+  input_close(stream, trace);
+  keys_free(&reading.place_keys);
+  keys_free(&reading.process_keys);
+  keys_free(&reading.counter_keys);
+  ARRAY_FREE(reading.places);
+  ARRAY_FREE(reading.processes);
+  return ok;
+}
+
+const struct reader trace_json_reader = {
+    .name = "trace-json",
+    .description = "trace-event JSON from PyTorch, torch_npu, rocprof, JAX, ONNX Runtime, clang or Chrome",
+    .recognises = recognises,
+    .is_derived = is_derived,
+    .read = read_trace_json,
+};

@@ -1,0 +1,25 @@
+// What vendors' names mean, for the readers that meet the same names in different formats.
+#pragma once
+
+#include "model/slices.h"
+
+// A runtime call that blocks until the device has caught up.
+bool name_is_wait(struct span name);
+// A Python frame of JAX's own profiler starting or stopping.
+bool name_is_profiler_frame(struct span name);
+// The host's call of one compiled program.
+bool name_is_program_call(struct span name);
+
+// For an event on a GPU's stream, by its name alone.
+enum slice_class class_of_gpu_event(struct span name);
+enum slice_class class_of_hlo_category(struct span category);
+
+enum xla_line {
+  XLA_LINE_WORK,
+  XLA_LINE_PROGRAMS, // the runs that enclose the work
+  XLA_LINE_DERIVED,  // made from other lines
+  XLA_LINE_OTHER,
+};
+
+// For a line of a device's plane.
+enum xla_line xla_line_kind(struct span plane, struct span line);

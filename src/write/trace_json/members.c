@@ -1,0 +1,39 @@
+// The pieces that events are made of.
+#include "write/trace_json/export.h"
+
+void event_open(struct json_export *export, const char *phase, struct span name, uint32_t pid, uint32_t tid) {
+  sink_drain(export->sink);
+  buffer_add_text(export->out, export->wrote_event ? ",\n{\"ph\":\"" : "\n{\"ph\":\"");
+  export->wrote_event = true;
+  buffer_add_text(export->out, phase);
+  buffer_add_text(export->out, "\",\"name\":");
+  json_put_string(export->out, name);
+  buffer_add_text(export->out, ",\"pid\":");
+  buffer_add_unsigned(export->out, pid);
+  buffer_add_text(export->out, ",\"tid\":");
+  buffer_add_unsigned(export->out, tid);
+}
+
+void put_time(buffer *out, const char *key, int64_t nanoseconds) {
+  uint64_t size = nanoseconds < 0 ? -(uint64_t)nanoseconds : (uint64_t)nanoseconds, rest = size % 1000;
+  json_put_key(out, key);
+  if (nanoseconds < 0) buffer_add_char(out, '-');
+  buffer_add_unsigned(out, size / 1000);
+  const char decimals[] = {'.', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10),
+                           (char)('0' + rest % 10)};
+  if (rest) buffer_add(out, (struct span){decimals, sizeof decimals});
+}
+
+void put_known_text(struct json_export *export, const char *key, string_id text) {
+  if (text) json_put_text_member(export->out, key, trace_span(export->trace, text));
+}
+
+void put_known_int(buffer *out, const char *key, int64_t value) {
+  if (value != UNKNOWN) json_put_int_member(out, key, value);
+}
+
+void put_flag(buffer *out, const char *key, bool value) {
+  if (!value) return;
+  json_put_key(out, key);
+  buffer_add_text(out, "true");
+}

@@ -1,0 +1,162 @@
+// The file as a whole, with counters, samples and what follows the events.
+#include <inttypes.h>
+
+#include "base/numbers.h"
+#include "write/trace_json/export.h"
+
+static void put_counters(struct json_export *export) {
+  const struct trace *trace = export->trace;
+  ARRAY_EACH (point, trace->counter_points) {
+    const struct counter *counter = &trace->counters.items[point->counter];
+    event_open(export, "C", trace_span(trace, counter->name), export->pids.items[counter->group], 0);
+    put_time(export->out, "ts", point->time);
+    buffer_add_text(export->out, ",\"args\":{\"value\":");
+    json_put_double(export->out, point->value);
+    buffer_add_text(export->out, "}}");
+  }
+}
+
+static void put_samples(struct json_export *export) {
+  const struct trace *trace = export->trace;
+  ARRAY_EACH (sample, trace->samples) {
+    const struct event *event = &trace->events.items[sample->event];
+    event_open(export, "P", trace_span(trace, event->name), pid_of(export, sample->track),
+               tid_of(export, sample->track, 0));
+    put_time(export->out, "ts", sample->time);
+    json_put_int_member(export->out, "sf",
+                        sample->stack == NONE ? 0 : (int64_t)(export->stacks_before + sample->stack + 1));
+    json_put_open(export->out, "sonde", '{');
+    json_put_int_member(export->out, event->counts_time ? "weight_ns" : "weight", sample->weight);
+    put_known_text(export, "comm", sample->comm);
+    if (sample->cpu != NO_CPU) json_put_int_member(export->out, "cpu", sample->cpu);
+    buffer_add_text(export->out, "}}");
+  }
+  export->stacks_before += trace->stacks.list.count;
+}
+
+static void keep_aggregates(struct json_export *export) {
+  buffer *out = &export->aggregates;
+  ARRAY_EACH (aggregate, export->trace->aggregates) {
+    json_put_open(out, NULL, '{');
+    json_put_text_member(out, "name", trace_span(export->trace, aggregate->name));
+    json_put_int_member(out, "pid", pid_of(export, aggregate->track));
+    json_put_int_member(out, "tid", tid_of(export, aggregate->track, 0));
+    json_put_text_member(out, "class", span_of(class_name(aggregate->class)));
+    json_put_int_member(out, "count", aggregate->count);
+    json_put_int_member(out, "total_ns", aggregate->total);
+    json_put_int_member(out, "self_ns", aggregate->self);
+    put_known_int(out, "min_ns", aggregate->shortest);
+    buffer_add_char(out, '}');
+  }
+}
+
+static void put_events(struct json_export *export, const struct trace *trace) {
+  AUTO_FREE uint32_t *lanes = NEW(uint32_t, trace->slices.count);
+  export->trace = trace;
+  export->lanes = lanes;
+  export_json_tracks(export);
+  export_json_slices(export);
+  put_counters(export);
+  put_samples(export);
+  keep_aggregates(export);
+}
+
+static void put_stack_frame(struct json_export *export, uint32_t stack) {
+  const struct stacks *stacks = &export->trace->stacks;
+  const struct frame *frame = stacks_top(stacks, stack);
+  uint32_t caller = stacks->list.items[stack].caller;
+  struct module module = frame->module == NONE ? (struct module){0} : stacks->modules.items[frame->module];
+  sink_drain(export->sink);
+  buffer_format(export->out, "%s\n\"%" PRIu64 "\":{", export->stacks_before + stack ? "," : "",
+                export->stacks_before + stack + 1);
+  json_put_text_member(export->out, "name", trace_span(export->trace, frame->function));
+  put_known_text(export, "category", module.path);
+  if (caller != NONE)
+    buffer_format(export->out, ",\"parent\":\"%" PRIu64 "\"", export->stacks_before + caller + 1);
+  buffer_format(export->out, ",\"sonde\":{\"address\":\"%" PRIx64 "\"", frame->address);
+  put_known_text(export, "build_id", module.build_id);
+  put_flag(export->out, "kernel", module.kernel);
+  buffer_add_text(export->out, "}}");
+}
+
+static void put_stack_frames(struct json_export *export, const struct timeline *timeline) {
+  export->stacks_before = 0;
+  buffer_add_text(export->out, ",\n\"stackFrames\":{");
+  ARRAY_EACH (trace, timeline->traces) {
+    export->trace = trace;
+    for (uint32_t stack = 0; stack < trace->stacks.list.count; stack++) put_stack_frame(export, stack);
+    export->stacks_before += trace->stacks.list.count;
+  }
+  buffer_add_char(export->out, '}');
+}
+
+static void put_allocations(struct json_export *export, const struct timeline *timeline) {
+  const char *separator = "\n{";
+  ARRAY_EACH (trace, timeline->traces) {
+    export->trace = trace;
+    ARRAY_EACH (allocation, trace->allocations) {
+      sink_drain(export->sink);
+      buffer_add_text(export->out, separator);
+      separator = ",\n{";
+      AUTO_FREE char *pool = group_title(trace, &(struct group){allocation->pool}, export->several_inputs);
+      json_put_int_member(export->out, "time_ns", allocation->time);
+      json_put_text_member(export->out, "pool", span_of(pool));
+      put_known_int(export->out, "bytes", allocation->bytes);
+      put_known_int(export->out, "total", allocation->total);
+      put_known_text(export, "site", allocation->site);
+      put_flag(export->out, "release", allocation->release);
+      buffer_format(export->out, ",\"address\":\"%" PRIx64 "\"}", allocation->address);
+    }
+  }
+}
+
+static void put_warnings(buffer *out, const note_list *notes) {
+  ARRAY_EACH (note, *notes) {
+    if (note->severity != SEVERITY_WARNING) continue;
+    json_put_separator(out);
+    json_put_string(out, span_of(note->message));
+  }
+}
+
+static void put_summary(struct json_export *export, const struct timeline *timeline) {
+  int64_t lost = 0;
+  buffer_add_text(export->out, ",\n\"sonde\":{\"version\":1,\"warnings\":[");
+  put_warnings(export->out, &timeline->notes);
+  ARRAY_EACH (trace, timeline->traces) {
+    put_warnings(export->out, &trace->notes);
+    lost = saturating_add(lost, trace->lost_samples);
+  }
+  buffer_format(export->out, "],\"lost_samples\":%" PRId64 ",\"aggregates\":[", lost);
+  buffer_add(export->out, buffer_span(&export->aggregates));
+  buffer_add_text(export->out, "],\"allocations\":[");
+  put_allocations(export, timeline);
+  buffer_add_text(export->out, "]}");
+}
+
+static bool write_json(struct sink *sink, const struct timeline *timeline,
+                       const struct write_options *options, struct error *error) {
+  (void)options, (void)error;
+  struct json_export export = {sink, &sink->bytes, timeline->traces.count > 1};
+  buffer_add_text(export.out, "{\"displayTimeUnit\":\"ns\"");
+  put_known_int(export.out, "baseTimeNanoseconds", timeline->wall_start);
+  buffer_add_text(export.out, ",\"traceEvents\":[");
+  ARRAY_EACH (trace, timeline->traces) put_events(&export, trace);
+  buffer_add_text(export.out, "\n]");
+  if (export.stacks_before) put_stack_frames(&export, timeline);
+  put_summary(&export, timeline);
+  buffer_add_text(export.out, "}\n");
+  numbering_free(&export.numbering);
+  buffer_free(&export.aggregates);
+  ARRAY_FREE(export.pids);
+  ARRAY_FREE(export.first_tids);
+  ARRAY_FREE(export.tids);
+  return true;
+}
+
+const struct writer trace_json_writer = {
+    .name = "json",
+    .description = "trace-event JSON, which Sonde reads back whole",
+    .extensions = {".json"},
+    .needs = NEED_EVERYTHING,
+    .write = write_json,
+};
