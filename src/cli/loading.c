@@ -132,7 +132,7 @@ static void load_input(void *context, void *opaque) {
   job->ok = input_load(job->input, &run->options, &job->trace, &job->error);
   if (!job->ok || !run->answers) return;
   trace_select(&job->trace, &run->loading->selection);
-  ARRAY_EACH (answer, *run->answers) answers_request(&job->answers, answer->report, answer->key);
+  answers_request_same(&job->answers, run->answers);
   answers_fold(&job->answers, &job->trace);
   // The input keeps the notes until they are printed.
   notes_free(&job->input->notes);

@@ -6,6 +6,7 @@
 #include "cli/loading.h"
 #include "cli/messages.h"
 #include "report/summary.h"
+#include "write/short_name.h"
 #include "write/tables.h"
 
 enum { SUMMARY_ROWS = 10, REPORT_ROWS = 25, WIDTH_WITHOUT_TERMINAL = 140 };
@@ -99,7 +100,7 @@ static bool print_answers(struct request *request, struct error *error) {
   struct sink sink;
   if (!sink_open(&sink, "-", false, error)) return false;
   AUTO_BUFFER lead = {0};
-  if (request->is_summary) summary_compose(&request->answers, &lead);
+  if (request->is_summary) summary_compose(&request->answers, name_for_sentence, &lead);
   struct document document = {buffer_span(&lead), .style = request->style};
   struct strings titles = {0};
   ARRAY_EACH (answer, request->answers) {
@@ -122,6 +123,7 @@ static int run(const struct arguments *arguments) {
   struct error error;
   int status = take_options(&request, arguments, &error) ? loading_open(&loading, arguments)
                                                          : print_error(EXIT_USAGE, &error);
+  request.style.several_inputs = loading.list.inputs.count > 1;
   if (status == EXIT_DONE &&
       !(loading_answer(&loading, &request.answers, &error) && print_answers(&request, &error)))
     status = print_error(EXIT_FILE, &error);

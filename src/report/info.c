@@ -16,7 +16,7 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
 static void finish(const struct partial *partial, size_t key, struct table *table) {
   (void)key;
   static const struct column columns[] = {
-      {"input", COLUMN_NAME, "input"},      {"format", COLUMN_TEXT, "format"},
+      {"input", COLUMN_PATH, "input"},      {"format", COLUMN_TEXT, "format"},
       {"span_ns", COLUMN_TIME, "span"},     {"tracks", COLUMN_COUNT, "tracks"},
       {"slices", COLUMN_COUNT, "slices"},   {"flows", COLUMN_COUNT, "flows"},
       {"samples", COLUMN_COUNT, "samples"}, {"lost_samples", COLUMN_COUNT, "lost"}};

@@ -24,6 +24,13 @@ void answers_request(answer_list *answers, const struct report *report, size_t k
   partial_open(&ARRAY_LAST(*answers).partial, &report->shape);
 }
 
+void answers_request_same(answer_list *answers, const answer_list *others) {
+  ARRAY_EACH (other, *others) {
+    answers_request(answers, other->report, other->key);
+    ARRAY_LAST(*answers).applies = other->applies;
+  }
+}
+
 unsigned answers_needs(const answer_list *answers) {
   unsigned needs = 0;
   ARRAY_EACH (answer, *answers) needs |= answer->report->needs | answer->report->key_needs[answer->key];
@@ -31,7 +38,9 @@ unsigned answers_needs(const answer_list *answers) {
 }
 
 void answers_fold(answer_list *answers, const struct trace *trace) {
-  ARRAY_EACH (answer, *answers) answer->report->fold(&answer->partial, trace, answer->key);
+  ARRAY_EACH (answer, *answers)
+    if (!answer->applies || answer->applies(trace))
+      answer->report->fold(&answer->partial, trace, answer->key);
 }
 
 static bool is_empty(const struct partial *partial) {

@@ -39,12 +39,15 @@ struct answer {
   size_t key;
   struct partial partial;
   struct table table;
-  bool hidden; // worked out for the summary, which did not choose it
+  bool (*applies)(const struct trace *trace); // when set, other traces are not folded
+  bool hidden;                                // worked out for the summary, which did not choose it
 };
 
 typedef ARRAY(struct answer) answer_list;
 
 void answers_request(answer_list *answers, const struct report *report, size_t key);
+// Asks for what `others` does, with empty partials.
+void answers_request_same(answer_list *answers, const answer_list *others);
 unsigned answers_needs(const answer_list *answers);
 void answers_fold(answer_list *answers, const struct trace *trace);
 // Takes the partials of `later`, which holds the same requests, and leaves it empty.

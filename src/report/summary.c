@@ -1,25 +1,39 @@
 #include "report/summary.h"
 
 #include "base/units.h"
+#include "report/summary_parts.h"
+
+// Where a device worked, that is the story, and the many host slices need not be added up.
+static bool has_no_work(const struct trace *trace) { return !trace->work.count; }
 
 static const struct {
   const struct report *report;
   const char *key;
-} candidates[] = {{&info_report},
-                  {&events_report},
-                  {&hot_report, "function"},
-                  {&hot_report, "module"},
-                  {&hot_report, "comm"}};
-
-enum { INFO, EVENTS, HOT_FUNCTIONS, HOT_MODULES, HOT_COMMS };
+  bool (*applies)(const struct trace *trace);
+} candidates[SUMMARY_PART_COUNT] = {
+    [INFO] = {&info_report},
+    [DEVICES] = {&devices_report},
+    [WORK_OPS] = {&work_report, "op"},
+    [WORK_CATEGORIES] = {&work_report, "category"},
+    [WORK_KERNELS] = {&work_report, "kernel"},
+    [GAPS] = {&gaps_report},
+    [STEPS] = {&steps_report},
+    [SLICES] = {&slices_report, NULL, has_no_work},
+    [EVENTS] = {&events_report},
+    [HOT_FUNCTIONS] = {&hot_report, "function"},
+    [HOT_MODULES] = {&hot_report, "module"},
+    [HOT_COMMS] = {&hot_report, "comm"},
+};
 
 void summary_request(answer_list *answers) {
-  for (size_t i = 0; i < COUNT_OF(candidates); i++)
+  for (size_t i = 0; i < COUNT_OF(candidates); i++) {
     answers_request(answers, candidates[i].report,
                     candidates[i].key ? report_key(candidates[i].report, candidates[i].key) : 0);
+    ARRAY_LAST(*answers).applies = candidates[i].applies;
+  }
 }
 
-static int64_t column_sum(const struct table *table, const char *column) {
+int64_t column_sum(const struct table *table, const char *column) {
   int64_t sum = 0;
   for (size_t row = 0; row < table_rows(table); row++)
     sum = saturating_add(sum, table_cell(table, row, column).integer);
@@ -61,21 +75,28 @@ static bool is_mostly_unnamed(const struct table *functions) {
   return named < all / 2;
 }
 
+static void add_sampled_time(const struct table *events, buffer *lines) {
+  if (table_rows(events) != 1 || !table_cell(events, 0, "time_ns").integer) return;
+  struct span event = table_cell(events, 0, "event").text;
+  bool on_cpu = span_starts_with(event, "cpu-clock") || span_starts_with(event, "task-clock");
+  buffer_format(lines, "The samples stand for %s%s.\n",
+                format_duration(table_cell(events, 0, "time_ns").integer).text, on_cpu ? " of CPU time" : "");
+}
+
 static void compose_samples(struct answer *answers, buffer *lines) {
   const struct table *events = &answers[EVENTS].table;
   bool unnamed = is_mostly_unnamed(&answers[HOT_FUNCTIONS].table);
   answers[EVENTS].hidden |= table_rows(events) < 2 || !table_cell(events, 1, "samples").integer;
   answers[HOT_MODULES].hidden |= !unnamed;
   answers[HOT_COMMS].hidden |= !is_spread(&answers[HOT_COMMS].table);
-  if (table_rows(events) == 1 && table_cell(events, 0, "time_ns").integer)
-    buffer_format(lines, "The samples stand for %s of CPU time.\n",
-                  format_duration(table_cell(events, 0, "time_ns").integer).text);
+  add_sampled_time(events, lines);
   if (unnamed) buffer_add_text(lines, "Most samples are in code with no symbols; -r notes says why.\n");
 }
 
-void summary_compose(answer_list *answers, buffer *lines) {
+void summary_compose(answer_list *answers, name_shortener *shorten, buffer *lines) {
   ARRAY_EACH (answer, *answers) answer->hidden = !table_rows(&answer->table);
   answers->items[INFO].hidden = table_rows(&answers->items[INFO].table) == 1;
   add_headline(&answers->items[INFO].table, lines);
+  compose_timeline(answers->items, shorten, lines);
   compose_samples(answers->items, lines);
 }

@@ -6,5 +6,9 @@
 
 // Asks for every report that the summary might show, in the order in which it would.
 void summary_request(answer_list *answers);
+
+// Appends a name as a sentence should show it.
+typedef void name_shortener(buffer *out, struct span name);
+
 // Given the finished answers, hides those that say nothing here, and appends the leading lines.
-void summary_compose(answer_list *answers, buffer *lines);
+void summary_compose(answer_list *answers, name_shortener *shorten, buffer *lines);

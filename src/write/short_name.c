@@ -62,3 +62,11 @@ void fit_to_width(buffer *out, struct span text, size_t width) {
     left -= utf8_character_width(character);
   }
 }
+
+void name_for_sentence(buffer *out, struct span name) {
+  enum { LONGEST = 60 };
+  AUTO_BUFFER shortened = {0}, printable = {0};
+  short_name(&shortened, name);
+  utf8_add_printable(&printable, buffer_span(&shortened));
+  fit_to_width(out, buffer_span(&printable), LONGEST);
+}

@@ -14,6 +14,7 @@ struct table_style {
   size_t top;   // rows to show in each section; 0 for all
   size_t width; // of the terminal
   bool colour, full_names;
+  bool several_inputs; // so rows must say which is theirs
 };
 
 // What one command prints.

@@ -2,20 +2,21 @@
 // that say nothing, and put the long name last.
 #include "base/units.h"
 #include "base/utf8.h"
-#include "write/short_name.h"
 #include "write/tables.h"
+#include "write/tables_labels.h"
 
-enum { COLUMN_LIMIT = 64, SHORTEST_NAME = 32, LONGEST_LABEL = 40 };
+enum { COLUMN_LIMIT = 64, SHORTEST_NAME = 32, LONGEST_LABEL = 40, ROWS_COMPARED = 1000 };
 
 // One section, as text. Line 0 holds the headings.
 struct grid {
   const struct table *table;
   const struct table_style *style;
+  bool has_edge; // lines must fit the style's width
   size_t column_count, line_count;
   uint32_t columns[COLUMN_LIMIT];
   size_t widths[COLUMN_LIMIT];
   buffer texts;
-  u64_array ends; // of each text, line by line
+  u64_array ends; // of each text, column by column
 };
 
 static bool is_numeric(enum column_kind kind) { return kind >= COLUMN_NUMBER; }
@@ -31,37 +32,34 @@ static struct readable readable_number(struct cell cell, enum column_kind kind) 
   }
 }
 
-static void add_readable(buffer *out, struct cell cell, enum column_kind kind, bool full_names) {
-  AUTO_BUFFER shortened = {0};
+static void add_readable(buffer *out, struct cell cell, enum column_kind kind, struct labels *labels) {
   if (cell.type == CELL_NULL) {
     buffer_add_text(out, kind == COLUMN_NAME ? "(none)" : "-");
   } else if (kind == COLUMN_NUMBER) {
     buffer_add_int(out, cell.integer);
   } else if (cell.type != CELL_TEXT) {
     buffer_add_text(out, readable_number(cell, kind).text);
-  } else if (kind == COLUMN_NAME && !full_names) {
-    short_name(&shortened, cell.text);
-    utf8_add_printable(out, buffer_span(&shortened));
+  } else if (labels) {
+    labels_add(labels, out, cell.text);
   } else {
-    const char *slash =
-        kind == COLUMN_PATH && !full_names ? memrchr(cell.text.data, '/', cell.text.size - 1) : NULL;
-    utf8_add_printable(out, slash ? span_after(cell.text, (size_t)(slash + 1 - cell.text.data)) : cell.text);
+    utf8_add_printable(out, cell.text);
   }
 }
 
-// A column of nulls or zeros says nothing, and nor does the one input's name on every row.
-static bool says_something(const struct table *table, const struct table_section *section, size_t column) {
+// A column of nulls or zeros says nothing, and nor does the only input's name on every row.
+static bool says_something(const struct grid *grid, const struct table_section *section, size_t column) {
+  const struct table *table = grid->table;
   const struct column *about = &table->columns.items[column];
   if (!about->heading || about->kind == COLUMN_SECTION) return false;
   if (about->kind == COLUMN_NAME) return true;
-  bool varies = false, has_value = false;
+  if (about->kind == COLUMN_PATH && strcmp(about->name, "input") == 0) return grid->style->several_inputs;
+  bool has_value = false;
   for (size_t row = section->first; row < section->end; row++) {
     struct cell cell = table_row(table, row)[column];
-    varies |= cell_compare(cell, table_row(table, section->first)[column]) != 0;
     has_value |=
         cell.type != CELL_NULL && (cell.type != CELL_INTEGER || cell.integer || about->kind == COLUMN_NUMBER);
   }
-  return about->kind == COLUMN_PATH && strcmp(about->name, "input") == 0 ? varies : has_value;
+  return has_value;
 }
 
 static void choose_columns(struct grid *grid, const struct table_section *section) {
@@ -69,7 +67,7 @@ static void choose_columns(struct grid *grid, const struct table_section *sectio
     for (uint32_t column = 0; column < grid->table->columns.count && grid->column_count < COLUMN_LIMIT;
          column++)
       if ((grid->table->columns.items[column].kind == COLUMN_NAME) == names &&
-          says_something(grid->table, section, column))
+          says_something(grid, section, column))
         grid->columns[grid->column_count++] = column;
 }
 
@@ -78,24 +76,45 @@ static enum column_kind kind_at(const struct grid *grid, size_t place) {
 }
 
 static struct span text_at(const struct grid *grid, size_t line, size_t place) {
-  size_t index = line * grid->column_count + place, start = index ? grid->ends.items[index - 1] : 0;
+  size_t index = place * grid->line_count + line, start = index ? grid->ends.items[index - 1] : 0;
   return (struct span){buffer_span(&grid->texts).data + start, grid->ends.items[index] - start};
+}
+
+// Names get what is left of the line. A sentence in the last column is never cut.
+static size_t room_at(const struct grid *grid, size_t place) {
+  size_t used = 2, width = grid->style->width;
+  if (!grid->has_edge || grid->style->full_names) return SIZE_MAX;
+  if (kind_at(grid, place) != COLUMN_NAME) return place + 1 < grid->column_count ? LONGEST_LABEL : SIZE_MAX;
+  for (size_t before = 0; before < place; before++) used += 2 + grid->widths[before];
+  return MAX(width - MIN(used, width), SHORTEST_NAME);
+}
+
+static void fill_column(struct grid *grid, const struct table_section *section, size_t place) {
+  uint32_t column = grid->columns[place];
+  struct labels labels = {kind_at(grid, place), room_at(grid, place)};
+  bool shortens = !grid->style->full_names && !is_numeric(labels.kind);
+  // Rows just below those shown also decide what tells a name from its like.
+  size_t end =
+      section->shown.count ? MIN(section->end, (size_t)ARRAY_LAST(section->shown) + ROWS_COMPARED) : 0;
+  for (size_t row = section->first; shortens && row < end; row++)
+    if (table_row(grid->table, row)[column].type == CELL_TEXT)
+      labels_learn(&labels, table_row(grid->table, row)[column].text);
+  for (size_t line = 0; line < grid->line_count; line++) {
+    if (line)
+      add_readable(&grid->texts, table_row(grid->table, section->shown.items[line - 1])[column], labels.kind,
+                   shortens ? &labels : NULL);
+    else
+      buffer_add_text(&grid->texts, grid->table->columns.items[column].heading);
+    ARRAY_PUSH(grid->ends, grid->texts.count);
+    grid->widths[place] = MAX(grid->widths[place], utf8_width(text_at(grid, line, place)));
+  }
+  labels_free(&labels);
 }
 
 static void fill_grid(struct grid *grid, const struct table_section *section) {
   choose_columns(grid, section);
   grid->line_count = section->shown.count + 1;
-  for (size_t line = 0; line < grid->line_count; line++)
-    for (size_t place = 0; place < grid->column_count; place++) {
-      uint32_t column = grid->columns[place];
-      if (line)
-        add_readable(&grid->texts, table_row(grid->table, section->shown.items[line - 1])[column],
-                     kind_at(grid, place), grid->style->full_names);
-      else
-        buffer_add_text(&grid->texts, grid->table->columns.items[column].heading);
-      ARRAY_PUSH(grid->ends, grid->texts.count);
-      grid->widths[place] = MAX(grid->widths[place], utf8_width(text_at(grid, line, place)));
-    }
+  for (size_t place = 0; place < grid->column_count; place++) fill_column(grid, section, place);
 }
 
 static void add_title(buffer *out, const struct titled_table *titled, const struct table_section *section) {
@@ -104,7 +123,7 @@ static void add_title(buffer *out, const struct titled_table *titled, const stru
   for (size_t column = 0; section && column < table->columns.count; column++) {
     if (table->columns.items[column].kind != COLUMN_SECTION) continue;
     buffer_add_text(out, ": ");
-    add_readable(out, table_row(table, section->first)[column], COLUMN_SECTION, true);
+    add_readable(out, table_row(table, section->first)[column], COLUMN_SECTION, NULL);
   }
 }
 
@@ -114,6 +133,7 @@ struct layout {
   void (*title)(buffer *out, struct span title, const struct table_style *style);
   void (*grid)(struct sink *sink, struct grid *grid);
   void (*remark)(buffer *out, const char *text, const struct table_style *style);
+  bool has_edge;
 };
 
 static void print_title(struct sink *sink, const struct layout *layout, const struct titled_table *titled,
@@ -140,7 +160,7 @@ static void print_document(struct sink *sink, const struct document *document, c
     }
     for (struct table_section section = {0}; table_next_section(titled->table, style->top, true, &section);) {
       print_title(sink, layout, titled, &section, style, &first);
-      struct grid grid = {titled->table, style};
+      struct grid grid = {titled->table, style, layout->has_edge};
       fill_grid(&grid, &section);
       layout->grid(sink, &grid);
       buffer_free(&grid.texts);
@@ -179,32 +199,15 @@ static void terminal_remark(buffer *out, const char *text, const struct table_st
   buffer_add_char(out, '\n');
 }
 
-// Names get what is left of the line. A sentence in the last column is never cut.
-static void fit_widths(struct grid *grid) {
-  size_t used = 0;
-  for (size_t place = 0; place < grid->column_count && !grid->style->full_names; place++) {
-    size_t left = grid->style->width - MIN(used + 2, grid->style->width);
-    if (kind_at(grid, place) == COLUMN_NAME)
-      grid->widths[place] = MIN(grid->widths[place], MAX(left, SHORTEST_NAME));
-    else if (place + 1 < grid->column_count)
-      grid->widths[place] = MIN(grid->widths[place], LONGEST_LABEL);
-    used += 2 + grid->widths[place];
-  }
-}
-
 static void terminal_grid(struct sink *sink, struct grid *grid) {
-  fit_widths(grid);
-  AUTO_BUFFER fitted = {0};
   for (size_t line = 0; line < grid->line_count; line++) {
     for (size_t place = 0; place < grid->column_count; place++) {
       enum column_kind kind = kind_at(grid, place);
-      fitted.count = 0;
-      fit_to_width(&fitted, text_at(grid, line, place), grid->widths[place]);
-      size_t padding = grid->widths[place] - utf8_width(buffer_span(&fitted));
+      struct span text = text_at(grid, line, place);
+      size_t padding = grid->widths[place] - utf8_width(text);
       buffer_add_repeated(&sink->bytes, " ", 2 + (is_numeric(kind) ? padding : 0));
       const char *code = kind == COLUMN_SHARE ? CYAN : NULL;
-      add_styled(&sink->bytes, buffer_span(&fitted), !line || kind == COLUMN_PATH ? FAINT : code,
-                 grid->style);
+      add_styled(&sink->bytes, text, !line || kind == COLUMN_PATH ? FAINT : code, grid->style);
       if (!is_numeric(kind) && place + 1 < grid->column_count)
         buffer_add_repeated(&sink->bytes, " ", padding);
     }
@@ -214,7 +217,7 @@ static void terminal_grid(struct sink *sink, struct grid *grid) {
 }
 
 void tables_print_terminal(struct sink *sink, const struct document *document) {
-  static const struct layout layout = {terminal_lead, terminal_title, terminal_grid, terminal_remark};
+  static const struct layout layout = {terminal_lead, terminal_title, terminal_grid, terminal_remark, true};
   print_document(sink, document, &layout);
 }
 

@@ -1,0 +1,24 @@
+// What the files of the summary share.
+#pragma once
+
+#include "report/summary.h"
+
+// The summary's answers, in the order in which it shows them.
+enum {
+  INFO,
+  DEVICES,
+  WORK_OPS,
+  WORK_CATEGORIES,
+  WORK_KERNELS,
+  GAPS,
+  STEPS,
+  SLICES,
+  EVENTS,
+  HOT_FUNCTIONS,
+  HOT_MODULES,
+  HOT_COMMS,
+  SUMMARY_PART_COUNT,
+};
+
+int64_t column_sum(const struct table *table, const char *column);
+void compose_timeline(struct answer *answers, name_shortener *shorten, buffer *lines);
