@@ -55,7 +55,7 @@ static void add_headline(const struct table *info, buffer *lines) {
   add_count(lines, column_sum(info, "slices"), "slice");
   add_count(lines, column_sum(info, "samples"), "sample");
   if (!column_sum(info, "slices") && !column_sum(info, "samples"))
-    buffer_add_text(lines, ", nothing was recorded");
+    buffer_add_text(lines, ", no slices or samples");
   buffer_add_char(lines, '\n');
 }
 
