@@ -19,6 +19,17 @@ static struct cell top(const struct composing *composing, size_t part, const cha
   return table_rows(table) ? table_cell(table, 0, column) : (struct cell){CELL_NULL};
 }
 
+static void add_imbalance(const struct table *devices, buffer *lines) {
+  double least = 1, most = 0;
+  for (size_t row = 0; row < table_rows(devices); row++) {
+    least = MIN(least, table_cell(devices, row, "utilization").real);
+    most = MAX(most, table_cell(devices, row, "utilization").real);
+  }
+  if (most - least >= NOTABLE)
+    buffer_format(lines, "They differ, from %s busy to %s.\n", format_share(least).text,
+                  format_share(most).text);
+}
+
 static void add_utilization(const struct composing *composing) {
   const struct table *devices = &composing->answers[DEVICES].table, *info = &composing->answers[INFO].table;
   int64_t count = (int64_t)table_rows(devices), busy = column_sum(devices, "busy_ns"),
@@ -31,6 +42,7 @@ static void add_utilization(const struct composing *composing) {
   buffer_format(composing->lines, " was busy for %s, %s of the %s from its first work to its last.\n",
                 format_duration(busy / count).text, format_share(ratio(busy, span)).text,
                 format_duration(span / count).text);
+  add_imbalance(devices, composing->lines);
   int64_t recorded = column_sum(info, "span_ns") / (int64_t)table_rows(info);
   if (span / count < recorded / 2)
     buffer_format(composing->lines, "The rest of the %s recorded lies before or after that work.\n",
@@ -81,6 +93,27 @@ static bool categories_tell(const struct composing *composing) {
   return name.type == CELL_TEXT && class_named(name.text) == CLASS_COUNT;
 }
 
+// A compiler tells the uses of one op apart by a number after a dot.
+static struct span without_number(struct span name) {
+  size_t end = name.size;
+  while (end && is_digit(name.data[end - 1])) end--;
+  return end > 1 && end < name.size && name.data[end - 1] == '.' ? (struct span){name.data, end - 1} : name;
+}
+
+static void add_namesakes(const struct table *work, buffer *lines) {
+  struct span stem = without_number(table_cell(work, 0, "name").text);
+  double share = 0;
+  int64_t count = 0;
+  for (size_t row = 1; row < table_rows(work); row++) {
+    if (!span_equal(without_number(table_cell(work, row, "name").text), stem)) continue;
+    share += table_cell(work, row, "share").real;
+    count++;
+  }
+  if (share >= NOTABLE)
+    buffer_format(lines, "With the %s other%s of that name, it takes %s.\n", format_count(count).text,
+                  count == 1 ? "" : "s", format_share(share + table_cell(work, 0, "share").real).text);
+}
+
 static void add_leader(const struct composing *composing, size_t part) {
   if (top(composing, part, "share").type == CELL_NULL || top(composing, part, "name").type == CELL_NULL)
     return;
@@ -92,6 +125,7 @@ static void add_leader(const struct composing *composing, size_t part) {
   if (kernels > 1)
     buffer_format(composing->lines, ", spread over %s kernel names", format_count(kernels).text);
   buffer_add_text(composing->lines, ".\n");
+  add_namesakes(&composing->answers[part].table, composing->lines);
 }
 
 static int64_t median(const struct table *table, const char *column) {
@@ -138,6 +172,7 @@ static void compose_work(const struct composing *composing) {
   answers[WORK_OPS].hidden = leader != WORK_OPS;
   answers[WORK_CATEGORIES].hidden = leader != WORK_CATEGORIES;
   answers[SLICES].hidden = true;
+  answers[INFO].hidden |= table_rows(&answers[DEVICES].table) >= table_rows(&answers[INFO].table);
   add_utilization(composing);
   add_leader(composing, leader);
   add_kinds_of_work(composing);

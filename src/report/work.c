@@ -83,14 +83,20 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
   ARRAY_FREE(sums);
 }
 
+static double peak_multiple(const int64_t *effort) {
+  return effort[RATED_NS] ? (double)effort[IDEAL_PS] / 1e3 / (double)effort[RATED_NS] : 0;
+}
+
+// An op that only starts a transfer is credited with all its bytes. Caches can beat the peak, but not so far.
+static bool has_rate(const int64_t *effort) { return effort[TIMED_NS] && peak_multiple(effort) <= 100; }
+
 static struct cell rate(const int64_t *effort) {
-  return effort[TIMED_NS] ? cell_real((double)effort[AMOUNT] * 1e9 / (double)effort[TIMED_NS])
+  return has_rate(effort) ? cell_real((double)effort[AMOUNT] * 1e9 / (double)effort[TIMED_NS])
                           : cell_int(UNKNOWN);
 }
 
 static struct cell share_of_peak(const int64_t *effort) {
-  return effort[RATED_NS] ? cell_real((double)effort[IDEAL_PS] / 1e3 / (double)effort[RATED_NS])
-                          : cell_int(UNKNOWN);
+  return has_rate(effort) && effort[RATED_NS] ? cell_real(peak_multiple(effort)) : cell_int(UNKNOWN);
 }
 
 static void finish(const struct partial *partial, size_t key, struct table *table) {

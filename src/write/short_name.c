@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/utf8.h"
+#include "symbols/demangle.h"
 
 static bool ends_identifier(char c) { return isalnum((uint8_t)c) || c == '_'; }
 
@@ -19,7 +20,7 @@ static size_t group_end(struct span name, size_t start) {
   return 0;
 }
 
-void short_name(buffer *out, struct span name) {
+static void shorten(buffer *out, struct span name) {
   bool is_function = span_take_prefix(&name, "void ");
   if (!is_function && !span_contains(name, "::") && !span_contains(name, ">(") &&
       !span_contains(name, "*, ")) {
@@ -40,6 +41,24 @@ void short_name(buffer *out, struct span name) {
       buffer_add_char(out, *rest.data);
     i = end ? end : i + 1;
   }
+}
+
+// Kernels often come mangled, or demangled with the suffix of their symbol.
+void spell_name(buffer *out, struct span name) {
+  const char *suffix = span_starts_with(name, "_Z") ? memchr(name.data, '.', name.size) : NULL;
+  if (!suffix && span_ends_with(name, "]"))
+    suffix = memmem(name.data, name.size, " [clone ", strlen(" [clone "));
+  size_t start = out->count;
+  struct span bare = suffix ? span_between(name.data, suffix) : name;
+  demangle(out, bare);
+  if (span_starts_with(span_after(buffer_span(out), start), "_Z"))
+    buffer_add(out, span_after(name, bare.size));
+}
+
+void short_name(buffer *out, struct span name) {
+  AUTO_BUFFER spelled = {0};
+  spell_name(&spelled, name);
+  shorten(out, buffer_span(&spelled));
 }
 
 void fit_to_width(buffer *out, struct span text, size_t width) {

@@ -2,6 +2,8 @@
 
 #include "base/buffer.h"
 
+// Appends a name as its source spells it.
+void spell_name(buffer *out, struct span name);
 // Appends a C++ name without its return type, template arguments and parameters. Other names stay as they
 // are.
 void short_name(buffer *out, struct span name);

@@ -57,6 +57,9 @@ void labels_learn(struct labels *labels, struct span text) {
   ++*uses_of(labels, form, SPAN(""));
   if (labels->kind == COLUMN_PATH) learn_path(labels, text);
   if (labels->kind != COLUMN_NAME || span_equal(text, buffer_span(&shortened))) return;
+  AUTO_BUFFER spelled = {0};
+  spell_name(&spelled, text);
+  text = buffer_span(&spelled);
   struct keys counted = {0};
   for (struct span word; (word = take_word(&text)).size;) {
     size_t before = counted.list.count;
@@ -77,6 +80,9 @@ static void add_distinct_path(const struct labels *labels, buffer *out, struct s
 // Instances of one template are known by the word that fewest of the others have, and the longest of those.
 static void add_telling_word(struct labels *labels, buffer *label, string_id form, struct span name) {
   uint32_t all = *uses_of(labels, form, SPAN("")), fewest = all;
+  AUTO_BUFFER spelled = {0};
+  spell_name(&spelled, name);
+  name = buffer_span(&spelled);
   struct span best = {0};
   for (struct span word; (word = take_word(&name)).size;) {
     uint32_t uses = *uses_of(labels, form, word);

@@ -61,3 +61,13 @@ def test_programs_get_the_same_tables_by_name(sonde):
 def test_a_name_cannot_add_lines(sonde):
     lead, _ = summary(sonde, trace([kernel("a\nb" + "c" * 500, 0, 1)]))
     assert len(lead.splitlines()) == 3 and max(map(len, lead.splitlines())) < 120
+
+
+def test_numbered_uses_of_one_op_are_added_up(sonde):
+    lead, _ = summary(sonde, trace([kernel("attend.1", 0, 40), kernel("attend.22", 40, 70), kernel("dot.3", 70, 100)]))
+    assert "With the 1 other of that name, it takes 70.0%." in lead
+
+
+def test_an_average_does_not_hide_unequal_devices(sonde):
+    lead, _ = summary(sonde, trace([kernel("k", 0, 100), kernel("k", 0, 10, device=1), kernel("k", 90, 100, device=1)]))
+    assert "from 20.0% busy to 100" in lead

@@ -103,6 +103,11 @@ def test_template_names_keep_what_tells_them_apart(sonde):
     assert shown_names(work(sonde, path, "--full-names")) == names
 
 
+def test_mangled_kernels_are_spelled_out(sonde):
+    path = kernels(sonde, ["_ZN2ck6kentryIfEEvT_.kd", "void ck::kentry<int>(int) [clone .kd]", "_Zany.1"])
+    assert shown_names(work(sonde, path)) == ["ck::kentry<…float…>", "ck::kentry<…int…>", "_Zany.1"]
+
+
 def test_people_get_the_top_rows_and_programs_all(sonde):
     path = kernels(sonde, [f"k{i}" for i in range(30)])
     assert "and 5 more" in work(sonde, path)
