@@ -88,8 +88,10 @@ static bool add_stream(struct input_list *list, const struct place *place, struc
   const struct reader *reader = place->named && list->forced && head.size ? list->forced : reader_for(head);
   if (!reader && place->named) {
     reader_explain_refusal(head, error);
-    if (!head.size && stream_damage(*stream))
+    if (!head.size && stream_damage(*stream)) {
       error_set(error, "%s, and nothing comes before that", stream_damage(*stream));
+      error_set_fix(error, "check that the copy is whole");
+    }
     return FAIL_IN(error, "%s", place->name);
   }
   if (!reader) note_skipped(place, head);

@@ -110,8 +110,9 @@ static void add_namesakes(const struct table *work, buffer *lines) {
     count++;
   }
   if (share >= NOTABLE)
-    buffer_format(lines, "With the %s other%s of that name, it takes %s.\n", format_count(count).text,
-                  count == 1 ? "" : "s", format_share(share + table_cell(work, 0, "share").real).text);
+    buffer_format(lines, "Counting %s other%s with the same name but for the number, it is %s.\n",
+                  format_count(count).text, count == 1 ? "" : "s",
+                  format_share(share + table_cell(work, 0, "share").real).text);
 }
 
 static void add_leader(const struct composing *composing, size_t part) {
@@ -128,12 +129,17 @@ static void add_leader(const struct composing *composing, size_t part) {
   add_namesakes(&composing->answers[part].table, composing->lines);
 }
 
-static int64_t median(const struct table *table, const char *column) {
-  AUTO_FREE struct sort_item *items = NEW(struct sort_item, table_rows(table));
-  for (size_t row = 0; row < table_rows(table); row++)
-    items[row].key = table_cell(table, row, column).integer;
-  sort_items(items, table_rows(table));
-  return items[(table_rows(table) - 1) / 2].key;
+struct spread {
+  int64_t least, median, most;
+};
+
+// Of two in the middle the greater is taken, since a recording often ends in a stub of a step.
+static struct spread spread_of(const struct table *table, const char *column) {
+  size_t count = table_rows(table);
+  AUTO_FREE struct sort_item *items = NEW(struct sort_item, count);
+  for (size_t row = 0; row < count; row++) items[row].key = table_cell(table, row, column).integer;
+  sort_items(items, count);
+  return (struct spread){items[0].key, items[count / 2].key, items[count - 1].key};
 }
 
 static void add_steps(const struct composing *composing) {
@@ -142,11 +148,13 @@ static void add_steps(const struct composing *composing) {
   for (size_t row = 0; row < table_rows(steps); row++)
     count += !row || cell_compare(table_cell(steps, row, "step"), table_cell(steps, row - 1, "step")) != 0;
   if (count < 2) return;
-  buffer_format(composing->lines, "The median of %s steps takes %s", format_count(count).text,
-                format_duration(median(steps, "duration_ns")).text);
-  int64_t on_device = median(steps, "device_duration_ns");
-  if (on_device) buffer_format(composing->lines, ", and its work %s", format_duration(on_device).text);
-  buffer_add_text(composing->lines, "; -r steps lists them.\n");
+  struct spread marked = spread_of(steps, "duration_ns");
+  buffer_format(composing->lines, "%s steps take from %s to %s, with a median of %s",
+                format_count(count).text, format_duration(marked.least).text,
+                format_duration(marked.most).text, format_duration(marked.median).text);
+  int64_t on_device = spread_of(steps, "device_duration_ns").median;
+  if (on_device) buffer_format(composing->lines, " (%s for their work)", format_duration(on_device).text);
+  buffer_add_text(composing->lines, ".\n");
 }
 
 static void add_longest_slice(const struct composing *composing) {

@@ -18,7 +18,7 @@ struct effort {
 struct sum {
   int64_t count, total;
   struct effort flops, bytes;
-  enum slice_class class; // names the row when a category is missing
+  enum slice_class class;
 };
 
 static void effort_add(struct effort *effort, int64_t amount, int64_t duration, int64_t peak) {
@@ -46,7 +46,8 @@ static void move_to_partial(struct partial *partial, const struct trace *trace, 
   TALLY_ADD(&partial->tallies[ROWS], text, sum->count, sum->total, sum->flops.amount, sum->flops.timed,
             sum->flops.rated, saturating_round(sum->flops.ideal * 1e12), sum->bytes.amount, sum->bytes.timed,
             sum->bytes.rated, saturating_round(sum->bytes.ideal * 1e12));
-  TALLY_ADD(&partial->tallies[KERNELS], text, fold_text(partial, trace, kernel));
+  if (sum->class != CLASS_MEMORY)
+    TALLY_ADD(&partial->tallies[KERNELS], text, fold_text(partial, trace, kernel));
 }
 
 static void fold_aggregates(struct partial *partial, const struct trace *trace, size_t key) {
@@ -88,15 +89,18 @@ static double peak_multiple(const int64_t *effort) {
 }
 
 // An op that only starts a transfer is credited with all its bytes. Caches can beat the peak, but not so far.
-static bool has_rate(const int64_t *effort) { return effort[TIMED_NS] && peak_multiple(effort) <= 100; }
-
-static struct cell rate(const int64_t *effort) {
-  return has_rate(effort) ? cell_real((double)effort[AMOUNT] * 1e9 / (double)effort[TIMED_NS])
-                          : cell_int(UNKNOWN);
+// Nor does one small memset say how fast a whole op went.
+static bool has_rate(const int64_t *effort, int64_t total) {
+  return effort[TIMED_NS] > total / 2 && peak_multiple(effort) <= 100;
 }
 
-static struct cell share_of_peak(const int64_t *effort) {
-  return has_rate(effort) && effort[RATED_NS] ? cell_real(peak_multiple(effort)) : cell_int(UNKNOWN);
+static struct cell rate(const int64_t *effort, int64_t total) {
+  return has_rate(effort, total) ? cell_real((double)effort[AMOUNT] * 1e9 / (double)effort[TIMED_NS])
+                                 : cell_int(UNKNOWN);
+}
+
+static struct cell share_of_peak(const int64_t *effort, int64_t total) {
+  return has_rate(effort, total) && effort[RATED_NS] ? cell_real(peak_multiple(effort)) : cell_int(UNKNOWN);
 }
 
 static void finish(const struct partial *partial, size_t key, struct table *table) {
@@ -121,8 +125,9 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
     const int64_t *row = tally_row(rows, i);
     TABLE_ADD_ROW(table, partial_cell(partial, row[NAME]), cell_int(row[COUNT]), cell_int(row[TOTAL_NS]),
                   cell_ratio(row[TOTAL_NS], all), cell_int(row[FLOPS]), cell_int(row[BYTES]),
-                  rate(row + FLOPS), share_of_peak(row + FLOPS), rate(row + BYTES),
-                  share_of_peak(row + BYTES), cell_int(kernels[row[NAME]]));
+                  rate(row + FLOPS, row[TOTAL_NS]), share_of_peak(row + FLOPS, row[TOTAL_NS]),
+                  rate(row + BYTES, row[TOTAL_NS]), share_of_peak(row + BYTES, row[TOTAL_NS]),
+                  cell_int(kernels[row[NAME]]));
   }
   table_sort(table, "-total_ns name");
 }

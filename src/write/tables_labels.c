@@ -83,6 +83,7 @@ static void add_telling_word(struct labels *labels, buffer *label, string_id for
   AUTO_BUFFER spelled = {0};
   spell_name(&spelled, name);
   name = buffer_span(&spelled);
+  span_take_prefix(&name, "void ");
   struct span best = {0};
   for (struct span word; (word = take_word(&name)).size;) {
     uint32_t uses = *uses_of(labels, form, word);

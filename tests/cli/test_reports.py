@@ -61,12 +61,12 @@ def test_bookkeeping_is_for_programs_only(sonde):
 
 @pytest.mark.parametrize("key, expected", [
     ("kernel", [("gemm", 2, 70, 1), ("add", 1, 60, 1), ("ncclAllReduce", 1, 50, 1), ("reduce", 1, 15, 1),
-                ("Memcpy DtoH", 1, 10, 1)]),
+                ("Memcpy DtoH", 1, 10, 0)]),
     ("op", [("aten::mm", 3, 85, 2), ("aten::add", 1, 60, 1), ("c10d::allreduce_", 1, 50, 1),
-            ("aten::copy_", 1, 10, 1)]),
-    ("category", [("compute", 4, 145, 3), ("communication", 1, 50, 1), ("memory", 1, 10, 1)]),
-    ("scope", [("forward", 3, 105, 3), (None, 3, 100, 3)]),
-    ("source", [(None, 6, 205, 5)]),
+            ("aten::copy_", 1, 10, 0)]),
+    ("category", [("compute", 4, 145, 3), ("communication", 1, 50, 1), ("memory", 1, 10, 0)]),
+    ("scope", [("forward", 3, 105, 3), (None, 3, 100, 2)]),
+    ("source", [(None, 6, 205, 4)]),
 ])
 def test_work_by_each_key(sonde, run, key, expected):
     rows = sonde.rows("work", "--by", key, run)
@@ -83,10 +83,11 @@ def test_work_by_shape(sonde):
     assert (slow, quick) == (20, 5) and "3" in first and "8" in second
 
 
-def test_a_rate_counts_only_the_work_that_gives_an_amount(sonde):
+@pytest.mark.parametrize("unmeasured, rate", [(1, 4e9), (50, None)])
+def test_a_rate_needs_an_amount_for_most_of_the_time(sonde, unmeasured, rate):
     path = sonde.write("t.json", trace([kernel("Memcpy HtoD", 0, 2, category="gpu_memcpy", bytes=8000),
-                                        kernel("Memcpy HtoD", 5, 50, category="gpu_memcpy")]))
-    assert pick(sonde.rows("work", path), "bytes", "bytes_per_s", "peak_bytes_share") == [(8000, 4e9, None)]
+                                        kernel("Memcpy HtoD", 5, 5 + unmeasured, category="gpu_memcpy")]))
+    assert pick(sonde.rows("work", path), "bytes", "bytes_per_s", "peak_bytes_share") == [(8000, rate, None)]
 
 
 def test_tracks(sonde, run):

@@ -16,7 +16,7 @@ def test_it_leads_with_the_device_and_its_main_op(sonde):
     assert "aten::mm leads with 41.5% of the 205 µs of work, spread over 2 kernel names." in lead
     assert "(60.0%) is not hidden behind compute" in lead
     assert "57.1% of the idle time is spent waiting for the host" in lead
-    assert "2 steps" in lead
+    assert "2 steps take from 100 µs to 200 µs" in lead
     assert titles == ["Devices", "Device work by op", "Device work by kernel"]
 
 
@@ -33,7 +33,8 @@ def test_a_device_that_mostly_moves_data(sonde):
 
 
 def test_a_long_wait_on_the_host_is_not_the_story(sonde):
-    path = sonde.write("t.json", trace([host("warm_up", 0, 9_000_000), *launched(9, kernel("k", 20, 50))]))
+    path = sonde.write("t.json", trace([host("warm_up", 0, 9_000_000, "python_function"),
+                                        *launched(9, kernel("k", 20, 50))]))
     output = sonde.run("report", path).stdout
     assert "k leads with 100" in output and "The rest of the 9.00 s" in output and "warm_up" not in output
 
@@ -65,7 +66,7 @@ def test_a_name_cannot_add_lines(sonde):
 
 def test_numbered_uses_of_one_op_are_added_up(sonde):
     lead, _ = summary(sonde, trace([kernel("attend.1", 0, 40), kernel("attend.22", 40, 70), kernel("dot.3", 70, 100)]))
-    assert "With the 1 other of that name, it takes 70.0%." in lead
+    assert "Counting 1 other with the same name but for the number, it is 70.0%." in lead
 
 
 def test_an_average_does_not_hide_unequal_devices(sonde):

@@ -104,8 +104,8 @@ def test_template_names_keep_what_tells_them_apart(sonde):
 
 
 def test_mangled_kernels_are_spelled_out(sonde):
-    path = kernels(sonde, ["_ZN2ck6kentryIfEEvT_.kd", "void ck::kentry<int>(int) [clone .kd]", "_Zany.1"])
-    assert shown_names(work(sonde, path)) == ["ck::kentry<…float…>", "ck::kentry<…int…>", "_Zany.1"]
+    path = kernels(sonde, ["_ZN2ck6kentryIfEEvT_.kd", "void ck::kentry<int>(int) [clone .kd]", "_Z9.1"])
+    assert shown_names(work(sonde, path)) == ["ck::kentry<…float…>", "ck::kentry<…int…>", "_Z9.1"]
 
 
 def test_people_get_the_top_rows_and_programs_all(sonde):
@@ -118,7 +118,7 @@ def test_people_get_the_top_rows_and_programs_all(sonde):
 @pytest.mark.parametrize("paths, labels", [
     (["job/a.json", "job/b.json"], ["a.json", "b.json"]),
     (["job/rank0/out/t.json", "job/rank1/out/t.json"], ["rank0/…", "rank1/…"]),
-    (["t.json", "old/t.json"], ["t.json", "old/…"]),
+    (["t.json", "old/t.json"], ["t.json", "old/t.json"]),
 ])
 def test_inputs_are_told_apart(sonde, paths, labels):
     for path in paths:
