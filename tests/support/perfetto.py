@@ -4,6 +4,13 @@ from pathlib import Path
 
 from support.peers import location, run_offline
 
+IMPORT_ERRORS = """
+    SELECT name, idx, severity, value FROM stats
+    WHERE value > 0 AND (severity != 'info' OR name IN (
+      'track_event_tokenizer_errors', 'track_event_parser_errors', 'tokenizer_skipped_packets',
+      'interned_data_tokenizer_errors', 'track_hierarchy_missing_uuid',
+      'flow_step_without_start', 'flow_end_without_start'))"""
+
 
 def query(trace, sql):
     """The rows, as dictionaries."""
@@ -13,9 +20,4 @@ def query(trace, sql):
 
 def import_errors(trace):
     """Some faults raise none, so also compare what was imported with what was written."""
-    return query(trace, """
-        SELECT name, idx, severity, value FROM stats
-        WHERE value > 0 AND (severity != 'info' OR name IN (
-          'track_event_tokenizer_errors', 'track_event_parser_errors', 'tokenizer_skipped_packets',
-          'interned_data_tokenizer_errors', 'track_hierarchy_missing_uuid',
-          'flow_step_without_start', 'flow_end_without_start'))""")
+    return query(trace, IMPORT_ERRORS)
