@@ -37,6 +37,7 @@
     const room = Math.floor((width - 6) / CHARACTER_WIDTH);
     if (room < 3) return '';
     if (label.length <= room) return label;
+    if (room < 12) return `${label.slice(0, room - 1)}…`; // too little for both ends to say anything
     const tail = Math.floor(room / 3);
     return `${label.slice(0, room - tail - 1)}…${label.slice(-tail)}`;
   }

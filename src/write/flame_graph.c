@@ -46,12 +46,13 @@ static struct readable readable_value(const struct drawing *drawing, int64_t val
                                                                     : format_count(value);
 }
 
-enum box_kind { BOX_ROOT, BOX_PROGRAM, BOX_KERNEL, BOX_DEVICE };
+enum box_kind { BOX_ROOT, BOX_PROGRAM, BOX_KERNEL, BOX_SCOPE, BOX_DEVICE };
 
 static enum box_kind kind_of(const struct profile *profile, uint32_t stack) {
   uint32_t module = stacks_top(&profile->stacks, stack)->module;
   if (profile->stacks.list.items[stack].caller == NONE) return BOX_ROOT;
   if (module == NONE) return BOX_PROGRAM;
+  if (module == profile->scope_module) return BOX_SCOPE;
   return module == profile->device_module ? BOX_DEVICE : BOX_KERNEL;
 }
 
@@ -63,6 +64,7 @@ static void add_fill(buffer *out, struct span name, enum box_kind kind) {
       [BOX_ROOT] = {210, 1, 6, 82, 1},      // grey
       [BOX_PROGRAM] = {8, 40, 88, 66, 10},  // warm
       [BOX_KERNEL] = {196, 24, 62, 66, 10}, // blue
+      [BOX_SCOPE] = {62, 24, 46, 76, 8},    // pale olive
       [BOX_DEVICE] = {105, 55, 48, 60, 14}, // green
   };
   uint64_t hash = hash_span(name);
@@ -135,6 +137,15 @@ static void draw_boxes(struct sink *sink, const struct drawing *drawing) {
   }
 }
 
+// Events' names speak for themselves; the metrics of slices need a few words.
+static void add_caption(const struct drawing *drawing) {
+  const char *name = strings_text(&drawing->tree->profile.strings, drawing->tree->metric->name);
+  if (strcmp(name, METRIC_DEVICE) == 0) name = "Device work (green), on top of what launched it";
+  if (strcmp(name, METRIC_HOST) == 0) name = "Time in the host's slices, over all threads";
+  add_xml_text(drawing->out, span_of(name));
+  buffer_format(drawing->out, ": %s in all.", readable_value(drawing, drawing->total).text);
+}
+
 static void draw_header(const struct drawing *drawing, const struct timeline *timeline, size_t height) {
   buffer *out = drawing->out;
   const struct trace *first = timeline->traces.items;
@@ -147,8 +158,7 @@ static void draw_header(const struct drawing *drawing, const struct timeline *ti
   add_xml_text(out, trace_span(first, first->name));
   if (timeline->traces.count > 1) buffer_format(out, " and %zu more", timeline->traces.count - 1);
   buffer_format(out, "</text>\n<text class=\"remark\" x=\"%d\" y=\"46\">", MARGIN);
-  add_xml_text(out, strings_span(&drawing->tree->profile.strings, drawing->tree->metric->name));
-  buffer_format(out, ": %s in all.", readable_value(drawing, drawing->total).text);
+  add_caption(drawing);
   if (drawing->left_out)
     buffer_format(out, " %s boxes under %s each are not drawn; their callers include them.",
                   format_count((int64_t)drawing->left_out).text,

@@ -93,7 +93,7 @@ static void add_samples(struct source *source) {
 
 bool profile_build(struct profile *profile, const struct timeline *timeline, bool with_addresses,
                    struct error *error) {
-  *profile = (struct profile){.device_module = NONE, .with_addresses = with_addresses};
+  *profile = (struct profile){.device_module = NONE, .scope_module = NONE, .with_addresses = with_addresses};
   ARRAY_EACH (trace, timeline->traces) {
     struct source source = {profile, trace};
     add_samples(&source);

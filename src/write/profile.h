@@ -22,8 +22,8 @@ struct profile {
   struct strings strings;
   struct stacks stacks;
   ARRAY(struct metric) metrics;
-  uint32_t device_module; // of the frames that are device work, or NONE
-  bool with_addresses;    // otherwise the frames of one function are one
+  uint32_t device_module, scope_module; // of the frames that are device work and name scopes, or NONE
+  bool with_addresses;                  // otherwise the frames of one function are one
 };
 
 // Fails when the timeline has nothing to weigh. The profile must be freed either way.

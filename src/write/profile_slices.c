@@ -92,6 +92,13 @@ static void add_host(struct source *source) {
   }
 }
 
+// A module that only says what kind of frame this is, made on first use.
+static uint32_t marker(struct profile *profile, uint32_t *module, const char *name) {
+  if (*module == NONE)
+    *module = stacks_add_module(&profile->stacks, (struct module){strings_add_text(&profile->strings, name)});
+  return *module;
+}
+
 // One level of "jit(step)/jvp(block/dense)/dot". A slash inside brackets does not end it.
 static struct span take_scope_level(struct span *rest) {
   size_t size = 0;
@@ -109,9 +116,10 @@ static uint32_t add_scope(struct source *source, uint32_t caller, string_id scop
   if (!scope) return caller;
   uint32_t known = keys_add(&source->scopes, caller, scope);
   if (known < source->scope_stacks.count) return source->scope_stacks.items[known];
+  uint32_t module = marker(source->profile, &source->profile->scope_module, "[scope]");
   for (struct span rest = trace_span(source->trace, scope); rest.size;) {
     struct span level = take_scope_level(&rest);
-    if (level.size) caller = add_call(source, caller, strings_add(&source->profile->strings, level), NONE);
+    if (level.size) caller = add_call(source, caller, strings_add(&source->profile->strings, level), module);
   }
   ARRAY_PUSH(source->scope_stacks, caller);
   return caller;
@@ -124,10 +132,8 @@ static uint32_t device_root(struct source *source, uint32_t track) {
 
 static uint32_t add_device_call(struct source *source, uint32_t caller, string_id name) {
   struct profile *profile = source->profile;
-  if (profile->device_module == NONE)
-    profile->device_module = stacks_add_module(
-        &profile->stacks, (struct module){strings_add(&profile->strings, SPAN("[device]"))});
-  return add_call(source, caller, add_string(source, name), profile->device_module);
+  return add_call(source, caller, add_string(source, name),
+                  marker(profile, &profile->device_module, "[device]"));
 }
 
 // A scope that came from around the launch is in its stack already. One that a compiler gave is not, and is
