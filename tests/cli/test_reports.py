@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from support.tiny_xspace import tpu
 from support.training_run import US, host, kernel, launched, pick, trace, two_steps
 
 
@@ -170,3 +171,23 @@ def test_busy_and_idle_time_agree_with_counting_each_microsecond(sonde, seed):
     tracks = sonde.column("tracks", "busy_ns", path, key="track")
     for name, idle in sonde.column("gaps", "total_ns", "--by", "track", path).items():
         assert idle + tracks[name] == device["span_ns"]
+
+
+def test_rates_against_each_device_s_own_peak(sonde):
+    slow = sonde.write("slow.pb", tpu(2.0, 4.0, (10, None), flops=10**7, size=10**4))
+    fast = sonde.write("fast.pb", tpu(10.0, 10.0, (10, None), flops=10**7, size=10**4))
+    columns = "flops", "flops_per_s", "peak_flops_share", "bytes", "bytes_per_s", "peak_bytes_share"
+    assert pick(sonde.rows("work", slow), *columns)[0] == pytest.approx((10**7, 1e12, 0.5, 10**4, 1e9, 0.25))
+    assert pick(sonde.rows("work", slow, fast), *columns)[0] == pytest.approx((2e7, 1e12, 0.3, 2e4, 1e9, 0.175))
+
+
+def test_an_impossible_rate_is_left_out(sonde):
+    path = sonde.write("t.pb", tpu(1.0, 1.0, (1, None), flops=0, size=10**9))
+    assert pick(sonde.rows("work", path), "bytes", "bytes_per_s", "peak_bytes_share") == [(10**9, None, None)]
+
+
+def test_sums_count_but_give_no_percentiles(sonde):
+    path = sonde.write("t.pb", tpu(1.0, 1.0, (10, None), (70, 5), flops=0, size=0))
+    for report in ("slices", "work"):
+        assert pick(sonde.rows(report, path), "name", "count", "total_ns") == [("dot", 6, 80)]
+    assert [(row["p50_ns"], row["max_ns"]) for row in sonde.rows("slices", path)] == [(None, None)]
