@@ -64,7 +64,7 @@ static void add_fill(buffer *out, struct span name, enum box_kind kind) {
       [BOX_ROOT] = {210, 1, 6, 82, 1},      // grey
       [BOX_PROGRAM] = {8, 40, 88, 66, 10},  // warm
       [BOX_KERNEL] = {196, 24, 62, 66, 10}, // blue
-      [BOX_SCOPE] = {62, 24, 46, 76, 8},    // pale olive
+      [BOX_SCOPE] = {215, 20, 55, 80, 8},   // pale blue
       [BOX_DEVICE] = {105, 55, 48, 60, 14}, // green
   };
   uint64_t hash = hash_span(name);

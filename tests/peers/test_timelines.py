@@ -116,8 +116,12 @@ def test_merged_inputs_stay_apart(sonde):
     assert found["starts"] == [(0,), (7000,)]
 
 
-def test_slices_merge_with_samples(sonde):
-    inputs = [sonde.write("trace.json", document(training())), ROOT / "examples/recording"]
+ONE_OF_EACH_FORMAT = {case.values[0][0].relative_to(CORPUS).parts[0]: case.values[0] for case in corpus_cases()}
+
+
+@pytest.mark.parametrize("others", [[], *([sum(ONE_OF_EACH_FORMAT.values(), [])] if ONE_OF_EACH_FORMAT else [])])
+def test_formats_merge(sonde, others):
+    inputs = [sonde.write("trace.json", document(training())), ROOT / "examples/recording", *others]
     found = check_whole(sonde, *inputs, samples="SELECT count(*) FROM perf_sample")
     assert found["samples"] == [(sum(row["samples"] for row in sonde.rows("info", *inputs)),)]
 
