@@ -4,6 +4,7 @@ import xml.etree.ElementTree as ElementTree
 import pytest
 
 from support.timelines import document, event, kernel, tangle, training
+from support.tiny_xspace import tpu
 
 STEP = "main;ProfilerStep#N"
 GEMM = f"{STEP};forward;aten::mm;cudaLaunchKernel;gemm"
@@ -90,3 +91,10 @@ def test_perfetto_output_does_not_depend_on_threads(sonde):
     for threads in (1, 4):
         sonde.run("convert", trace, "--threads", threads, "-o", f"{threads}.pftrace")
     assert (sonde.folder / "1.pftrace").read_bytes() == (sonde.folder / "4.pftrace").read_bytes()
+
+
+def test_sums_are_in_stacks_but_not_on_a_timeline(sonde):
+    trace = sonde.write("tpu.xplane.pb", tpu(1.0, 1.0, (10, None), (60, 3), flops=1, size=1))
+    assert list(sonde.folded(trace).values()) == [70_000]
+    assert list(sonde.folded(trace, "--count").values()) == [4]
+    assert "only as sums" in sonde.run("convert", trace, "-o", "out.pftrace", "--strict", status=1).stderr
