@@ -47,6 +47,18 @@ static int64_t figure(const struct xevent *event, enum stat_role role, int64_t f
   return value < 0 ? fallback : value;
 }
 
+// Both halves of an asynchronous op carry its figures, and the first takes a few nanoseconds.
+static void add_figures(struct trace *part, const struct xevent *event, struct facts *facts) {
+  if (span_ends_with(event_text(event, ROLE_HLO_CATEGORY), "-start")) {
+    NOTE_INFO(&part->notes, "async_figures_once",
+              event_has(event, ROLE_FLOPS) || event_has(event, ROLE_BYTES),
+              "the flops and bytes of asynchronous ops count at their -done, and not at their -start too");
+    return;
+  }
+  facts->flops = figure(event, ROLE_FLOPS, UNKNOWN);
+  facts->bytes = figure(event, ROLE_BYTES, bytes_copied(event_text(event, ROLE_COPY_DETAILS)));
+}
+
 static void describe_work(struct worker *worker, const struct xevent *event, struct facts *facts) {
   struct hlo_op op = xspace_find_hlo_op(worker->space, event);
   facts->op = is_named_after_op(event) ? event->name : event_string(worker, event, ROLE_HLO_OP);
@@ -54,8 +66,7 @@ static void describe_work(struct worker *worker, const struct xevent *event, str
   facts->scope = event_string(worker, event, ROLE_SCOPE);
   use_framework_op(worker, event_text(event, ROLE_FRAMEWORK_OP), facts);
   if (!facts->scope) facts->scope = worker_shared(worker, op.scope);
-  facts->flops = figure(event, ROLE_FLOPS, UNKNOWN);
-  facts->bytes = figure(event, ROLE_BYTES, bytes_copied(event_text(event, ROLE_COPY_DETAILS)));
+  add_figures(&worker->batch.part, event, facts);
   if (!(worker->space->options->needs & NEED_ORIGINS)) return;
   facts->source = event_string(worker, event, ROLE_SOURCE);
   if (!facts->source) facts->source = worker_shared(worker, op.source);
