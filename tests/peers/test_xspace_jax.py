@@ -31,6 +31,15 @@ def test_every_event_reaches_perfetto(sonde, profile):
     assert {row["name"]: row["events"] for row in rows} == profile.counts
 
 
+def test_every_event_reaches_json(sonde, profile):
+    sonde.run("convert", "-o", "out.json", profile.file)
+    with open(sonde.folder / "out.json") as file:
+        # Keeping only the names saves a gigabyte.
+        trace = json.load(file, object_hook=lambda item: item["name"] if item.get("ph") in ("X", "i", "b") else
+                          None if "ph" in item else item)
+    assert collections.Counter(filter(None, trace["traceEvents"])) == profile.counts
+
+
 def test_the_log_folder_is_one_input_for_each_host(sonde, profile):
     logs = shutil.copytree(profile.folder, sonde.folder / "logs")
     assert list(logs.rglob("*.trace.json.gz"))
