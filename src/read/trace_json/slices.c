@@ -212,6 +212,8 @@ static void read_uncategorised_arguments(struct adding *adding, struct json *arg
       span_to_int(value, key.data[0] == 'B' ? &begin : &end);
     else if (span_is(key, "Task Type"))
       adding->slice.class = class_of_task(value, adding->name_kind);
+    else if (span_is(key, "avg ms") && !adding->slice.start)
+      adding->slice.class = CLASS_BOOKKEEPING; // clang's totals
     else if (span_is(key, "correlation_id"))
       add_correlation(adding, value);
     else
