@@ -69,7 +69,7 @@ static void build_command(text_list *words, const struct source_run *run, unsign
   static const char *const fixed[] = {"perf",
                                       "record",
                                       "--control=fifo:ctl,ack",
-                                      "--output=" DATA_NAME,
+                                      ("--output=" DATA_NAME),
                                       "--no-buildid-cache",
                                       "--no-bpf-event",
                                       "--clockid=mono"};

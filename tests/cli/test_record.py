@@ -324,7 +324,8 @@ def test_an_interrupt_before_the_start_leaves_nothing(sonde, start):
 
 @pytest.mark.parametrize("prelude", ["", "trap '' TERM;"])
 def test_duration_ends_the_command_after_the_capture_is_safe(sonde, prelude):
-    result = sonde.run("record", "-q", "-o", "run", "--duration", "1s", "sh", "-c", f"{prelude} echo $$; exec sleep 120")
+    result = sonde.run("record", "-q", "-o", "run", "--duration", "1s",
+                       "sh", "-c", f"{prelude} echo $$; exec sleep 120")
     assert not is_running(int(result.stdout))
     assert manifest(sonde)["status"] == "complete"
 
