@@ -1,8 +1,12 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static void (*exhaustion_handler)(void);
 
@@ -18,10 +22,22 @@ static void *required(void *block) {
   return block;
 }
 
-void *memory_zeroed(size_t count, size_t size) { return required(calloc(MAX(count, 1), size)); }
+// Page faults are a tenth of the time that a large input takes, and huge pages need far fewer. The advice
+// covers the allocator's whole mapping, since it could not grow one that had been split.
+static void *in_huge_pages(void *block, size_t size) {
+  enum { WORTHWHILE = 4 << 20 };
+  if (size < WORTHWHILE) return block;
+  size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+  madvise((char *)block - into_page, into_page + malloc_usable_size(block), MADV_HUGEPAGE);
+  return block;
+}
+
+void *memory_zeroed(size_t count, size_t size) {
+  return in_huge_pages(required(calloc(MAX(count, 1), size)), count * size);
+}
 
 void *memory_resize(void *block, size_t count, size_t size) {
-  return required(reallocarray(block, MAX(count, 1), size));
+  return in_huge_pages(required(reallocarray(block, MAX(count, 1), size)), count * size);
 }
 
 char *memory_copy_text(const char *text) { return required(strdup(text)); }

@@ -133,7 +133,7 @@ static void load_input(void *context, void *opaque) {
   if (!job->ok || !run->answers) return;
   trace_select(&job->trace, &run->loading->selection);
   answers_request_same(&job->answers, run->answers);
-  answers_fold(&job->answers, &job->trace);
+  answers_fold(&job->answers, &job->trace, run->options.threads);
   // The input keeps the notes until they are printed.
   notes_free(&job->input->notes);
   notes_merge(&job->input->notes, &job->trace.notes);

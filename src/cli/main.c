@@ -1,4 +1,5 @@
 // The only place where the program ends.
+#include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -46,6 +47,8 @@ static void watch_ending_signals(void) {
 
 int main(int count, char **words) {
   memory_on_exhaustion(exit_for_memory);
+  // Left alone, glibc raises this limit as blocks are freed, and then copies large arrays to grow them.
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
   // A closed pipe and a file size limit then show up as failed writes.
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);

@@ -11,13 +11,22 @@ uint32_t stacks_add_frame(struct stacks *stacks, struct frame frame) {
   return id;
 }
 
+static inline bool is_stack(const struct stacks *stacks, uint32_t id, uint32_t caller, uint32_t frame) {
+  return stacks->list.items[id].caller == caller && stacks->list.items[id].frame == frame;
+}
+
+// New stacks come in runs, each the callee of the one before. Those are found by looking there, and stay out
+// of the index, which keeps it small and most lookups within one cache line.
 uint32_t stacks_add(struct stacks *stacks, uint32_t caller, uint32_t frame) {
-  struct index_probe probe = index_probe(&stacks->index, hash_pair(caller, frame));
-  for (uint32_t id; index_next(&probe, &id);)
-    if (stacks->list.items[id].caller == caller && stacks->list.items[id].frame == frame) return id;
-  uint32_t id = (uint32_t)stacks->list.count;
+  uint32_t next = caller + 1, id = (uint32_t)stacks->list.count;
+  if (next < id && is_stack(stacks, next, caller, frame)) return next;
+  if (next != id) {
+    struct index_probe probe = index_probe(&stacks->index, hash_pair(caller, frame));
+    for (uint32_t known; index_next(&probe, &known);)
+      if (is_stack(stacks, known, caller, frame)) return known;
+    index_insert(&stacks->index, &probe, id);
+  }
   ARRAY_PUSH(stacks->list, (struct stack){caller, frame});
-  index_insert(&stacks->index, &probe, id);
   return id;
 }
 

@@ -1,5 +1,7 @@
 #include "report/report.h"
 
+#include "base/threads.h"
+
 const struct report *const reports[] = {&info_report,   &notes_report,   &slices_report, &work_report,
                                         &tracks_report, &devices_report, &gaps_report,   &steps_report,
                                         &events_report, &hot_report};
@@ -37,10 +39,22 @@ unsigned answers_needs(const answer_list *answers) {
   return needs;
 }
 
-void answers_fold(answer_list *answers, const struct trace *trace) {
-  ARRAY_EACH (answer, *answers)
-    if (!answer->applies || answer->applies(trace))
-      answer->report->fold(&answer->partial, trace, answer->key);
+struct folding {
+  answer_list *answers;
+  const struct trace *trace;
+};
+
+static void fold_one(void *context, size_t index) {
+  const struct folding *folding = context;
+  struct answer *answer = &folding->answers->items[index];
+  if (!answer->applies || answer->applies(folding->trace))
+    answer->report->fold(&answer->partial, folding->trace, answer->key);
+}
+
+void answers_fold(answer_list *answers, const struct trace *trace, unsigned threads) {
+  enum { THREADS_ABOVE_ROWS = 50000 };
+  bool large = trace->slices.count + trace->samples.count > THREADS_ABOVE_ROWS;
+  threads_for_each(large ? threads : 1, answers->count, fold_one, &(struct folding){answers, trace});
 }
 
 static bool is_empty(const struct partial *partial) {

@@ -49,7 +49,7 @@ void answers_request(answer_list *answers, const struct report *report, size_t k
 // Asks for what `others` does, with empty partials.
 void answers_request_same(answer_list *answers, const answer_list *others);
 unsigned answers_needs(const answer_list *answers);
-void answers_fold(answer_list *answers, const struct trace *trace);
+void answers_fold(answer_list *answers, const struct trace *trace, unsigned threads);
 // Takes the partials of `later`, which holds the same requests, and leaves it empty.
 void answers_merge(answer_list *answers, answer_list *later);
 void answers_finish(answer_list *answers);

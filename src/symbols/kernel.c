@@ -24,24 +24,48 @@ static enum binary_status running_kernel_status(const struct kernel_identity *id
   return search->recorded_here && identity->reference_address ? BINARY_BY_INODE : BINARY_MISSING;
 }
 
+static void *read_running_kernel(void *context) {
+  struct kernel_symbols *symbols = context;
+  if (read_quietly("/proc/kallsyms", &symbols->text))
+    symbol_table_parse_kallsyms(&symbols->table, buffer_span(&symbols->text));
+  return NULL;
+}
+
+void kernel_symbols_prefetch(struct kernel_symbols *symbols, const struct symbol_search *search) {
+  AUTO_FREE char *copied = symbol_search_find(search, "/proc/kallsyms");
+  if (search->recorded_here && !search->kallsyms && !copied)
+    task_start(&symbols->prefetch, read_running_kernel, symbols);
+}
+
+static void forget_text(struct kernel_symbols *symbols) {
+  symbol_table_free(&symbols->table);
+  buffer_free(&symbols->text);
+}
+
 void kernel_symbols_load(struct kernel_symbols *symbols, const struct kernel_identity *identity,
                          struct span embedded, const struct symbol_search *search) {
-  *symbols = (struct kernel_symbols){.status = BINARY_FOUND};
-  if (!read_provided(&symbols->text, embedded, search)) {
+  task_wait(&symbols->prefetch);
+  buffer provided = {0};
+  if (read_provided(&provided, embedded, search)) {
+    forget_text(symbols);
+    symbols->text = provided;
+    symbols->status = BINARY_FOUND;
+    symbol_table_parse_kallsyms(&symbols->table, buffer_span(&symbols->text));
+  } else {
+    buffer_free(&provided);
     symbols->status = running_kernel_status(identity, search);
-    if (symbols->status == BINARY_MISSING || !read_quietly("/proc/kallsyms", &symbols->text)) {
-      symbols->status = BINARY_MISSING;
-      return;
-    }
+    if (symbols->status != BINARY_MISSING && !symbols->text.count) read_running_kernel(symbols);
+    if (!symbols->text.count) symbols->status = BINARY_MISSING;
   }
-  struct span text = buffer_span(&symbols->text);
-  uint64_t reference = identity->reference_address ? kallsyms_address_of(text, identity->reference) : 0;
-  if (reference) symbols->slide = identity->reference_address - reference;
+  uint64_t reference =
+      identity->reference_address ? kallsyms_address_of(buffer_span(&symbols->text), identity->reference) : 0;
+  uint64_t slide = reference ? identity->reference_address - reference : 0;
   // With no build id, only the same addresses show that this is the same kernel.
-  if (symbols->status == BINARY_BY_INODE && symbols->slide)
-    symbols->status = BINARY_MISSING;
+  if (symbols->status == BINARY_BY_INODE && slide) symbols->status = BINARY_MISSING;
+  if (symbols->status == BINARY_MISSING)
+    forget_text(symbols);
   else
-    symbol_table_parse_kallsyms(&symbols->table, text);
+    symbols->slide = slide;
   symbols->hidden = symbols->status != BINARY_MISSING && !symbols->table.symbols.count;
 }
 
@@ -51,6 +75,6 @@ struct span kernel_function_at(const struct kernel_symbols *symbols, uint64_t ad
 }
 
 void kernel_symbols_free(struct kernel_symbols *symbols) {
-  symbol_table_free(&symbols->table);
-  buffer_free(&symbols->text);
+  task_wait(&symbols->prefetch);
+  forget_text(symbols);
 }

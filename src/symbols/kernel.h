@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/threads.h"
 #include "symbols/binary.h"
 
 struct kernel_identity {
@@ -16,7 +17,12 @@ struct kernel_symbols {
   uint64_t slide; // recorded address - address in the table. Not 0 for another boot, whose modules have moved
   buffer text;
   struct symbol_table table;
+  struct task prefetch;
 };
+
+// The running kernel takes a while to list its symbols. This starts that in the background, if they are
+// likely to be the ones needed. The symbols begin zeroed.
+void kernel_symbols_prefetch(struct kernel_symbols *symbols, const struct symbol_search *search);
 
 // `embedded` is kallsyms text that came inside the recording, or empty.
 void kernel_symbols_load(struct kernel_symbols *symbols, const struct kernel_identity *identity,

@@ -86,7 +86,9 @@ struct span json_decode_string(struct json *json, const char *first) {
       if (json->oddities & JSON_INVALID_ESCAPE) decode_verbatim(span_between(first, plain_end), &out);
       json->oddities |= earlier_oddities;
       json->at = plain_end + 1;
-      return arena_copy(&json->decoded, buffer_span(&out));
+      size_t size = out.count;
+      ARRAY_EXTEND(out, size + JSON_STRING_PADDING, 0);
+      return (struct span){arena_copy(&json->decoded, buffer_span(&out)).data, size};
     }
     at = *plain_end == '\\' ? decode_escape(json, plain_end, &out) : decode_character(json, plain_end, &out);
   }
@@ -175,4 +177,39 @@ struct span json_skip_container(struct json *json) {
   else
     walk(json, NULL, 0);
   return span_between(first, json->at);
+}
+
+static struct json_value find_by_parsing(struct span object, struct span key) {
+  struct json json = json_over(object);
+  struct json_value found = {JSON_ABSENT, SPAN("")};
+  struct span name;
+  json_enter(&json, '{');
+  while (!found.type && json_next_member(&json, &name)) {
+    const char *start = json_skip_space(json.at);
+    struct json_value value = json_value(&json);
+    if (value.type == JSON_STRING && !json.failed_at) value.text = span_between(start + 1, json.at - 1);
+    if (span_equal(name, key) && !json.failed_at) found = value;
+  }
+  json_close(&json);
+  return found;
+}
+
+// Before any inner object or backslash, the quoted key with a colon after it can only be the member.
+struct json_value json_find_member(struct span object, struct span key) {
+  for (size_t at = 1; at < object.size; at += 16) {
+    bytes16 bytes = simd_load(object.data + at);
+    uint32_t inside = object.size - at >= 16 ? 0xFFFF : (1U << (object.size - at)) - 1;
+    if (simd_mask((bytes == '{') | (bytes == '\\')) & inside) return find_by_parsing(object, key);
+    flags16 likely = (bytes == '"') & (simd_load(object.data + at + 1) == (uint8_t)key.data[0]) &
+                     (simd_load(object.data + at + key.size + 1) == '"');
+    for (uint32_t quotes = simd_mask(likely) & inside; quotes; quotes &= quotes - 1) {
+      const char *name = object.data + at + __builtin_ctz(quotes) + 1;
+      if (memcmp(name, key.data, key.size) != 0 || *json_skip_space(name + key.size + 1) != ':') continue;
+      const char *value = json_skip_space(json_skip_space(name + key.size + 1) + 1),
+                 *end = json_token_end(value);
+      return end == value ? find_by_parsing(object, key)
+                          : (struct json_value){JSON_TOKEN, span_between(value, end)};
+    }
+  }
+  return (struct json_value){JSON_ABSENT, SPAN("")};
 }

@@ -15,6 +15,9 @@
 // The text must be followed by this many zero bytes, which lets vector loads run past its end.
 enum { JSON_PADDING = 128, JSON_DEPTH_LIMIT = 1000 };
 
+// Even a string that had to be decoded is followed by this many bytes that can be read.
+enum { JSON_STRING_PADDING = 8 };
+
 enum { JSON_ODDITY_COUNT = 5 };
 
 enum json_oddity {
@@ -158,6 +161,11 @@ static inline bool json_next_member(struct json *json, struct span *key) {
   json_fail(json, json->at);
   return false;
 }
+
+// One member of an object that json_value skipped, found by searching for its key and without parsing the
+// others. The key has 1 to 64 plain characters. The value is as written, but for a string's quotes;
+// JSON_ABSENT when there is none.
+struct json_value json_find_member(struct span object, struct span key);
 
 enum json_token { JSON_INTEGER, JSON_REAL, JSON_TRUE, JSON_FALSE, JSON_NULL, JSON_WORD };
 

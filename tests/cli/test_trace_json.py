@@ -350,7 +350,8 @@ def test_written_json_reads_back_as_the_same_model(sonde, events):
 
 def test_samples_survive_the_round_trip(sonde):
     frames = {"2": {"name": "leaf", "parent": "1", "category": "libc"}, "1": {"name": "main"}}
-    original = save(sonde, [at("P", ts, "cycles", sf=sf) for ts, sf in enumerate([2, 2, 1])] + [meta("thread_name", 1, 1, name="t")],
+    original = save(sonde, [at("P", ts, "cycles", sf=sf) for ts, sf in enumerate([2, 2, 1])] +
+                    [meta("thread_name", 1, 1, name="t")],
                     stackFrames=frames)
     sonde.run("convert", original, "-o", "copy.json")
     assert sonde.folded(original) == sonde.folded("copy.json") == {"t;main": 1, "t;main;leaf": 2}

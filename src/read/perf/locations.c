@@ -23,20 +23,43 @@ struct walk {
   uint32_t *out;
 };
 
-static void remember(const struct walk *walk, struct location_entry *entry, uint32_t context,
-                     uint64_t address) {
+__attribute__((noinline)) static void remember(const struct walk *walk, struct location_entry *entry,
+                                               uint32_t context, uint64_t address) {
   *entry = (struct location_entry){address, context, .validity = ALWAYS_VALID};
   struct place place = perf_place_of(walk->recording, context, address, walk->moment, &entry->validity);
   entry->location = keys_add(&walk->locations->places, place.module, place.address);
 }
 
-static inline void add_address(struct walk *walk, uint32_t context, uint64_t address) {
-  struct location_entry *entry =
-      &walk->locations->recent[(address + context) * 0x9e3779b97f4a7c15U >> (64 - RECENT_BITS)];
-  if (entry->address != address || entry->context != context ||
-      !validity_holds(entry->validity, walk->moment))
+static inline uint32_t location_of(const struct walk *walk, struct location_entry *recent, uint64_t moment,
+                                   uint32_t context, uint64_t address) {
+  struct location_entry *entry = &recent[(address + context) * 0x9e3779b97f4a7c15U >> (64 - RECENT_BITS)];
+  if (__builtin_expect(entry->address != address || entry->context != context ||
+                           !validity_holds(entry->validity, moment),
+                       0))
     remember(walk, entry, context, address);
-  *walk->out++ = entry->location;
+  return entry->location;
+}
+
+static inline void add_address(struct walk *walk, uint32_t context, uint64_t address) {
+  *walk->out++ = location_of(walk, walk->locations->recent, walk->moment, context, address);
+}
+
+// Up to the next marker. This is the innermost loop, so it keeps everything in locals.
+static inline void add_return_addresses(struct walk *walk, struct cursor *chain, uint32_t context,
+                                        bool step_back) {
+  struct location_entry *recent = walk->locations->recent;
+  const uint64_t moment = walk->moment;
+  const bool swapped = chain->swapped;
+  uint32_t *out = walk->out;
+  const char *at = chain->at;
+  for (const char *end = at + cursor_left(chain) / 8 * 8; at < end; at += 8) {
+    uint64_t entry = swapped ? __builtin_bswap64(load_u64(at)) : load_u64(at);
+    if (entry >= CONTEXT_FIRST) break;
+    // A return address can be the first byte of the next function.
+    *out++ = location_of(walk, recent, moment, context, entry - (step_back & (entry > 0)));
+  }
+  walk->out = out;
+  chain->at = at;
 }
 
 static uint32_t context_of_mode(enum cpu_mode mode, uint32_t space) {
@@ -58,22 +81,17 @@ static enum cpu_mode mode_of_marker(uint64_t marker) {
 static inline void add_entries(struct walk *walk, struct cursor *chain, enum cpu_mode mode,
                                enum cpu_mode covered) {
   uint32_t context = context_of_mode(mode, walk->space);
-  bool first_of_mode = true;
   while (cursor_left(chain) >= 8) {
     uint64_t entry = cursor_u64(chain);
     if (entry == CONTEXT_USER_DEFERRED) return;
     if (entry >= CONTEXT_FIRST) {
       mode = mode_of_marker(entry);
       context = context_of_mode(mode, walk->space);
-      first_of_mode = true;
-    } else if (!first_of_mode) {
-      // A return address can be the first byte of the next function.
-      add_address(walk, context, entry - (entry > 0 && !(walk->user_calls_exact && mode == MODE_USER)));
-    } else {
-      if (mode != covered) add_address(walk, context, entry);
-      covered = (enum cpu_mode)NONE;
-      first_of_mode = false;
+      continue;
     }
+    if (mode != covered) add_address(walk, context, entry);
+    covered = (enum cpu_mode)NONE;
+    add_return_addresses(walk, chain, context, !(walk->user_calls_exact && mode == MODE_USER));
   }
 }
 

@@ -144,7 +144,6 @@ struct perf_module *perf_modules_load(struct perf_modules *modules, uint32_t mod
 }
 
 void perf_modules_free(struct perf_modules *modules) {
-  task_wait(&modules->kernel_loader);
   kernel_symbols_free(&modules->kernel);
   buffer_free(&modules->embedded_kallsyms);
   ARRAY_EACH (file, modules->files) symbol_table_free(&file->symbols);

@@ -1,7 +1,6 @@
 // The things that a recording's processes had mapped, and the function names in them.
 #pragma once
 
-#include "base/threads.h"
 #include "model/trace.h"
 #include "read/perf/history.h"
 #include "symbols/kernel.h"
@@ -64,8 +63,7 @@ struct perf_modules {
   struct kernel_identity kernel_identity;
   buffer embedded_kallsyms;
   struct kernel_symbols kernel;
-  bool kernel_requested;
-  struct task kernel_loader;
+  bool kernel_loaded;
 };
 
 // The first three modules always exist.
@@ -84,7 +82,5 @@ struct perf_module *perf_modules_load(struct perf_modules *modules, uint32_t mod
 void perf_modules_free(struct perf_modules *modules);
 
 // naming.c
-// The kernel takes a while to list its symbols, so this starts that in the background.
-void perf_prefetch_kernel_symbols(struct perf_modules *modules);
 // Names every frame of the trace, and notes the modules that have no symbols.
 void perf_name_frames(struct perf_modules *modules);

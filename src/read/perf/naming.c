@@ -5,30 +5,13 @@
 #include "read/perf/modules.h"
 #include "symbols/demangle.h"
 
-static void *load_kernel_symbols(void *context) {
-  struct perf_modules *modules = context;
-  kernel_symbols_load(&modules->kernel, &modules->kernel_identity, buffer_span(&modules->embedded_kallsyms),
-                      &modules->search);
-  return NULL;
-}
-
-static void settle_kernel_identity(struct perf_modules *modules) {
+static const struct kernel_symbols *kernel_symbols(struct perf_modules *modules) {
+  if (modules->kernel_loaded) return &modules->kernel;
   if (!modules->kernel_identity.build_id.size)
     modules->kernel_identity.build_id = perf_modules_file(modules, SPAN("[kernel.kallsyms]"))->build_id;
-}
-
-void perf_prefetch_kernel_symbols(struct perf_modules *modules) {
-  settle_kernel_identity(modules);
-  modules->kernel_requested = task_start(&modules->kernel_loader, load_kernel_symbols, modules);
-}
-
-static const struct kernel_symbols *kernel_symbols(struct perf_modules *modules) {
-  task_wait(&modules->kernel_loader);
-  if (!modules->kernel_requested) {
-    settle_kernel_identity(modules);
-    load_kernel_symbols(modules);
-  }
-  modules->kernel_requested = true;
+  kernel_symbols_load(&modules->kernel, &modules->kernel_identity, buffer_span(&modules->embedded_kallsyms),
+                      &modules->search);
+  modules->kernel_loaded = true;
   return &modules->kernel;
 }
 

@@ -74,10 +74,11 @@ static bool read_recording(struct perf_recording *recording, struct input *input
   uint64_t size = 0;
   ARRAY_EACH (part, recording->parts) size += part->end - part->start;
   progress_expect(options->progress, 2 * size - input->size);
-  if (!perf_survey(recording, error) || !add_all_events(recording, error)) return false;
   prepare_search(recording, input, kcore_symbols);
   if (options->needs & NEED_SYMBOLS && options->threads > 1 && size > PREFETCH_ABOVE_BYTES)
-    perf_prefetch_kernel_symbols(&recording->modules);
+    kernel_symbols_prefetch(&recording->modules.kernel, &recording->modules.search);
+  if (!perf_survey(recording, error) || !add_all_events(recording, error)) return false;
+  prepare_search(recording, input, kcore_symbols); // a pipe names its host only in its records
   if (!perf_read_samples(recording, error)) return false;
   if (options->needs & NEED_SYMBOLS) perf_name_frames(&recording->modules);
   return true;

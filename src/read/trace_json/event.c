@@ -36,34 +36,61 @@ static inline enum member take_usual_key(const char **at) {
   return MEMBER_OTHER;
 }
 
+// Returns `found`. A scan takes some twenty cycles to answer, and the next cannot start before it does. But
+// most lengths are the same as last time, and with a branch on that the processor goes ahead without the
+// answer.
+static inline const char *as_predicted(const char *start, const char *found, size_t *last_length) {
+  const char *predicted = start + *last_length, *unlinked = predicted;
+  __asm__("" : "+r"(unlinked)); // or the compiler would see that the two are equal, and use `found`
+  if (__builtin_expect(found == predicted, 1)) return unlinked;
+  *last_length = (size_t)(found - start);
+  return found;
+}
+
+static inline const char *skip_space(const char *at, size_t *last_length) {
+  if (!json_is_space(at[0])) return at;
+  return json_is_space(at[1]) ? as_predicted(at, json_skip_space(at), last_length) : at + 1;
+}
+
+// The end of a string without escapes, a token or an object; NULL for anything else.
+static inline const char *take_usual_value(const char *at, enum member member, struct json_event *event) {
+  const char *end;
+  size_t *last_length = &event->lengths[member].value;
+  if (*at == '"') {
+    end = json_plain_end(at + 1);
+    if (member != MEMBER_NAME) end = as_predicted(at, end, last_length);
+    event->values[member] = (struct json_value){JSON_STRING, span_between(at + 1, end)};
+    return *end == '"' ? end + 1 : NULL;
+  }
+  if (*at == '{') {
+    end = json_skip_quickly(at);
+    if (end) event->values[member] = (struct json_value){JSON_OBJECT, span_between(at, end)};
+    return end;
+  }
+  end = json_token_end(at);
+  if (member != MEMBER_DUR) end = as_predicted(at, end, last_length);
+  event->values[member] = (struct json_value){JSON_TOKEN, span_between(at, end)};
+  return end == at ? NULL : end;
+}
+
 // Takes members for as long as nothing is unusual, with the cursor in a register. Returns true at the '}'.
 static inline bool take_usual_members(struct json *json, struct json_event *event) {
   const char *taken = json->at;
   unsigned present = event->present;
-  for (const char *at = taken; !json->after_value || *at++ == ','; taken = at) {
-    at = json_skip_space(at);
-    enum member member = take_usual_key(&at);
-    if (member == MEMBER_OTHER) break;
-    at = json_skip_space(at);
-    const char *end;
-    if (*at == '"') {
-      end = json_plain_end(at + 1);
-      if (*end != '"') break;
-      event->values[member] = (struct json_value){JSON_STRING, span_between(at + 1, end++)};
-    } else {
-      end = *at == '{' ? json_skip_quickly(at) : json_token_end(at);
-      if (!end || end == at) break;
-      event->values[member] =
-          (struct json_value){*at == '{' ? JSON_OBJECT : JSON_TOKEN, span_between(at, end)};
-    }
+  bool after_value = json->after_value;
+  enum member member = MEMBER_OTHER;
+  for (const char *at = taken; !after_value || *at++ == ','; taken = at) {
+    at = skip_space(at, &event->lengths[member].after_comma);
+    member = take_usual_key(&at);
+    if (member == MEMBER_OTHER || !(at = take_usual_value(json_skip_space(at), member, event))) break;
     present |= 1U << member;
-    json->after_value = true;
-    at = json_skip_space(end);
+    after_value = true;
+    at = skip_space(at, &event->lengths[member].before_comma);
   }
   event->present = present;
   bool closes = *taken == '}';
   json->at = taken + closes;
-  json->after_value |= closes;
+  json->after_value = after_value || closes;
   return closes;
 }
 
@@ -78,33 +105,35 @@ void event_parse(struct json *json, struct json_event *event) {
   }
 }
 
-static inline bool eight_digits(const char *at, uint64_t *value) {
-  uint64_t digits = load_u64(at) - 0x3030303030303030U;
-  if (((digits + 0x7676767676767676U) | digits) & 0x8080808080808080U) return false;
+// One to eight digits at once. The text is padded, so loading eight bytes is safe.
+static inline bool parse_digits(const char *at, size_t count, uint64_t *value) {
+  uint64_t digits = (load_u64(at) ^ 0x3030303030303030U) << 8 * (8 - count);
+  bool valid = !(((digits + 0x7676767676767676U) | digits) & 0x8080808080808080U);
   digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FFU;
   digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFFU;
   *value = (digits * 10000 + (digits >> 32)) & 0xFFFFFFFFU;
-  return true;
+  return valid;
 }
 
-// Up to 16 digits, with three decimals or none. Anything else takes the general way.
+bool whole_number_parse(struct span text, uint64_t *value) {
+  if (text.size - 1 >= 16) return false;
+  if (text.size <= 8) return parse_digits(text.data, text.size, value);
+  uint64_t high, low;
+  bool valid = parse_digits(text.data, text.size - 8, &high);
+  valid &= parse_digits(text.data + text.size - 8, 8, &low);
+  *value = high * 100000000 + low;
+  return valid;
+}
+
+// Three decimals or none. Anything else takes the general way.
 static inline bool parse_usual_time(struct span text, uint64_t *nanoseconds) {
   bool has_decimals = text.size > 4 && text.data[text.size - 4] == '.';
-  const char *at = text.data, *end = at + text.size - (has_decimals ? 4 : 0);
-  if (at == end || end - at > 16) return false;
-  uint64_t value = 0;
-  for (uint64_t eight; end - at >= 8; at += 8) {
-    if (!eight_digits(at, &eight)) return false;
-    value = value * 100000000 + eight;
-  }
-  for (; at < end; at++) {
-    if (!is_digit(*at)) return false;
-    value = value * 10 + (uint64_t)(*at - '0');
-  }
-  *nanoseconds = value * 1000;
-  if (!has_decimals) return true;
-  *nanoseconds += (uint64_t)((at[1] - '0') * 100 + (at[2] - '0') * 10 + (at[3] - '0'));
-  return is_digit(at[1]) && is_digit(at[2]) && is_digit(at[3]);
+  uint64_t whole, decimals = 0;
+  if (!whole_number_parse((struct span){text.data, text.size - (has_decimals ? 4 : 0)}, &whole) ||
+      (has_decimals && !parse_digits(text.data + text.size - 3, 3, &decimals)))
+    return false;
+  *nanoseconds = whole * 1000 + decimals;
+  return true;
 }
 
 bool microseconds_parse(struct span text, int64_t *nanoseconds) {

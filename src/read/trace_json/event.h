@@ -28,11 +28,19 @@ enum member {
 struct json_event {
   unsigned present; // a bit for each member; the others' values are stale
   struct json_value values[MEMBER_OTHER + 1];
+  // Lengths last time, by member: of its value, and of the white space before and after the comma that
+  // follows
+  struct {
+    size_t value, before_comma, after_comma;
+  } lengths[MEMBER_OTHER + 1];
 };
 
 // The cursor is on the '{'.
 void event_parse(struct json *json, struct json_event *event);
 enum member member_named(struct span key);
+// Both take a text that the parser gave.
+// One to sixteen digits and nothing else.
+bool whole_number_parse(struct span text, uint64_t *value);
 // Microseconds as exact nanoseconds. False when it is no number, or out of range.
 bool microseconds_parse(struct span text, int64_t *nanoseconds);
 

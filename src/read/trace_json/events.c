@@ -118,8 +118,8 @@ static void add_flow_point(struct json_batch *batch, char phase) {
   uint64_t space =
       hash_pair(hash_span(event_text(event, MEMBER_CAT)), hash_span(event_text(event, MEMBER_NAME)));
   if (is_local) space ^= hash_span(event_text(event, MEMBER_PID));
-  int64_t number;
-  point.key = link_key(space, span_to_int(id, &number) ? (uint64_t)number : hash_span(id));
+  uint64_t number;
+  point.key = link_key(space, whole_number_parse(id, &number) ? number : hash_span(id));
   point.track = place_of_event(batch);
   ARRAY_PUSH(batch_part(batch)->pending.flow_points, point);
 }

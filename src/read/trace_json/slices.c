@@ -85,6 +85,12 @@ struct adding {
   int64_t step;
 };
 
+static struct json_value argument_named(const struct adding *adding, struct span key) {
+  const struct json_event *event = &adding->batch->event;
+  bool is_object = event_has(event, MEMBER_ARGS) && event->values[MEMBER_ARGS].type == JSON_OBJECT;
+  return json_find_member(is_object ? event->values[MEMBER_ARGS].text : SPAN(""), key);
+}
+
 static inline enum slice_class first_class(const struct adding *adding) {
   switch (adding->category) {
   case CATEGORY_BOOKKEEPING: return CLASS_BOOKKEEPING;
@@ -97,8 +103,8 @@ static inline enum slice_class first_class(const struct adding *adding) {
   case CATEGORY_DEVICE_SYNC: return CLASS_SYNC;
   case CATEGORY_KERNEL:
     if (adding->name_kind == NAME_COPY) return CLASS_MEMORY;
-    bool collective = adding->name_kind == NAME_COLLECTIVE ||
-                      span_contains(event_text(&adding->batch->event, MEMBER_ARGS), "\"Collective name\"");
+    bool collective =
+        adding->name_kind == NAME_COLLECTIVE || argument_named(adding, SPAN("Collective name")).type;
     return collective ? CLASS_COMMUNICATION : CLASS_COMPUTE;
   default: return adding->name_kind == NAME_BOOKKEEPING ? CLASS_BOOKKEEPING : CLASS_OTHER;
   }
@@ -133,21 +139,16 @@ static void set_source(struct adding *adding, struct span frame) {
 
 static void add_correlation(struct adding *adding, struct span text) {
   enum { CORRELATION_SPACE = 1 };
-  int64_t id;
-  if (adding->batch->needs & NEED_WORK && span_to_int(text, &id) && id > 0)
+  uint64_t id;
+  if (adding->batch->needs & NEED_WORK && whole_number_parse(text, &id) && id > 0)
     ARRAY_PUSH(batch_part(adding->batch)->pending.links,
-               (struct link){link_key(CORRELATION_SPACE, (uint64_t)id), adding->id, LAUNCH_BY_SIDE});
+               (struct link){link_key(CORRELATION_SPACE, id), adding->id, LAUNCH_BY_SIDE});
 }
 
-static void read_launch_arguments(struct adding *adding, struct json *args) {
-  for (struct span key; json_next_member(args, &key);) {
-    struct span value = json_value(args).text;
-    if (adding->category == CATEGORY_COPY && span_is(key, "bytes"))
-      set_figure(adding, &adding->facts.bytes, value);
-    if (!span_is(key, "correlation")) continue;
-    add_correlation(adding, value);
-    if (adding->category != CATEGORY_COPY) return;
-  }
+static void read_launch_arguments(struct adding *adding) {
+  add_correlation(adding, argument_named(adding, SPAN("correlation")).text);
+  if (adding->category == CATEGORY_COPY)
+    set_figure(adding, &adding->facts.bytes, argument_named(adding, SPAN("bytes")).text);
 }
 
 static void read_operator_arguments(struct adding *adding, struct json *args) {
@@ -257,10 +258,12 @@ static inline argument_reader *reader_of(const struct adding *adding) {
   unsigned needs = adding->batch->needs;
   if (adding->name_kind == NAME_MEMORY) return needs & NEED_SERIES ? read_allocation : NULL;
   if (adding->category == CATEGORY_NONE) return read_uncategorised_arguments;
-  if (adding->category == CATEGORY_OPERATOR) return needs & NEED_ORIGINS ? read_operator_arguments : NULL;
-  bool launched = adding->category >= CATEGORY_KERNEL && adding->category != CATEGORY_DEVICE_ANNOTATION;
-  return needs & NEED_WORK && (launched || adding->category == CATEGORY_RUNTIME) ? read_launch_arguments
-                                                                                 : NULL;
+  return adding->category == CATEGORY_OPERATOR && needs & NEED_ORIGINS ? read_operator_arguments : NULL;
+}
+
+static inline bool is_end_of_launch(enum category category) {
+  return category == CATEGORY_RUNTIME ||
+         (category >= CATEGORY_KERNEL && category != CATEGORY_DEVICE_ANNOTATION);
 }
 
 // Chrome's newer flows are members of their slices.
@@ -283,6 +286,7 @@ static inline void interpret(struct adding *adding, struct span name) {
     read(adding, &args);
     json_close(&args);
   }
+  if (batch->needs & NEED_WORK && is_end_of_launch(adding->category)) read_launch_arguments(adding);
   if (batch->needs & NEED_ORIGINS && adding->category == CATEGORY_PYTHON) set_source(adding, name);
   if (batch->needs & NEED_WORK && event_has(&batch->event, MEMBER_BIND_ID)) add_bound_flow(adding);
   if (adding->name_kind == NAME_PROGRAM) adding->slice.flags |= SLICE_PROGRAM;
