@@ -1,0 +1,46 @@
+"""The user's own inputs, and generated ones."""
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Optional
+
+ROOT = Path(__file__).resolve().parents[2]
+MAKE_INPUT = ROOT.parent / "shared/bench/make-input"
+KINDS = ["kineto", "xspace", "perf"]
+
+
+def is_gzipped(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) == b"\x1f\x8b"
+
+
+@dataclass(frozen=True)
+class Inputs:
+    own: dict[str, Path]  # by kind
+    folder: Optional[Path]  # for generated ones
+    scale: float
+    scratch: Path
+
+    def generated(self, kind: str, scale: float) -> Path:
+        return Path(subprocess.check_output([str(MAKE_INPUT), kind, str(self.folder), f"{scale:g}"], text=True).strip())
+
+    def has(self, kind: str) -> bool:
+        return kind in self.own or self.folder is not None
+
+    def given(self, kind: str) -> Path:
+        return self.own.get(kind) or self.generated(kind, self.scale)
+
+    def plain(self, kind: str) -> Path:
+        path = self.given(kind)
+        return self.through_gzip(path, "-d", f"{kind}-{path.stem}") if is_gzipped(path) else path
+
+    def gzipped(self, kind: str) -> Path:
+        path = self.given(kind)
+        return path if is_gzipped(path) else self.through_gzip(path, "-6", f"{kind}-{path.name}.gz")
+
+    def through_gzip(self, source: Path, option: str, name: str) -> Path:
+        target = self.scratch / name
+        if not target.exists():
+            with source.open("rb") as reading, target.open("wb") as writing:
+                subprocess.run(["gzip", option], stdin=reading, stdout=writing, check=True)
+        return target
