@@ -42,6 +42,11 @@ string_id perf_history_name(const struct perf_history *history, uint32_t tid, ui
   return eras_find(&history->names_by_tid, tid, moment, validity, 0);
 }
 
+uint32_t perf_history_version(const struct perf_history *history, uint32_t space, uint64_t moment,
+                              struct validity *validity) {
+  return eras_find(&history->versions_by_space, space, moment, validity, NONE);
+}
+
 static uint32_t begin_space(struct perf_history *history, uint32_t pid, uint64_t moment, uint32_t parent) {
   ARRAY_PUSH(history->spaces, (struct address_space){parent, moment});
   eras_begin(&history->spaces_by_pid, pid, moment, (uint32_t)history->spaces.count - 1);
@@ -58,6 +63,7 @@ static void apply_mapping(struct perf_history *history, const struct change *cha
   mapping.born = change->moment;
   mapping.sequence = sequence;
   ARRAY_PUSH(history->spaces.items[space].mappings, mapping);
+  eras_begin(&history->versions_by_space, space, change->moment, sequence);
 }
 
 static void apply_fork(struct perf_history *history, const struct change *change) {
@@ -146,4 +152,5 @@ void perf_history_free(struct perf_history *history) {
   ARRAY_FREE(history->spaces);
   eras_free(&history->spaces_by_pid);
   eras_free(&history->names_by_tid);
+  eras_free(&history->versions_by_space);
 }

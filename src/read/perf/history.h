@@ -65,7 +65,7 @@ struct eras {
 struct perf_history {
   ARRAY(struct change) changes;
   ARRAY(struct address_space) spaces;
-  struct eras spaces_by_pid, names_by_tid;
+  struct eras spaces_by_pid, names_by_tid, versions_by_space;
 };
 
 enum { KERNEL_SPACE = 0 };
@@ -78,6 +78,9 @@ uint32_t perf_history_space(const struct perf_history *history, uint32_t pid, ui
 // 0 for a thread with no name.
 string_id perf_history_name(const struct perf_history *history, uint32_t tid, uint64_t moment,
                             struct validity *validity);
+// A number that changes whenever something is mapped into the space.
+uint32_t perf_history_version(const struct perf_history *history, uint32_t space, uint64_t moment,
+                              struct validity *validity);
 // NULL when nothing was mapped there.
 const struct mapping *perf_history_mapping(const struct perf_history *history, uint32_t space,
                                            uint64_t address, uint64_t moment, struct validity *validity);

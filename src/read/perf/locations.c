@@ -2,6 +2,12 @@
 
 enum { RECENT_BITS = 12 };
 
+struct location_entry {
+  uint64_t address;
+  uint32_t context, frame;
+  struct validity validity;
+};
+
 struct place perf_place_of(const struct perf_recording *recording, uint32_t context, uint64_t address,
                            uint64_t moment, struct validity *validity) {
   if (context == CONTEXT_OF_GUEST_KERNEL) return (struct place){GUEST_KERNEL_MODULE, 0};
@@ -16,7 +22,7 @@ struct place perf_place_of(const struct perf_recording *recording, uint32_t cont
 
 struct walk {
   struct locations *locations;
-  const struct perf_recording *recording;
+  struct perf_recording *recording;
   uint64_t moment;
   uint32_t space;
   bool user_calls_exact; // user entries are the calls themselves, and not return addresses
@@ -27,21 +33,21 @@ __attribute__((noinline)) static void remember(const struct walk *walk, struct l
                                                uint32_t context, uint64_t address) {
   *entry = (struct location_entry){address, context, .validity = ALWAYS_VALID};
   struct place place = perf_place_of(walk->recording, context, address, walk->moment, &entry->validity);
-  entry->location = keys_add(&walk->locations->places, place.module, place.address);
+  entry->frame = perf_modules_frame(&walk->recording->modules, place.module, place.address);
 }
 
-static inline uint32_t location_of(const struct walk *walk, struct location_entry *recent, uint64_t moment,
-                                   uint32_t context, uint64_t address) {
+static inline uint32_t frame_of(const struct walk *walk, struct location_entry *recent, uint64_t moment,
+                                uint32_t context, uint64_t address) {
   struct location_entry *entry = &recent[(address + context) * 0x9e3779b97f4a7c15U >> (64 - RECENT_BITS)];
   if (__builtin_expect(entry->address != address || entry->context != context ||
                            !validity_holds(entry->validity, moment),
                        0))
     remember(walk, entry, context, address);
-  return entry->location;
+  return entry->frame;
 }
 
 static inline void add_address(struct walk *walk, uint32_t context, uint64_t address) {
-  *walk->out++ = location_of(walk, walk->locations->recent, walk->moment, context, address);
+  *walk->out++ = frame_of(walk, walk->locations->recent, walk->moment, context, address);
 }
 
 // Up to the next marker. This is the innermost loop, so it keeps everything in locals.
@@ -56,7 +62,7 @@ static inline void add_return_addresses(struct walk *walk, struct cursor *chain,
     uint64_t entry = swapped ? __builtin_bswap64(load_u64(at)) : load_u64(at);
     if (entry >= CONTEXT_FIRST) break;
     // A return address can be the first byte of the next function.
-    *out++ = location_of(walk, recent, moment, context, entry - (step_back & (entry > 0)));
+    *out++ = frame_of(walk, recent, moment, context, entry - (step_back & (entry > 0)));
   }
   walk->out = out;
   chain->at = at;
@@ -111,7 +117,7 @@ static void add_branches(struct walk *walk, struct cursor branches) {
   }
 }
 
-static void make_room(struct walk *walk, u32_array *out, size_t more) {
+static inline void make_room(struct walk *walk, u32_array *out, size_t more) {
   out->count = walk->out ? (size_t)(walk->out - out->items) : out->count;
   ARRAY_RESERVE(*out, out->count + more + 1);
   walk->out = out->items + out->count;
@@ -131,7 +137,7 @@ static bool add_callers(struct walk *walk, const struct perf_sample *sample, boo
   return true;
 }
 
-bool locations_add_chain(struct locations *locations, const struct perf_recording *recording,
+bool locations_add_chain(struct locations *locations, struct perf_recording *recording,
                          const struct perf_sample *sample, bool swapped, uint32_t space, uint64_t moment,
                          u32_array *out) {
   if (!locations->recent) {
@@ -150,7 +156,4 @@ bool locations_add_chain(struct locations *locations, const struct perf_recordin
   return whole;
 }
 
-void locations_free(struct locations *locations) {
-  keys_free(&locations->places);
-  free(locations->recent);
-}
+void locations_free(struct locations *locations) { free(locations->recent); }

@@ -1,11 +1,12 @@
-// The second pass. Workers decode blocks of samples and place their addresses; commits, in file order, turn
-// those into the trace's frames, stacks and tracks.
+// The second pass. Workers decode blocks of samples and fingerprint their call chains; commits, in file
+// order, turn those into the trace's stacks and tracks.
 #include "base/numbers.h"
 #include "base/pipeline.h"
+#include "read/perf/known_stacks.h"
 #include "read/perf/locations.h"
 #include "read/perf/records.h"
 
-enum { BLOCK_SIZE = 192 << 10 };
+enum { BLOCK_SIZE = 128 << 10, LOOK_AHEAD = 8 };
 
 struct stored_record {
   uint32_t offset, size; // in the block's bytes
@@ -24,8 +25,9 @@ struct decoded {
   int64_t time, weight;
   uint64_t moment;
   uint32_t event, cpu;
-  uint32_t locations_end;
-  uint32_t record; // NONE unless the commit must look at it: for counters, or a stack to unwind
+  struct fingerprints prints;
+  uint32_t record;
+  bool has_counters, needs_unwinding;
 };
 
 struct block {
@@ -33,12 +35,7 @@ struct block {
   buffer bytes;
   ARRAY(struct stored_record) records;
   ARRAY(struct decoded) samples;
-  u32_array chains; // of locations
-  int64_t damaged, chains_missing;
-
-  // Kept from block to block
-  struct locations locations;
-  u32_array frames_by_location;
+  int64_t damaged;
 };
 
 struct reading {
@@ -56,6 +53,8 @@ struct reading {
   struct identity last_thread;
   uint32_t last_track_key;
   string_id last_comm;
+  struct locations locations;
+  struct known_stacks known;
   u32_array frames;
   ARRAY(struct stack) last_path; // outermost first; `caller` holds each stack's own id
 };
@@ -95,12 +94,23 @@ static struct identity identify(const struct perf_history *history, const struct
                            perf_history_name(history, sample->tid, moment, validity)};
 }
 
+// Deferred chains are found by thread, so where there are any the thread counts too.
+static struct key surroundings_of(const struct perf_recording *recording, struct identity thread,
+                                  uint64_t moment, struct validity *validity) {
+  uint64_t own = perf_history_version(&recording->history, thread.space, moment, validity);
+  uint64_t kernel = perf_history_version(&recording->history, KERNEL_SPACE, moment, validity);
+  return (struct key){own << 32 | kernel,
+                      (uint64_t)thread.space << 32 | (recording->deferred_chains.count ? thread.tid : 0)};
+}
+
 static void work(void *context, void *job) {
   const struct perf_recording *recording = ((const struct reading *)context)->recording;
   struct block *block = job;
-  block->samples.count = block->chains.count = 0;
-  block->damaged = block->chains_missing = 0;
+  bool with_callers = recording->options->needs & NEED_CALLERS;
+  block->samples.count = 0;
+  block->damaged = 0;
   struct identity thread = {0};
+  struct key surroundings = {0};
   struct validity validity = {0};
   for (uint32_t i = 0; i < block->records.count; i++) {
     struct perf_sample sample;
@@ -110,15 +120,15 @@ static void work(void *context, void *job) {
     }
     uint64_t moment = block->chunk->untimed ? block->records.items[i].position : sample.time;
     if (!block->samples.count || sample.tid != thread.tid || sample.pid != thread.pid ||
-        !validity_holds(validity, moment))
+        !validity_holds(validity, moment)) {
       thread = identify(&recording->history, &sample, moment, &validity);
-    if (recording->options->needs & NEED_FRAMES)
-      block->chains_missing += !locations_add_chain(
-          &block->locations, recording, &sample, block->chunk->swapped, thread.space, moment, &block->chains);
-    ARRAY_PUSH(block->samples, (struct decoded){thread, time_clamp(saturating_signed(sample.time)),
-                                                saturating_signed(sample.period), moment, sample.attr->event,
-                                                sample.cpu, (uint32_t)block->chains.count,
-                                                sample.counters.size || sample.stack.size ? i : NONE});
+      surroundings = surroundings_of(recording, thread, moment, &validity);
+    }
+    ARRAY_PUSH(block->samples,
+               (struct decoded){thread, time_clamp(saturating_signed(sample.time)),
+                                saturating_signed(sample.period), moment, sample.attr->event, sample.cpu,
+                                perf_fingerprints(&sample, block->chunk->swapped, with_callers, surroundings),
+                                i, sample.counters.size > 0, with_callers && sample.stack.size});
   }
 }
 
@@ -203,62 +213,70 @@ static void add_counter_samples(struct reading *reading, const struct block *blo
   }
 }
 
-static void commit_sample(struct reading *reading, const struct block *block, const struct decoded *decoded,
-                          const uint32_t *frames, size_t count) {
-  struct trace *trace = reading->recording->trace;
+// False if the chain is incomplete.
+static bool list_frames(struct reading *reading, const struct block *block, const struct decoded *decoded) {
+  struct perf_recording *recording = reading->recording;
   struct perf_sample full;
-  bool special = decoded->record != NONE && decode(block, decoded->record, &full);
-  if (special && full.stack.size && reading->recording->options->needs & NEED_CALLERS) {
-    reading->frames.count = 0;
-    ARRAY_APPEND(reading->frames, frames, count);
-    perf_unwind(reading->recording, &full, decoded->thread.space, decoded->moment, &reading->frames);
-    frames = reading->frames.items;
-    count = reading->frames.count;
+  decode(block, decoded->record, &full);
+  reading->frames.count = 0;
+  bool whole = locations_add_chain(&reading->locations, recording, &full, block->chunk->swapped,
+                                   decoded->thread.space, decoded->moment, &reading->frames);
+  if (decoded->needs_unwinding)
+    perf_unwind(recording, &full, decoded->thread.space, decoded->moment, &reading->frames);
+  NOTE_INFO(
+      &recording->trace->notes, "deferred_chain_missing", !whole,
+      "samples lack their user callers, because the recording ended before their thread left the kernel");
+  return whole;
+}
+
+static uint32_t stack_of_sample(struct reading *reading, const struct block *block,
+                                const struct decoded *decoded) {
+  struct stacks *stacks = &reading->recording->trace->stacks;
+  uint32_t stack, callers;
+  if (!(reading->recording->options->needs & NEED_FRAMES)) return NONE;
+  if (!decoded->needs_unwinding && known_stacks_find(&reading->known, decoded->prints.whole, &stack))
+    return stack;
+  if (!list_frames(reading, block, decoded) || decoded->needs_unwinding)
+    return stack_of(reading, reading->frames.items, reading->frames.count);
+  if (!known_stacks_find(&reading->known, decoded->prints.callers, &callers)) {
+    callers = stack_of(reading, reading->frames.items + 1, reading->frames.count - 1);
+    known_stacks_add(&reading->known, decoded->prints.callers, callers);
   }
+  stack = stacks_add(stacks, callers, reading->frames.items[0]);
+  known_stacks_add(&reading->known, decoded->prints.whole, stack);
+  return stack;
+}
+
+static void commit_sample(struct reading *reading, const struct block *block, const struct decoded *decoded) {
+  struct trace *trace = reading->recording->trace;
   struct sample sample = {decoded->time,
                           decoded->weight,
-                          stack_of(reading, frames, count),
+                          stack_of_sample(reading, block, decoded),
                           track_of(reading, decoded),
                           .event = (uint16_t)decoded->event,
                           .cpu = (uint16_t)MIN(decoded->cpu, NO_CPU)};
   sample.comm = reading->last_comm;
   extent_cover(&trace->extent, sample.time, sample.time);
-  if (special && full.counters.size)
+  struct perf_sample full;
+  if (decoded->has_counters && decode(block, decoded->record, &full))
     add_counter_samples(reading, block, &full, sample);
   else if (decoded->event != NONE)
     ARRAY_PUSH(trace->samples, sample);
 }
 
-// In place, and in order of use, so that frames are numbered the same way on any number of threads.
-static void turn_locations_into_frames(struct perf_modules *modules, struct block *block) {
-  ARRAY_EXTEND(block->frames_by_location, block->locations.places.list.count, 0xFF);
-  ARRAY_EACH (location, block->chains) {
-    uint32_t *frame = &block->frames_by_location.items[*location];
-    if (*frame == NONE) {
-      struct key place = block->locations.places.list.items[*location];
-      *frame = perf_modules_frame(modules, (uint32_t)place.a, place.b);
-    }
-    *location = *frame;
-  }
-}
-
 static bool commit(void *context, void *job, struct error *error) {
   (void)error;
   struct reading *reading = context;
-  struct block *block = job;
-  turn_locations_into_frames(&reading->recording->modules, block);
-  ARRAY_RESERVE(block->chains, 1);
-  uint32_t start = 0;
-  ARRAY_EACH (decoded, block->samples) {
-    commit_sample(reading, block, decoded, block->chains.items + start, decoded->locations_end - start);
-    start = decoded->locations_end;
+  const struct block *block = job;
+  for (size_t i = 0; i < block->samples.count; i++) {
+    const struct fingerprints *coming =
+        &block->samples.items[MIN(i + LOOK_AHEAD, block->samples.count - 1)].prints;
+    __builtin_prefetch(known_stacks_entry(&reading->known, coming->whole));
+    __builtin_prefetch(known_stacks_entry(&reading->known, coming->callers));
+    commit_sample(reading, block, &block->samples.items[i]);
   }
-  note_list *notes = &reading->recording->trace->notes;
-  NOTE_WARNING(notes, "sample_damaged", block->damaged,
+  NOTE_WARNING(&reading->recording->trace->notes, "sample_damaged", block->damaged,
                "samples that are too short, or that belong to no event, were skipped");
-  NOTE_INFO(
-      notes, "deferred_chain_missing", block->chains_missing,
-      "samples lack their user callers, because the recording ended before their thread left the kernel");
   return true;
 }
 
@@ -267,9 +285,6 @@ static void release(void *job) {
   buffer_free(&block->bytes);
   ARRAY_FREE(block->records);
   ARRAY_FREE(block->samples);
-  ARRAY_FREE(block->chains);
-  ARRAY_FREE(block->frames_by_location);
-  locations_free(&block->locations);
 }
 
 static void free_reading(struct reading *reading) {
@@ -282,10 +297,13 @@ static void free_reading(struct reading *reading) {
   ARRAY_FREE(reading->counter_totals);
   ARRAY_FREE(reading->frames);
   ARRAY_FREE(reading->last_path);
+  locations_free(&reading->locations);
+  free(reading->known.entries);
 }
 
 bool perf_read_samples(struct perf_recording *recording, struct error *error) {
   struct reading reading = {.recording = recording};
+  known_stacks_open(&reading.known, recording->sample_records);
   ARRAY_RESERVE(recording->trace->samples, recording->trace->samples.count + recording->sample_records);
   perf_records_open(&reading.records, recording->parts.items, recording->parts.count, NULL,
                     recording->options->progress);

@@ -1,0 +1,42 @@
+#include "read/perf/known_stacks.h"
+
+// Each half is a running hash of every word, mixed in its own way.
+static inline void mix(struct key *key, uint64_t first, uint64_t second) {
+  *key =
+      (struct key){hash_pair(key->a ^ first, second) + key->a, hash_pair(key->b + second, ~first) + key->b};
+}
+
+static inline void mix_words(struct key *key, struct span words) {
+  size_t at = 0;
+  for (; at + 16 <= words.size; at += 16) mix(key, load_u64(words.data + at), load_u64(words.data + at + 8));
+  mix(key, at < words.size ? load_u64(words.data + at) : 0, words.size);
+}
+
+// A chain usually opens with the marker of the sample's mode and then repeats the sample's address.
+static bool repeats_own_address(const struct perf_sample *sample, bool swapped) {
+  struct cursor chain = cursor_over(sample->chain, swapped);
+  uint64_t marker = cursor_u64(&chain), first = cursor_u64(&chain);
+  bool own_mode = (sample->mode == MODE_USER && marker == CONTEXT_USER) ||
+                  (sample->mode == MODE_KERNEL && marker == CONTEXT_KERNEL);
+  return own_mode && !chain.failed && first < CONTEXT_FIRST && !sample->branches.size;
+}
+
+struct fingerprints perf_fingerprints(const struct perf_sample *sample, bool swapped, bool with_callers,
+                                      struct key surroundings) {
+  bool repeats = with_callers && repeats_own_address(sample, swapped);
+  struct key key = {0};
+  mix(&key, surroundings.a, surroundings.b);
+  mix(&key, sample->attr->sample_type, (uint64_t)sample->mode << 2 | (uint64_t)swapped << 1 | repeats);
+  if (with_callers) mix_words(&key, span_after(sample->chain, repeats ? 16 : 0));
+  if (with_callers && sample->branches.size) mix_words(&key, sample->branches);
+  struct fingerprints prints = {key, key};
+  mix(&prints.whole, sample->ip, 0);
+  return prints;
+}
+
+void known_stacks_open(struct known_stacks *known, size_t sample_count) {
+  enum { LARGEST = 1 << 18 };
+  size_t size = 1;
+  while (size < MIN(2 * sample_count, LARGEST)) size *= 2;
+  *known = (struct known_stacks){NEW(struct known_stack, size), size - 1};
+}
