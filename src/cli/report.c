@@ -124,6 +124,7 @@ static int run(const struct arguments *arguments) {
   int status = take_options(&request, arguments, &error) ? loading_open(&loading, arguments)
                                                          : print_error(EXIT_USAGE, &error);
   request.style.several_inputs = loading.list.inputs.count > 1;
+  if (request.is_summary && !request.style.several_inputs) summary_expect_one_input(&request.answers);
   if (status == EXIT_DONE &&
       !(loading_answer(&loading, &request.answers, &error) && print_answers(&request, &error)))
     status = print_error(EXIT_FILE, &error);

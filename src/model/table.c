@@ -1,5 +1,7 @@
 #include "model/table.h"
 
+#include "base/sort.h"
+
 void table_set_columns(struct table *table, const struct column *columns, size_t count) {
   ARRAY_APPEND(table->columns, columns, count);
 }
@@ -40,7 +42,7 @@ struct ordering {
 
 static int compare_rows(const void *a, const void *b, void *context) {
   const struct ordering *ordering = context;
-  uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+  uint32_t first = ((const struct sort_item *)a)->row, second = ((const struct sort_item *)b)->row;
   for (size_t i = 0; i < ordering->count; i++) {
     uint32_t column = ordering->terms[i].column;
     int order =
@@ -61,31 +63,81 @@ static struct ordering parse_order(const struct table *table, const char *order)
   return ordering;
 }
 
-static void swap_rows(struct table *table, size_t a, size_t b) {
-  size_t width = table->columns.count;
-  for (size_t i = 0; i < width; i++) {
-    struct cell cell = table->cells.items[a * width + i];
-    table->cells.items[a * width + i] = table->cells.items[b * width + i];
-    table->cells.items[b * width + i] = cell;
+// A text's key is some of its bytes, and then how many are left, up to TEXT_GOES_ON.
+enum { KEY_BYTES = 7, TEXT_GOES_ON = KEY_BYTES + 1, KEYED_TEXT_LIMIT = 256, FEW_ROWS = 16 };
+
+static int64_t key_of(struct cell cell, size_t offset) {
+  if (cell.type != CELL_TEXT) return cell.type == CELL_NULL ? INT64_MIN : cell.integer;
+  uint64_t key = 0;
+  for (size_t i = offset; i < offset + KEY_BYTES; i++)
+    key = key << 8 | (i < cell.text.size ? (uint8_t)cell.text.data[i] : 0);
+  return (int64_t)((key << 8 | MIN(cell.text.size - offset, TEXT_GOES_ON)) ^ (uint64_t)INT64_MIN);
+}
+
+// Returns the type of the cells that are not null, or CELL_REAL when keys cannot order them.
+static enum cell_type set_keys(const struct ordering *ordering, struct sort_item *items, size_t count,
+                               size_t term, size_t offset) {
+  enum cell_type type = CELL_NULL;
+  for (size_t i = 0; i < count && type != CELL_REAL; i++) {
+    struct cell cell = table_row(ordering->table, items[i].row)[ordering->terms[term].column];
+    if (cell.type != CELL_NULL) type = type == CELL_NULL || type == cell.type ? cell.type : CELL_REAL;
+    items[i].key = ordering->terms[term].direction < 0 ? ~key_of(cell, offset) : key_of(cell, offset);
   }
-  bool quiet = table->quiet.items[a];
-  table->quiet.items[a] = table->quiet.items[b];
-  table->quiet.items[b] = quiet;
+  return type;
+}
+
+// Sorts rows that tie before this term, and before this offset in its text. Comparing keys that lie side by
+// side is far quicker than visiting the cells for each comparison.
+static void sort_ties(struct ordering *ordering, struct sort_item *items, size_t count, size_t term,
+                      size_t offset) {
+  if (count < 2 || term == ordering->count) return;
+  bool keyed = count > FEW_ROWS && offset < KEYED_TEXT_LIMIT;
+  enum cell_type type = keyed ? set_keys(ordering, items, count, term, offset) : CELL_REAL;
+  if (type == CELL_REAL) {
+    qsort_r(items, count, sizeof *items, compare_rows, ordering);
+    return;
+  }
+  sort_items(items, count);
+  for (size_t start = 0, end = 0; start < count; start = end) {
+    int64_t key = items[start].key;
+    while (end < count && items[end].key == key) end++;
+    bool goes_on =
+        type == CELL_TEXT && (uint8_t)(ordering->terms[term].direction < 0 ? ~key : key) == TEXT_GOES_ON;
+    sort_ties(ordering, items + start, end - start, term + !goes_on, goes_on ? offset + KEY_BYTES : 0);
+  }
+}
+
+static void move_row(struct table *table, size_t to, size_t from) {
+  size_t width = table->columns.count;
+  memcpy(table->cells.items + to * width, table_row(table, from), width * sizeof(struct cell));
+  table->quiet.items[to] = table->quiet.items[from];
+}
+
+// Following each cycle of the permutation needs one spare row, and no second copy of the cells.
+static void permute_rows(struct table *table, struct sort_item *sources) {
+  size_t spare = table_rows(table);
+  ARRAY_EXTEND(table->cells, (spare + 1) * table->columns.count, 0);
+  ARRAY_PUSH(table->quiet, false);
+  for (uint32_t start = 0; start < spare; start++) {
+    if (sources[start].row == start) continue;
+    move_row(table, spare, start);
+    for (uint32_t row = start, next; sources[row].row != row; row = next) {
+      next = sources[row].row;
+      sources[row].row = row;
+      move_row(table, row, next == start ? spare : next);
+    }
+  }
+  table->cells.count -= table->columns.count;
+  table->quiet.count--;
 }
 
 void table_sort(struct table *table, const char *order) {
   struct ordering ordering = parse_order(table, order);
   size_t count = table_rows(table);
-  AUTO_FREE uint32_t *source = NEW(uint32_t, count);
-  for (uint32_t row = 0; row < count; row++) source[row] = row;
-  qsort_r(source, count, sizeof *source, compare_rows, &ordering);
-  // Following each cycle of the permutation needs no second copy of the cells.
-  for (uint32_t start = 0; start < count; start++)
-    for (uint32_t row = start, next; source[row] != row; row = next) {
-      next = source[row];
-      source[row] = row;
-      if (next != start) swap_rows(table, row, next);
-    }
+  AUTO_FREE struct sort_item *items = NEW(struct sort_item, count);
+  for (uint32_t row = 0; row < count; row++) items[row].row = row;
+  sort_ties(&ordering, items, count, 0, 0);
+  permute_rows(table, items);
 }
 
 void table_free(struct table *table) {

@@ -11,11 +11,10 @@ uint32_t trace_add_track(struct trace *trace, struct track track) {
 }
 
 uint32_t trace_add_event(struct trace *trace, struct event event) {
-  for (uint32_t id = 0; id < trace->events.count; id++)
-    if (trace->events.items[id].name == event.name) return id;
-  if (trace->events.count == EVENT_LIMIT) return NONE;
-  ARRAY_PUSH(trace->events, event);
-  return (uint32_t)trace->events.count - 1;
+  if (trace->events.count == EVENT_LIMIT) return keys_find(&trace->event_names, event.name, 0);
+  uint32_t id = keys_add(&trace->event_names, event.name, 0);
+  if (id == trace->events.count) ARRAY_PUSH(trace->events, event);
+  return id;
 }
 
 void trace_describe_slice(struct trace *trace, uint32_t slice, string_id category, size_t first_argument) {
@@ -60,6 +59,7 @@ void trace_free(struct trace *trace) {
   ARRAY_FREE(trace->groups);
   ARRAY_FREE(trace->tracks);
   ARRAY_FREE(trace->events);
+  keys_free(&trace->event_names);
   ARRAY_FREE(trace->samples);
   stacks_free(&trace->stacks);
   *trace = (struct trace){0};

@@ -129,6 +129,7 @@ struct trace {
   ARRAY(struct allocation) allocations;
 
   ARRAY(struct event) events;
+  struct keys event_names;
   ARRAY(struct sample) samples; // in the input's order, which need not be that of time
   struct stacks stacks;
   int64_t lost_samples;

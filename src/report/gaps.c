@@ -37,6 +37,7 @@ struct searching {
   struct keys rows; // (device << 32 | name, cause)
   ARRAY(struct sum) sums;
   struct cursor *cursors; // by track
+  string_id *shown_names; // by slice: its own, or that of the nearest shown slice around it
 };
 
 static void add_piece(struct searching *searching, const struct gap *gap, string_id name, int64_t length) {
@@ -73,9 +74,13 @@ static void advance(const struct trace *trace, const struct track *track, struct
     cursor->open = slices[cursor->open].parent;
 }
 
-static string_id shown_name(const struct trace *trace, uint32_t id) {
-  while (id != NONE && !slice_is_shown(&trace->slices.items[id])) id = trace->slices.items[id].parent;
-  return id == NONE ? 0 : trace->slices.items[id].name;
+static string_id *find_shown_names(const struct trace *trace) {
+  string_id *names = NEW(string_id, trace->slices.count);
+  ARRAY_EACH (id, trace->order) {
+    const struct slice *slice = &trace->slices.items[*id];
+    names[*id] = slice_is_shown(slice) ? slice->name : slice->parent == NONE ? 0 : names[slice->parent];
+  }
+  return names;
 }
 
 // Each moment of the gap goes to the thread's innermost slice at that moment.
@@ -90,7 +95,8 @@ static void divide_gap(struct searching *searching, struct gap gap, uint32_t thr
     if (cursor->open != NONE) until = MIN(until, slice_end(&trace->slices.items[cursor->open]));
     if (cursor->next < track->first + track->count)
       until = MIN(until, trace->slices.items[trace->order.items[cursor->next]].start);
-    add_piece(searching, &gap, track->hidden ? 0 : shown_name(trace, cursor->open), until - time);
+    bool named = !track->hidden && cursor->open != NONE;
+    add_piece(searching, &gap, named ? searching->shown_names[cursor->open] : 0, until - time);
   }
 }
 
@@ -127,7 +133,10 @@ static size_t search_track(struct searching *searching, size_t work) {
 
 static void fold(struct partial *partial, const struct trace *trace, size_t key) {
   struct searching searching = {trace, activity_open(trace)};
-  if (key == BY_HOST_SLICE) searching.cursors = NEW(struct cursor, trace->tracks.count);
+  if (key == BY_HOST_SLICE) {
+    searching.cursors = NEW(struct cursor, trace->tracks.count);
+    searching.shown_names = find_shown_names(trace);
+  }
   if (key == BY_TRACK) {
     for (size_t work = 0; work < trace->work.count;) work = search_track(&searching, work);
   } else {
@@ -145,6 +154,7 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
   keys_free(&searching.rows);
   ARRAY_FREE(searching.sums);
   free(searching.cursors);
+  free(searching.shown_names);
 }
 
 static void finish(const struct partial *partial, size_t key, struct table *table) {

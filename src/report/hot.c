@@ -1,10 +1,13 @@
 // hot: where the samples fell.
+#include "base/sort.h"
 #include "report/report.h"
 
 enum { BY_FUNCTION, BY_MODULE, BY_COMM, BY_THREAD, BY_PROCESS };
 enum { ROWS, EVENT_TOTALS };
 enum { EVENT, NAME, MODULE, ID, SELF_SAMPLES, SELF_WEIGHT, TOTAL_SAMPLES, TOTAL_WEIGHT };
 enum { EVENT_WEIGHT = 1 };
+// Up to this many events, each has a pass over all samples and stacks.
+enum { FEW_EVENTS = 16 };
 
 struct amount {
   int64_t samples, weight;
@@ -18,7 +21,8 @@ static void amount_add(struct amount *amount, struct amount more) {
 // One row, while one event is being counted.
 struct subject {
   struct amount self, total;
-  uint32_t on_path; // times that it is among the callers of the stack being visited
+  uint32_t on_path;     // times that it is among the callers of the stack being visited
+  uint32_t last_sample; // plus one: the last that counted toward its total
 };
 
 struct counting {
@@ -28,6 +32,7 @@ struct counting {
   ARRAY(struct subject) subjects;
   uint32_t *subject_by_frame;
   struct stack_children children;
+  u32_array hit; // the subjects that have samples
 };
 
 static uint32_t subject_for(struct counting *counting, string_id name, string_id module, int64_t id) {
@@ -100,36 +105,79 @@ static void count_by_thread(struct counting *counting, size_t event) {
   ARRAY_EACH (subject, counting->subjects) subject->total = subject->self;
 }
 
-static void move_to_partial(struct counting *counting, size_t event, struct partial *partial) {
+static void move_to_partial(struct counting *counting, uint32_t index, int64_t event_name,
+                            struct partial *partial) {
   const struct trace *trace = counting->trace;
-  int64_t name = fold_text(partial, trace, trace->events.items[event].name);
-  for (size_t i = 0; i < counting->subjects.count; i++) {
-    struct subject subject = counting->subjects.items[i];
-    struct key key = counting->names.list.items[i];
-    counting->subjects.items[i] = (struct subject){0};
-    if (!subject.total.samples) continue;
-    TALLY_ADD(&partial->tallies[ROWS], name, fold_text(partial, trace, (string_id)(key.a >> 32)),
-              fold_text(partial, trace, (string_id)key.a), (int64_t)key.b, subject.self.samples,
-              subject.self.weight, subject.total.samples, subject.total.weight);
-    TALLY_ADD(&partial->tallies[EVENT_TOTALS], name, subject.self.weight);
+  struct subject subject = counting->subjects.items[index];
+  struct key key = counting->names.list.items[index];
+  counting->subjects.items[index] = (struct subject){0};
+  if (!subject.total.samples) return;
+  TALLY_ADD(&partial->tallies[ROWS], event_name, fold_text(partial, trace, (string_id)(key.a >> 32)),
+            fold_text(partial, trace, (string_id)key.a), (int64_t)key.b, subject.self.samples,
+            subject.self.weight, subject.total.samples, subject.total.weight);
+  TALLY_ADD(&partial->tallies[EVENT_TOTALS], event_name, subject.self.weight);
+}
+
+static void fold_few_events(struct counting *counting, struct partial *partial) {
+  const struct trace *trace = counting->trace;
+  bool sampled[FEW_EVENTS] = {0};
+  ARRAY_EACH (sample, trace->samples) sampled[sample->event] = true;
+  for (size_t event = 0; event < trace->events.count; event++) {
+    if (!sampled[event]) continue;
+    if (counting->key <= BY_MODULE)
+      count_by_stack(counting, event);
+    else
+      count_by_thread(counting, event);
+    int64_t name = fold_text(partial, trace, trace->events.items[event].name);
+    for (uint32_t i = 0; i < counting->subjects.count; i++) move_to_partial(counting, i, name, partial);
+  }
+}
+
+static void count_hit(struct counting *counting, uint32_t index, uint32_t sample, bool is_self) {
+  struct subject *subject = &counting->subjects.items[index];
+  struct amount amount = {1, counting->trace->samples.items[sample].weight};
+  if (!subject->total.samples) ARRAY_PUSH(counting->hit, index);
+  if (is_self) amount_add(&subject->self, amount);
+  if (subject->last_sample != sample + 1) amount_add(&subject->total, amount);
+  subject->last_sample = sample + 1;
+}
+
+static void count_sample(struct counting *counting, uint32_t id) {
+  const struct sample *sample = &counting->trace->samples.items[id];
+  const struct stack *stacks = counting->trace->stacks.list.items;
+  if (counting->key > BY_MODULE)
+    count_hit(counting, subject_of_sample(counting, sample), id, true);
+  else
+    for (uint32_t stack = sample->stack; stack != NONE; stack = stacks[stack].caller)
+      count_hit(counting, counting->subject_by_frame[stacks[stack].frame], id, stack == sample->stack);
+}
+
+// Visits only what each event's own samples hit.
+static void fold_many_events(struct counting *counting, struct partial *partial) {
+  const struct trace *trace = counting->trace;
+  size_t count = trace->samples.count;
+  AUTO_FREE struct sort_item *order = NEW(struct sort_item, count);
+  for (uint32_t i = 0; i < count; i++) order[i] = (struct sort_item){trace->samples.items[i].event, .row = i};
+  sort_items(order, count);
+  for (size_t i = 0; i < count; i++) {
+    count_sample(counting, order[i].row);
+    if (i + 1 < count && order[i + 1].key == order[i].key) continue;
+    int64_t name = fold_text(partial, trace, trace->events.items[order[i].key].name);
+    ARRAY_EACH (index, counting->hit) move_to_partial(counting, *index, name, partial);
+    counting->hit.count = 0;
   }
 }
 
 static void fold(struct partial *partial, const struct trace *trace, size_t key) {
   struct counting counting = {trace, key};
-  AUTO_FREE bool *sampled = NEW(bool, trace->events.count);
-  ARRAY_EACH (sample, trace->samples) sampled[sample->event] = true;
   if (key <= BY_MODULE) name_frames(&counting);
-  for (size_t event = 0; event < trace->events.count; event++) {
-    if (!sampled[event]) continue;
-    if (key <= BY_MODULE)
-      count_by_stack(&counting, event);
-    else
-      count_by_thread(&counting, event);
-    move_to_partial(&counting, event, partial);
-  }
+  if (trace->events.count <= FEW_EVENTS)
+    fold_few_events(&counting, partial);
+  else
+    fold_many_events(&counting, partial);
   keys_free(&counting.names);
   ARRAY_FREE(counting.subjects);
+  ARRAY_FREE(counting.hit);
   free(counting.subject_by_frame);
   stack_children_free(&counting.children);
 }

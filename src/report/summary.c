@@ -33,10 +33,28 @@ void summary_request(answer_list *answers) {
   }
 }
 
+static bool has_ops(const struct trace *trace) {
+  ARRAY_EACH (work, trace->work)
+    if (work->facts.op) return true;
+  return false;
+}
+
+static bool has_categories(const struct trace *trace) {
+  ARRAY_EACH (work, trace->work)
+    if (work->facts.category) return true;
+  return false;
+}
+
+void summary_expect_one_input(answer_list *answers) {
+  answers->items[WORK_OPS].applies = has_ops;
+  answers->items[WORK_CATEGORIES].applies = has_categories;
+}
+
 int64_t column_sum(const struct table *table, const char *column) {
   int64_t sum = 0;
-  for (size_t row = 0; row < table_rows(table); row++)
-    sum = saturating_add(sum, table_cell(table, row, column).integer);
+  uint32_t index = table_column(table, span_of(column));
+  for (size_t row = 0; index != NONE && row < table_rows(table); row++)
+    sum = saturating_add(sum, table_row(table, row)[index].integer);
   return sum;
 }
 

@@ -6,6 +6,8 @@
 
 // Asks for every report that the summary might show, in the order in which it would.
 void summary_request(answer_list *answers);
+// Skips the tables that the input cannot fill. Among several inputs, its work would still count in them.
+void summary_expect_one_input(answer_list *answers);
 
 // Appends a name as a sentence should show it.
 typedef void name_shortener(buffer *out, struct span name);

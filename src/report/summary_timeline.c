@@ -84,7 +84,8 @@ static bool ops_tell(const struct composing *composing) {
   for (size_t row = 0; row < table_rows(ops); row++)
     if (table_cell(ops, row, "name").type == CELL_NULL && (!row || table_cell(ops, row, "share").real > 0.5))
       return false;
-  return cell_compare(top(composing, WORK_OPS, "name"), top(composing, WORK_KERNELS, "name")) != 0;
+  return table_rows(ops) &&
+         cell_compare(top(composing, WORK_OPS, "name"), top(composing, WORK_KERNELS, "name")) != 0;
 }
 
 // Work that its producer gives no category goes by its class, which the sentences cover.

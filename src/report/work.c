@@ -5,7 +5,7 @@ enum { BY_KERNEL, BY_OP, BY_CATEGORY, BY_SCOPE, BY_SOURCE, BY_SHAPE };
 enum { ROWS, KERNELS };
 // Flops and bytes each have the fields of an `effort`.
 enum { AMOUNT, TIMED_NS, RATED_NS, IDEAL_PS, EFFORT_FIELDS };
-enum { NAME, COUNT, TOTAL_NS, FLOPS, BYTES = FLOPS + EFFORT_FIELDS };
+enum { NAME, COUNT, TOTAL_NS, FLOPS, BYTES = FLOPS + EFFORT_FIELDS, IS_KERNEL = BYTES + EFFORT_FIELDS };
 
 struct effort {
   int64_t amount; // or UNKNOWN
@@ -19,6 +19,15 @@ struct sum {
   int64_t count, total;
   struct effort flops, bytes;
   enum slice_class class;
+  string_id name, kernel;
+};
+
+// Most kernels have one key, so only their further sums need hashing.
+struct sums {
+  ARRAY(struct sum) list;
+  uint32_t *first_by_kernel; // plus one
+  struct keys further_keys;
+  u32_array further;
 };
 
 static void effort_add(struct effort *effort, int64_t amount, int64_t duration, int64_t peak) {
@@ -30,8 +39,23 @@ static void effort_add(struct effort *effort, int64_t amount, int64_t duration, 
   effort->ideal += (double)amount / (double)peak;
 }
 
-static struct sum empty_sum(enum slice_class class) {
-  return (struct sum){.flops = {UNKNOWN}, .bytes = {UNKNOWN}, .class = class};
+static struct sum empty_sum(enum slice_class class, string_id name, string_id kernel) {
+  return (struct sum){.flops = {UNKNOWN}, .bytes = {UNKNOWN}, .class = class, .name = name, .kernel = kernel};
+}
+
+static struct sum *sum_for(struct sums *sums, string_id name, const struct slice *slice) {
+  uint32_t *first = &sums->first_by_kernel[slice->name];
+  if (*first) {
+    struct sum *sum = &sums->list.items[*first - 1];
+    if (sum->name == name && sum->class == slice->class) return sum;
+    uint32_t index = keys_add(&sums->further_keys, name, (uint64_t)slice->class << 32 | slice->name);
+    if (index < sums->further.count) return &sums->list.items[sums->further.items[index]];
+    ARRAY_PUSH(sums->further, (uint32_t)sums->list.count);
+  } else {
+    *first = (uint32_t)sums->list.count + 1;
+  }
+  ARRAY_PUSH(sums->list, empty_sum(slice->class, name, slice->name));
+  return &ARRAY_LAST(sums->list);
 }
 
 static string_id key_of(const struct facts *facts, string_id kernel, size_t key) {
@@ -39,49 +63,46 @@ static string_id key_of(const struct facts *facts, string_id kernel, size_t key)
       kernel, facts->op, facts->category, facts->scope, facts->source, facts->shape}[key];
 }
 
-static void move_to_partial(struct partial *partial, const struct trace *trace, size_t key, string_id name,
-                            string_id kernel, const struct sum *sum) {
-  int64_t text = !name && key == BY_CATEGORY ? partial_text(partial, span_of(class_name(sum->class)))
-                                             : fold_text(partial, trace, name);
+static void move_to_partial(struct partial *partial, const struct trace *trace, size_t key,
+                            const struct sum *sum) {
+  bool is_kernel = sum->class != CLASS_MEMORY;
+  int64_t text = !sum->name && key == BY_CATEGORY ? partial_text(partial, span_of(class_name(sum->class)))
+                                                  : fold_text(partial, trace, sum->name);
   TALLY_ADD(&partial->tallies[ROWS], text, sum->count, sum->total, sum->flops.amount, sum->flops.timed,
             sum->flops.rated, saturating_round(sum->flops.ideal * 1e12), sum->bytes.amount, sum->bytes.timed,
-            sum->bytes.rated, saturating_round(sum->bytes.ideal * 1e12));
-  if (sum->class != CLASS_MEMORY)
-    TALLY_ADD(&partial->tallies[KERNELS], text, fold_text(partial, trace, kernel));
+            sum->bytes.rated, saturating_round(sum->bytes.ideal * 1e12), is_kernel);
+  if (is_kernel && key != BY_KERNEL)
+    TALLY_ADD(&partial->tallies[KERNELS], text, fold_text(partial, trace, sum->kernel));
 }
 
 static void fold_aggregates(struct partial *partial, const struct trace *trace, size_t key) {
   ARRAY_EACH (aggregate, trace->aggregates) {
     if (!trace_is_work(trace, &(struct slice){.track = aggregate->track, .class = aggregate->class}))
       continue;
-    struct sum sum = empty_sum(aggregate->class);
+    struct sum sum = empty_sum(aggregate->class, key == BY_KERNEL ? aggregate->name : 0, aggregate->name);
     sum.count = aggregate->count;
     sum.total = aggregate->total;
-    move_to_partial(partial, trace, key, key == BY_KERNEL ? aggregate->name : 0, aggregate->name, &sum);
+    move_to_partial(partial, trace, key, &sum);
   }
 }
 
 static void fold(struct partial *partial, const struct trace *trace, size_t key) {
-  struct keys pairs = {0};
-  ARRAY(struct sum) sums = {0};
+  struct sums sums = {.first_by_kernel = NEW(uint32_t, strings_count(&trace->strings))};
   ARRAY_EACH (work, trace->work) {
     const struct slice *slice = &trace->slices.items[work->facts.slice];
     const struct group *group = trace_group_of(trace, slice->track);
-    uint32_t index =
-        keys_add(&pairs, key_of(&work->facts, slice->name, key), (uint64_t)slice->class << 32 | slice->name);
-    if (index == sums.count) ARRAY_PUSH(sums, empty_sum(slice->class));
-    struct sum *sum = &sums.items[index];
+    struct sum *sum = sum_for(&sums, key_of(&work->facts, slice->name, key), slice);
     sum->count++;
     sum->total = saturating_add(sum->total, slice->duration);
     effort_add(&sum->flops, work->facts.flops, slice->duration, group->peak_flops);
     effort_add(&sum->bytes, work->facts.bytes, slice->duration, group->peak_bandwidth);
   }
-  for (size_t i = 0; i < sums.count; i++)
-    move_to_partial(partial, trace, key, (string_id)pairs.list.items[i].a, (string_id)pairs.list.items[i].b,
-                    &sums.items[i]);
+  ARRAY_EACH (sum, sums.list) move_to_partial(partial, trace, key, sum);
   fold_aggregates(partial, trace, key);
-  keys_free(&pairs);
-  ARRAY_FREE(sums);
+  ARRAY_FREE(sums.list);
+  free(sums.first_by_kernel);
+  keys_free(&sums.further_keys);
+  ARRAY_FREE(sums.further);
 }
 
 static double peak_multiple(const int64_t *effort) {
@@ -127,7 +148,7 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
                   cell_ratio(row[TOTAL_NS], all), cell_int(row[FLOPS]), cell_int(row[BYTES]),
                   rate(row + FLOPS, row[TOTAL_NS]), share_of_peak(row + FLOPS, row[TOTAL_NS]),
                   rate(row + BYTES, row[TOTAL_NS]), share_of_peak(row + BYTES, row[TOTAL_NS]),
-                  cell_int(kernels[row[NAME]]));
+                  cell_int(key == BY_KERNEL ? row[IS_KERNEL] : kernels[row[NAME]]));
   }
   table_sort(table, "-total_ns name");
 }
@@ -141,7 +162,8 @@ const struct report work_report = {
     .keys = {"kernel", "op", "category", "scope", "source", "shape"},
     .needs = NEED_WORK,
     .key_needs = {[BY_SOURCE] = NEED_ORIGINS, [BY_SHAPE] = NEED_ORIGINS},
-    .shape = {{{KEY_TEXT, VALUE_SUM, VALUE_SUM, EFFORT_ROLES, EFFORT_ROLES}, {KEY_TEXT, KEY_TEXT}}},
+    .shape = {{{KEY_TEXT, VALUE_SUM, VALUE_SUM, EFFORT_ROLES, EFFORT_ROLES, VALUE_MAX},
+               {KEY_TEXT, KEY_TEXT}}},
     .fold = fold,
     .finish = finish,
 };

@@ -24,11 +24,10 @@ static uint32_t add_module(struct source *source, uint32_t id) {
   if (!profile->with_addresses && !module.kernel) return NONE;
   module.path = profile->with_addresses ? add_string(source, module.path) : 0;
   module.build_id = profile->with_addresses ? add_string(source, module.build_id) : 0;
-  for (uint32_t known = 0; known < profile->stacks.modules.count; known++)
-    if (profile->stacks.modules.items[known].path == module.path &&
-        profile->stacks.modules.items[known].build_id == module.build_id)
-      return source->modules.items[id] = known;
-  return source->modules.items[id] = stacks_add_module(&profile->stacks, module);
+  uint32_t key = keys_add(&profile->module_keys, module.path, module.build_id);
+  if (key == profile->modules.count)
+    ARRAY_PUSH(profile->modules, stacks_add_module(&profile->stacks, module));
+  return source->modules.items[id] = profile->modules.items[key];
 }
 
 static uint32_t add_frame(struct source *source, uint32_t id) {
@@ -60,10 +59,9 @@ static uint32_t add_sample_stack(struct source *source, const struct sample *sam
 }
 
 static struct metric *metric_named(struct profile *profile, string_id name, bool is_time) {
-  ARRAY_EACH (metric, profile->metrics)
-    if (metric->name == name) return metric;
-  ARRAY_PUSH(profile->metrics, (struct metric){name, is_time});
-  return &ARRAY_LAST(profile->metrics);
+  uint32_t index = keys_add(&profile->metric_names, name, 0);
+  if (index == profile->metrics.count) ARRAY_PUSH(profile->metrics, (struct metric){name, is_time});
+  return &profile->metrics.items[index];
 }
 
 struct metric *profile_metric(struct profile *profile, struct span name, bool is_time) {
@@ -139,6 +137,9 @@ void profile_free(struct profile *profile) {
     ARRAY_FREE(metric->counts);
   }
   ARRAY_FREE(profile->metrics);
+  keys_free(&profile->metric_names);
+  keys_free(&profile->module_keys);
+  ARRAY_FREE(profile->modules);
   stacks_free(&profile->stacks);
   strings_free(&profile->strings);
 }

@@ -22,6 +22,8 @@ struct profile {
   struct strings strings;
   struct stacks stacks;
   ARRAY(struct metric) metrics;
+  struct keys metric_names, module_keys;
+  u32_array modules;                    // by module key
   uint32_t device_module, scope_module; // of the frames that are device work and name scopes, or NONE
   bool with_addresses;                  // otherwise the frames of one function are one
 };

@@ -54,7 +54,7 @@ static bool says_something(const struct grid *grid, const struct table_section *
   if (about->kind == COLUMN_NAME) return true;
   if (about->kind == COLUMN_PATH && strcmp(about->name, "input") == 0) return grid->style->several_inputs;
   bool has_value = false;
-  for (size_t row = section->first; row < section->end; row++) {
+  for (size_t row = section->first; row < section->end && !has_value; row++) {
     struct cell cell = table_row(table, row)[column];
     has_value |=
         cell.type != CELL_NULL && (cell.type != CELL_INTEGER || cell.integer || about->kind == COLUMN_NUMBER);

@@ -76,16 +76,30 @@ static void apply_fork(struct perf_history *history, const struct change *change
 }
 
 static int compare_starts(const void *a, const void *b) {
-  return COMPARE(((const struct mapping *)a)->start, ((const struct mapping *)b)->start);
+  const struct mapping *first = a, *second = b;
+  return first->start != second->start ? COMPARE(first->start, second->start)
+                                       : COMPARE(first->sequence, second->sequence);
 }
 
 // The middle of each range is the root of that range's subtree.
-static uint64_t index_mappings(struct mapping *mappings, size_t count) {
-  if (!count) return 0;
+static struct subtree index_mappings(struct mapping *mappings, size_t count) {
+  if (!count) return (struct subtree){.born = UINT64_MAX};
   struct mapping *root = mappings + count / 2;
-  uint64_t left = index_mappings(mappings, count / 2),
-           right = index_mappings(root + 1, count - count / 2 - 1);
-  return root->subtree_last = MAX(root->last, MAX(left, right));
+  struct subtree left = index_mappings(mappings, count / 2),
+                 right = index_mappings(root + 1, count - count / 2 - 1);
+  root->subtree.last = MAX(root->last, MAX(left.last, right.last));
+  root->subtree.born = MIN(root->born, MIN(left.born, right.born));
+  root->subtree.sequence = MAX(root->sequence, MAX(left.sequence, right.sequence));
+  return root->subtree;
+}
+
+// Parents come first, so one step passes over a whole line of ancestors that mapped nothing.
+static void skip_empty_parent(const struct perf_history *history, struct address_space *space) {
+  if (space->parent == NONE) return;
+  const struct address_space *parent = &history->spaces.items[space->parent];
+  if (parent->mappings.count) return;
+  space->forked = parent->forked;
+  space->parent = parent->parent;
 }
 
 void perf_history_build(struct perf_history *history) {
@@ -108,6 +122,7 @@ void perf_history_build(struct perf_history *history) {
   ARRAY_EACH (space, history->spaces) {
     ARRAY_SORT(space->mappings, compare_starts);
     index_mappings(space->mappings.items, space->mappings.count);
+    skip_empty_parent(history, space);
   }
 }
 
@@ -117,19 +132,26 @@ struct search {
   const struct mapping *newest;
 };
 
-// Nothing records an unmapping: of the mappings that hold an address, the newest one counts.
+static bool can_matter(const struct subtree *subtree, const struct search *search) {
+  return subtree->last >= search->address && subtree->born <= MAX(search->moment, search->validity.until) &&
+         (!search->newest || subtree->sequence > search->newest->sequence);
+}
+
+// Nothing records an unmapping: of the mappings that hold an address, the newest one counts. The side nearer
+// the moment goes first, which makes this a binary search where one address was mapped over and over.
 static void search_mappings(const struct mapping *mappings, size_t count, struct search *search) {
-  if (!count || mappings[count / 2].subtree_last < search->address) return;
+  if (!count || !can_matter(&mappings[count / 2].subtree, search)) return;
   const struct mapping *root = mappings + count / 2;
-  search_mappings(mappings, count / 2, search);
-  if (root->start > search->address) return;
-  if (root->last >= search->address) {
-    if (root->born > search->moment)
+  bool starts_below = root->start <= search->address, is_later = root->born > search->moment;
+  if (starts_below && root->last >= search->address) {
+    if (is_later)
       search->validity.until = MIN(search->validity.until, root->born - 1);
     else if (!search->newest || root->sequence > search->newest->sequence)
       search->newest = root;
   }
-  search_mappings(root + 1, count - count / 2 - 1, search);
+  if (is_later) search_mappings(mappings, count / 2, search);
+  if (starts_below) search_mappings(root + 1, count - count / 2 - 1, search);
+  if (!is_later) search_mappings(mappings, count / 2, search);
 }
 
 const struct mapping *perf_history_mapping(const struct perf_history *history, uint32_t space,

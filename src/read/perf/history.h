@@ -25,7 +25,10 @@ struct mapping {
   // Set by perf_history_build
   uint32_t sequence;
   uint64_t born;
-  uint64_t subtree_last;
+  struct subtree {
+    uint64_t last, born; // the highest, and the earliest
+    uint32_t sequence;   // the newest
+  } subtree;
 };
 
 enum change_kind { CHANGE_MAPPING, CHANGE_KERNEL_MAPPING, CHANGE_NAME, CHANGE_FORK };
@@ -48,7 +51,7 @@ struct change {
 struct address_space {
   uint32_t parent;
   uint64_t forked;
-  ARRAY(struct mapping) mappings; // by start, as an implicit interval tree
+  ARRAY(struct mapping) mappings; // by start and age, as an implicit interval tree
 };
 
 // From `since` on, a pid has this address space, or a tid this name.
