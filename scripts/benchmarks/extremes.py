@@ -12,7 +12,7 @@ WORKS = [
     "report",
     "report -r info,notes,slices,work,tracks,devices,gaps,steps,events,hot --format csv",
     "report -r work --by scope",
-    "report -r gaps --by host-slice",
+    "report -r gaps --by host-slice --name k",
     "report --from 100us --track * --name * --min-duration 1ns",
     *(f"convert --format {name} -o -" for name in ("perfetto", "json", "pprof", "folded", "flamegraph")),
 ]
@@ -25,7 +25,8 @@ STRING_OR_SPACE = re.compile(rb'("(?:[^"\\]|\\.)*")|\s+', re.DOTALL)
 
 
 def works_for(shape: Shape) -> list[str]:
-    return [work for work in WORKS if not (shape.deep and "folded" in work)]
+    quadratic = {"folded", "pprof"} if shape.deep else {"pprof"} if shape.wide else set()
+    return [work for work in WORKS if quadratic.isdisjoint(work.split())]
 
 
 def growth(small: Cost, large: Cost) -> float:

@@ -133,7 +133,8 @@ def forks(count: int, parent: Callable[[int], int], maps: int) -> bytes:
 class Shape:
     make: Callable[[int], bytes]
     size: int = 1_000_000
-    deep: bool = False  # each folded stack repeats its ancestors, so that output is quadratic in any tool
+    deep: bool = False  # folded stacks and pprof spell out every stack, so those files are quadratic in depth
+    wide: bool = False  # pprof gives every stack a value for every event
 
 
 SHAPES = {
@@ -148,7 +149,7 @@ SHAPES = {
     "json-deep-launches": Shape(deep_launches, deep=True),
     "json-deep-flows": Shape(deep_flows, deep=True),
     "json-unclosed": Shape(lambda n: trace(point("B", i, 0) for i in range(n)), deep=True),
-    "json-async": Shape(lambda n: trace(point("be"[2 * i // n], i, 1) for i in range(n))),
+    "json-async": Shape(lambda n: trace(point("be"[2 * i // n], i, 1) for i in range(n)), deep=True),
     "json-reverse": Shape(lambda n: trace(reversed([*launches(n // 2)]))),
     "json-one-flow": Shape(one_flow),
     "json-steps": Shape(steps),
@@ -165,6 +166,7 @@ SHAPES = {
     "perf-remapping": Shape(lambda n: mappings(n, lambda i: 4096), 100_000),
     "perf-forks": Shape(lambda n: forks(n, lambda i: 1, maps=n), 100_000),
     "perf-fork-chain": Shape(lambda n: forks(n, lambda i: i + 1, maps=1), 100_000),
-    "perf-events": Shape(lambda n: recording((sample(1, 4096, i + 1, i) for i in range(n)), events=n), 40_000),
+    "perf-events": Shape(lambda n: recording((sample(1, 4096, i + 1, i) for i in range(n)), events=n), 40_000,
+                         wide=True),
     "perf-reverse": Shape(lambda n: recording(sample(1, 4096 + i, n - i) for i in range(n))),
 }
