@@ -20,9 +20,13 @@ struct survey {
   struct losses losses;
 };
 
+static bool lacks_time(const struct perf_attr *attr) {
+  return !(attr->flags & ATTR_SAMPLE_ID_ALL) || !(attr->sample_type & SAMPLE_TIME);
+}
+
 static bool is_untimed(const struct perf_attrs *attrs) {
   ARRAY_EACH (attr, attrs->list)
-    if (!(attr->flags & ATTR_SAMPLE_ID_ALL) || !(attr->sample_type & SAMPLE_TIME)) return true;
+    if (lacks_time(attr)) return true;
   return false;
 }
 
@@ -154,7 +158,7 @@ static bool apply_attr(struct survey *survey, const struct perf_record *record) 
   struct span attr = cursor_bytes(&body, cursor_u32(&sizes));
   if (body.failed || !attr.size) return false;
   perf_attrs_add(&survey->chunk->attrs, attr, cursor_rest(&body), body.swapped);
-  survey->chunk->untimed = is_untimed(&survey->chunk->attrs);
+  survey->chunk->untimed |= lacks_time(&ARRAY_LAST(survey->chunk->attrs.list));
   return true;
 }
 
