@@ -1,41 +1,48 @@
 #include "read/vendor_names.h"
 
-#define ANY(test, name, ...) any_of(test, name, (const char *const[]){__VA_ARGS__, NULL})
-
-static bool any_of(bool (*test)(struct span, const char *), struct span name, const char *const *texts) {
+bool name_matches_any(bool (*test)(struct span, const char *), struct span name, const char *const *texts) {
   for (; *texts; texts++)
     if (test(name, *texts)) return true;
   return false;
 }
 
-bool name_is_wait(struct span name) { return ANY(span_contains, name, "Synchronize", "signal_wait"); }
+bool name_is_wait(struct span name) {
+  return NAME_ANY(span_contains, name, "Synchronize", "signal_wait", "BlockHostUntil", "BlockUntilReady") ||
+         NAME_ANY(span_ends_with, name, "::Await", "_Await", "block_until_ready");
+}
 
 bool name_is_profiler_frame(struct span name) {
-  return span_starts_with(name, "$profiler.py:") && ANY(span_ends_with, name, " start_trace", " stop_trace");
+  return span_starts_with(name, "$profiler.py:") &&
+         NAME_ANY(span_ends_with, name, " start_trace", " stop_trace", " trace");
 }
 
 bool name_is_program_call(struct span name) { return span_starts_with(name, "PjitFunction("); }
 
+// ROCm does some copies and fills with kernels of its own.
 enum slice_class class_of_gpu_event(struct span name) {
-  return ANY(span_starts_with, name, "Memcpy", "Memset") ? CLASS_MEMORY : class_of_kernel(name);
+  if (NAME_ANY(span_starts_with, name, "Memcpy", "Memset", "__amd_rocclr_copyBuffer",
+               "__amd_rocclr_fillBuffer"))
+    return CLASS_MEMORY;
+  if (NAME_ANY(span_starts_with, name, "cu", "hip") && span_ends_with(name, "Synchronize")) return CLASS_SYNC;
+  return class_of_kernel(name);
 }
 
-enum slice_class class_of_hlo_category(struct span category) {
-  if (ANY(span_starts_with, category, "all-reduce", "all-gather", "all-to-all", "reduce-scatter",
-          "collective-", "ragged-all-to-all", "send", "recv"))
+enum slice_class class_of_hlo_category(struct span category, enum slice_class otherwise) {
+  if (NAME_ANY(span_starts_with, category, "all-reduce", "all-gather", "all-to-all", "ragged-all-to-all",
+               "reduce-scatter", "collective-", "send", "recv"))
     return CLASS_COMMUNICATION;
-  return ANY(span_starts_with, category, "copy", "infeed", "outfeed", "host send", "host recv")
-             ? CLASS_MEMORY
-             : CLASS_COMPUTE;
+  return NAME_ANY(span_is, category, "copy", "copy-start", "copy-done") ? CLASS_MEMORY : otherwise;
 }
 
 enum xla_line xla_line_kind(struct span plane, struct span line) {
-  bool gpu = span_starts_with(plane, "/device:GPU");
-  if (ANY(span_is, line, "XLA Ops", "Sparse Core Ops")) return gpu ? XLA_LINE_DERIVED : XLA_LINE_WORK;
-  if (ANY(span_is, line, "XLA Modules", "Sparse Core Modules"))
-    return gpu ? XLA_LINE_DERIVED : XLA_LINE_PROGRAMS;
-  if (ANY(span_ends_with, line, "Steps", "Launch Stats", " Name Scope", "Framework Ops", "TensorFlow Ops",
-          "Source code"))
+  if (NAME_ANY(span_starts_with, line, "Steps", "Sparse Core Steps", "Launch Stats", "Framework Name Scope",
+               "Framework Ops", "TensorFlow Name Scope", "TensorFlow Ops", "Source code") ||
+      (span_starts_with(plane, "/device:GPU:") && NAME_ANY(span_starts_with, line, "XLA Modules", "XLA Ops")))
     return XLA_LINE_DERIVED;
-  return gpu ? XLA_LINE_WORK : XLA_LINE_OTHER;
+  if (span_starts_with(plane, "/device:CUSTOM:Megascale")) return XLA_LINE_OTHER;
+  if (span_is(line, "XLA Modules")) return XLA_LINE_PROGRAMS;
+  if (span_is(line, "XLA Ops")) return XLA_LINE_WORK;
+  bool other = NAME_ANY(span_starts_with, plane, "/device:TPU", "#Chip") ||
+               NAME_ANY(span_is, line, "Async XLA Ops", "XLA TraceMe");
+  return other ? XLA_LINE_OTHER : XLA_LINE_WORK;
 }

@@ -3,6 +3,10 @@
 
 #include "model/slices.h"
 
+// Whether `test(name, text)` holds for any of the texts, as in NAME_ANY(span_starts_with, name, "a", "b").
+#define NAME_ANY(test, name, ...) name_matches_any(test, name, (const char *const[]){__VA_ARGS__, NULL})
+bool name_matches_any(bool (*test)(struct span, const char *), struct span name, const char *const *texts);
+
 // A runtime call that blocks until the device has caught up.
 bool name_is_wait(struct span name);
 // A Python frame of JAX's own profiler starting or stopping.
@@ -12,7 +16,8 @@ bool name_is_program_call(struct span name);
 
 // For an event on a GPU's stream, by its name alone.
 enum slice_class class_of_gpu_event(struct span name);
-enum slice_class class_of_hlo_category(struct span category);
+// `otherwise` unless the category is a collective or a copy.
+enum slice_class class_of_hlo_category(struct span category, enum slice_class otherwise);
 
 enum xla_line {
   XLA_LINE_WORK,

@@ -201,7 +201,7 @@ static void read_xla_argument(struct adding *adding, struct span key, struct spa
     if (adding->slice.class == CLASS_OTHER) adding->slice.class = CLASS_OPERATOR;
   } else if (span_is(key, "hlo_category")) {
     set_fact(adding, &facts->category, value);
-    adding->slice.class = class_of_hlo_category(value);
+    adding->slice.class = class_of_hlo_category(value, CLASS_COMPUTE);
   }
 }
 

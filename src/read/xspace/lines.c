@@ -61,7 +61,8 @@ static bool next_line(struct line_cutter *cutter) {
   if (field.number == XPLANE_LINE) cut_line(cutter, &field);
   if (!cutter->cuts.count) return true;
   place_in_time(cutter);
-  xspace_classify_line(cutter->name.count ? buffer_span(&cutter->name) : shown_name(cutter), &cutter->line);
+  xspace_classify_line(cutter->line.plane->name,
+                       cutter->name.count ? buffer_span(&cutter->name) : shown_name(cutter), &cutter->line);
   return true;
 }
 

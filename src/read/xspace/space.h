@@ -6,7 +6,7 @@
 #include "read/xspace/stats.h"
 #include "read/xspace/walk.h"
 
-enum plane_type { PLANE_HOST, PLANE_GPU, PLANE_TPU, PLANE_NETWORK, PLANE_OTHER_DEVICE };
+enum plane_type { PLANE_HOST, PLANE_TPU, PLANE_OTHER_DEVICE };
 
 enum kind_trait {
   KIND_PROGRAM = 1,
@@ -24,6 +24,7 @@ struct event_kind {
 };
 
 struct plane {
+  struct span name; // interned, so workers may read it while the table of strings grows
   enum plane_type type;
   uint64_t start, end;             // of its fields, in the file
   uint64_t lines_start, lines_end; // equal when it has no lines
