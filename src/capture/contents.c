@@ -49,8 +49,8 @@ static bool check_fetched(const struct manifest *manifest, const char *folder, s
       if (!source->unfetched || holds_files(folder, source)) return true;
       waiting = true;
       error_set(error, "%s: the recording is still running, or its data was never fetched", folder);
-      error_set_fix(error, "once it has ended, move the files in %s on %s into %s/%s", source->unfetched,
-                    target->address, folder, source->folder);
+      error_set_fix(error, "once it has ended, sonde restore fetches %s from %s", source->unfetched,
+                    target->address);
     }
   return !waiting;
 }

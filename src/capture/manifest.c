@@ -195,7 +195,18 @@ bool manifest_present(const char *folder) {
   return size > 0 && span_contains((struct span){head, (size_t)size}, "\"" MARK "\"");
 }
 
-static void free_source(struct manifest_source *source) {
+static char *copy_if_any(const char *text) { return text ? memory_copy_text(text) : NULL; }
+
+struct manifest_source manifest_source_copy(const struct manifest_source *source) {
+  struct manifest_source copy = {copy_if_any(source->name),    copy_if_any(source->version),
+                                 copy_if_any(source->boot),    copy_if_any(source->folder),
+                                 copy_if_any(source->symbols), copy_if_any(source->unfetched)};
+  ARRAY_EACH (word, source->command) text_list_add(&copy.command, *word);
+  notes_merge(&copy.notes, &source->notes);
+  return copy;
+}
+
+void manifest_source_free(struct manifest_source *source) {
   char *texts[] = {source->name,   source->version, source->boot,
                    source->folder, source->symbols, source->unfetched};
   for (size_t i = 0; i < COUNT_OF(texts); i++) free(texts[i]);
@@ -211,7 +222,7 @@ static void free_target(struct manifest_target *target) {
     free(boot->id);
     ARRAY_FREE(boot->clock);
   }
-  ARRAY_EACH (source, target->sources) free_source(source);
+  ARRAY_EACH (source, target->sources) manifest_source_free(source);
   ARRAY_FREE(target->boots);
   ARRAY_FREE(target->sources);
 }

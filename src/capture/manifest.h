@@ -54,4 +54,6 @@ bool manifest_present(const char *folder);
 // The manifest must be freed whatever the result. Errors name the file.
 bool manifest_load(struct manifest *manifest, const char *folder, struct error *error);
 bool manifest_save(const struct manifest *manifest, const char *folder, struct error *error);
+struct manifest_source manifest_source_copy(const struct manifest_source *source);
+void manifest_source_free(struct manifest_source *source);
 void manifest_free(struct manifest *manifest);

@@ -19,15 +19,15 @@ struct command {
   const char *operands; // for the usage line
   const char *examples; // one to a line
   const struct option_group *groups[5];
-  // Its operands are a program to run. It then also handles signals itself, and gets them unblocked.
-  bool runs_program;
+  bool runs_program;    // its operands are a program to run
+  bool handles_signals; // itself, so they are not blocked for it
   // Optional: more for the help, after the options.
   void (*add_help)(buffer *help);
   // Returns the exit status.
   int (*run)(const struct arguments *arguments);
 };
 
-extern const struct command record_command, report_command, convert_command;
+extern const struct command record_command, stop_command, restore_command, report_command, convert_command;
 
 // NULL when there is none.
 const struct command *command_named(const char *name);

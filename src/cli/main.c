@@ -53,7 +53,7 @@ int main(int count, char **words) {
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
   const struct command *command = count > 1 ? command_named(words[1]) : NULL;
-  if (command && !command->runs_program) watch_ending_signals();
+  if (command && !command->handles_signals) watch_ending_signals();
   int status = command_run(words + (count > 0));
   scratch_remove_all();
   return status;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -14,8 +15,22 @@ bool wants_colour(int descriptor) {
   return isatty(descriptor) && !(refusal && *refusal) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
+#define WIPE_LINE "\r\x1b[K"
+
+static atomic_bool live_status_shown;
+
+void print_live_status(const char *text) {
+  if (!isatty(STDERR_FILENO) || (!atomic_exchange(&live_status_shown, *text != 0) && !*text)) return;
+  AUTO_BUFFER line = {0};
+  buffer_add_text(&line, WIPE_LINE "\x1b[?7l"); // a line that wrapped could not be wiped
+  utf8_add_printable(&line, span_of(text));
+  buffer_add_text(&line, "\x1b[?7h");
+  descriptor_write_all(STDERR_FILENO, buffer_span(&line));
+}
+
 static void print_line(const char *prefix, const char *colour, const char *text) {
   AUTO_BUFFER line = {0};
+  if (atomic_exchange(&live_status_shown, false)) buffer_add_text(&line, WIPE_LINE);
   if (colour && wants_colour(STDERR_FILENO))
     buffer_format(&line, "\x1b[%sm%s\x1b[0m", colour, prefix);
   else

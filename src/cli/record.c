@@ -1,24 +1,36 @@
 // sonde record
 #include "record/record.h"
 
+#include <signal.h>
+
+#include "base/files.h"
+#include "base/units.h"
 #include "cli/command.h"
+#include "cli/detached.h"
 #include "cli/messages.h"
+#include "cli/targets.h"
+#include "record/interrupt.h"
 #include "record/source.h"
 
 enum { LARGEST_STACK_COPY = 65528 }; // the kernel's limit
 
 static const struct option recording_options[] = {
     {"output", 'o', "DIR", "the capture folder, which must not exist (default: sonde-DATE-TIME)"},
-    {"on", 0, "TARGET", "where to record (default: local)"},
+
     {"with", 0, "SOURCE,...", "the profilers to drive (default: perf)"},
     {"duration", 0, "T", "end the recording after this long, such as 10s"},
     {"keep-running", 0, NULL, "leave COMMAND running when the recording ends before it"},
+    {"detach", 0, NULL, "return once the recording has begun; sonde stop ends it"},
+    {"rotate", 0, "T", "store a chunk this often, in whole seconds, and carry on after a reboot"},
+    {"on-chunk", 0, "COMMAND", "run this shell command for each stored chunk, which is its $1"},
+    {"lease", 0, "T", "how long to outlast a lost link (default: 30s, and 1h with --rotate)"},
     {"quiet", 'q', NULL, "print only warnings and errors, and no summary"},
 };
 
 static const struct option sampling_options[] = {
     {"pid", 'p', "PID,...", "sample these running processes in place of COMMAND"},
     {"all-cpus", 'a', NULL, "sample everything that runs"},
+    {"app", 0, "PACKAGE", "sample this Android application"},
     {"event", 'e', "EVENT", "what to sample, as in `perf list`; may be repeated (default: cycles)"},
     {"frequency", 'F', "HZ", "samples per second (default: 4000)"},
     {"call-graph", 0, "HOW", "fp (default), dwarf, dwarf,BYTES or none"},
@@ -27,16 +39,17 @@ static const struct option sampling_options[] = {
 static const struct option_group recording_group = OPTION_GROUP("Recording", recording_options),
                                  sampling_group = OPTION_GROUP("Sampling", sampling_options);
 
-static bool read_target(const struct arguments *arguments, struct record_plan *plan, struct error *error) {
-  text_list given = {0}, forms = {0};
-  arguments_values(arguments, "on", false, &given);
-  for (size_t i = 0; i < transport_count; i++) text_list_add(&forms, transports[i]->form);
-  plan->address = given.count ? arguments_value(arguments, "on") : local_transport.form;
-  bool ok = (given.count <= 1 || FAIL(error, "--on can be given only once")) &&
-            (transport_for(plan->address) || fail_unknown(error, "target", plan->address, &forms));
-  text_list_free(&given);
-  text_list_free(&forms);
-  return ok;
+static bool read_timing(const struct arguments *arguments, struct record_plan *plan, struct error *error) {
+  if (!arguments_duration(arguments, "duration", &plan->duration, error) ||
+      !arguments_duration(arguments, "rotate", &plan->rotate, error))
+    return false;
+  plan->lease = (plan->rotate ? 3600 : 30) * SECOND;
+  if (!arguments_duration(arguments, "lease", &plan->lease, error)) return false;
+  if (arguments_value(arguments, "duration") && plan->duration <= 0)
+    return FAIL(error, "--duration must be more than zero");
+  if (arguments_value(arguments, "rotate") && (plan->rotate <= 0 || plan->rotate % SECOND))
+    return FAIL(error, "--rotate takes whole seconds, from 1s up");
+  return plan->lease >= SECOND || FAIL(error, "--lease must be at least 1s");
 }
 
 static bool read_sources(const struct arguments *arguments, struct record_plan *plan, struct error *error) {
@@ -82,54 +95,100 @@ static bool read_call_graph(const char *given, struct record_plan *plan, struct 
   return FAIL_FIX(error, "give fp, dwarf, none, or dwarf,BYTES with up to %d bytes", LARGEST_STACK_COPY);
 }
 
-static bool check_plan(const struct arguments *arguments, const struct record_plan *plan,
-                       struct error *error) {
+static bool check_subject(const struct record_plan *plan, struct error *error) {
   if (plan->all_cpus && plan->pids.count) return FAIL(error, "--pid and --all-cpus cannot be combined");
-  if (arguments_value(arguments, "duration") && plan->duration <= 0)
-    return FAIL(error, "--duration must be more than zero");
-  if (plan->command || plan->all_cpus || plan->pids.count) return true;
+  if (plan->app && (plan->all_cpus || plan->pids.count))
+    return FAIL(error, "--app cannot be combined with --pid or --all-cpus");
+  if (plan->command || plan->all_cpus || plan->pids.count || plan->app) return true;
   error_set(error, "there is nothing to record");
-  return FAIL_FIX(error, "give a command after --, or --pid, or --all-cpus");
+  return FAIL_FIX(error, "give a command after --, or --pid, --app or --all-cpus");
 }
 
 static void tell_nobody(const char *format, ...) { (void)format; }
 
+static void relay(int descriptor, struct span bytes) { descriptor_write_all(descriptor, bytes); }
+
 static bool read_plan(const struct arguments *arguments, struct record_plan *plan, struct error *error) {
-  *plan = (struct record_plan){.output = arguments_value(arguments, "output"),
+  bool quiet = arguments_value(arguments, "quiet");
+  *plan = (struct record_plan){.ssh_config = arguments_value(arguments, "ssh-config"),
                                .command = arguments->operands.count ? arguments->operands.items : NULL,
                                .keep_running = arguments_value(arguments, "keep-running"),
+                               .on_chunk = arguments_value(arguments, "on-chunk"),
                                .all_cpus = arguments_value(arguments, "all-cpus"),
-                               .tell = arguments_value(arguments, "quiet") ? tell_nobody : print_status};
+                               .app = arguments_value(arguments, "app"),
+                               .tell = quiet ? tell_nobody : print_status,
+                               .relay = relay};
+  if (!quiet && arguments_value(arguments, "rotate")) plan->show_status = print_live_status;
+  if (!arguments_value(arguments, "on")) text_list_add(&plan->addresses, local_transport.form);
   arguments_values(arguments, "event", false, &plan->events);
-  return read_target(arguments, plan, error) && read_sources(arguments, plan, error) &&
+  return arguments_targets(arguments, &plan->addresses, error) && read_sources(arguments, plan, error) &&
          read_pids(arguments, plan, error) &&
          read_call_graph(arguments_value(arguments, "call-graph"), plan, error) &&
          arguments_int(arguments, "frequency", 1, INT32_MAX, &plan->frequency, error) &&
-         arguments_duration(arguments, "duration", &plan->duration, error) &&
-         check_plan(arguments, plan, error);
+         read_timing(arguments, plan, error) && check_subject(plan, error);
 }
 
-static int record_and_show(const struct record_plan *plan, bool quiet) {
+static int show_failures(const struct record_result *result, const char *folder) {
+  int status = result->needs_restore ? EXIT_NEEDS_RESTORE : EXIT_RECORDING_FAILED;
+  ARRAY_EACH (failure, result->failures) print_error(status, failure);
+  if (result->kept) print_status("what could be saved is in %s", folder);
+  if (result->needs_restore)
+    print_status("not everything has been fetched and put back; to finish, run: sonde restore");
+  return status;
+}
+
+static int record_and_show(const struct record_plan *plan, const char *folder, bool with_summary,
+                           bool *failed) {
   struct record_result result;
-  struct error error;
-  bool ok = record_run(plan, &result, &error);
+  record_run(plan, folder, &result);
+  interrupt_release();
+  print_live_status("");
+  *failed = result.failures.count > 0;
   // The summary prints the capture's warnings itself. The recording stands even if it cannot be shown.
-  if (ok && !quiet)
-    report_print_summary(result.folder);
+  if (!*failed && with_summary)
+    report_print_summary(folder);
   else
     print_warnings(NULL, &result.notes);
-  int status = ok ? result.status : print_error(EXIT_RECORDING_FAILED, &error);
-  if (!ok && result.folder) print_status("what could be saved is in %s", result.folder);
+  int status = *failed ? show_failures(&result, folder) : result.status;
   record_result_free(&result);
   return status;
+}
+
+static int record_detached(struct record_plan *plan, const char *folder) {
+  struct error error;
+  bool in_background, failed;
+  int status;
+  if (!detach(folder, &in_background, &status, &error)) return print_error(EXIT_RECORDING_FAILED, &error);
+  if (!in_background) {
+    if (status == EXIT_DONE) plan->tell("recording into %s; `sonde stop %s` ends it", folder, folder);
+    return status;
+  }
+  plan->began = detached_began;
+  // `sonde stop` must not find the signal fatal once the recording is over.
+  signal(SIGTERM, SIG_IGN);
+  interrupt_catch();
+  status = record_and_show(plan, folder, false, &failed);
+  detached_ended(failed ? status : EXIT_DONE);
+  return status;
+}
+
+static int record(struct record_plan *plan, const struct arguments *arguments) {
+  struct error error;
+  AUTO_FREE char *folder = NULL;
+  bool detached = arguments_value(arguments, "detach"), failed;
+  if (!detached) interrupt_catch();
+  if (!record_claim_folder(arguments_value(arguments, "output"), &folder, &error))
+    return print_error(EXIT_RECORDING_FAILED, &error);
+  return detached ? record_detached(plan, folder)
+                  : record_and_show(plan, folder, !arguments_value(arguments, "quiet"), &failed);
 }
 
 static int run(const struct arguments *arguments) {
   struct record_plan plan;
   struct error error;
-  int status = read_plan(arguments, &plan, &error)
-                   ? record_and_show(&plan, arguments_value(arguments, "quiet"))
-                   : print_error(EXIT_USAGE, &error);
+  int status =
+      read_plan(arguments, &plan, &error) ? record(&plan, arguments) : print_error(EXIT_USAGE, &error);
+  text_list_free(&plan.addresses);
   ARRAY_FREE(plan.sources);
   ARRAY_FREE(plan.pids);
   text_list_free(&plan.events);
@@ -142,8 +201,10 @@ const struct command record_command = {
     .operands = "[-- COMMAND...]",
     .examples = "sonde record -o run -- ./program\n"
                 "sonde record --pid 1234 --duration 10s\n"
-                "sonde record --all-cpus --call-graph dwarf -- make",
-    .groups = {&recording_group, &sampling_group},
+                "sonde record --all-cpus --call-graph dwarf -- make\n"
+                "sonde record --on ssh://dut --all-cpus --call-graph none --rotate 60s",
+    .groups = {&target_options, &recording_group, &sampling_group},
     .runs_program = true,
+    .handles_signals = true,
     .run = run,
 };

@@ -1,11 +1,13 @@
 #include "device/device.h"
 
+#include "base/numbers.h"
 #include "base/units.h"
 #include "device/quote.h"
 
-#define CALL_TIMEOUT (60 * SECOND)
+#define HURRIED_PATIENCE (5 * SECOND)
+#define LONGEST_PAUSE (2 * SECOND)
 
-extern const char embedded_device_sh[];
+extern const char embedded_device_sh[], embedded_values_sh[], embedded_journal_sh[];
 
 const struct transport *const transports[] = {&local_transport};
 const size_t transport_count = COUNT_OF(transports);
@@ -16,55 +18,139 @@ const struct transport *transport_for(const char *address) {
   return NULL;
 }
 
-bool device_call(struct device *device, const char *library, const char *const *words, buffer *output,
-                 struct error *error) {
-  AUTO_BUFFER script = {0}, unwanted = {0};
-  buffer_format(&script, "%s\n%s\n", embedded_device_sh, library);
-  for (const char *const *word = words; *word; word++) quote_word(&script, *word);
-  if (!output) output = &unwanted;
-  output->count = 0;
+static void set_fact(char **fact, struct span *lines) {
+  free(*fact);
+  *fact = span_copy(span_trim(span_take_until(lines, '\n')));
+}
+
+static bool describe(struct device *device, struct error *error) {
+  AUTO_BUFFER output = {0};
+  AUTO_FREE char *script = memory_format("%s\ndevice_describe", embedded_device_sh);
   int status;
-  if (!device->transport->run(device, buffer_text(&script), CALL_TIMEOUT, output, &status, error))
-    return FAIL_IN(error, "%s", words[0]);
+  if (!device->transport->run(device, script, DEVICE_CALL_TIMEOUT, &output, &status, error)) return false;
+  struct span lines = buffer_span(&output);
+  if (status != 0) return FAIL(error, "%.*s", SPAN_FORMAT(span_trim(lines)));
+  struct span identity = span_take_until(&lines, '\n');
+  if (device->identity && !span_is(identity, device->identity)) {
+    device->unreachable = true;
+    error_set(error, "another device now answers at this address");
+    return FAIL_FIX(error, "connect the first one again, and run sonde restore");
+  }
+  AUTO_FREE char *boot_before = device->boot;
+  device->boot = NULL;
+  if (!device->identity) device->identity = span_copy(identity);
+  char **facts[] = {&device->model,        &device->system, &device->kernel,
+                    &device->architecture, &device->boot,   &device->root};
+  for (size_t i = 0; i < COUNT_OF(facts); i++) set_fact(facts[i], &lines);
+  device->is_android = span_starts_with(span_of(device->system), "Android");
+  device->rebooted |= boot_before && strcmp(boot_before, device->boot) != 0;
+  return true;
+}
+
+bool device_open(struct device *device, const char *address, const char *ssh_config, struct error *error) {
+  *device = (struct device){transport_for(address), address, ssh_config};
+  return (device->transport->connect(device, error) && describe(device, error)) ||
+         FAIL_IN(error, "%s", address);
+}
+
+void device_close(struct device *device) {
+  if (device->transport && device->transport->disconnect) device->transport->disconnect(device);
+  char *texts[] = {device->name,   device->resolved_address, device->model,
+                   device->system, device->kernel,           device->architecture,
+                   device->boot,   device->identity,         device->root,
+                   device->folder};
+  for (size_t i = 0; i < COUNT_OF(texts); i++) free(texts[i]);
+  device->transport = NULL;
+  device->address = NULL;
+}
+
+static bool is_present(const struct device *device, struct error *error) {
+  if (device->unreachable) return FAIL(error, "the link to %s is lost", device->address);
+  return !device->rebooted || FAIL(error, "%s has rebooted", device->address);
+}
+
+// One operation's attempts. The clock starts at its first failure.
+struct attempts {
+  int64_t deadline;
+  int64_t pause;
+};
+
+static bool wait_to_retry(struct device *device, struct attempts *attempts) {
+  for (int64_t until = time_now(CLOCK_MONOTONIC) + attempts->pause;; time_sleep(20 * MILLISECOND)) {
+    int64_t now = time_now(CLOCK_MONOTONIC);
+    if (device->is_hurried && device->is_hurried())
+      attempts->deadline = MIN(attempts->deadline, now + HURRIED_PATIENCE);
+    if (now >= attempts->deadline) return false;
+    if (now >= until) break;
+  }
+  attempts->pause = MIN(2 * attempts->pause + 50 * MILLISECOND, LONGEST_PAUSE);
+  return true;
+}
+
+// After a failure: whether the link was at fault and is back, so that the operation is worth repeating.
+static bool recover(struct device *device, struct attempts *attempts, struct error *error) {
+  if (!device->link_lost) return false;
+  if (!attempts->deadline) attempts->deadline = saturating_add(time_now(CLOCK_MONOTONIC), device->patience);
+  if (device->tell && device->patience)
+    device->tell("%s: %s; trying again for up to %s", device->address, error->message,
+                 format_duration(device->patience).text);
+  while (!device->unreachable && wait_to_retry(device, attempts)) {
+    if (!device->transport->connect(device, error) || !describe(device, error)) continue;
+    if (device->tell) device->tell("%s: connected again", device->address);
+    return is_present(device, error);
+  }
+  device->unreachable = true;
+  return false;
+}
+
+void device_add_library(buffer *script) {
+  buffer_format(script, "%s\n%s\n%s\n", embedded_device_sh, embedded_values_sh, embedded_journal_sh);
+}
+
+bool device_call_with(struct device *device, const char *library, const char *const *words, char *const *more,
+                      size_t more_count, int64_t timeout, buffer *output, struct error *error) {
+  if (!is_present(device, error)) return false;
+  AUTO_BUFFER script = {0}, unwanted = {0};
+  device_add_library(&script);
+  buffer_format(&script, "%s\n", library);
+  for (const char *const *word = words; *word; word++) quote_word(&script, *word);
+  for (size_t i = 0; i < more_count; i++) quote_word(&script, more[i]);
+  if (!output) output = &unwanted;
+  int status;
+  for (struct attempts attempts = {0};;) {
+    output->count = 0;
+    if (device->transport->run(device, buffer_text(&script), timeout, output, &status, error)) break;
+    if (!recover(device, &attempts, error)) return false;
+  }
   if (status == 0) return true;
   struct span said = span_trim(buffer_span(output));
   if (!said.size) return FAIL(error, "%s ended with status %d", words[0], status);
   return FAIL(error, "%.*s", SPAN_FORMAT(said));
 }
 
-static bool describe(struct device *device, struct error *error) {
-  AUTO_BUFFER output = {0};
-  if (!device_call(device, "", WORDS("device_describe"), &output, error)) return false;
-  struct span lines = buffer_span(&output);
-  char **facts[] = {&device->model, &device->system, &device->kernel, &device->architecture, &device->boot};
-  for (size_t i = 0; i < COUNT_OF(facts); i++)
-    *facts[i] = span_copy(span_trim(span_take_until(&lines, '\n')));
-  return true;
+bool device_call(struct device *device, const char *library, const char *const *words, buffer *output,
+                 struct error *error) {
+  return device_call_with(device, library, words, NULL, 0, DEVICE_CALL_TIMEOUT, output, error);
 }
 
-static bool make_folder(struct device *device, struct error *error) {
-  AUTO_BUFFER output = {0};
-  if (!device_call(device, "", WORDS("device_make_folder"), &output, error)) {
-    error_set_subject(error, "cannot make a folder to record into");
-    return FAIL_FIX(error, "set SONDE_RUN_ROOT to a writable folder that has free space");
+enum download device_download(struct device *device, const char *from, const char *to, struct error *error) {
+  if (!is_present(device, error)) return DOWNLOAD_FAILED;
+  for (struct attempts attempts = {0};;) {
+    enum download result = device->transport->download(device, from, to, error);
+    if (result != DOWNLOAD_FAILED || !recover(device, &attempts, error)) return result;
   }
-  device->folder = span_copy(buffer_span(&output));
-  return true;
 }
 
-bool device_open(struct device *device, const char *address, struct error *error) {
-  *device = (struct device){transport_for(address), address};
-  return (device->transport->connect(device, error) && describe(device, error) &&
-          make_folder(device, error)) ||
-         FAIL_IN(error, "%s", address);
+bool device_upload(struct device *device, const char *from, const char *to, struct error *error) {
+  bool ok = is_present(device, error);
+  for (struct attempts attempts = {0}; ok && !device->transport->upload(device, from, to, error);)
+    ok = recover(device, &attempts, error);
+  return ok;
 }
 
-bool device_close(struct device *device, struct error *error) {
-  bool ok = !device->folder || device->keep_folder ||
-            device_call(device, "", WORDS("rm", "-rf", "--", device->folder), NULL, error) ||
-            FAIL_IN(error, "%s: cannot remove %s", device->address, device->folder);
-  char *texts[] = {device->name,         device->model, device->system, device->kernel,
-                   device->architecture, device->boot,  device->folder};
-  for (size_t i = 0; i < COUNT_OF(texts); i++) free(texts[i]);
+bool device_read_clocks(struct device *device, struct device_time *time, struct error *error) {
+  bool ok = is_present(device, error);
+  for (struct attempts attempts = {0}; ok && !device->transport->read_clocks(device, time, error);)
+    ok = recover(device, &attempts, error);
   return ok;
 }

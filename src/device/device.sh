@@ -1,21 +1,31 @@
 # shellcheck shell=sh
 # Functions that run on the device, in any POSIX shell. Every call can use them.
-export LC_ALL=C
-umask 077
 
-# Prints the model, system, kernel, architecture and boot id, one to a line.
+# Prints the identity, model, system, kernel, architecture, boot id and the folder for runs, one to a line.
+# That folder must outlast a reboot, which /tmp often does not.
 device_describe() {
-  model=$({ cat /sys/firmware/devicetree/base/model || cat /sys/class/dmi/id/product_name; } 2>/dev/null |
-    tr -d '\000\n')
-  system=$(sed -n 's/^PRETTY_NAME=//p' /etc/os-release 2>/dev/null | tr -d '"\n')
-  printf '%s\n' "$model" "$system" "$(uname -r)" "$(uname -m)" "$(cat /proc/sys/kernel/random/boot_id 2>/dev/null)"
+  [ -r /proc/self/stat ] || fail "/proc is not mounted" || return
+  if command -v getprop >/dev/null && [ -d /data/local/tmp ]; then
+    identity=$(getprop ro.serialno) model=$(getprop ro.product.model) root=/data/local/tmp
+    system="Android $(getprop ro.build.version.release)"
+  else
+    identity=$(cat /etc/machine-id 2>/dev/null) root=/var/tmp
+    model=$({ cat /sys/firmware/devicetree/base/model || cat /sys/class/dmi/id/product_name; } 2>/dev/null |
+      tr -d '\000\n')
+    system=$(sed -n 's/^PRETTY_NAME=//p' /etc/os-release 2>/dev/null | tr -d '"\n')
+  fi
+  root=${SONDE_RUN_ROOT:-$root}
+  case $root in /*) ;; *) root=$PWD/$root ;; esac
+  printf '%s\n' "${identity:-$(uname -n)}" "$model" "$system" "$(uname -r)" "$(uname -m)" "$(device_boot)" "$root"
 }
 
-# Prints the path of a new private folder. /tmp is often memory, and does not outlast a reboot.
-device_make_folder() {
-  root=${SONDE_RUN_ROOT:-/var/tmp}
-  case $root in /*) ;; *) root=$PWD/$root ;; esac
-  made=$(mktemp -d "$root/sonde-XXXXXXXXXX") && printf %s "$made"
+device_boot() {
+  read -r boot </proc/sys/kernel/random/boot_id && echo "$boot"
+}
+
+fail() {
+  printf '%s\n' "$*"
+  return 1
 }
 
 # device_is_full FOLDER
@@ -29,15 +39,17 @@ device_copy_vdso() {
     case $rest in *'[vdso]') break ;; esac
   done <"/proc/$$/maps"
   [ -n "$range" ] || return
-  first=$((0x${range%-*} / 4096)) end=$((0x${range#*-} / 4096))
+  # Android's shell counts in 32 bits, so pages are found by dropping three hex digits.
+  first=${range%???-*} end=${range#*-} end=${end%???}
+  count=$(((0x${end#"${end%????}"} - 0x${first#"${first%????}"}) & 0xffff))
   # The shell opens its own memory, which dd might not be allowed to.
   exec 3<"/proc/$$/mem"
-  dd bs=4096 skip="$first" count="$((end - first))" of="$1" <&3
+  dd bs=4096 skip="$(env printf %d "0x$first")" count="$count" of="$1" <&3
 }
 
 # process_identify FILE: sets $pid and $started from /proc/PID/stat or a copy. Fails for a zombie.
 process_identify() {
-  { read -r line <"$1"; } 2>/dev/null || return
+  { read -r line <"$1"; } 2>/dev/null && [ -n "$line" ] || return
   # shellcheck disable=SC2086 # the fields after the name are plain words
   set -- ${line##*) }
   pid=${line%% *} started=${20}
@@ -52,4 +64,17 @@ process_lives() {
 # process_signal FILE SIGNAL
 process_signal() {
   if process_lives "$1"; then kill "-$2" "$pid" || :; fi
+}
+
+# process_await_end FILE SECONDS
+process_await_end() {
+  for _ in 1 2 3 4 5 6 7 8 9 10; do
+    process_lives "$1" || return 0
+    sleep 0.02
+  done
+  tenths=$(($2 * 10))
+  while process_lives "$1"; do
+    [ $((tenths -= 1)) -gt 0 ] || return
+    sleep 0.1
+  done
 }

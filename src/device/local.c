@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/output.h"
 #include "base/units.h"
 #include "device/device.h"
 
@@ -13,8 +14,7 @@ static bool accepts(const char *address) { return strcmp(address, "local") == 0;
 
 static bool connect_local(struct device *device, struct error *error) {
   (void)error;
-  device->name = memory_copy_text("local");
-  device->owner = getpid();
+  if (!device->name) device->name = memory_copy_text("local");
   return true;
 }
 
@@ -36,18 +36,23 @@ static enum download copy_bytes(int source, int copy) {
 }
 
 static enum download copy_file(int source, const char *from, const char *to, struct error *error) {
-  int copy = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  enum download result = copy < 0 ? DOWNLOAD_FAILED : copy_bytes(source, copy);
-  if (copy >= 0 && close(copy) != 0) result = DOWNLOAD_FAILED;
-  if (result == DOWNLOAD_UNREADABLE) error_set_system(error, "%s: cannot read it", from);
-  if (result == DOWNLOAD_FAILED) error_set_system(error, "%s: cannot write it", to);
-  if (result != DOWNLOAD_DONE && copy >= 0) unlink(to);
+  struct output copy;
+  if (!output_open(&copy, to, error)) return DOWNLOAD_FAILED;
+  enum download result =
+      fchmod(copy.descriptor, 0600) != 0 ? DOWNLOAD_FAILED : copy_bytes(source, copy.descriptor);
+  if (result == DOWNLOAD_DONE) return output_commit(&copy, error) ? DOWNLOAD_DONE : DOWNLOAD_FAILED;
+  if (result == DOWNLOAD_UNREADABLE)
+    error_set_system(error, "%s: cannot read it", from);
+  else
+    error_set_system(error, "%s: cannot write it", to);
+  output_abandon(&copy);
   return result;
 }
 
 static enum download download(struct device *device, const char *from, const char *to, struct error *error) {
-  AUTO_FREE char *own = memory_format("%s/", device->folder);
-  if (span_starts_with(span_of(from), own) && rename(from, to) == 0) return DOWNLOAD_DONE;
+  AUTO_FREE char *own = memory_format("%s/", device->folder ? device->folder : "\n");
+  if (span_starts_with(span_of(from), own) && chmod(from, 0600) == 0 && rename(from, to) == 0)
+    return DOWNLOAD_DONE;
   // A process can map a device, and opening one can have effects.
   errno = EINVAL;
   int source = path_is_file(from) ? open(from, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
@@ -60,16 +65,15 @@ static enum download download(struct device *device, const char *from, const cha
   return result;
 }
 
-static bool launch(struct device *device, char *const *words, struct error *error) {
-  if (!process_start_paused(&device->command, words, error)) return false;
-  device->command_pid = device->command.pid;
-  return true;
+static bool upload(struct device *device, const char *from, const char *to, struct error *error) {
+  return download(device, from, to, error) == DOWNLOAD_DONE;
 }
 
-static struct device_time read_clocks(struct device *device) {
-  (void)device;
+static bool read_clocks(struct device *device, struct device_time *time, struct error *error) {
+  (void)device, (void)error;
   int64_t before = time_now(CLOCK_MONOTONIC), wall = time_now(CLOCK_REALTIME);
-  return (struct device_time){before + (time_now(CLOCK_MONOTONIC) - before) / 2, wall, wall};
+  *time = (struct device_time){before + (time_now(CLOCK_MONOTONIC) - before) / 2, wall, wall};
+  return true;
 }
 
 const struct transport local_transport = {
@@ -78,6 +82,6 @@ const struct transport local_transport = {
     .connect = connect_local,
     .run = run,
     .download = download,
-    .launch = launch,
+    .upload = upload,
     .read_clocks = read_clocks,
 };

@@ -54,33 +54,60 @@ static void detach(int output) {
   close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
 }
 
+// A paused child would otherwise keep other threads' pipes and locks open until it runs its program.
+static void close_private_descriptors(int kept) {
+  enum { SEARCHED = 1024 };
+  for (int descriptor = STDERR_FILENO + 1; descriptor < SEARCHED; descriptor++)
+    if (descriptor != kept && fcntl(descriptor, F_GETFD) == FD_CLOEXEC) close(descriptor);
+}
+
 // One byte on the gate releases the child. It answers with errno, or by closing the gate in exec.
-static _Noreturn void run_child(const char *program, char *const *words, int gate, int output) {
+static _Noreturn void run_child(const char *program, char *const *words, char *const *environment, int gate,
+                                int output) {
   if (output != SHARED) detach(output);
+  close_private_descriptors(gate);
   reset_signals();
   char go;
   if (read(gate, &go, 1) == 1) {
-    execvp(program, words);
+    execvpe(program, words, environment);
     int code = errno;
     send(gate, &code, sizeof code, MSG_NOSIGNAL);
   }
   _exit(NOT_RUN);
 }
 
-static bool start(struct process *process, char *const *words, int output, struct error *error) {
+static bool is_set_in(const text_list *settings, const char *variable) {
+  ARRAY_EACH (setting, *settings)
+    if (strncmp(*setting, variable, strcspn(variable, "=") + 1) == 0) return true;
+  return false;
+}
+
+// The strings stay their owners'.
+static char **environment_with(const text_list *settings) {
+  ARRAY(char *) all = {0};
+  for (char **variable = environ; *variable; variable++)
+    if (!settings || !is_set_in(settings, *variable)) ARRAY_PUSH(all, *variable);
+  if (settings) ARRAY_APPEND(all, settings->items, settings->count);
+  ARRAY_PUSH(all, NULL);
+  return all.items;
+}
+
+static bool start(struct process *process, char *const *words, const text_list *settings, int output,
+                  struct error *error) {
   *process = (struct process){0};
   AUTO_FREE char *program = NULL;
   int gate[2];
   if (!find_program(words[0], &program, error)) return false;
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) != 0)
     return FAIL_SYSTEM(error, "%s: cannot start it", words[0]);
+  AUTO_FREE char **environment = environment_with(settings);
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   pid_t pid = fork();
   if (pid == 0) {
     close(gate[0]);
-    run_child(program, words, gate[1], output);
+    run_child(program, words, environment, gate[1], output);
   }
   if (pid < 0) error_set_system(error, "%s: cannot start it", words[0]);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -92,8 +119,9 @@ static bool start(struct process *process, char *const *words, int output, struc
   return pid > 0;
 }
 
-bool process_start_paused(struct process *process, char *const *words, struct error *error) {
-  return start(process, words, SHARED, error);
+bool process_start_paused(struct process *process, char *const *words, const text_list *environment,
+                          struct error *error) {
+  return start(process, words, environment, SHARED, error);
 }
 
 static void close_gate(struct process *process) {
@@ -162,7 +190,7 @@ bool process_run(char *const *words, int64_t timeout, buffer *output, int *statu
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) return FAIL_SYSTEM(error, "%s: cannot start it", words[0]);
   struct process process;
-  bool ok = start(&process, words, ends[1], error) && process_release(&process, error);
+  bool ok = start(&process, words, NULL, ends[1], error) && process_release(&process, error);
   close(ends[1]);
   if (ok && !collect(ends[0], time_now(CLOCK_MONOTONIC) + timeout, output)) {
     kill(-process.pid, SIGKILL); // the group that it leads

@@ -17,7 +17,9 @@ struct process {
 };
 
 // The child shares this process's descriptors and terminal. If it is never released, it never runs.
-bool process_start_paused(struct process *process, char *const *words, struct error *error);
+// `environment` holds NAME=VALUE settings that it gets besides this process's, and may be NULL.
+bool process_start_paused(struct process *process, char *const *words, const text_list *environment,
+                          struct error *error);
 // Fails when the program cannot be run.
 bool process_release(struct process *process, struct error *error);
 bool process_has_ended(struct process *process);

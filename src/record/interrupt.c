@@ -4,14 +4,14 @@
 #include <stdatomic.h>
 
 #include "base/error.h"
-#include "base/units.h"
 
-static const int caught[] = {SIGINT, SIGTERM, SIGHUP, SIGCHLD};
+static const int caught[] = {SIGINT, SIGTERM, SIGHUP};
 static struct sigaction earlier[COUNT_OF(caught)];
 static atomic_bool arrived;
 
 static void on_signal(int number) {
-  if (number != SIGCHLD) arrived = true;
+  (void)number;
+  arrived = true;
 }
 
 void interrupt_catch(void) {
@@ -32,7 +32,3 @@ void interrupt_release(void) {
 }
 
 bool interrupt_arrived(void) { return arrived; }
-
-void interrupt_sleep(int64_t nanoseconds) {
-  if (!arrived) nanosleep(&(struct timespec){nanoseconds / SECOND, nanoseconds % SECOND}, NULL);
-}

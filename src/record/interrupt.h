@@ -3,11 +3,8 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stdint.h>
 
 void interrupt_catch(void);
 // Puts the earlier handling back.
 void interrupt_release(void);
 bool interrupt_arrived(void);
-// Returns early on an interrupt, or when a child ends.
-void interrupt_sleep(int64_t nanoseconds);

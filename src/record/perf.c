@@ -2,12 +2,12 @@
 #include <inttypes.h>
 
 #include "base/files.h"
-#include "base/threads.h"
+
 #include "base/units.h"
-#include "read/reader.h"
+
 #include "record/interrupt.h"
+#include "record/perf_fetch.h"
 #include "record/perf_messages.h"
-#include "record/symbols.h"
 
 #define DATA_NAME "perf.data"
 #define START_TIMEOUT (120 * SECOND)
@@ -31,23 +31,29 @@ static bool call(struct source_run *run, const char *const *words, buffer *outpu
 static bool check_version(struct source_run *run, struct error *error) {
   AUTO_BUFFER output = {0};
   if (!call(run, WORDS("perf_version"), &output, error))
-    return FAIL_FIX(error, "install it: sudo apt-get install linux-perf (on Ubuntu, linux-tools-generic)");
+    return !device_is_lost(run->device) &&
+           FAIL_FIX(error, "install it: sudo apt-get install linux-perf (on Ubuntu, linux-tools-generic)");
   struct span version = span_trim(buffer_span(&output));
   span_take_prefix(&version, "perf version ");
-  run->entry->version = span_copy(version);
+  run->entry.version = span_copy(version);
   int64_t major, minor;
   if (!span_to_int(span_take_until(&version, '.'), &major) ||
       !span_to_int(span_take_until(&version, '.'), &minor) || major > 5 || (major == 5 && minor >= 12))
     return true;
-  error_set(error, "perf %s is too old to say when it is recording", run->entry->version);
+  error_set(error, "perf %s is too old to say when it is recording", run->entry.version);
   return FAIL_FIX(error, "install perf 5.12 or later, which also works on older kernels");
 }
 
 static bool prepare(struct source_run *run, struct error *error) {
+  if (run->plan->app) {
+    error_set(error, "--app names an Android application, and this target is not Android");
+    return FAIL_FIX(error, "give --pid, or --on adb://");
+  }
   if (!check_version(run, error)) return false;
   ARRAY_EACH (pid, run->plan->pids) {
     AUTO_FREE char *stat = memory_format("/proc/%" PRId64 "/stat", *pid);
     if (call(run, WORDS("process_identify", stat), NULL, error)) continue;
+    if (device_is_lost(run->device)) return false;
     error_set(error, "no process has the pid %" PRId64, *pid);
     return FAIL_FIX(error, "find it with `pgrep NAME`");
   }
@@ -61,14 +67,14 @@ static void add_subject(text_list *words, const struct source_run *run) {
   }
   AUTO_BUFFER pids = {0};
   ARRAY_EACH (pid, run->plan->pids) buffer_format(&pids, "%s%" PRId64, pids.count ? "," : "", *pid);
-  if (!pids.count) buffer_add_int(&pids, run->device->command_pid);
+  if (!pids.count) buffer_add_int(&pids, run->command->pid);
   ARRAY_PUSH(*words, memory_format("--pid=%s", buffer_text(&pids)));
 }
 
 static void build_command(text_list *words, const struct source_run *run, unsigned concessions) {
   static const char *const fixed[] = {"perf",
                                       "record",
-                                      "--control=fifo:ctl,ack",
+                                      "--control=fifo:current/ctl,current/ack",
                                       ("--output=" DATA_NAME),
                                       "--no-buildid-cache",
                                       "--no-bpf-event",
@@ -79,6 +85,7 @@ static void build_command(text_list *words, const struct source_run *run, unsign
   if (!(concessions & NO_BUILD_IDS_IN_MAPS)) text_list_add(words, "--buildid-mmap");
   if (concessions & NO_KERNEL_CALLERS) text_list_add(words, "--user-callchains");
   ARRAY_EACH (event, plan->events) ARRAY_PUSH(*words, memory_format("--event=%s", *event));
+  if (plan->rotate) ARRAY_PUSH(*words, memory_format("--switch-output=%" PRId64 "s", plan->rotate / SECOND));
   if (plan->frequency) ARRAY_PUSH(*words, memory_format("--freq=%" PRId64, plan->frequency));
   if (plan->stack_size)
     ARRAY_PUSH(*words, memory_format("--call-graph=dwarf,%" PRId64, plan->stack_size));
@@ -87,17 +94,23 @@ static void build_command(text_list *words, const struct source_run *run, unsign
   add_subject(words, run);
 }
 
-static bool read_state(struct source_run *run, int *state, struct error *error) {
+// `chunks`, if given, receives the names of those that are finished.
+static bool read_state_and_chunks(struct source_run *run, int *state, buffer *chunks, struct error *error) {
   AUTO_BUFFER output = {0};
   if (!call(run, WORDS("perf_state", run->work), &output, error)) return false;
-  struct span word = span_trim(buffer_span(&output));
+  struct span lines = buffer_span(&output), word = span_take_until(&lines, '\n');
   int64_t status;
   *state = span_to_int(word, &status) ? (int)status : span_is(word, "recording") ? RECORDING : STARTING;
+  if (chunks) buffer_add(chunks, lines);
   return true;
 }
 
+static bool read_state(struct source_run *run, int *state, struct error *error) {
+  return read_state_and_chunks(run, state, NULL, error);
+}
+
 static bool read_log(struct source_run *run, buffer *log, struct error *error) {
-  AUTO_FREE char *path = path_join(run->work, "log");
+  AUTO_FREE char *path = path_join(run->work, "current/log");
   return call(run, WORDS("cat", path), log, error);
 }
 
@@ -110,7 +123,8 @@ static bool await_end(struct source_run *run, int64_t timeout, int *state, struc
 }
 
 // perf still finishes its file after SIGTERM, which takes long when it must search it for build ids.
-static bool end_perf(struct source_run *run, int64_t patience, int *state, struct error *error) {
+static bool end_perf(struct source_run *run, int *state, struct error *error) {
+  const int64_t patience = 30 * SECOND;
   const struct {
     const char *signal;
     int64_t wait;
@@ -138,19 +152,13 @@ static bool await_start(struct source_run *run, int *state, struct error *error)
 // Succeeds once perf is recording or has ended.
 static bool launch(struct source_run *run, unsigned concessions, int *state, buffer *log,
                    struct error *error) {
-  build_command(&run->entry->command, run, concessions);
-  AUTO_FREE char *owner = memory_format("%" PRId64, run->device->owner);
-  ARRAY(const char *) words = {0};
-  ARRAY_APPEND(words, WORDS("perf_start", run->work, owner), 3);
-  ARRAY_EACH (word, run->entry->command) ARRAY_PUSH(words, *word);
-  ARRAY_PUSH(words, NULL);
-  bool launched = call(run, words.items, NULL, error) || FAIL_IN(error, "cannot start perf");
-  ARRAY_FREE(words);
-  if (!launched) return false;
-  if (await_start(run, state, error)) return *state == RECORDING || read_log(run, log, error);
-  struct error ignored;
-  end_perf(run, 100 * MILLISECOND, state, &ignored);
-  return false;
+  build_command(&run->entry.command, run, concessions);
+  AUTO_FREE char *attempt = memory_format("attempt%u", concessions);
+  if (!device_call_with(run->device, embedded_perf_sh,
+                        WORDS("perf_start", run->device->folder, run->work, attempt),
+                        run->entry.command.items, run->entry.command.count, DEVICE_CALL_TIMEOUT, NULL, error))
+    return FAIL_IN(error, "cannot start perf");
+  return await_start(run, state, error) && (*state == RECORDING || read_log(run, log, error));
 }
 
 static unsigned concession_for(const struct record_plan *plan, struct span log) {
@@ -173,79 +181,36 @@ static bool start(struct source_run *run, struct error *error) {
 }
 
 static bool poll_perf(struct source_run *run, bool *ended, struct error *error) {
+  AUTO_BUFFER chunks = {0};
   int state;
-  if (!read_state(run, &state, error)) return false;
+  if (!read_state_and_chunks(run, &state, &chunks, error)) return false;
   *ended = state >= 0;
-  return true;
+  return perf_store_files(run, buffer_span(&chunks), error);
 }
 
 static bool stop(struct source_run *run, struct error *error) {
   AUTO_BUFFER log = {0};
   int status;
-  if (!end_perf(run, 30 * SECOND, &status, error) || !read_log(run, &log, error)) return false;
-  perf_note_warnings(buffer_span(&log), &run->entry->notes);
+  if (!end_perf(run, &status, error) || !read_log(run, &log, error)) return false;
+  perf_note_warnings(buffer_span(&log), &run->entry.notes);
   bool signalled = status == ENDED_BY_SIGINT || status == ENDED_BY_SIGTERM;
-  NOTE_WARNING(&run->entry->notes, "source_signalled", signalled,
+  NOTE_WARNING(&run->entry.notes, "source_signalled", signalled,
                "perf was ended by a signal, so the end of the run may be missing");
   return status == 0 || signalled || perf_explain_failure(run, buffer_span(&log), status, error);
 }
 
-static bool asks_for(const struct record_plan *plan, const char *name) {
-  ARRAY_EACH (event, plan->events)
-    if (strstr(*event, name)) return true;
-  return false;
-}
-
-// perf changes the events without a word, so only the file shows it.
-static void note_events(struct source_run *run, const struct trace *trace) {
-  const struct record_plan *plan = run->plan;
-  bool fell_back = false, user_only = false;
-  ARRAY_EACH (event, trace->events) {
-    struct span name = trace_span(trace, event->name);
-    fell_back |= span_starts_with(name, "cpu-clock") && !asks_for(plan, "cpu-clock");
-    user_only |= span_contains(name, ":u") && !asks_for(plan, ":u");
-  }
-  const char *message = "the target cannot count cycles, so perf fell back to cpu-clock";
-  bool asked = asks_for(plan, "cycles");
-  notes_add(&run->entry->notes, asked ? SEVERITY_WARNING : SEVERITY_INFO, "event_fell_back", fell_back, "%s",
-            message);
-  if (fell_back && !asked) plan->tell("%s", message);
-  NOTE_INFO(&run->entry->notes, "kernel_not_sampled", user_only,
-            "time in the kernel was not sampled. To allow it: sudo sysctl kernel.perf_event_paranoid=1");
-}
-
-// A DWARF stack unwinds only as far as its binaries are at hand, so each one fetched can reveal another.
-static bool fetch_symbols(struct source_run *run, const char *data, struct error *error) {
-  struct input input = {memory_copy_text(data), reader_named("perf"),
-                        .symbols = memory_copy_text(run->symbols)};
-  text_list_add(&input.files, data);
-  const struct read_options options = {NEED_FRAMES | NEED_CALLERS, threads_available()};
-  struct symbol_store store = {run};
-  bool ok = true;
-  for (bool again = true; again;) {
-    struct trace trace;
-    size_t before = store.seen.list.count;
-    ok = input_load(&input, &options, &trace, error) && symbol_store_add(&store, &trace, error);
-    again = ok && run->plan->call_graph == CALL_GRAPH_DWARF && store.seen.list.count > before;
-    if (!again) note_events(run, &trace);
-    trace_free(&trace);
-  }
-  symbol_store_free(&store);
-  input_free(&input);
-  return ok;
-}
-
-static enum download download(struct source_run *run, const char *name, const char *to, struct error *error) {
-  AUTO_FREE char *from = path_join(run->work, name);
-  return run->device->transport->download(run->device, from, to, error);
-}
-
+// Chunks of a whole machine each describe every process. Other chunks know of children only through earlier
+// ones.
 static bool fetch(struct source_run *run, struct error *error) {
-  AUTO_FREE char *data = path_join(run->folder, DATA_NAME), *log = path_join(run->logs, "perf.log");
-  enum download result = download(run, DATA_NAME, data, error);
-  run->device->keep_folder |= result == DOWNLOAD_FAILED;
-  return result == DOWNLOAD_DONE && download(run, "log", log, error) == DOWNLOAD_DONE &&
-         fetch_symbols(run, data, error);
+  AUTO_BUFFER names = {0};
+  AUTO_FREE char *log = path_join(run->work, "current/log"), *stored_log = path_join(run->logs, "perf.log");
+  if (!call(run, WORDS("perf_list_all", run->work), &names, error)) {
+    run->device->keep_folder = !device_is_lost(run->device);
+    return false;
+  }
+  return perf_store_files(run, buffer_span(&names), error) &&
+         device_download(run->device, log, stored_log, error) != DOWNLOAD_FAILED &&
+         (text_list_contains(&run->entry.command, "--all-cpus") || perf_store_all_symbols(run, error));
 }
 
 const struct source perf_source = {

@@ -2,27 +2,37 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/span.h"
 
 enum call_graph { CALL_GRAPH_FRAME_POINTERS, CALL_GRAPH_DWARF, CALL_GRAPH_NONE };
 
 struct source;
 
 struct record_plan {
-  const char *output;  // NULL for a name made from the time
-  const char *address; // of the target
+  text_list addresses; // of the targets
+  const char *ssh_config;
   ARRAY(const struct source *) sources;
-  char *const *command; // or NULL
+  char *const *command; // or NULL. It runs on every target
   bool keep_running;    // the command may outlive the recording
   int64_t duration;     // 0 for no limit
+  int64_t lease;        // how long a recording outlasts a lost link
+  int64_t rotate;       // the length of a chunk; 0 for one file
+  const char *on_chunk; // a shell command for each stored chunk, or NULL
 
-  // What to sample. With neither of the first two, the command and its children.
+  // What to sample. With none of the first three, the command and its children.
   i64_array pids;
   bool all_cpus;
+  const char *app; // an Android package
   text_list events;
   int64_t frequency; // 0 for the profiler's own default
   enum call_graph call_graph;
   int64_t stack_size; // for DWARF; likewise
 
-  // Hears how the recording goes, a line at a time.
+  // Hears how the recording goes, a line at a time, from any thread.
   void (*tell)(const char *format, ...) PRINTF_LIKE(1);
+  // Takes what a remote command wrote to one of its descriptors.
+  void (*relay)(int descriptor, struct span bytes);
+  // Optional: hears that every target that could begin has, and then a line of status each second.
+  void (*began)(void);
+  void (*show_status)(const char *line);
 };

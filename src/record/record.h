@@ -5,11 +5,15 @@
 #include "record/plan.h"
 
 struct record_result {
-  char *folder;    // the capture, or NULL when the recording never began
-  int status;      // the command's; 0 when there was none, it still runs, or its time was up
-  note_list notes; // the same as in the capture
+  bool kept;                    // the capture folder; it is removed when nothing began
+  bool needs_restore;           // some device does
+  int status;                   // the first of the commands' that is not 0
+  ARRAY(struct error) failures; // one for each target that failed
+  note_list notes;              // the same as in the capture
 };
 
-// The result must be freed either way. After a failure the capture holds what could be saved.
-bool record_run(const struct record_plan *plan, struct record_result *result, struct error *error);
+// Makes the capture folder: `wanted`, or one named after the time if that is NULL. The caller frees the name.
+bool record_claim_folder(const char *wanted, char **folder, struct error *error);
+// After a failure the capture holds what could be saved.
+void record_run(const struct record_plan *plan, const char *folder, struct record_result *result);
 void record_result_free(struct record_result *result);

@@ -1,4 +1,51 @@
 #include "record/source.h"
 
+#include "base/files.h"
+
 const struct source *const sources[] = {&perf_source};
 const size_t source_count = COUNT_OF(sources);
+
+const struct source *source_for(const struct device *device, const char *name) {
+  for (size_t i = 0; i < source_count; i++)
+    if (strcmp(sources[i]->name, name) == 0)
+      return device->is_android && sources[i]->on_android ? sources[i]->on_android : sources[i];
+  return NULL;
+}
+
+bool source_run_open(struct source_run *run, struct manifest_source entry, const char *capture,
+                     const char *target, struct error *error) {
+  run->entry = entry;
+  run->source = source_for(run->device, entry.name);
+  run->rebooted = strcmp(entry.boot, run->device->boot) != 0;
+  run->work = path_join(run->device->folder, entry.name);
+  run->folder = path_join(capture, entry.folder);
+  run->symbols = path_join(capture, entry.symbols ? entry.symbols : entry.folder);
+  // A source that started again has a suffix on its folder, and its logs take the same.
+  const char *suffix = strchr(path_name(entry.folder), '.');
+  run->logs = memory_format("%s/%s/logs%s", capture, target, suffix ? suffix : "");
+  if (!run->source) {
+    error_set(error, "it was recorded with %s, which this Sonde does not know", entry.name);
+    return FAIL_FIX(error, "use the Sonde that made the recording");
+  }
+  return folder_make_all(run->folder, error) && folder_make_all(run->symbols, error) &&
+         folder_make_all(run->logs, error);
+}
+
+bool source_run_fetch(struct source_run *run, struct error *error) {
+  bool ok = run->source->fetch(run, error);
+  if (device_is_lost(run->device)) return false;
+  if (run->device->keep_folder)
+    return FAIL_FIX(error, "the recorded data is safe in %s on %s: make room, and run sonde restore",
+                    run->work, run->device->address);
+  free(run->entry.unfetched);
+  run->entry.unfetched = NULL;
+  return ok;
+}
+
+void source_run_free(struct source_run *run) {
+  char *paths[] = {run->work, run->folder, run->symbols, run->logs};
+  for (size_t i = 0; i < COUNT_OF(paths); i++) free(paths[i]);
+  manifest_source_free(&run->entry);
+  text_list_free(&run->chunks);
+  strings_free(&run->symbols_tried);
+}

@@ -1,36 +1,47 @@
 // The table of profilers that Sonde can drive.
 //
-// A run is prepared, started, polled until it ends or is to end, stopped, and fetched. A start that fails
-// leaves nothing running. A source reaches its device only through device/device.h.
+// A run is prepared, started, polled until it ends or is to end, stopped, and fetched. A source reaches its
+// device only through device/device.h, and changes it only through the journal (device/journal.sh), so it
+// never has to clean up: whatever it started or set is undone after it.
 #pragma once
 
+#include "base/intern.h"
 #include "capture/manifest.h"
-#include "device/device.h"
+#include "device/command.h"
 #include "record/plan.h"
 
-// One source on one device.
+// One source on one device, for one boot.
 struct source_run {
   const struct source *source;
   const struct record_plan *plan;
   struct device *device;
-  struct manifest_source *entry;    // the source fills in its version, command and notes
-  char *work;                       // its folder on the device, which it makes itself
-  char *folder, *symbols, *logs;    // in the capture
-  bool started, ended, end_noticed; // kept by the recording loop
+  const struct device_command *command;
+  struct manifest_source entry;  // the source fills in its version, command and notes
+  char *work;                    // its folder on the device, which it makes itself
+  char *folder, *symbols, *logs; // in the capture
+  bool rebooted;    // since it ran, so the device's kernel addresses and processes are not its own
+  text_list chunks; // the source adds each file of data that it stores; the recording loop takes them
+  struct strings symbols_tried;
+
+  // Kept by the recording loop
+  size_t place; // among its target's sources in the manifest
+  bool started, ended, end_noticed;
 };
 
 struct source {
   const char *name;
+  const struct source *on_android; // what stands in for it there, if anything
   // Checks what can be checked before the command is launched. Changes nothing.
   bool (*prepare)(struct source_run *run, struct error *error);
   // Returns once it is really recording. The command, if any, is still paused.
   bool (*start)(struct source_run *run, struct error *error);
-  // Whether it has ended by itself. `stop` tells how.
+  // Stores the chunks that are finished, and says whether it has ended by itself. `stop` tells how.
   bool (*poll)(struct source_run *run, bool *ended, struct error *error);
   // Returns once its files are whole, and fails if they are not.
   bool (*stop)(struct source_run *run, struct error *error);
-  // Brings its files, logs and symbols into the capture, even after `stop` has failed. Sets the device's
-  // `keep_folder` if recorded data stays behind.
+  // Brings what is left of its files, logs and symbols into the capture. It is called once the profiler has
+  // ended, however that happened, and also by `sonde restore`, with an empty plan and perhaps a second time.
+  // Sets the device's `keep_folder` if recorded data stays behind.
   bool (*fetch)(struct source_run *run, struct error *error);
 };
 
@@ -38,3 +49,14 @@ extern const struct source perf_source;
 // The first is the default.
 extern const struct source *const sources[];
 extern const size_t source_count;
+
+// NULL when there is none.
+const struct source *source_for(const struct device *device, const char *name);
+
+// Fills in a run for a source's entry in a capture, which it takes over, and makes its folders. The run must
+// be freed whatever the result.
+bool source_run_open(struct source_run *run, struct manifest_source entry, const char *capture,
+                     const char *target, struct error *error);
+// Fetches, and clears the entry's `unfetched` if nothing stays behind.
+bool source_run_fetch(struct source_run *run, struct error *error);
+void source_run_free(struct source_run *run);

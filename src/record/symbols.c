@@ -8,10 +8,10 @@
 
 #define VDSO "[vdso]"
 
-static bool is_new(struct symbol_store *store, const char *path, const char *build_id) {
-  size_t before = strings_count(&store->seen);
-  strings_format(&store->seen, "%s %s", build_id, path);
-  return strings_count(&store->seen) > before;
+static bool is_new(struct source_run *run, const char *path, const char *build_id) {
+  size_t before = strings_count(&run->symbols_tried);
+  strings_format(&run->symbols_tried, "%s %s", build_id, path);
+  return strings_count(&run->symbols_tried) > before;
 }
 
 // Removes a stored file, and the folders that only it needed.
@@ -33,7 +33,7 @@ static enum download store_file(struct source_run *run, const char *from, const 
   AUTO_FREE char *stored = path_join(run->symbols, path), *folder = path_folder(stored);
   if (path_is_file(stored)) return DOWNLOAD_DONE;
   if (!folder_make_all(folder, error)) return DOWNLOAD_FAILED;
-  enum download result = run->device->transport->download(run->device, from, stored, error);
+  enum download result = device_download(run->device, from, stored, error);
   if (result != DOWNLOAD_DONE) discard(run, stored);
   return result;
 }
@@ -96,11 +96,11 @@ static void list_origins(struct source_run *run, const char *path, bool has_buil
   text_list_add(origins, path);
   if (!has_build_id) return;
   ARRAY_EACH (pid, run->plan->pids) add_process_origins(origins, *pid, path);
-  if (device->command.state == PROCESS_RUNNING) add_process_origins(origins, device->command_pid, path);
+  if (run->command->state == COMMAND_RUNNING) add_process_origins(origins, run->command->pid, path);
 }
 
 static void note_not_stored(struct source_run *run, const struct error *cause) {
-  NOTE_WARNING(&run->entry->notes, "symbols_not_stored", 1, "the capture lacks the symbols of %s",
+  NOTE_WARNING(&run->entry.notes, "symbols_not_stored", 1, "the capture lacks the symbols of %s",
                cause->message);
 }
 
@@ -119,7 +119,7 @@ static bool store_binary(struct source_run *run, const char *path, const char *b
   text_list_free(&origins);
   if (result == DOWNLOAD_UNREADABLE) note_not_stored(run, &first_cause);
   if (!file) return result != DOWNLOAD_FAILED;
-  NOTE_INFO(&run->entry->notes, "stored_unproven", !expected.size && strcmp(path, VDSO) != 0,
+  NOTE_INFO(&run->entry.notes, "stored_unproven", !expected.size && strcmp(path, VDSO) != 0,
             "the recording has no build id for %s, so it was stored as it was when the recording ended",
             path);
   bool ok = store_debug_file(run, file, path, error);
@@ -127,44 +127,51 @@ static bool store_binary(struct source_run *run, const char *path, const char *b
   return ok;
 }
 
-static bool store_kernel_symbols(struct symbol_store *store, struct error *error) {
+static bool store_kernel_symbols(struct source_run *run, struct error *error) {
   const char *path = "/proc/kallsyms";
-  enum download result = is_new(store, path, "") ? store_file(store->run, path, path, error) : DOWNLOAD_DONE;
-  if (result == DOWNLOAD_UNREADABLE) note_not_stored(store->run, error);
+  if (!is_new(run, path, "")) return true;
+  AUTO_FREE char *stored = path_join(run->symbols, path);
+  if (run->rebooted && !path_is_file(stored))
+    error_set(error, "the kernel: the device has rebooted, and its addresses have changed");
+  enum download result =
+      run->rebooted && !path_is_file(stored) ? DOWNLOAD_UNREADABLE : store_file(run, path, path, error);
+  if (result == DOWNLOAD_UNREADABLE) note_not_stored(run, error);
   return result != DOWNLOAD_FAILED;
 }
 
-// Most runtimes write no map. The reader says so where one is missed.
-static bool store_jit_map(struct symbol_store *store, const char *path, struct error *error) {
-  return !is_new(store, path, "") || store_file(store->run, path, path, error) != DOWNLOAD_FAILED;
+// Most runtimes write no map. The reader says so where one is missed. A map grows, so it is fetched each
+// time.
+static bool store_jit_map(struct source_run *run, const char *path, struct error *error) {
+  if (run->rebooted || !path_stays_inside(path)) return true;
+  AUTO_FREE char *stored = path_join(run->symbols, path);
+  return (path_is_file(stored) ? device_download(run->device, path, stored, error)
+                               : store_file(run, path, path, error)) != DOWNLOAD_FAILED;
 }
 
-static bool store_every_jit_map(struct symbol_store *store, const struct trace *trace, struct error *error) {
+static bool store_every_jit_map(struct source_run *run, const struct trace *trace, struct error *error) {
   ARRAY_EACH (group, trace->groups) {
     AUTO_FREE char *path = memory_format("/tmp/perf-%" PRId64 ".map", group->pid);
-    if (group->pid > 0 && !store_jit_map(store, path, error)) return false;
+    if (group->pid > 0 && !store_jit_map(run, path, error)) return false;
   }
   return true;
 }
 
-static bool store_module(struct symbol_store *store, const struct trace *trace, const struct module *module,
+static bool store_module(struct source_run *run, const struct trace *trace, const struct module *module,
                          struct error *error) {
   struct span name = trace_span(trace, module->path);
   const char *path = trace_text(trace, module->path), *build_id = trace_text(trace, module->build_id);
-  if (module->kernel) return store_kernel_symbols(store, error);
+  if (module->kernel) return store_kernel_symbols(run, error);
   if (span_starts_with(name, "/tmp/perf-") && span_ends_with(name, ".map"))
-    return store_jit_map(store, path, error);
+    return store_jit_map(run, path, error);
   // Generated code in a named mapping does not say whose it is.
   if (span_starts_with(name, "/memfd:") || span_starts_with(name, "[anon:"))
-    return store_every_jit_map(store, trace, error);
+    return store_every_jit_map(run, trace, error);
   bool is_file = span_is(name, VDSO) || (path[0] == '/' && path[1] != '/');
-  return !is_file || !is_new(store, path, build_id) || store_binary(store->run, path, build_id, error);
+  return !is_file || !is_new(run, path, build_id) || store_binary(run, path, build_id, error);
 }
 
-bool symbol_store_add(struct symbol_store *store, const struct trace *trace, struct error *error) {
+bool symbols_store(struct source_run *run, const struct trace *trace, struct error *error) {
   ARRAY_EACH (module, trace->stacks.modules)
-    if (!store_module(store, trace, module, error)) return false;
+    if (!store_module(run, trace, module, error)) return false;
   return true;
 }
-
-void symbol_store_free(struct symbol_store *store) { strings_free(&store->seen); }

@@ -1,0 +1,47 @@
+# shellcheck shell=sh
+# The user's command on a remote device. Its folder has what journal_spawn makes, the FIFO `gate` at which it
+# waits, and the files `1` and `2` with its output.
+
+# command_launch RUN FOLDER PATIENCE SETTINGS COMMAND...: SETTINGS are quoted NAME=VALUE words. Prints the pid.
+command_launch() {
+  run=$1 work=$2 patience=$3 settings=$4
+  shift 4
+  case $1 in
+  */*) [ -f "$1" ] && [ -x "$1" ] ;;
+  *) command -v -- "$1" >/dev/null ;;
+  esac || fail "$1: command not found" || return
+  mkdir -p "$work" && { [ -p "$work/gate" ] || mkfifo "$work/gate"; } && : >>"$work/1" && : >>"$work/2" || return
+  # shellcheck disable=SC2016 # the inner shell expands these
+  (journal_spawn "$run" "$work" "$patience" sh -c '
+    exec 3<>gate >>1 2>>2 && : >waiting && read -r _ <&3 && exec 3<&- && rm waiting && cd "$0" || exit 126
+    [ -z "$1" ] || eval "export $1"
+    shift
+    exec "$@"' "$PWD" "$settings" "$@") || return
+  for pause in 0.002 0.005 0.01 0.02 0.05 0.1 0.5 1 2 5; do
+    sleep "$pause"
+    [ -e "$work/waiting" ] && process_identify "$work/stat" && echo "$pid" && return
+  done
+  fail "it did not start: $(cat "$work/log" "$work/2")"
+}
+
+# Opened for reading too, the FIFO does not block when the command has already left it.
+command_release() {
+  echo go 1<>"$1/gate"
+}
+
+# command_poll FOLDER OFFSET OFFSET LIMIT: prints its state and how many bytes of each output follow, then those.
+# The state is read first, so that "ended" comes with all of the output.
+command_poll() {
+  state=$(spawned_state "$1") || return
+  tail -c "+$2" "$1/1" | head -c "$4" >"$1/piece1"
+  tail -c "+$3" "$1/2" | head -c "$4" >"$1/piece2"
+  echo "$state $(($(wc -c <"$1/piece1"))) $(($(wc -c <"$1/piece2")))"
+  cat "$1/piece1" "$1/piece2"
+} 2>/dev/null
+
+# command_end FOLDER PATIENCE
+command_end() {
+  process_signal "$1/stat" TERM
+  process_signal "$1/stat" CONT
+  process_await_end "$1/stat" "$2" || { process_signal "$1/stat" KILL && process_await_end "$1/stat" 10; }
+}

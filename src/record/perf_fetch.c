@@ -1,0 +1,93 @@
+#include "record/perf_fetch.h"
+
+#include "base/files.h"
+#include "base/threads.h"
+#include "read/reader.h"
+#include "record/symbols.h"
+
+static bool ran_with(const struct source_run *run, const char *name) {
+  ARRAY_EACH (word, run->entry.command)
+    if (span_starts_with(span_of(*word), "--event=") && strstr(*word, name)) return true;
+  return false;
+}
+
+// perf changes the events without a word, so only the file shows it.
+static void note_events(struct source_run *run, const struct trace *trace) {
+  ARRAY_EACH (note, run->entry.notes)
+    if (strcmp(note->code, "event_fell_back") == 0 || strcmp(note->code, "kernel_not_sampled") == 0) return;
+  bool fell_back = false, user_only = false, asked = ran_with(run, "cycles");
+  ARRAY_EACH (event, trace->events) {
+    struct span name = trace_span(trace, event->name);
+    fell_back |= span_starts_with(name, "cpu-clock") && !ran_with(run, "cpu-clock");
+    user_only |= span_contains(name, ":u") && !ran_with(run, ":u");
+  }
+  const char *message = "the target cannot count cycles, so perf fell back to cpu-clock";
+  notes_add(&run->entry.notes, asked ? SEVERITY_WARNING : SEVERITY_INFO, "event_fell_back", fell_back, "%s",
+            message);
+  // Warnings are shown at the end, which for a long recording is too late.
+  if (fell_back && (!asked || run->plan->rotate)) run->plan->tell("%s", message);
+  NOTE_INFO(&run->entry.notes, "kernel_not_sampled", user_only,
+            "time in the kernel was not sampled. To allow it: sudo sysctl kernel.perf_event_paranoid=1");
+}
+
+// A DWARF stack unwinds only as far as its binaries are at hand, so each one fetched can reveal another.
+// A file that cannot be read needs no symbols, and reports will say what is wrong with it.
+static bool store_symbols(struct source_run *run, const text_list *files, struct error *error) {
+  struct input input = {memory_copy_text(run->folder), reader_named("perf"),
+                        .symbols = memory_copy_text(run->symbols)};
+  ARRAY_EACH (file, *files) text_list_add(&input.files, *file);
+  const struct read_options options = {NEED_FRAMES | NEED_CALLERS, threads_available()};
+  bool ok = true;
+  for (bool again = files->count > 0; again;) {
+    struct trace trace;
+    size_t before = strings_count(&run->symbols_tried);
+    bool readable = input_load(&input, &options, &trace, error);
+    ok = !readable || symbols_store(run, &trace, error);
+    again = readable && ok && run->plan->call_graph == CALL_GRAPH_DWARF &&
+            strings_count(&run->symbols_tried) > before;
+    if (readable && !again) note_events(run, &trace);
+    trace_free(&trace);
+  }
+  input_free(&input);
+  return ok;
+}
+
+// The names come from the device, which must not get to choose where they lead.
+static bool is_data_name(struct span name) {
+  int64_t stamp;
+  return span_take_prefix(&name, "perf.data") &&
+         (!name.size || (span_take_prefix(&name, ".") && span_to_int(name, &stamp)));
+}
+
+// Symbols are fetched with each chunk, since the device may be gone by the end.
+static bool store_file(struct source_run *run, const char *name, struct error *error) {
+  AUTO_FREE char *from = path_join(run->work, name), *to = path_join(run->folder, name);
+  if (device_download(run->device, from, to, error) != DOWNLOAD_DONE) {
+    run->device->keep_folder |= !device_is_lost(run->device);
+    return false;
+  }
+  text_list_add(&run->chunks, to);
+  const text_list one = {&ARRAY_LAST(run->chunks), 1};
+  return store_symbols(run, &one, error) &&
+         device_call(run->device, "", WORDS("rm", "-f", "--", from), NULL, error);
+}
+
+bool perf_store_files(struct source_run *run, struct span names, struct error *error) {
+  while (names.size) {
+    struct span line = span_take_until(&names, '\n');
+    AUTO_FREE char *name = span_copy(line);
+    if (is_data_name(line) && !store_file(run, name, error)) return false;
+  }
+  return true;
+}
+
+bool perf_store_all_symbols(struct source_run *run, struct error *error) {
+  text_list names = {0}, files = {0};
+  bool ok = folder_list(run->folder, &names, error);
+  ARRAY_EACH (name, names)
+    if (is_data_name(span_of(*name))) ARRAY_PUSH(files, path_join(run->folder, *name));
+  ok = ok && (files.count < 2 || store_symbols(run, &files, error));
+  text_list_free(&names);
+  text_list_free(&files);
+  return ok;
+}
