@@ -20,7 +20,7 @@ perf_start() {
   # shellcheck disable=SC2016 # the inner shell expands these
   journal_spawn "$run" "$attempt" 600 sh -c '
     exec 3<>ctl 4<>ack
-    { echo ping >&3; read -r _ <&4; : >ready; } &
+    ({ echo ping >&3; read -r _ <&4; : >ready; } &) # not a child of perf, which stops when one ends
     cd .. && LC_ALL=C exec "$@" 3>&- 4>&-' sh "$@"
 }
 
