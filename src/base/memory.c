@@ -1,6 +1,5 @@
 #include "base/memory.h"
 
-#include <malloc.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -22,22 +21,16 @@ static void *required(void *block) {
   return block;
 }
 
-// Page faults are a tenth of the time that a large input takes, and huge pages need far fewer. The advice
-// covers the allocator's whole mapping, since it could not grow one that had been split.
-static void *in_huge_pages(void *block, size_t size) {
-  enum { WORTHWHILE = 4 << 20 };
-  if (size < WORTHWHILE) return block;
-  size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
-  madvise((char *)block - into_page, into_page + malloc_usable_size(block), MADV_HUGEPAGE);
-  return block;
-}
-
-void *memory_zeroed(size_t count, size_t size) {
-  return in_huge_pages(required(calloc(MAX(count, 1), size)), count * size);
-}
+void *memory_zeroed(size_t count, size_t size) { return required(calloc(MAX(count, 1), size)); }
 
 void *memory_resize(void *block, size_t count, size_t size) {
-  return in_huge_pages(required(reallocarray(block, MAX(count, 1), size)), count * size);
+  return required(reallocarray(block, MAX(count, 1), size));
+}
+
+void memory_prefault(void *start, size_t size) {
+  size_t into_page = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
+  madvise((char *)start - into_page, into_page + size,
+          MADV_POPULATE_WRITE); // before Linux 5.14 this does nothing
 }
 
 char *memory_copy_text(const char *text) { return required(strdup(text)); }

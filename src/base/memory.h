@@ -16,6 +16,9 @@ void *memory_resize(void *block, size_t count, size_t size) __attribute__((retur
 char *memory_copy_text(const char *text) __attribute__((malloc, returns_nonnull));
 char *memory_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((malloc, returns_nonnull));
 
+// Brings in memory that is about to be written, which costs about half as much as a fault for each page.
+void memory_prefault(void *start, size_t size);
+
 #define NEW(type, count) ((type *)memory_zeroed(count, sizeof(type)))
 
 // Marks a pointer that is freed when it goes out of scope.

@@ -51,10 +51,11 @@ bool span_to_int(struct span span, int64_t *value) {
   return span.size > 0;
 }
 
+// A table, because a branch on whether a digit is a letter cannot be predicted.
 int hex_digit_value(char c) {
-  if (is_digit(c)) return c - '0';
-  int lower = c | 0x20;
-  return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+  static const uint8_t plus_one[256] = {['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
+                                        12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16};
+  return plus_one[(uint8_t)c] - 1;
 }
 
 bool span_to_hex(struct span span, uint64_t *value) {

@@ -4,6 +4,7 @@ enum { NUMBERING_LIMIT = 1 << 15 };
 
 // Appends the part's rows of one table, and loops over the copies.
 #define COPY_EACH(row, table)                                                                                \
+  ARRAY_PREFAULT(trace->table, part->table.count);                                                           \
   ARRAY_APPEND(trace->table, part->table.items, part->table.count);                                          \
   for (__typeof__(&*trace->table.items) row =                                                                \
            part->table.count ? &ARRAY_LAST(trace->table) + 1 - part->table.count : NULL;                     \
@@ -40,6 +41,7 @@ static void commit_pending(const struct batch *batch, struct trace *trace) {
     end->slices_before += first_slice;
     end->first_argument += (uint32_t)trace->arguments.count;
   }
+  trace->pending.has_unfinished |= part->pending.has_unfinished;
   COPY_EACH (link, pending.links) link->slice += first_slice;
   COPY_EACH (point, pending.flow_points) point->track = batch->tracks.items[point->track];
   COPY_EACH (step, pending.steps) step->slice += first_slice;
@@ -77,6 +79,7 @@ bool batch_reset(struct batch *batch) {
   part->aggregates.count = part->counter_points.count = part->allocations.count = 0;
   part->pending.ends.count = part->pending.links.count = 0;
   part->pending.flow_points.count = part->pending.steps.count = 0;
+  part->pending.has_unfinished = false;
   part->extent = (struct extent){0};
   notes_free(&part->notes);
   return false;

@@ -24,6 +24,7 @@ static void group_by_track(struct trace *trace) {
     track->count = 0;
   }
   ARRAY_RESERVE(trace->order, trace->slices.count + 1);
+  ARRAY_PREFAULT(trace->order, trace->slices.count);
   trace->order.count = trace->slices.count;
   for (uint32_t i = 0; i < trace->slices.count; i++) {
     struct track *track = &tracks[trace->slices.items[i].track];

@@ -84,6 +84,7 @@ static void pair_marks(struct trace *trace) {
 
 void finish_pairs(struct trace *trace) {
   if (trace->pending.ends.count) pair_marks(trace);
+  if (!trace->pending.has_unfinished) return;
   ARRAY_EACH (slice, trace->slices) {
     if (!(slice->flags & SLICE_UNFINISHED)) continue;
     slice->duration = MAX(trace->extent.end - slice->start, 0);

@@ -158,6 +158,7 @@ struct pending {
   ARRAY(struct link) links;
   ARRAY(struct flow_point) flow_points;
   ARRAY(struct step_mark) steps;
+  bool has_unfinished; // slices
 };
 
 void pending_free(struct pending *pending);

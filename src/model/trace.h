@@ -150,6 +150,7 @@ void trace_free(struct trace *trace);
 static inline uint32_t trace_add_slice(struct trace *trace, struct slice slice) {
   if (slice.duration || slice.class != CLASS_BOOKKEEPING)
     extent_cover(&trace->extent, slice.start, slice_end(&slice));
+  trace->pending.has_unfinished |= slice.flags & SLICE_UNFINISHED;
   ARRAY_PUSH(trace->slices, slice);
   return (uint32_t)trace->slices.count - 1;
 }

@@ -77,6 +77,7 @@ static void count_totals(struct counting *counting, const struct amount *below) 
 static void count_by_stack(struct counting *counting, size_t event) {
   const struct stacks *stacks = &counting->trace->stacks;
   AUTO_FREE struct amount *amounts = NEW(struct amount, stacks->list.count);
+  memory_prefault(amounts, stacks->list.count * sizeof *amounts);
   ARRAY_EACH (sample, counting->trace->samples)
     if (sample->event == event && sample->stack != NONE)
       amount_add(&amounts[sample->stack], (struct amount){1, sample->weight});

@@ -14,18 +14,29 @@ static void add_name(buffer *line, struct span name, note_list *notes) {
   }
 }
 
+// Each frame's name is made fit once. Its end is in `ends`, where the next one's begins.
+static void prepare_names(const struct profile *profile, buffer *names, uint64_t *ends, note_list *notes) {
+  for (size_t frame = 0; frame < profile->stacks.frames.count; frame++) {
+    buffer_add_char(names, ';');
+    add_name(names, strings_span(&profile->strings, profile->stacks.frames.items[frame].function), notes);
+    ends[frame + 1] = names->count;
+  }
+}
+
 static void write_lines(struct sink *sink, const struct profile_tree *tree,
                         const struct write_options *options) {
-  AUTO_BUFFER line = {0};
+  AUTO_BUFFER line = {0}, names = {0};
+  AUTO_FREE uint64_t *name_ends = NEW(uint64_t, tree->profile.stacks.frames.count + 1);
+  prepare_names(&tree->profile, &names, name_ends, options->notes);
   u64_array ends = {0}; // of the line so far, by depth
   size_t depth = 0;
   for (uint32_t stack = (uint32_t)tree->profile.stacks.list.count;
        (stack = profile_tree_next(tree, stack, true, &depth)) != NONE;) {
     ARRAY_EXTEND(ends, depth + 1, 0);
     line.count = ends.items[depth - 1];
-    buffer_room(&line, 1);
-    if (depth > 1) buffer_add_char(&line, ';');
-    add_name(&line, profile_name(&tree->profile, stack), options->notes);
+    uint32_t frame = tree->profile.stacks.list.items[stack].frame;
+    buffer_add(&line, span_between(names.items + name_ends[frame] + (depth == 1),
+                                   names.items + name_ends[frame + 1]));
     ends.items[depth] = line.count;
     int64_t value = metric_value(tree->metric, stack, options->count);
     if (!value) continue;

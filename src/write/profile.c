@@ -69,23 +69,42 @@ struct metric *profile_metric(struct profile *profile, struct span name, bool is
 }
 
 void metric_add(struct metric *metric, uint32_t stack, int64_t weight, int64_t count) {
-  ARRAY_EXTEND(metric->weights, (size_t)stack + 1, 0);
-  ARRAY_EXTEND(metric->counts, (size_t)stack + 1, 0);
-  metric->weights.items[stack] = saturating_add(metric->weights.items[stack], weight);
-  metric->counts.items[stack] = saturating_add(metric->counts.items[stack], count);
+  if (stack >= metric->amounts.count) {
+    size_t more = MAX(stack + 1 - metric->amounts.count, metric->amounts.count / 8);
+    ARRAY_PREFAULT(metric->amounts, more);
+    ARRAY_EXTEND(metric->amounts, metric->amounts.count + more, 0);
+  }
+  struct stack_amount *amount = &metric->amounts.items[stack];
+  *amount =
+      (struct stack_amount){saturating_add(amount->weight, weight), saturating_add(amount->count, count)};
   metric->total_count = saturating_add(metric->total_count, count);
+}
+
+enum { LOOK_AHEAD = 16 };
+
+static bool are_alike(const struct sample *a, const struct sample *b) {
+  return a->stack == b->stack && a->comm == b->comm && a->event == b->event;
 }
 
 static void add_samples(struct source *source) {
   const struct trace *trace = source->trace;
   ARRAY_EXTEND(source->modules, trace->stacks.modules.count, 0xFF);
   ARRAY_EXTEND(source->frames, trace->stacks.frames.count, 0xFF);
+  ARRAY_PREFAULT(source->stacks, trace->stacks.list.count);
   ARRAY_EXTEND(source->stacks, trace->stacks.list.count, 0xFF);
-  ARRAY_EACH (sample, trace->samples) {
+  struct metric *metric = NULL;
+  // Neighbours are often alike, and are added up first.
+  for (size_t first = 0, end; first < trace->samples.count; first = end) {
+    const struct sample *sample = &trace->samples.items[first];
+    int64_t weight = 0;
+    for (end = first; end < trace->samples.count && are_alike(sample, &trace->samples.items[end]); end++)
+      weight = saturating_add(weight, trace->samples.items[end].weight);
+    uint32_t coming = trace->samples.items[MIN(end + LOOK_AHEAD, trace->samples.count - 1)].stack;
+    if (coming != NONE) __builtin_prefetch(&source->stacks.items[coming]);
     const struct event *event = &trace->events.items[sample->event];
-    uint32_t stack = add_sample_stack(source, sample);
-    metric_add(metric_named(source->profile, add_string(source, event->name), event->counts_time), stack,
-               sample->weight, 1);
+    if (!first || sample->event != sample[-1].event)
+      metric = metric_named(source->profile, add_string(source, event->name), event->counts_time);
+    metric_add(metric, add_sample_stack(source, sample), weight, (int64_t)(end - first));
   }
 }
 
@@ -132,10 +151,7 @@ const struct metric *profile_choose(const struct profile *profile, const struct 
 }
 
 void profile_free(struct profile *profile) {
-  ARRAY_EACH (metric, profile->metrics) {
-    ARRAY_FREE(metric->weights);
-    ARRAY_FREE(metric->counts);
-  }
+  ARRAY_EACH (metric, profile->metrics) ARRAY_FREE(metric->amounts);
   ARRAY_FREE(profile->metrics);
   keys_free(&profile->metric_names);
   keys_free(&profile->module_keys);

@@ -9,11 +9,15 @@
 #define METRIC_HOST "host"
 #define METRIC_DEVICE "device"
 
+struct stack_amount {
+  int64_t weight, count;
+};
+
 // One way to weigh stacks. Weights of different metrics are never added together.
 struct metric {
   string_id name;
   bool is_time;
-  i64_array weights, counts; // by stack, and only as long as they need to be
+  ARRAY(struct stack_amount) amounts; // by stack, and only as long as it needs to be
   int64_t total_count;
 };
 
@@ -42,8 +46,8 @@ void metric_add(struct metric *metric, uint32_t stack, int64_t weight, int64_t c
 void profile_add_slices(struct profile *profile, const struct trace *trace);
 
 static inline int64_t metric_value(const struct metric *metric, size_t stack, bool count) {
-  const i64_array *values = count ? &metric->counts : &metric->weights;
-  return stack < values->count ? values->items[stack] : 0;
+  if (stack >= metric->amounts.count) return 0;
+  return count ? metric->amounts.items[stack].count : metric->amounts.items[stack].weight;
 }
 
 static inline struct span profile_name(const struct profile *profile, uint32_t stack) {

@@ -1,9 +1,11 @@
 #include "read/perf/known_stacks.h"
 
-// Each half is a running hash of every word, mixed in its own way.
+// Both halves of the product go into the state, which also keeps what it held, so a zero factor loses
+// nothing.
 static inline void mix(struct key *key, uint64_t first, uint64_t second) {
-  *key =
-      (struct key){hash_pair(key->a ^ first, second) + key->a, hash_pair(key->b + second, ~first) + key->b};
+  uint64_t a = key->a ^ first ^ 0x9e3779b97f4a7c15U, b = key->b ^ second ^ 0xd6e8feb86659fd93U;
+  __uint128_t product = (__uint128_t)a * b;
+  *key = (struct key){b + (uint64_t)(product >> 64), a + ((uint64_t)product << 32 | (uint64_t)product >> 32)};
 }
 
 static inline void mix_words(struct key *key, struct span words) {
@@ -31,6 +33,7 @@ struct fingerprints perf_fingerprints(const struct perf_sample *sample, bool swa
   if (with_callers && sample->branches.size) mix_words(&key, sample->branches);
   struct fingerprints prints = {key, key};
   mix(&prints.whole, sample->ip, 0);
+  mix(&prints.whole, 0, 0); // spreads the address over every bit
   return prints;
 }
 
@@ -39,4 +42,7 @@ void known_stacks_open(struct known_stacks *known, size_t sample_count) {
   size_t size = 1;
   while (size < MIN(2 * sample_count, LARGEST)) size *= 2;
   *known = (struct known_stacks){NEW(struct known_stack, size), size - 1};
+  memory_prefault(known->entries,
+                  size *
+                      sizeof *known->entries); // or each page would fault when read, and again when written
 }

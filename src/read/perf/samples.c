@@ -268,6 +268,7 @@ static bool commit(void *context, void *job, struct error *error) {
   (void)error;
   struct reading *reading = context;
   const struct block *block = job;
+  ARRAY_PREFAULT(reading->recording->trace->samples, block->samples.count);
   for (size_t i = 0; i < block->samples.count; i++) {
     const struct fingerprints *coming =
         &block->samples.items[MIN(i + LOOK_AHEAD, block->samples.count - 1)].prints;
