@@ -55,10 +55,10 @@ void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 // Before adding `more` items to a large array.
 #define ARRAY_PREFAULT(array, more)                                                                          \
   do {                                                                                                       \
-    size_t bytes_ = (more) * sizeof *(array).items;                                                          \
-    if (bytes_ < (16 << 10)) break;                                                                          \
-    ARRAY_RESERVE(array, (array).count + (more));                                                            \
-    memory_prefault((array).items + (array).count, bytes_);                                                  \
+    size_t more_ = (more);                                                                                   \
+    if (!more_) break;                                                                                       \
+    ARRAY_RESERVE(array, (array).count + more_);                                                             \
+    memory_prefault((array).items + (array).count, more_ * sizeof *(array).items);                           \
   } while (0)
 
 #define ARRAY_LAST(array) ((array).items[(array).count - 1])

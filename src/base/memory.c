@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum { SMALLEST_PREFAULT = 8 << 10 };
+
 static void (*exhaustion_handler)(void);
 
 void memory_on_exhaustion(void (*handler)(void)) { exhaustion_handler = handler; }
@@ -28,6 +30,7 @@ void *memory_resize(void *block, size_t count, size_t size) {
 }
 
 void memory_prefault(void *start, size_t size) {
+  if (size < SMALLEST_PREFAULT) return;
   size_t into_page = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
   madvise((char *)start - into_page, into_page + size,
           MADV_POPULATE_WRITE); // before Linux 5.14 this does nothing

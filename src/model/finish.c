@@ -1,14 +1,17 @@
 #include "model/finish.h"
 
+enum { THREADS_ABOVE_SLICES = 50000 };
+
 void trace_finish(struct trace *trace, const struct finish_options *options) {
   trace->origin = trace->extent.start;
   ARRAY_EACH (group, trace->groups)
     if (group->side == SIDE_DEVICE && !group->device) group->device = group->name;
   finish_pairs(trace);
-  finish_nesting(trace, options->threads);
+  unsigned threads = trace->slices.count > THREADS_ABOVE_SLICES ? options->threads : 1;
+  finish_nesting(trace, threads);
   if (options->needs & NEED_WORK) {
     u32_array runs = {0};
-    finish_flows(trace);
+    finish_flows(trace, threads);
     finish_work(trace, options->needs, &runs);
     finish_steps(trace, options->step_name, &runs);
     ARRAY_FREE(runs);

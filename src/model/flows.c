@@ -1,11 +1,20 @@
 // Turning links and flow points into flows between slices.
 #include "base/sort.h"
+#include "base/threads.h"
 #include "model/finish.h"
 
 // Past this many pairs a key is a counter that wrapped, or a constant, and no real many-to-many relation.
 enum { PAIR_LIMIT = 4096 };
 
-static void add_flow(struct trace *trace, uint32_t from, uint32_t to, enum flow_kind kind) {
+// Links and flow points are joined side by side, each into a list of its own.
+struct joining {
+  const struct trace *trace;
+  ARRAY(struct flow) flows;
+  note_list notes;
+};
+
+static void add_flow(struct joining *joining, uint32_t from, uint32_t to, enum flow_kind kind) {
+  const struct trace *trace = joining->trace;
   if (from == to) return;
   bool launches = trace_group_of(trace, trace->slices.items[from].track)->side == SIDE_HOST &&
                   trace_group_of(trace, trace->slices.items[to].track)->side == SIDE_DEVICE;
@@ -13,7 +22,7 @@ static void add_flow(struct trace *trace, uint32_t from, uint32_t to, enum flow_
     kind = FLOW_LAUNCH;
   else if (kind == FLOW_LAUNCH)
     kind = FLOW_OTHER;
-  ARRAY_PUSH(trace->flows, (struct flow){from, to, kind});
+  ARRAY_PUSH(joining->flows, (struct flow){from, to, kind});
 }
 
 static size_t end_of_key(const sort_array *items, size_t first) {
@@ -24,17 +33,19 @@ static size_t end_of_key(const sort_array *items, size_t first) {
 
 // Links
 
-static void join_all(struct trace *trace, const struct sort_item *group, size_t count,
+static void join_all(struct joining *joining, const struct sort_item *group, size_t count,
                      const u32_array *producers) {
+  const struct trace *trace = joining->trace;
   for (size_t i = 0; i < count; i++) {
     const struct link *link = &trace->pending.links.items[group[i].row];
     for (size_t j = 0; !link->produces && j < producers->count; j++)
-      add_flow(trace, producers->items[j], link->slice, link->kind);
+      add_flow(joining, producers->items[j], link->slice, link->kind);
   }
 }
 
 // A consumer that seems to come before every producer belongs to the first: device clocks are often skewed.
-static void join_latest(struct trace *trace, struct sort_item *group, size_t count) {
+static void join_latest(struct joining *joining, struct sort_item *group, size_t count) {
+  const struct trace *trace = joining->trace;
   const struct link *links = trace->pending.links.items;
   for (size_t i = 0; i < count; i++)
     group[i] = (struct sort_item){trace->slices.items[links[group[i].row].slice].start,
@@ -47,15 +58,16 @@ static void join_latest(struct trace *trace, struct sort_item *group, size_t cou
     if (link->produces)
       producer = i;
     else
-      add_flow(trace, links[group[producer].row].slice, link->slice, link->kind);
+      add_flow(joining, links[group[producer].row].slice, link->slice, link->kind);
   }
 }
 
-static void join_links(struct trace *trace) {
+static void join_links(struct joining *joining) {
+  const struct trace *trace = joining->trace;
   const struct link *links = trace->pending.links.items;
   sort_array items = {0};
   u32_array producers = {0};
-  ARRAY_RESERVE(items, trace->pending.links.count);
+  ARRAY_PREFAULT(items, trace->pending.links.count);
   for (uint32_t i = 0; i < trace->pending.links.count; i++)
     ARRAY_PUSH(items, (struct sort_item){(int64_t)links[i].key, .row = i});
   sort_items(items.items, items.count);
@@ -68,12 +80,12 @@ static void join_links(struct trace *trace) {
     if (!producers.count || !consumers) continue;
     bool too_many = consumers > 1 && producers.count > 1 && consumers * producers.count > PAIR_LIMIT;
     bool launch = links[items.items[first].row].kind == FLOW_LAUNCH;
-    NOTE_INFO(&trace->notes, "link_id_reused", too_many && !launch,
+    NOTE_INFO(&joining->notes, "link_id_reused", too_many && !launch,
               "one id links very many slices, so each was joined only to the latest before it");
     if (producers.count > 1 && (too_many || launch))
-      join_latest(trace, items.items + first, end - first);
+      join_latest(joining, items.items + first, end - first);
     else
-      join_all(trace, items.items + first, end - first, &producers);
+      join_all(joining, items.items + first, end - first, &producers);
   }
   ARRAY_FREE(items);
   ARRAY_FREE(producers);
@@ -98,7 +110,8 @@ static uint32_t slice_at(const struct trace *trace, const struct flow_point *poi
 
 // Within one key, in order of time: a start begins a chain and a step moves it on. An end leaves it where it
 // is, since one start can have many ends.
-static void chain_points(struct trace *trace, struct sort_item *group, size_t count, uint32_t *hints) {
+static void chain_points(struct joining *joining, struct sort_item *group, size_t count, uint32_t *hints) {
+  const struct trace *trace = joining->trace;
   const struct flow_point *points = trace->pending.flow_points.items, *first_start = NULL;
   for (size_t i = 0; i < count; i++)
     group[i] = (struct sort_item){points[group[i].row].time, points[group[i].row].phase, group[i].row};
@@ -111,18 +124,19 @@ static void chain_points(struct trace *trace, struct sort_item *group, size_t co
     if (point == first_start || (!first_start && source == NONE && point->phase != POINT_STEP)) continue;
     uint32_t slice = slice_at(trace, point, hints);
     if (point->phase != POINT_START && slice != NONE && source != NONE)
-      add_flow(trace, source, slice, FLOW_OTHER);
+      add_flow(joining, source, slice, FLOW_OTHER);
     else if (point->phase != POINT_START)
-      NOTE_INFO(&trace->notes, "flow_without_slice", 1,
+      NOTE_INFO(&joining->notes, "flow_without_slice", 1,
                 "flows that begin or end where there is no slice were left out");
     if (point->phase == POINT_START || (point->phase == POINT_STEP && slice != NONE)) source = slice;
   }
 }
 
-static void join_points(struct trace *trace) {
+static void join_points(struct joining *joining) {
+  const struct trace *trace = joining->trace;
   AUTO_FREE uint32_t *hints = NEW(uint32_t, trace->tracks.count);
   sort_array items = {0};
-  ARRAY_RESERVE(items, trace->pending.flow_points.count);
+  ARRAY_PREFAULT(items, trace->pending.flow_points.count);
   for (uint32_t i = 0; i < trace->pending.flow_points.count; i++)
     ARRAY_PUSH(items, (struct sort_item){(int64_t)trace->pending.flow_points.items[i].key, .row = i});
   sort_items(items.items, items.count);
@@ -130,11 +144,11 @@ static void join_points(struct trace *trace) {
   for (size_t first = 0, end; first < items.count; first = end) {
     end = end_of_key(&items, first);
     if (end - first > 1)
-      chain_points(trace, items.items + first, end - first, hints);
+      chain_points(joining, items.items + first, end - first, hints);
     else
       alone++;
   }
-  NOTE_INFO(&trace->notes, "flow_one_ended", alone, "flows with only a start or only an end were left out");
+  NOTE_INFO(&joining->notes, "flow_one_ended", alone, "flows with only a start or only an end were left out");
   ARRAY_FREE(items);
 }
 
@@ -158,8 +172,20 @@ static void remove_repeats(struct trace *trace) {
   trace->flows.count = kept;
 }
 
-void finish_flows(struct trace *trace) {
-  join_links(trace);
-  join_points(trace);
+static void join_one_kind(void *joinings, size_t index) {
+  struct joining *joining = (struct joining *)joinings + index;
+  (index ? join_points : join_links)(joining);
+  merge_sort(joining->flows.items, joining->flows.count, NULL);
+}
+
+void finish_flows(struct trace *trace, unsigned threads) {
+  struct joining joinings[] = {{trace}, {trace}};
+  threads_for_each(threads, COUNT_OF(joinings), join_one_kind, joinings);
+  for (size_t i = 0; i < COUNT_OF(joinings); i++) {
+    ARRAY_APPEND(trace->flows, joinings[i].flows.items, joinings[i].flows.count);
+    notes_merge(&trace->notes, &joinings[i].notes);
+    ARRAY_FREE(joinings[i].flows);
+    notes_free(&joinings[i].notes);
+  }
   remove_repeats(trace);
 }

@@ -12,8 +12,6 @@ static inline bool before(uint32_t first, uint32_t second, const void *slices) {
 #define SORT_ITEM uint32_t
 #include "base/merge_sort.h"
 
-enum { THREADS_ABOVE_SLICES = 50000 };
-
 static void group_by_track(struct trace *trace) {
   struct track *tracks = trace->tracks.items;
   ARRAY_EACH (slice, trace->slices) tracks[slice->track].count++;
@@ -53,8 +51,7 @@ static void nest_track(void *context, size_t index) {
 
 void finish_nesting(struct trace *trace, unsigned threads) {
   group_by_track(trace);
-  threads_for_each(trace->slices.count > THREADS_ABOVE_SLICES ? threads : 1, trace->tracks.count, nest_track,
-                   trace);
+  threads_for_each(threads, trace->tracks.count, nest_track, trace);
 }
 
 static inline bool starts_after(const struct trace *trace, size_t position, int64_t time) {

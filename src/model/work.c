@@ -22,8 +22,10 @@ static bool gives(const struct trace *trace, uint32_t id, enum context context) 
 // One pass from the outside in, so that deep nesting costs no more than shallow.
 static void find_contexts(struct tracing *tracing, size_t count) {
   const struct trace *trace = tracing->trace;
-  for (size_t i = 0; i < count; i++)
+  for (size_t i = 0; i < count; i++) {
     tracing->around[i] = memory_resize(NULL, trace->slices.count, sizeof(uint32_t));
+    memory_prefault(tracing->around[i], trace->slices.count * sizeof(uint32_t));
+  }
   ARRAY_EACH (id, trace->order) {
     uint32_t parent = trace->slices.items[*id].parent;
     for (enum context context = 0; context < count; context++)

@@ -154,10 +154,12 @@ static bool launch(struct source_run *run, unsigned concessions, int *state, buf
                    struct error *error) {
   build_command(&run->entry.command, run, concessions);
   AUTO_FREE char *attempt = memory_format("attempt%u", concessions);
-  if (!device_call_with(run->device, embedded_perf_sh,
-                        WORDS("perf_start", run->device->folder, run->work, attempt),
-                        run->entry.command.items, run->entry.command.count, DEVICE_CALL_TIMEOUT, NULL, error))
-    return FAIL_IN(error, "cannot start perf");
+  if (!device_call_with(
+          run->device, embedded_perf_sh, WORDS("perf_start", run->device->folder, run->work, attempt),
+          run->entry.command.items, run->entry.command.count, DEVICE_CALL_TIMEOUT, NULL, error)) {
+    if (!perf_explain_full_disk(run, SPAN(""), error)) error_set_subject(error, "cannot start perf");
+    return false;
+  }
   return await_start(run, state, error) && (*state == RECORDING || read_log(run, log, error));
 }
 

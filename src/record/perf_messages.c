@@ -46,21 +46,22 @@ static bool explain_permission(const struct record_plan *plan, struct span setti
       plan->all_cpus ? 0 : 1, plan->pids.count ? "is the only way for another user's process, and " : "");
 }
 
-static bool is_out_of_space(struct source_run *run, struct span log) {
-  // On a full disk perf may not have been able to log the fact.
+// On a full disk perf may not have been able to log the fact.
+bool perf_explain_full_disk(struct source_run *run, struct span log, struct error *error) {
   struct error ignored;
-  return span_contains(log, "No space left") || span_contains(log, "quota exceeded") ||
-         device_call(run->device, "", WORDS("device_is_full", run->work), NULL, &ignored);
+  if (!span_contains(log, "No space left") && !span_contains(log, "quota exceeded") &&
+      !device_call(run->device, "", WORDS("device_is_full", run->device->folder), NULL, &ignored))
+    return false;
+  error_set(error, "perf ran out of disk space in %s", run->device->folder);
+  error_set_fix(error,
+                "free some space, set SONDE_RUN_ROOT to a folder on another disk, or lower --frequency");
+  return true;
 }
 
 bool perf_explain_failure(struct source_run *run, struct span log, int status, struct error *error) {
   struct span setting = line_with(log, "perf_event_paranoid setting is");
   if (setting.size) return explain_permission(run->plan, setting, error);
-  if (is_out_of_space(run, log)) {
-    error_set(error, "perf ran out of disk space in %s", run->device->folder);
-    return FAIL_FIX(error,
-                    "free some space, set SONDE_RUN_ROOT to a folder on another disk, or lower --frequency");
-  }
+  if (perf_explain_full_disk(run, log, error)) return false;
   AUTO_BUFFER complaint = {0};
   add_complaint(&complaint, log);
   if (!complaint.count) buffer_format(&complaint, " with status %d", status);

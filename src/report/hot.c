@@ -21,8 +21,8 @@ static void amount_add(struct amount *amount, struct amount more) {
 // One row, while one event is being counted.
 struct subject {
   struct amount self, total;
-  uint32_t on_path;     // times that it is among the callers of the stack being visited
-  uint32_t last_sample; // plus one: the last that counted toward its total
+  uint32_t last_sample;   // that counted toward its total, plus one
+  uint32_t covered_until; // the end of its last outermost stack's subtree, in depth-first order
 };
 
 struct counting {
@@ -31,8 +31,8 @@ struct counting {
   struct keys names; // (name << 32 | module, id) of each subject
   ARRAY(struct subject) subjects;
   uint32_t *subject_by_frame;
-  struct stack_children children;
-  u32_array hit; // the subjects that have samples
+  uint32_t *sizes, *depth_first; // of each stack's subtree; and the stacks in that order
+  u32_array hit;                 // the subjects that have samples
 };
 
 static uint32_t subject_for(struct counting *counting, string_id name, string_id module, int64_t id) {
@@ -41,10 +41,26 @@ static uint32_t subject_for(struct counting *counting, string_id name, string_id
   return subject;
 }
 
+// Callers have lower ids than their callees, so plain passes do what a walk would, and wait less for memory.
+static void order_depth_first(struct counting *counting) {
+  const struct stack *list = counting->trace->stacks.list.items;
+  size_t root = counting->trace->stacks.list.count;
+  uint32_t *sizes = counting->sizes = NEW(uint32_t, root + 1),
+           *order = counting->depth_first = NEW(uint32_t, root);
+  AUTO_FREE uint32_t *next_free = NEW(uint32_t, root + 1); // within each subtree
+  for (size_t stack = root; stack-- > 0;) sizes[MIN(list[stack].caller, root)] += ++sizes[stack];
+  for (uint32_t stack = 0; stack < root; stack++) {
+    uint32_t *place = &next_free[MIN(list[stack].caller, root)];
+    order[*place] = stack;
+    next_free[stack] = *place + 1;
+    *place += sizes[stack];
+  }
+}
+
 static void name_frames(struct counting *counting) {
   const struct stacks *stacks = &counting->trace->stacks;
   counting->subject_by_frame = NEW(uint32_t, stacks->frames.count);
-  counting->children = stacks_children(stacks);
+  order_depth_first(counting);
   for (size_t i = 0; i < stacks->frames.count; i++) {
     const struct frame *frame = &stacks->frames.items[i];
     string_id module = frame->module == NONE ? 0 : stacks->modules.items[frame->module].path;
@@ -61,16 +77,12 @@ static struct subject *subject_on_top(const struct counting *counting, uint32_t 
 
 // A sample counts once for a function, however often that recurs: only at its outermost frame.
 static void count_totals(struct counting *counting, const struct amount *below) {
-  const struct stacks *stacks = &counting->trace->stacks;
-  for (uint32_t stack = counting->children.first[stacks->list.count]; stack != NONE;) {
+  for (uint32_t place = 0; place < counting->trace->stacks.list.count; place++) {
+    uint32_t stack = counting->depth_first[place];
     struct subject *subject = subject_on_top(counting, stack);
-    if (!subject->on_path++) amount_add(&subject->total, below[stack]);
-    uint32_t next = below[stack].samples ? counting->children.first[stack] : NONE;
-    for (; next == NONE && stack != NONE; stack = stacks->list.items[stack].caller) {
-      subject_on_top(counting, stack)->on_path--;
-      next = counting->children.next[stack];
-    }
-    stack = next;
+    if (place < subject->covered_until) continue;
+    subject->covered_until = place + counting->sizes[stack];
+    amount_add(&subject->total, below[stack]);
   }
 }
 
@@ -180,7 +192,8 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
   ARRAY_FREE(counting.subjects);
   ARRAY_FREE(counting.hit);
   free(counting.subject_by_frame);
-  stack_children_free(&counting.children);
+  free(counting.sizes);
+  free(counting.depth_first);
 }
 
 static void finish(const struct partial *partial, size_t key, struct table *table) {

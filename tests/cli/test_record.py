@@ -333,7 +333,8 @@ def test_duration_ends_the_command_after_the_capture_is_safe(sonde, prelude):
 def test_the_capture_is_complete_before_the_command_is_signalled(sonde):
     script = "trap 'cat run/manifest.json; exit 9' TERM; while :; do sleep 0.1; done"
     result = sonde.run("record", "-q", "-o", "run", "--duration", "1s", "sh", "-c", script)
-    assert json.loads(result.stdout)["status"] == "complete"
+    (source,) = json.loads(result.stdout)["targets"][0]["sources"]
+    assert source["version"] and "unfetched" not in source
 
 
 def test_keep_running(spin, start):
@@ -351,26 +352,23 @@ def test_another_perf_is_left_alone(sonde, spin, start):
     assert bystander.poll() is None
 
 
-def test_perf_stops_when_sonde_is_killed_and_its_data_can_be_found(sonde, spin, start, run_root):
+def test_the_guard_cleans_up_when_sonde_is_killed_and_restore_fetches(sonde, spin, start, run_root):
     recorder = start(PROGRAM, "record", "-o", "run", spin, "forever")
     pid = int(recorder.stdout.readline())
     assert processes_in(run_root)
     recorder.kill()
     wait_until(lambda: not processes_in(run_root))
-    assert is_running(pid)
-    os.kill(pid, signal.SIGKILL)
-    (data,) = run_root.glob("*/perf/perf.data")
-    assert str(data.parent) in sonde.run("report", "run", status=3).stderr
-    shutil.move(data, sonde.folder / "run/local/perf")
-    shutil.rmtree(data.parents[1])
+    wait_until(lambda: not is_running(pid))
+    assert "sonde restore" in sonde.run("report", "run", status=3).stderr
+    sonde.run("restore")
     assert hottest(sonde) == "busy_loop"
-    assert "capture_unfinished" in sonde.notes("run")
+    assert "recording_interrupted" in sonde.notes("run")
 
 
 def test_a_killed_perf_is_a_failure_but_the_command_finishes(sonde, start, run_root):
     recorder = start(PROGRAM, "record", "-o", "run", "sh", "-c", "echo began; read _; echo done", stdin=subprocess.PIPE)
     recorder.stdout.readline()
-    (stat,) = run_root.glob("*/perf/stat")
+    (stat,) = run_root.glob("*/perf/current/stat")
     os.kill(int(stat.read_text().split()[0]), signal.SIGKILL)
     assert any("runs on unrecorded" in line for line in recorder.stderr)
     output, _ = recorder.communicate("\n", timeout=60)
@@ -459,7 +457,7 @@ def test_a_failed_start_says_why_and_leaves_nothing(sonde, words, cause, fix):
 
 
 def test_without_perf(sonde):
-    for tool in "uname", "cat", "sed", "tr", "mktemp", "rm":
+    for tool in "sh uname cat sed tr rm mkdir mkfifo mv ln sleep setsid sha256sum readlink".split():
         (sonde.folder / tool).symlink_to(shutil.which(tool))
     bare = {**os.environ, "PATH": str(sonde.folder)}
     message = sonde.run("record", "-o", "run", "/bin/true", env=bare, status=125).stderr
@@ -495,7 +493,7 @@ def test_a_user_without_privilege_gets_stacks(sonde, spin):
 
 
 def test_a_full_disk_under_perf(sonde, spin):
-    result = in_namespace(sonde, 'mount -t tmpfs -o size=64k none "$SONDE_RUN_ROOT" && '
+    result = in_namespace(sonde, 'mount -t tmpfs -o size=256k none "$SONDE_RUN_ROOT" && '
                                  '"$sonde" record -o run --call-graph dwarf ./spin')
     assert result.returncode == 125
     assert "ran out of disk space" in result.stderr and "SONDE_RUN_ROOT" in result.stderr
@@ -506,7 +504,7 @@ def test_a_full_disk_under_the_capture_loses_nothing(sonde, spin, run_root):
     result = in_namespace(sonde, "mkdir small && mount -t tmpfs -o size=64k none small && "
                                  '"$sonde" record -o small/run --call-graph dwarf ./spin')
     (data,) = run_root.glob("*/perf/perf.data")
-    assert result.returncode == 125
+    assert result.returncode == 123
     assert "No space left" in result.stderr and str(data.parent) in result.stderr
     assert hottest(sonde, data) == "busy_loop"
     shutil.rmtree(data.parents[1])
