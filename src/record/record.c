@@ -72,8 +72,8 @@ static void show_status(const struct recording *recording, int64_t elapsed) {
   int seconds = (int)(elapsed / SECOND);
   buffer_format(&line, "%d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60);
   ARRAY_EACH (target, recording->targets) {
-    buffer_format(&line, "  %s: %s chunks, %s", target->address, format_count((int64_t)target->chunks).text,
-                  format_bytes((int64_t)target->bytes).text);
+    buffer_format(&line, "  %s: %s chunk%s, %s", target->address, format_count((int64_t)target->chunks).text,
+                  target->chunks == 1 ? "" : "s", format_bytes((int64_t)target->bytes).text);
     if (target->finished)
       buffer_add_text(&line, ", ended");
     else if (target->device.link_lost)
