@@ -9,7 +9,7 @@
 
 extern const char embedded_device_sh[], embedded_values_sh[], embedded_journal_sh[];
 
-const struct transport *const transports[] = {&local_transport};
+const struct transport *const transports[] = {&local_transport, &ssh_transport, &adb_transport};
 const size_t transport_count = COUNT_OF(transports);
 
 const struct transport *transport_for(const char *address) {

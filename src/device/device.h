@@ -65,7 +65,7 @@ struct transport {
   bool (*read_clocks)(struct device *device, struct device_time *time, struct error *error);
 };
 
-extern const struct transport local_transport;
+extern const struct transport local_transport, ssh_transport, adb_transport;
 extern const struct transport *const transports[];
 extern const size_t transport_count;
 

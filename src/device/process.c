@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,7 +12,13 @@
 #include "base/files.h"
 #include "base/units.h"
 
-enum { SHARED = -1, NOT_RUN = 127, SIGNALLED = 128 };
+enum { NO_INPUT = -1, NOT_RUN = 127, SIGNALLED = 128 };
+
+// How a child that is out of the terminal's reach is connected.
+struct detachment {
+  struct process_pipes pipes;
+  bool ends_with_parent;
+};
 
 static char *search_path(const char *name) {
   const char *folders = getenv("PATH");
@@ -22,6 +29,11 @@ static char *search_path(const char *name) {
     free(path);
   }
   return NULL;
+}
+
+bool process_is_installed(const char *name) {
+  AUTO_FREE char *path = search_path(name);
+  return path;
 }
 
 // Done before the pause, so that a typing mistake shows at once and a profile does not begin with the search.
@@ -45,12 +57,13 @@ static void reset_signals(void) {
   sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-static void detach(int output) {
+static void detach(const struct detachment *detachment) {
+  const struct process_pipes *pipes = &detachment->pipes;
   setsid();
-  dup2(output, STDOUT_FILENO);
-  dup2(output, STDERR_FILENO);
-  close(STDIN_FILENO);
-  open("/dev/null", O_RDONLY);
+  if (detachment->ends_with_parent) prctl(PR_SET_PDEATHSIG, SIGKILL);
+  dup2(pipes->input == NO_INPUT ? open("/dev/null", O_RDONLY) : pipes->input, STDIN_FILENO);
+  dup2(pipes->output, STDOUT_FILENO);
+  dup2(pipes->errors, STDERR_FILENO);
   close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
 }
 
@@ -63,8 +76,8 @@ static void close_private_descriptors(int kept) {
 
 // One byte on the gate releases the child. It answers with errno, or by closing the gate in exec.
 static _Noreturn void run_child(const char *program, char *const *words, char *const *environment, int gate,
-                                int output) {
-  if (output != SHARED) detach(output);
+                                const struct detachment *detachment) {
+  if (detachment) detach(detachment);
   close_private_descriptors(gate);
   reset_signals();
   char go;
@@ -92,8 +105,8 @@ static char **environment_with(const text_list *settings) {
   return all.items;
 }
 
-static bool start(struct process *process, char *const *words, const text_list *settings, int output,
-                  struct error *error) {
+static bool start(struct process *process, char *const *words, const text_list *settings,
+                  const struct detachment *detachment, struct error *error) {
   *process = (struct process){0};
   AUTO_FREE char *program = NULL;
   int gate[2];
@@ -107,7 +120,7 @@ static bool start(struct process *process, char *const *words, const text_list *
   pid_t pid = fork();
   if (pid == 0) {
     close(gate[0]);
-    run_child(program, words, environment, gate[1], output);
+    run_child(program, words, environment, gate[1], detachment);
   }
   if (pid < 0) error_set_system(error, "%s: cannot start it", words[0]);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -121,7 +134,7 @@ static bool start(struct process *process, char *const *words, const text_list *
 
 bool process_start_paused(struct process *process, char *const *words, const text_list *environment,
                           struct error *error) {
-  return start(process, words, environment, SHARED, error);
+  return start(process, words, environment, NULL, error);
 }
 
 static void close_gate(struct process *process) {
@@ -190,7 +203,8 @@ bool process_run(char *const *words, int64_t timeout, buffer *output, int *statu
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) return FAIL_SYSTEM(error, "%s: cannot start it", words[0]);
   struct process process;
-  bool ok = start(&process, words, NULL, ends[1], error) && process_release(&process, error);
+  const struct detachment detachment = {{NO_INPUT, ends[1], ends[1]}};
+  bool ok = start(&process, words, NULL, &detachment, error) && process_release(&process, error);
   close(ends[1]);
   if (ok && !collect(ends[0], time_now(CLOCK_MONOTONIC) + timeout, output)) {
     kill(-process.pid, SIGKILL); // the group that it leads
@@ -199,5 +213,35 @@ bool process_run(char *const *words, int64_t timeout, buffer *output, int *statu
   close(ends[0]);
   if (process.state == PROCESS_RUNNING) reap(&process, 0);
   *status = process.status;
+  return ok;
+}
+
+static bool open_pipe(int *reading, int *writing) {
+  enum { CAPACITY = 1 << 20 };
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) return false;
+  fcntl(ends[0], F_SETPIPE_SZ, CAPACITY); // only for speed
+  *reading = ends[0], *writing = ends[1];
+  return true;
+}
+
+void process_pipes_close(struct process_pipes *pipes) {
+  const int descriptors[] = {pipes->input, pipes->output, pipes->errors};
+  for (size_t i = 0; i < COUNT_OF(descriptors); i++)
+    if (descriptors[i] >= 0) close(descriptors[i]);
+  *pipes = (struct process_pipes){-1, -1, -1};
+}
+
+bool process_start_piped(struct process *process, char *const *words, struct process_pipes *ours,
+                         struct error *error) {
+  struct detachment detachment = {{-1, -1, -1}, .ends_with_parent = true};
+  struct process_pipes *theirs = &detachment.pipes;
+  *ours = *theirs;
+  bool ok = (open_pipe(&theirs->input, &ours->input) && open_pipe(&ours->output, &theirs->output) &&
+             open_pipe(&ours->errors, &theirs->errors) && fcntl(ours->input, F_SETFL, O_NONBLOCK) == 0) ||
+            FAIL_SYSTEM(error, "%s: cannot start it", words[0]);
+  ok = ok && start(process, words, NULL, &detachment, error) && process_release(process, error);
+  process_pipes_close(theirs);
+  if (!ok) process_pipes_close(ours);
   return ok;
 }

@@ -29,3 +29,17 @@ void process_end(struct process *process, int64_t grace);
 // Runs a helper out of the terminal's reach, with no input, and collects its output and errors as one.
 // Fails when it cannot be run or outlasts `timeout`, and not for its status.
 bool process_run(char *const *words, int64_t timeout, buffer *output, int *status, struct error *error);
+
+// The other ends of a child's standard descriptors. A closed one is -1.
+struct process_pipes {
+  int input, output, errors;
+};
+
+// Starts a helper out of the terminal's reach. Writing to its input never blocks. It is killed when the
+// thread that started it ends, however that happens.
+bool process_start_piped(struct process *process, char *const *words, struct process_pipes *ours,
+                         struct error *error);
+void process_pipes_close(struct process_pipes *pipes);
+
+// Whether PATH has such a program.
+bool process_is_installed(const char *name);

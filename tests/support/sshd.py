@@ -1,0 +1,200 @@
+"""A Linux device for tests: a real sshd on the loopback of a private network. It needs root.
+
+    with Network() as network, Sshd(network, tmp_path / "dut") as device:
+        sonde.run("record", *device.options, "--", "true")
+
+While the network is open, this thread and every process that it starts are inside it. Each device has its own
+processes, /var/tmp, /run, users, machine id and boot id, and sees the rest of this machine's files.
+"""
+import contextlib
+import ctypes
+import os
+import signal
+import subprocess
+import time
+import uuid
+from pathlib import Path
+
+CLONE_NEWNET = 0x40000000
+USERS = """root:x:0:0::/run/home:/bin/sh
+guest:x:4242:4242::/run/home:/bin/sh
+sshd:x:4243:4243::/run/sshd:/usr/sbin/nologin
+"""
+SHADOW = "root:*:::::::\nguest:*:::::::\n"
+# The device's first process. It reaps orphans, and when its input closes, it and all the others end.
+BOOT = """set -e
+cd "$1"
+mount -t tmpfs -o mode=755 tmpfs /run
+mkdir /run/sshd /run/home
+install -m 644 user_key.pub /run/authorized_keys
+mount --bind home /run/home
+mount --bind boot_id /proc/sys/kernel/random/boot_id
+mount --bind passwd /etc/passwd
+mount --bind shadow /etc/shadow
+[ ! -e /etc/machine-id ] || mount --bind machine-id /etc/machine-id
+hostname "$2"
+mount --bind var-tmp /var/tmp
+echo up
+exec env --ignore-signal=CHLD cat
+"""
+
+
+def wait_until(condition, what, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.01)
+
+
+def children_of(pid):
+    return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+
+def call_libc(name, *arguments):
+    if getattr(ctypes.CDLL(None, use_errno=True), name)(*arguments) != 0:
+        raise OSError(ctypes.get_errno(), f"{name}: {os.strerror(ctypes.get_errno())}; these tests need root")
+
+
+class Network:
+    """A network namespace with nothing but loopback."""
+
+    def __enter__(self):
+        self.outside = os.open("/proc/thread-self/ns/net", os.O_RDONLY)
+        call_libc("unshare", CLONE_NEWNET)
+        subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+        self.next_port = 2200
+        return self
+
+    def __exit__(self, *_):
+        call_libc("setns", self.outside, CLONE_NEWNET)
+        os.close(self.outside)
+
+    def take_port(self):
+        self.next_port += 1
+        return self.next_port
+
+
+class Sshd:
+    """`environment` is given to every session. The users are root and guest."""
+
+    def __init__(self, network, folder, name="dut", environment=None):
+        self.folder, self.name, self.port = Path(folder), name, network.take_port()
+        self.var_tmp, self.home = self.folder / "var-tmp", self.folder / "home"
+        self.config, self.log = self.folder / "ssh_config", self.folder / "sshd.log"
+        self.address = f"ssh://{name}"
+        self.options = ["--on", self.address, "--ssh-config", str(self.config)]
+        self.machine = None
+        self._make_files()
+        self._configure(environment or {})
+
+    def _make_files(self):
+        self.home.mkdir(parents=True)
+        self.var_tmp.mkdir()
+        self.var_tmp.chmod(0o1777)
+        for name, text in {"passwd": USERS, "shadow": SHADOW, "machine-id": uuid.uuid4().hex, "sshd.log": ""}.items():
+            (self.folder / name).write_text(text)
+        for key in "host_key", "user_key":
+            subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", self.folder / key], check=True)
+        (self.folder / "known_hosts").write_text(f"{self.name} {(self.folder / 'host_key.pub').read_text()}")
+
+    def _configure(self, environment):
+        settings = " ".join(f'"{name}={value}"' for name, value in environment.items())
+        (self.folder / "sshd_config").write_text(f"""ListenAddress 127.0.0.1:{self.port}
+ListenAddress [::1]:{self.port}
+HostKey {self.folder}/host_key
+AuthorizedKeysFile /run/authorized_keys
+PidFile none
+StrictModes no
+UsePAM no
+PasswordAuthentication no
+KbdInteractiveAuthentication no
+{"SetEnv " + settings if settings else ""}
+""")
+        self.config.write_text(f"""Host {self.name}
+  HostName 127.0.0.1
+  Port {self.port}
+  User root
+  HostKeyAlias {self.name}
+  IdentityFile {self.folder}/user_key
+  IdentitiesOnly yes
+  IdentityAgent none
+  UserKnownHostsFile {self.folder}/known_hosts
+  GlobalKnownHostsFile /dev/null
+""")
+
+    def __enter__(self):
+        self.boot()
+        return self
+
+    def __exit__(self, *_):
+        self.power_off()
+
+    def boot(self):
+        (self.folder / "boot_id").write_text(f"{uuid.uuid4()}\n")
+        self.machine = subprocess.Popen(
+            ["unshare", "--mount", "--uts", "--pid", "--fork", "--mount-proc", "sh", "-c", BOOT, "sh", self.folder,
+             self.name], stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+        assert self.machine.stdout.readline() == b"up\n"
+        self.init, = children_of(self.machine.pid)
+        self.restore_link()
+
+    def power_off(self):
+        if self.machine:
+            self.machine.communicate()
+        self.machine = None
+
+    def reboot(self):
+        """Kills every process of the device. /var/tmp stays, and the boot id changes."""
+        self.power_off()
+        self.boot()
+
+    def inside(self, *command):
+        """The words that run a command on the device without ssh."""
+        return ["nsenter", "--target", str(self.init), "--mount", "--uts", "--pid", "--net", *map(str, command)]
+
+    def shell(self, script):
+        return subprocess.run(self.inside("sh", "-ec", script), check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    def processes(self):
+        """The names of the device's live processes by their pids on this machine, without its first."""
+        namespace, found = os.readlink(f"/proc/{self.init}/ns/pid"), {}
+        for entry in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                name, _, rest = (entry / "stat").read_text().partition("(")[2].rpartition(") ")
+                if os.readlink(entry / "ns/pid") == namespace and rest[0] != "Z" and int(entry.name) != self.init:
+                    found[int(entry.name)] = name
+        return found
+
+    def _signal_sshd(self, number):
+        for pid, name in self.processes().items():
+            if name.startswith("sshd"):
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, number)
+
+    def cut_link(self):
+        """Closes every connection, and refuses new ones."""
+        def is_gone():
+            self._signal_sshd(signal.SIGKILL)
+            return not any(name.startswith("sshd") for name in self.processes().values())
+        wait_until(is_gone, "sshd to end")
+
+    def silence_link(self):
+        """Nothing is answered and nothing is closed, as when a cable is pulled."""
+        self._signal_sshd(signal.SIGSTOP)
+
+    def restore_link(self):
+        """Accepts connections again. Those from before are gone."""
+        self.cut_link()
+        ready = f"Server listening on 127.0.0.1 port {self.port}"
+        before = self.log.read_text().count(ready)
+        subprocess.run(self.inside("/usr/sbin/sshd", "-f", self.folder / "sshd_config", "-E", self.log), check=True)
+        wait_until(lambda: self.log.read_text().count(ready) > before, "sshd to listen")
+
+    def connections(self):
+        """How many have logged in so far."""
+        return self.log.read_text().count("Accepted publickey")
+
+    def leftovers(self):
+        """The files in /var/tmp and the home folder, and the processes other than sshd."""
+        return [*self.var_tmp.iterdir(), *self.home.iterdir(),
+                *(name for name in self.processes().values() if not name.startswith("sshd"))]
