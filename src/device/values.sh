@@ -25,13 +25,19 @@ value_is() {
   [ "$value" = "$2" ] || { [ "$1" = property ] && [ "$2" = absent ] && [ "$value" = "=" ]; }
 }
 
+# property_write NAME TEXT: init hands perf's limits to the kernel only when perf_harden is written, even unchanged.
+property_write() {
+  setprop "$1" "$2" || return
+  case $1 in debug.perf_*) [ "$(getprop security.perf_harden)" != 0 ] || setprop security.perf_harden 0 ;; esac
+}
+
 # value_write KIND KEY VALUE: writes, and reads back.
 value_write() {
   text=${3#=}
   [ "$3" != absent ] || text=
   case $1 in
   setting) if [ "$3" = absent ]; then settings delete "${2%% *}" "${2#* }"; else settings put "${2%% *}" "${2#* }" "$text"; fi ;;
-  property) setprop "$2" "$text" ;;
+  property) property_write "$2" "$text" ;;
   sysctl) printf '%s\n' "$text" >"$2" ;;
   esac >/dev/null 2>&1
   value_read "$1" "$2" && value_is "$1" "$3"

@@ -217,6 +217,7 @@ static bool fetch(struct source_run *run, struct error *error) {
 
 const struct source perf_source = {
     .name = "perf",
+    .on_android = &simpleperf_source,
     .prepare = prepare,
     .start = start,
     .poll = poll_perf,

@@ -68,11 +68,19 @@ static void apply_statistics(struct perf_recording *recording, struct span list)
   }
 }
 
+// "TIME,WALL", which `sonde record` measured and had simpleperf store.
+static void apply_clock(struct perf_recording *recording, struct span pair) {
+  int64_t time, wall;
+  if (span_to_int(span_take_until(&pair, ','), &time) && span_to_int(pair, &wall))
+    clock_add_point(&recording->trace->clock, time, wall);
+}
+
 static void apply_meta(struct perf_recording *recording, struct perf_chunk *chunk, struct cursor cursor) {
   while (cursor_left(&cursor)) {
     struct span key = cursor_text(&cursor), value = cursor_text(&cursor);
     if (span_is(key, "event_type_info")) apply_event_names(recording, chunk, value);
     if (span_is(key, "record_stat")) apply_statistics(recording, value);
+    if (span_is(key, "sonde_clock")) apply_clock(recording, value);
   }
 }
 

@@ -1,0 +1,215 @@
+// The source that drives Android's simpleperf in perf's place. simpleperf.sh is its half on the phone.
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "base/files.h"
+#include "record/simpleperf_clock.h"
+#include "record/simpleperf_process.h"
+
+#define DATA_NAME "perf.data"
+
+enum { FIRST_API_WITH_META_INFO = 31 };
+
+// What can be given up when the phone refuses it. Their combinations are tried in numerical order, since some
+// phones say that cycles are not supported when they only forbid counting them in the kernel.
+enum concession { NO_KERNEL = 1, NO_CYCLES = 2, ALL_CONCESSIONS = NO_KERNEL | NO_CYCLES };
+
+static bool read_version(struct source_run *run, int64_t *api_level, struct error *error) {
+  AUTO_BUFFER output = {0};
+  if (!simpleperf_call(run, WORDS("simpleperf_version"), &output, error))
+    return !device_is_lost(run->device) &&
+           FAIL_FIX(error, "use a phone whose system has /system/bin/simpleperf, as Android 9 and later do");
+  struct span lines = buffer_span(&output);
+  free(run->entry.version);
+  run->entry.version = span_copy(span_trim(span_take_until(&lines, '\n')));
+  if (!span_to_int(span_trim(lines), api_level)) *api_level = 0;
+  return true;
+}
+
+static bool is_package_name(const char *name) {
+  for (const char *at = name; *at; at++)
+    if (!isalnum((unsigned char)*at) && !strchr("._", *at)) return false;
+  return *name;
+}
+
+// simpleperf itself would wait for the application for ever.
+static bool check_app(struct source_run *run, const char *app, struct error *error) {
+  AUTO_BUFFER output = {0};
+  if (is_package_name(app) && !simpleperf_call(run, WORDS("simpleperf_app_state", app), &output, error))
+    return false;
+  struct span state = span_trim(buffer_span(&output));
+  if (span_is(state, "running")) return true;
+  if (span_is(state, "stopped")) {
+    error_set(error, "%s is not running", app);
+    return FAIL_FIX(error, "start it first, by hand or with `adb shell monkey -p %s 1`", app);
+  }
+  error_set(error, "no package named \"%s\" is installed", app);
+  return FAIL_FIX(error, "`adb shell pm list packages` shows those that are");
+}
+
+static bool check_pids(struct source_run *run, struct error *error) {
+  ARRAY_EACH (pid, run->plan->pids) {
+    AUTO_FREE char *stat = memory_format("/proc/%" PRId64 "/stat", *pid);
+    if (simpleperf_call(run, WORDS("process_identify", stat), NULL, error)) continue;
+    if (device_is_lost(run->device)) return false;
+    error_set(error, "no process has the pid %" PRId64, *pid);
+    return FAIL_FIX(error, "find it with `adb shell pidof NAME`");
+  }
+  return true;
+}
+
+static bool prepare(struct source_run *run, struct error *error) {
+  if (run->plan->rotate) {
+    error_set(error, "--rotate does not work on Android, where simpleperf writes one file");
+    return FAIL_FIX(error, "leave it out, or make several recordings with --duration");
+  }
+  int64_t api_level;
+  return read_version(run, &api_level, error) && check_pids(run, error) &&
+         (!run->plan->app || check_app(run, run->plan->app, error));
+}
+
+// Takes over `value`.
+static void add_option(text_list *words, const char *name, char *value) {
+  text_list_add(words, name);
+  ARRAY_PUSH(*words, value);
+}
+
+// `list` is as perf takes it, "cycles:u,instructions".
+static void add_events(text_list *words, struct span list, unsigned concessions) {
+  while (list.size) {
+    struct span event = span_take_until(&list, ','), rest = event, name = span_take_until(&rest, ':');
+    rest = span_after(event, name.size);
+    if (span_is(name, "cycles") || span_is(name, "cpu-cycles"))
+      name = concessions & NO_CYCLES ? SPAN("cpu-clock") : SPAN("cpu-cycles");
+    if (!rest.size && concessions & NO_KERNEL) rest = SPAN(":u");
+    add_option(words, "-e", memory_format("%.*s%.*s", SPAN_FORMAT(name), SPAN_FORMAT(rest)));
+  }
+}
+
+static void add_subject(text_list *words, const struct source_run *run) {
+  AUTO_BUFFER pids = {0};
+  ARRAY_EACH (pid, run->plan->pids) buffer_format(&pids, "%s%" PRId64, pids.count ? "," : "", *pid);
+  if (!pids.count) buffer_add_int(&pids, run->command->pid);
+  if (run->plan->all_cpus)
+    text_list_add(words, "-a");
+  else if (run->plan->app)
+    add_option(words, "--app", memory_copy_text(run->plan->app));
+  else
+    add_option(words, "-p", memory_copy_text(buffer_text(&pids)));
+}
+
+static void build_command(text_list *words, const struct source_run *run, struct clock_point tie,
+                          unsigned concessions) {
+  static const char *const fixed[] = {"simpleperf", "record", "-o", DATA_NAME, "--start_profiling_fd", "3"};
+  const struct record_plan *plan = run->plan;
+  text_list_free(words);
+  for (size_t i = 0; i < COUNT_OF(fixed); i++) text_list_add(words, fixed[i]);
+  if (tie.wall)
+    add_option(words, "--add-meta-info",
+               memory_format("sonde_clock=%" PRId64 ",%" PRId64, tie.time, tie.wall));
+  if (!plan->events.count) add_events(words, SPAN("cycles"), concessions);
+  ARRAY_EACH (event, plan->events) add_events(words, span_of(*event), concessions);
+  if (plan->frequency) add_option(words, "-f", memory_format("%" PRId64, plan->frequency));
+  if (plan->stack_size) // perf rounds this up too, and simpleperf refuses it
+    add_option(words, "--call-graph", memory_format("dwarf,%" PRId64, (plan->stack_size + 7) / 8 * 8));
+  else if (plan->call_graph != CALL_GRAPH_NONE)
+    add_option(words, "--call-graph",
+               memory_copy_text(plan->call_graph == CALL_GRAPH_DWARF ? "dwarf" : "fp"));
+  add_subject(words, run);
+}
+
+static bool concession_may_help(struct span log) {
+  return span_contains(log, "Can't record kernel samples") ||
+         (span_contains(log, "'cpu-cycles") && span_contains(log, "is not supported"));
+}
+
+static void note_concessions(struct source_run *run, unsigned concessions) {
+  const char *message = "the target cannot count cycles, so simpleperf fell back to cpu-clock";
+  bool asked = run->plan->events.count, fell_back = concessions & NO_CYCLES;
+  notes_add(&run->entry.notes, asked ? SEVERITY_WARNING : SEVERITY_INFO, "event_fell_back", fell_back, "%s",
+            message);
+  if (fell_back && !asked) run->plan->tell("%s", message);
+  NOTE_INFO(&run->entry.notes, "kernel_not_sampled", (concessions & NO_KERNEL) != 0,
+            "time in the kernel was not sampled. To allow it: adb root");
+}
+
+static bool tie_clock(struct source_run *run, struct clock_point *tie, struct error *error) {
+  int64_t api_level;
+  if (!read_version(run, &api_level, error) ||
+      (api_level >= FIRST_API_WITH_META_INFO && !simpleperf_measure_clock(run, tie, error)))
+    return false;
+  NOTE_INFO(&run->entry.notes, "wall_time_unknown", !tie->wall,
+            "the samples are not tied to wall time, so they do not line up with other inputs");
+  return true;
+}
+
+static bool launch(struct source_run *run, struct clock_point tie, struct error *error) {
+  AUTO_BUFFER log = {0};
+  for (unsigned concessions = 0;; concessions++) {
+    AUTO_FREE char *attempt = memory_format("attempt%u", concessions);
+    int state;
+    build_command(&run->entry.command, run, tie, concessions);
+    if (!simpleperf_launch(run, attempt, &run->entry.command, &state, error)) return false;
+    // Status 0 is a whole recording of a process that ended straight away.
+    if (state <= 0) {
+      note_concessions(run, concessions);
+      return true;
+    }
+    if (!simpleperf_read_log(run, &log, error)) return false;
+    if (concessions == ALL_CONCESSIONS || !concession_may_help(buffer_span(&log)))
+      return simpleperf_explain_failure(run, buffer_span(&log), state, error);
+  }
+}
+
+static bool start(struct source_run *run, struct error *error) {
+  if (!simpleperf_call(run, WORDS("simpleperf_watch", run->device->folder), NULL, error))
+    return span_contains(span_of(error->message), " is held by ") &&
+           FAIL_FIX(error, "wait for that recording to end; if it is dead, run sonde restore");
+  struct clock_point tie = {0};
+  return tie_clock(run, &tie, error) && launch(run, tie, error) &&
+         simpleperf_call(run, WORDS("simpleperf_settle", run->device->folder), NULL, error);
+}
+
+static bool poll_simpleperf(struct source_run *run, bool *ended, struct error *error) {
+  int state;
+  if (!simpleperf_read_state(run, &state, error)) return false;
+  *ended = state >= 0;
+  return true;
+}
+
+static bool stop(struct source_run *run, struct error *error) {
+  AUTO_BUFFER log = {0};
+  int status;
+  return simpleperf_end(run, &status, error) &&
+         (status == 0 || (simpleperf_read_log(run, &log, error) &&
+                          simpleperf_explain_failure(run, buffer_span(&log), status, error)));
+}
+
+// The file holds its own symbols.
+static bool store_data(struct source_run *run, struct error *error) {
+  AUTO_BUFFER names = {0};
+  AUTO_FREE char *from = path_join(run->work, DATA_NAME), *to = path_join(run->folder, DATA_NAME);
+  if (!simpleperf_call(run, WORDS("simpleperf_list", run->work), &names, error)) return false;
+  if (!names.count) return true;
+  if (device_download(run->device, from, to, error) != DOWNLOAD_DONE) return false;
+  text_list_add(&run->chunks, to);
+  return true;
+}
+
+static bool fetch(struct source_run *run, struct error *error) {
+  if (!store_data(run, error)) {
+    run->device->keep_folder |= !device_is_lost(run->device);
+    return false;
+  }
+  AUTO_FREE char *log = path_join(run->work, "current/log"), *stored = path_join(run->logs, "simpleperf.log");
+  return device_download(run->device, log, stored, error) != DOWNLOAD_FAILED;
+}
+
+const struct source simpleperf_source = {
+    .name = "perf",
+    .prepare = prepare,
+    .start = start,
+    .poll = poll_simpleperf,
+    .stop = stop,
+    .fetch = fetch,
+};
