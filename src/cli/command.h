@@ -27,7 +27,8 @@ struct command {
   int (*run)(const struct arguments *arguments);
 };
 
-extern const struct command record_command, stop_command, restore_command, report_command, convert_command;
+extern const struct command record_command, stop_command, restore_command, doctor_command, report_command,
+    convert_command;
 
 // NULL when there is none.
 const struct command *command_named(const char *name);

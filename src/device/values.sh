@@ -17,7 +17,10 @@ value_read() {
   setting) value=$(settings get "${2%% *}" "${2#* }" && echo .) ;;
   property) value=$(getprop "$2" && echo .) ;;
   sysctl) value=$(cat "$2" && echo .) ;;
-  esac && value="=${value%"$newline."}"
+  esac && value="=${value%"$newline."}" || return
+  # What looked like its row may be a line inside another value.
+  [ "$1:$value" = setting:=null ] || return 0
+  case $newline$listing$newline in *"$newline${pattern}null$newline"*) ;; *) value=absent ;; esac
 }
 
 # value_is KIND VALUE: compares with $value. Android cannot delete a property, so there empty is as good as absent.

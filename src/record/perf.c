@@ -13,7 +13,7 @@
 #define START_TIMEOUT (120 * SECOND)
 #define POLL_INTERVAL (10 * MILLISECOND)
 
-extern const char embedded_perf_sh[];
+extern const char embedded_perf_sh[], embedded_perf_check_sh[];
 
 // A state is one of these, or the status with which perf ended.
 enum { STARTING = -2, RECORDING = -1, ENDED_BY_SIGINT = 130, ENDED_BY_SIGTERM = 143 };
@@ -42,6 +42,15 @@ static bool check_version(struct source_run *run, struct error *error) {
     return true;
   error_set(error, "perf %s is too old to say when it is recording", run->entry.version);
   return FAIL_FIX(error, "install perf 5.12 or later, which also works on older kernels");
+}
+
+static bool check(struct device *device, findings *list, struct error *error) {
+  struct source_run run = {.device = device};
+  bool usable = check_version(&run, error);
+  if (usable) findings_add(list, "perf", memory_format("version %s", run.entry.version), NULL);
+  free(run.entry.version);
+  return (usable || findings_add_failure(list, device, "perf", error)) &&
+         findings_ask(list, device, embedded_perf_check_sh, WORDS("perf_check"), error);
 }
 
 static bool prepare(struct source_run *run, struct error *error) {
@@ -218,6 +227,7 @@ static bool fetch(struct source_run *run, struct error *error) {
 const struct source perf_source = {
     .name = "perf",
     .on_android = &simpleperf_source,
+    .check = check,
     .prepare = prepare,
     .start = start,
     .poll = poll_perf,

@@ -8,6 +8,8 @@
 
 #define DATA_NAME "perf.data"
 
+extern const char embedded_perf_check_sh[];
+
 enum { FIRST_API_WITH_META_INFO = 31 };
 
 // What can be given up when the phone refuses it. Their combinations are tried in numerical order, since some
@@ -24,6 +26,15 @@ static bool read_version(struct source_run *run, int64_t *api_level, struct erro
   run->entry.version = span_copy(span_trim(span_take_until(&lines, '\n')));
   if (!span_to_int(span_trim(lines), api_level)) *api_level = 0;
   return true;
+}
+
+static bool check(struct device *device, findings *list, struct error *error) {
+  struct source_run run = {.device = device};
+  int64_t api_level;
+  if (!read_version(&run, &api_level, error)) return findings_add_failure(list, device, "simpleperf", error);
+  findings_add(list, "simpleperf", memory_format("version %s", run.entry.version), NULL);
+  free(run.entry.version);
+  return findings_ask(list, device, embedded_perf_check_sh, WORDS("simpleperf_check"), error);
 }
 
 static bool is_package_name(const char *name) {
@@ -207,6 +218,7 @@ static bool fetch(struct source_run *run, struct error *error) {
 
 const struct source simpleperf_source = {
     .name = "perf",
+    .check = check,
     .prepare = prepare,
     .start = start,
     .poll = poll_simpleperf,

@@ -8,6 +8,7 @@
 #include "base/intern.h"
 #include "capture/manifest.h"
 #include "device/command.h"
+#include "record/findings.h"
 #include "record/plan.h"
 
 // One source on one device, for one boot.
@@ -31,6 +32,8 @@ struct source_run {
 struct source {
   const char *name;
   const struct source *on_android; // what stands in for it there, if anything
+  // Optional: tells `sonde doctor` what can be recorded. Changes nothing, and fails only if it cannot look.
+  bool (*check)(struct device *device, findings *list, struct error *error);
   // Checks what can be checked before the command is launched. Changes nothing.
   bool (*prepare)(struct source_run *run, struct error *error);
   // Returns once it is really recording. The command, if any, is still paused.

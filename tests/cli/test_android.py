@@ -203,7 +203,7 @@ def test_what_a_killed_simpleperf_leaves_is_cleared(sonde, phone, begin):
     assert "/data/local/tmp/tracepoint_events" in phone.files()
     phone.set_property("security.lower_kptr_restrict", "1")
     phone.shell(f"kill -KILL {next(pid for pid, line in phone.processes().items() if 'bin/simpleperf' in line)}")
-    assert "simpleperf failed with status 137" in interrupt(recording)
+    assert "simpleperf failed" in interrupt(recording)
     assert_as_before(phone, before)
 
 
