@@ -189,8 +189,8 @@ spawned_status() {
 
 # spawned_state FOLDER: prints "running", or the status with which it ended.
 spawned_state() {
-  spawned_status "$1" && return
-  [ -e "$1/running" ] || fail "$1 is gone" || return
+  # In this order, since `running` may become the status between the two.
+  [ -e "$1/running" ] || { spawned_status "$1" || fail "$1 is gone"; return; }
   if [ ! -s "$1/stat" ] || process_lives "$1/stat"; then echo running && return; fi
   # The status follows at once, unless its shell was killed with it.
   for pause in 0.01 0.1 1 3; do

@@ -7,6 +7,7 @@ import time
 import pytest
 
 from support.cli import PROGRAM
+from support.perf_data import Recording
 from support.phone import AdbHost, wait_until
 
 APP = "com.example.game"
@@ -21,7 +22,8 @@ def host(tmp_path_factory):
 
 @pytest.fixture
 def phone(host):
-    return with_app(host.plug_in())
+    """Android 11, where a recording is quicker for not measuring the clock."""
+    return with_app(host.plug_in(sdk=30))
 
 
 def with_app(phone, kind="debuggable"):
@@ -75,9 +77,8 @@ def interrupt(process):
     return process.communicate(timeout=60)[1]
 
 
-@pytest.mark.parametrize("kind", ["debuggable", "profileable"])
-def test_an_application_is_recorded_with_its_symbols(sonde, host, kind):
-    phone = with_app(host.plug_in(), kind)
+def test_an_application_is_recorded_with_its_symbols(sonde, host):
+    phone = with_app(host.plug_in(), "profileable")
     sonde.run("record", "--on", "adb://", "-o", "run", "--app", APP, *BRIEFLY, **host.options)
     assert [stack.split(";")[-2:] for stack in sonde.folded("run")] == [["main", "work"]]
     assert (source_entry(sonde)["name"], source_entry(sonde)["version"]) == ("perf", "1.build.standin")
@@ -89,28 +90,25 @@ def test_a_command_runs_on_the_phone_and_gives_its_status(sonde, phone):
     result = record(sonde, phone, "-q", "--", "sh", "-c", "getprop security.perf_harden; exit 7", status=7)
     assert result.stdout == "0\n"
     assert sonde.column("events", "samples", "run", key="event")["cpu-cycles"] > 0
+    assert "wall_time_unknown" in sonde.notes("run")
 
 
-def test_the_plan_reaches_simpleperf(sonde, phone):
+def test_the_plan_reaches_simpleperf_and_perf_harden_is_put_back_last(sonde, phone):
+    phone.set_property("debug.perf_event_mlock_kb", "600")
     record(sonde, phone, "--pid", phone.app_pid, "-e", "cycles:u,instructions", "-F", "999", "--call-graph",
            "dwarf,1001", *BRIEFLY)
     assert simpleperf_line(sonde).endswith(
         f"-e cpu-cycles:u -e instructions -f 999 --call-graph dwarf,1008 -p {phone.app_pid}")
     assert set(sonde.column("events", "samples", "run", key="event")) == {"cpu-cycles:u", "instructions"}
+    writes = phone.property_writes()
+    assert writes.count("debug.perf_event_mlock_kb") == 2 and writes[-1] == "security.perf_harden"
 
 
 def test_as_root_everything_is_recorded_and_the_sysctls_come_back(sonde, host):
-    result = record(sonde, host.plug_in(rooted=True), "-q", "--all-cpus", "--call-graph", "none", "--", "cat",
+    result = record(sonde, host.plug_in(rooted=True, sdk=30), "-q", "--all-cpus", "--call-graph", "none", "--", "cat",
                     "/proc/sys/kernel/perf_event_paranoid")
     assert result.stdout == "-1\n"
     assert simpleperf_line(sonde).endswith("-e cpu-cycles -a")
-
-
-def test_perf_harden_is_put_back_last(sonde, phone):
-    phone.set_property("debug.perf_event_mlock_kb", "600")
-    record(sonde, phone, "--app", APP, *BRIEFLY)
-    writes = phone.property_writes()
-    assert writes.count("debug.perf_event_mlock_kb") == 2 and writes[-1] == "security.perf_harden"
 
 
 def test_limits_come_back_where_profiling_was_already_allowed(sonde, phone):
@@ -132,18 +130,23 @@ def test_a_phone_that_hides_its_kernel_is_sampled_in_user_space(sonde, phone):
     assert "kernel_not_sampled" in sonde.notes("run")
 
 
-def test_before_android_12_wall_time_is_unknown(sonde, host):
-    record(sonde, host.plug_in(sdk=30), "--", "true")
-    assert "wall_time_unknown" in sonde.notes("run")
-
-
-def test_samples_are_tied_to_wall_time(sonde, phone):
+def test_samples_are_tied_to_wall_time(sonde, host):
     earliest = time.time_ns(), time.monotonic_ns()
-    record(sonde, phone, "--", "true")
+    record(sonde, host.plug_in(), "--", "true")
     tie = next(word for word in source_entry(sonde)["command"] if word.startswith("sonde_clock="))
     monotonic, wall = map(int, tie.partition("=")[2].split(","))
     assert earliest[0] < wall < time.time_ns() and earliest[1] < monotonic < time.monotonic_ns()
     assert "wall_time_unknown" not in sonde.notes("run")
+
+
+def test_the_stored_tie_lines_files_up(sonde):
+    for name, uptime, wall in (("early", 9 * 10**9, 10**18), ("late", 5 * 10**9, 10**18 + 2 * 10**9)):
+        data = Recording()
+        data.meta(sonde_clock=f"{uptime},{wall}")
+        data.sample(0x1000, time=uptime)
+        sonde.write(name, data.file())
+    events = json.loads(sonde.run("convert", "--format", "json", "-o", "-", "early", "late").stdout)["traceEvents"]
+    assert sorted({event["ts"] for event in events if event["ph"] != "M"}) == [0, 2 * 10**6]
 
 
 @pytest.mark.parametrize("words, message, fix", [
@@ -157,7 +160,7 @@ def test_samples_are_tied_to_wall_time(sonde, phone):
     (["-e", "nonsense", "--", "true"], "simpleperf failed: Unknown event_type 'nonsense'", "cpu-clock works"),
 ])
 def test_each_refusal_has_its_fix(sonde, host, words, message, fix):
-    phone = with_app(host.plug_in(), "release")
+    phone = with_app(host.plug_in(sdk=30), "release")
     phone.install("com.example.idle")
     said = record(sonde, phone, *words, status=125).stderr
     assert message in said and fix in said

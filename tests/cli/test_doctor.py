@@ -125,7 +125,7 @@ def test_a_phone_that_lacks_things(sonde, host):
 
 
 def test_runs_that_are_live_and_unfinished(sonde, host):
-    phone = host.plug_in()
+    phone = host.plug_in(sdk=30)
     with subprocess.Popen([PROGRAM, "record", "--on", phone.address, "--", "sh", "-c", "echo; exec sleep 600"],
                           cwd=sonde.folder, stdout=subprocess.PIPE, **host.options) as recording:
         try:
