@@ -5,25 +5,35 @@
 
 bool capture_recognises(const char *folder) { return manifest_present(folder); }
 
-static clock_points correction_for(const struct manifest_target *target, const char *boot_id) {
-  clock_points correction = {0};
+static void add_reading(struct clock_correction *correction, const struct clock_reading *reading) {
+  if (reading->wall != CLOCK_UNREAD)
+    clock_add_point(&correction->from_wall, reading->wall, reading->host_wall);
+  if (reading->monotonic != CLOCK_UNREAD)
+    clock_add_point(&correction->from_monotonic, reading->monotonic, reading->host_wall);
+}
+
+static void find_correction(const struct manifest_target *target, const char *boot_id,
+                            struct captured *captured) {
+  struct clock_correction *correction = &captured->correction;
   bool differs = false;
   ARRAY_EACH (boot, target->boots) {
     if (strcmp(boot->id, boot_id) != 0) continue;
     ARRAY_EACH (reading, boot->clock) {
-      clock_add_point(&correction, reading->wall, reading->host_wall);
+      add_reading(correction, reading);
       differs |= reading->wall != reading->host_wall;
     }
   }
-  if (!differs) ARRAY_FREE(correction);
-  return correction;
+  if (!differs) clock_correction_free(correction);
+  NOTE_WARNING(&captured->notes, "clock_unread",
+               differs && !correction->from_wall.count && !correction->from_monotonic.count,
+               "the clocks of %s could not be read, so its times are not corrected", target->address);
 }
 
 static struct captured describe(const struct manifest *manifest, const struct manifest_target *target,
                                 const struct manifest_source *source) {
   struct captured captured = {memory_copy_text(source->folder),
-                              source->symbols ? memory_copy_text(source->symbols) : NULL,
-                              correction_for(target, source->boot)};
+                              source->symbols ? memory_copy_text(source->symbols) : NULL};
+  find_correction(target, source->boot, &captured);
   notes_merge(&captured.notes, &source->notes);
   NOTE_WARNING(&captured.notes, "capture_unfinished", manifest->status == CAPTURE_RECORDING,
                "the recording is still running, or Sonde was killed, so data and symbols may be missing");
@@ -69,7 +79,7 @@ void captured_list_free(captured_list *list) {
   ARRAY_EACH (captured, *list) {
     free(captured->folder);
     free(captured->symbols);
-    ARRAY_FREE(captured->correction);
+    clock_correction_free(&captured->correction);
     notes_free(&captured->notes);
   }
   ARRAY_FREE(*list);

@@ -6,10 +6,10 @@
 
 // One source's files from one target.
 struct captured {
-  char *folder;            // relative to the capture
-  char *symbols;           // likewise, or NULL
-  clock_points correction; // from the target's wall time to the recording host's; none when they are one
-  note_list notes;         // what the recording itself dropped or assumed
+  char *folder;                       // relative to the capture
+  char *symbols;                      // likewise, or NULL
+  struct clock_correction correction; // none when the target is the recording host
+  note_list notes;                    // what the recording itself dropped or assumed
 };
 
 typedef ARRAY(struct captured) captured_list;

@@ -29,8 +29,7 @@ static struct input *begin_input(struct input_list *list, const struct place *pl
                                  const struct reader *reader) {
   struct input input = {.name = memory_copy_text(place->name), .reader = reader};
   if (place->symbols) input.symbols = memory_copy_text(place->symbols);
-  if (place->captured)
-    ARRAY_APPEND(input.correction, place->captured->correction.items, place->captured->correction.count);
+  if (place->captured) input.correction = clock_correction_copy(&place->captured->correction);
   ARRAY_PUSH(list->inputs, input);
   return &ARRAY_LAST(list->inputs);
 }

@@ -34,8 +34,8 @@ static void put_boot(buffer *out, const struct manifest_boot *boot) {
   json_put_open(out, "clock", '[');
   ARRAY_EACH (reading, boot->clock) {
     json_put_open(out, NULL, '{');
-    json_put_int_member(out, "monotonic_ns", reading->monotonic);
-    json_put_int_member(out, "wall_ns", reading->wall);
+    if (reading->monotonic != CLOCK_UNREAD) json_put_int_member(out, "monotonic_ns", reading->monotonic);
+    if (reading->wall != CLOCK_UNREAD) json_put_int_member(out, "wall_ns", reading->wall);
     json_put_int_member(out, "host_wall_ns", reading->host_wall);
     json_put_int_member(out, "uncertainty_ns", reading->uncertainty);
     buffer_add_char(out, '}');
@@ -112,9 +112,9 @@ static const char *lasting_code(struct span code) {
 static struct manifest_boot take_boot(const struct json_node *node) {
   struct manifest_boot boot = {take_text(node, "id")};
   JSON_EACH (reading, json_member(node, "clock")) {
-    int64_t wall = json_member_int(reading, "wall_ns", 0);
-    ARRAY_PUSH(boot.clock, (struct clock_reading){json_member_int(reading, "monotonic_ns", 0), wall,
-                                                  json_member_int(reading, "host_wall_ns", wall),
+    int64_t wall = json_member_int(reading, "wall_ns", CLOCK_UNREAD);
+    ARRAY_PUSH(boot.clock, (struct clock_reading){json_member_int(reading, "monotonic_ns", CLOCK_UNREAD),
+                                                  wall, json_member_int(reading, "host_wall_ns", wall),
                                                   json_member_int(reading, "uncertainty_ns", 0)});
   }
   return boot;

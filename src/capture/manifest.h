@@ -15,9 +15,12 @@ enum capture_status {
   CAPTURE_FAILED, // it holds what could be saved
 };
 
+#define CLOCK_UNREAD INT64_MIN
+
 // A target's clocks and the recording host's, read at one instant.
 struct clock_reading {
-  int64_t monotonic, wall, host_wall;
+  int64_t monotonic, wall; // either may be CLOCK_UNREAD
+  int64_t host_wall;
   int64_t uncertainty; // of host_wall, either way
 };
 

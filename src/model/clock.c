@@ -25,3 +25,15 @@ int64_t clock_convert(const clock_points *clock, int64_t time) {
   }
   return time_clamp(saturating_add(from->wall, elapsed));
 }
+
+struct clock_correction clock_correction_copy(const struct clock_correction *correction) {
+  struct clock_correction copy = {0};
+  ARRAY_APPEND(copy.from_wall, correction->from_wall.items, correction->from_wall.count);
+  ARRAY_APPEND(copy.from_monotonic, correction->from_monotonic.items, correction->from_monotonic.count);
+  return copy;
+}
+
+void clock_correction_free(struct clock_correction *correction) {
+  ARRAY_FREE(correction->from_wall);
+  ARRAY_FREE(correction->from_monotonic);
+}

@@ -20,3 +20,11 @@ void clock_add_point(clock_points *clock, int64_t time, int64_t wall);
 // Interpolates between points, which corrects drift, and keeps the nearest offset beyond them.
 // With no points a time stays as it is.
 int64_t clock_convert(const clock_points *clock, int64_t time);
+
+// From a device's clocks to the recording host's wall time. A clock that could not be read has no points.
+struct clock_correction {
+  clock_points from_wall, from_monotonic;
+};
+
+struct clock_correction clock_correction_copy(const struct clock_correction *correction);
+void clock_correction_free(struct clock_correction *correction);

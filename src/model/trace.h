@@ -106,6 +106,7 @@ struct trace {
   struct extent extent;
   int64_t origin;     // the input's start, from which users' times count. Selection does not move it
   clock_points clock; // to wall time
+  bool is_monotonic;  // its times are its machine's CLOCK_MONOTONIC
   note_list notes;
 
   ARRAY(struct group) groups;

@@ -26,8 +26,7 @@ bool input_open_blob(struct input *input, size_t file, struct trace *trace, stru
   return ok;
 }
 
-// Makes the trace's clock give the recording host's wall time in place of the device's.
-static void correct_clock(struct trace *trace, const clock_points *correction) {
+static void correct_through_wall(struct trace *trace, const clock_points *correction) {
   if (!correction->count || !trace->clock.count) return;
   clock_points corrected = {0};
   const int64_t times[] = {trace->extent.start, trace->extent.end};
@@ -38,6 +37,18 @@ static void correct_clock(struct trace *trace, const clock_points *correction) {
     clock_add_point(&corrected, time_clamp(point->time) - time_clamp(offset), point->wall);
   ARRAY_FREE(trace->clock);
   trace->clock = corrected;
+}
+
+// Makes the trace's clock give the recording host's wall time in place of the device's. Readings of the
+// trace's own clock are the better anchor: they hold even if the device's wall time was set or slewed
+// meanwhile.
+static void correct_clock(struct trace *trace, const struct clock_correction *correction) {
+  if (trace->is_monotonic && correction->from_monotonic.count) {
+    trace->clock.count = 0;
+    ARRAY_APPEND(trace->clock, correction->from_monotonic.items, correction->from_monotonic.count);
+  } else {
+    correct_through_wall(trace, &correction->from_wall);
+  }
 }
 
 bool input_load(struct input *input, const struct read_options *options, struct trace *trace,
@@ -56,6 +67,6 @@ void input_free(struct input *input) {
   free(input->symbols);
   text_list_free(&input->files);
   stream_close(input->stream);
-  ARRAY_FREE(input->correction);
+  clock_correction_free(&input->correction);
   notes_free(&input->notes);
 }

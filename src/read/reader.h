@@ -11,11 +11,11 @@ struct input {
   char *name; // as the user would write it
   const struct reader *reader;
   text_list files;
-  uint64_t size;           // of the files, as stored
-  struct stream *stream;   // files[0], when it is a pipe and so cannot be opened again
-  char *symbols;           // the symbols folder of its capture, or NULL
-  clock_points correction; // from the device's wall time to the recording host's
-  note_list notes;         // from finding it
+  uint64_t size;         // of the files, as stored
+  struct stream *stream; // files[0], when it is a pipe and so cannot be opened again
+  char *symbols;         // the symbols folder of its capture, or NULL
+  struct clock_correction correction;
+  note_list notes; // from finding it
 };
 
 struct read_options {

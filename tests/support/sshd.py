@@ -25,6 +25,7 @@ SHADOW = "root:*:::::::\nguest:*:::::::\n"
 BOOT = """set -e
 cd "$1"
 mount -t tmpfs -o mode=755 tmpfs /run
+mount -t tmpfs tmpfs /dev/shm
 mkdir /run/sshd /run/home
 install -m 644 user_key.pub /run/authorized_keys
 mount --bind home /run/home
@@ -47,7 +48,7 @@ def wait_until(condition, what, seconds=30):
 
 
 def children_of(pid):
-    return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+    return [int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()]
 
 
 def call_libc(name, *arguments):

@@ -37,6 +37,7 @@ static bool add_events(struct perf_recording *recording, struct perf_attrs *attr
     if (attr->event == NONE) return FAIL(error, "it has over %s events", format_count(EVENT_LIMIT).text);
     if (attr->flags & ATTR_USE_CLOCK && attr->clock == CLOCK_REALTIME && !trace->clock.count)
       clock_add_point(&trace->clock, 0, 0);
+    trace->is_monotonic = attr->flags & ATTR_USE_CLOCK && attr->clock == CLOCK_MONOTONIC;
   }
   return true;
 }
