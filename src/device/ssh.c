@@ -72,8 +72,8 @@ static bool parse(const char *address, struct destination *to) {
 
 static void explain(struct span complaints, struct error *error) {
   if (span_contains(complaints, "bad configuration option")) {
-    error_set(error, "ssh does not accept its configuration: %.*s",
-              SPAN_FORMAT(span_trim(span_take_until(&complaints, '\n'))));
+    struct span first = span_trim(span_take_until(&complaints, '\n'));
+    error_set(error, "ssh does not accept its configuration: %.*s", SPAN_FORMAT(first));
     error_set_fix(error, "correct that line");
     return;
   }

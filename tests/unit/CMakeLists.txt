@@ -13,3 +13,7 @@ foreach(source ${test_sources})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "SKIPPED")
 endforeach()
+
+# For the tests of the transports, in tests/cli.
+add_executable(drive_device drive_device.c)
+target_link_libraries(drive_device PRIVATE sonde_core)
