@@ -66,6 +66,16 @@ process_signal() {
   if process_lives "$1"; then kill "-$2" "$pid" || :; fi
 }
 
+# group_signal GROUP SIGNAL: shells disagree on how to name a process group.
+group_signal() {
+  kill "-$2" -- "-$1" || kill "-$2" "-$1"
+} 2>/dev/null
+
+# group_lives GROUP: zombies do not count, since not every init collects them.
+group_lives() {
+  group_signal "$1" 0 && cat /proc/[0-9]*/stat 2>/dev/null | grep -q ") [^Z] [0-9]* $1 "
+}
+
 # process_await_end FILE SECONDS
 process_await_end() {
   for _ in 1 2 3 4 5 6 7 8 9 10; do

@@ -36,10 +36,11 @@ void found_runs_free(found_runs *runs) {
   ARRAY_FREE(*runs);
 }
 
-static bool undo_folder(struct device *device, const char *folder, note_list *notes, struct error *error) {
+static enum undo undo_folder(struct device *device, const char *folder, note_list *notes,
+                             struct error *error) {
   AUTO_BUFFER output = {0}, failures = {0};
   if (!device_call_with(device, "", WORDS("journal_undo", folder), NULL, 0, UNDO_TIMEOUT, &output, error))
-    return false;
+    return UNDO_REFUSED;
   for (struct span lines = buffer_span(&output); lines.size;) {
     struct span message = span_take_until(&lines, '\n'), code = span_take_until(&message, ' ');
     if (span_is(code, "failed"))
@@ -50,10 +51,11 @@ static bool undo_folder(struct device *device, const char *folder, note_list *no
     NOTE_INFO(notes, "value_changed_meanwhile", 1, "%.*s", SPAN_FORMAT(message));
     if (device->tell) device->tell("%s: %.*s", device->address, SPAN_FORMAT(message));
   }
-  return !failures.count || FAIL(error, "%s", buffer_text(&failures));
+  if (failures.count) error_set(error, "%s", buffer_text(&failures));
+  return failures.count ? UNDO_INCOMPLETE : UNDO_DONE;
 }
 
-bool journal_undo(struct device *device, note_list *notes, struct error *error) {
+enum undo journal_undo(struct device *device, note_list *notes, struct error *error) {
   return undo_folder(device, device->folder, notes, error);
 }
 
@@ -90,7 +92,7 @@ static bool undo_abandoned(struct device *device, struct error *error) {
     if (!ok || (run->state != RUN_ABANDONED &&
                 !(run->state == RUN_GUARDED && is_known_dead(&entries, device, run->folder))))
       continue;
-    ok = undo_folder(device, run->folder, &notes, error) ||
+    ok = undo_folder(device, run->folder, &notes, error) == UNDO_DONE ||
          FAIL_IN(error, "an interrupted recording cannot be undone");
     if (ok && device->tell)
       device->tell("%s: an interrupted recording has left files there; sonde restore fetches them",

@@ -25,8 +25,15 @@ struct journal {
 // device's `folder`; once that is set, the journal must be removed or left, whatever the result.
 bool journal_open(struct journal *journal, struct device *device, int64_t lease, const char *capture,
                   const char *target, struct error *error);
+
+enum undo {
+  UNDO_DONE,
+  UNDO_INCOMPLETE, // every step was tried, and some are still to do
+  UNDO_REFUSED,    // the link failed, or the journal is not for this Sonde: the folder must be left alone
+};
+
 // These two work on the device's `folder`. Undoing notes what it could not put back exactly.
-bool journal_undo(struct device *device, note_list *notes, struct error *error);
+enum undo journal_undo(struct device *device, note_list *notes, struct error *error);
 bool journal_remove(struct device *device, struct error *error);
 // Whether the guard has undone the run by itself. False if the device cannot say.
 bool journal_has_expired(struct device *device);

@@ -11,10 +11,11 @@ journal_sync() {
 # The lock is a link, which appears with its contents: the holder's boot id, pid and start time.
 journal_lock() {
   process_identify /proc/self/stat && own="$(device_boot) $pid $started" || return
+  refusals=0
   until ln -s "$own" "$journal/lock" 2>/dev/null; do
     [ -d "$journal" ] || return
-    # A full disk must not keep anyone from undoing.
-    holder=$(readlink "$journal/lock") || { ! device_is_full "$journal" && continue; } || return 0
+    # A disk that is full or read-only must not keep anyone from undoing.
+    holder=$(readlink "$journal/lock") || { [ $((refusals += 1)) -lt 10 ] && continue; } || return 0
     # shellcheck disable=SC2086 # three plain words
     set -- $holder
     if [ "$1" = "${own%% *}" ] && process_identify "/proc/$2/stat" && [ "$started" = "$3" ]; then
@@ -52,9 +53,9 @@ journal_open() {
   journal=$1/journal
   { [ -d "$1" ] || mkdir -m 700 "$1"; } && mkdir -p "$journal" && cd "$journal" &&
     echo "$JOURNAL_VERSION" >version && device_boot >boot && printf '%s\n' "$2" >identity &&
-    printf '%s\n' "$3" >holder && echo 0 >lease && printf '%s\njournal_guard "$@"\n' "$6" >guard.sh &&
+    printf '%s\n' "$3" >holder && echo 0 >lease && printf '%s\n"$@"\n' "$6" >library.sh &&
     { [ -z "$5" ] || cat "/proc/$5/stat" >owner; } || return
-  setsid sh guard.sh "$1" "$4" </dev/null >guard.log 2>&1 &
+  setsid sh library.sh journal_guard "$1" "$4" </dev/null >guard.log 2>&1 &
   for pause in 0.002 0.005 0.01 0.02 0.05 0.1 0.5 1 2 5; do
     sleep "$pause"
     journal_is_guarded "$1" && return
@@ -149,14 +150,14 @@ journal_settle() { journal_locked "$1" journal_read_ours; }
 journal_set() { journal_locked "$1" journal_change "$2" "$3" "=$4"; }
 
 journal_add_process() {
-  journal_find_step "$journal" process "$1" && return 2
+  journal_find_step "$journal" process "$1" && return
   journal_begin_step process "$1" && echo "$2" >"$step.new/patience" && mv "$step.new" "$step"
 }
 
 # journal_adopt RUN FOLDER PATIENCE PID: takes charge of a process that the host started itself.
 journal_adopt() {
   mkdir -p "$2" && cat "/proc/$4/stat" >"$2/stat" || return
-  journal_locked "$1" journal_add_process "$2" "$3" || [ $? = 2 ]
+  journal_locked "$1" journal_add_process "$2" "$3"
 }
 
 # journal_spawn RUN FOLDER PATIENCE COMMAND...: runs COMMAND in FOLDER, in a session of its own, where neither a
@@ -164,17 +165,26 @@ journal_adopt() {
 # FOLDER gets `log`, `stat` (a copy of its /proc/PID/stat), and `rc.N` once it has ended with status N: that is a
 # rename, which works even on a full disk.
 journal_spawn() {
-  mkdir -p "$2" && journal_locked "$1" journal_add_process "$2" "$3"
-  case $? in 0) ;; 2) return 0 ;; *) return 1 ;; esac
-  cd "$2" && : >running && : >log || return
+  [ ! -e "$2/tender" ] || return 0
+  mkdir -p "$2" && journal_locked "$1" journal_add_process "$2" "$3" && cd "$2" && : >running && : >>log || return
   shift 3
+  setsid sh "$journal/library.sh" journal_tend "$journal" "$@" </dev/null >>log 2>&1 &
+}
+
+# journal_tend JOURNAL COMMAND...: waits for a spawned command, and then ends whatever that left behind.
+journal_tend() {
+  # A script that was cut short is repeated, and only one of the two may get past this.
+  (set -C && cat "/proc/$$/stat" >tender) 2>/dev/null || [ ! -s tender ] || return
   # It shows itself before it looks for `closed`, and undoing does the opposite, so one of them sees the other.
-  # shellcheck disable=SC2016 # the inner shells expand these
-  setsid sh -c '
-    sh -c "cat /proc/\$\$/stat >stat && [ ! -e \"\$0/closed\" ] && exec \"\$@\"" "$0" "$@"
-    mv running "rc.$?"
-    kill -TERM 0 # whatever it left behind: nothing else is in this new process group
-  ' "$journal" "$@" </dev/null >log 2>&1 &
+  # shellcheck disable=SC2016 # the inner shell expands these
+  setsid sh -c 'cat "/proc/$$/stat" >stat && [ ! -e "$0/closed" ] && exec "$@"' "$@"
+  mv running "rc.$?"
+  read -r group _ <stat && group_signal "$group" TERM || return
+  for pause in 0.01 0.02 0.05 0.1 0.3 0.5 1 1; do
+    sleep "$pause"
+    group_lives "$group" || return
+  done
+  group_signal "$group" KILL
 }
 
 # journal_release RUN FOLDER: lets a process outlive the recording.
@@ -207,9 +217,8 @@ undo_process() {
   read -r patience <"$step/patience"
   process_signal "$1/stat" TERM
   process_signal "$1/stat" CONT
-  process_await_end "$1/stat" "$patience" && return
-  process_signal "$1/stat" KILL
-  process_await_end "$1/stat" 10
+  process_await_end "$1/stat" "$patience" || process_signal "$1/stat" KILL
+  process_await_end "$1/stat" 10 && process_await_end "$1/tender" 30
 }
 
 undo_file() {
@@ -264,7 +273,7 @@ journal_undo() {
 # journal_dismiss RUN: ends the guard, with the sleep that it waits for.
 journal_dismiss() {
   journal_is_guarded "$1" || return 0
-  kill -KILL -- "-$pid" 2>/dev/null || kill -KILL "-$pid"
+  group_signal "$pid" KILL
   process_await_end "$1/journal/guard" 5
 }
 

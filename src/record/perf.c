@@ -178,17 +178,26 @@ static unsigned concession_for(const struct record_plan *plan, struct span log) 
                                                                                           : 0;
 }
 
+// perf sets the alarm for its first chunk as it starts, ignores one that rings before it is recording, and
+// sets the next only when it closes a chunk. After a slow start it would never close one.
+static bool ensure_rotation(struct source_run *run, int64_t launched, struct error *error) {
+  return !run->plan->rotate || time_now(CLOCK_MONOTONIC) - launched < run->plan->rotate / SECOND * SECOND ||
+         call(run, WORDS("perf_signal", run->work, "ALRM"), NULL, error);
+}
+
 static bool start(struct source_run *run, struct error *error) {
   AUTO_BUFFER log = {0};
   int state;
   unsigned concessions = 0, tried;
+  int64_t launched = time_now(CLOCK_MONOTONIC);
   do {
     tried = concessions;
     if (!launch(run, concessions, &state, &log, error)) return false;
     if (state > 0) concessions |= concession_for(run->plan, buffer_span(&log));
   } while (concessions != tried);
+  if (state == RECORDING) return ensure_rotation(run, launched, error);
   // Status 0 is a whole recording of a process that ended straight away.
-  return state <= 0 || perf_explain_failure(run, buffer_span(&log), state, error);
+  return state == 0 || perf_explain_failure(run, buffer_span(&log), state, error);
 }
 
 static bool poll_perf(struct source_run *run, bool *ended, struct error *error) {

@@ -1,18 +1,24 @@
 #include "record/restore.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "base/files.h"
 #include "base/units.h"
 #include "record/interrupt.h"
 #include "record/recording.h"
 
 #define PATIENCE (10 * SECOND)
+#define GONE "the run's folder was no longer on the device, perhaps because another host restored it"
 
 struct restoring {
   const struct restore_plan *plan;
   struct restore_result *result;
   ledger entries;
-  bool *visited; // by entry
+  bool *visited;  // by entry
+  bool knows_all; // every entry could be read, so a run that has none is not this host's
   struct device device;
+  bool data_is_gone; // of the run in hand
 };
 
 static void add_failure(struct restoring *restoring, struct error *error, bool needs_restore) {
@@ -20,6 +26,22 @@ static void add_failure(struct restoring *restoring, struct error *error, bool n
   if (address && !strstr(error->message, address)) error_set_subject(error, "%s", address);
   ARRAY_PUSH(restoring->result->failures, *error);
   restoring->result->needs_restore |= needs_restore;
+}
+
+// A Sonde that was killed leaves the download that it was making, which may be large.
+static void remove_partial_files(const char *folder) {
+  text_list names = {0};
+  struct error ignored;
+  folder_list(folder, &names, &ignored);
+  ARRAY_EACH (name, names) {
+    AUTO_FREE char *path = path_join(folder, *name);
+    struct stat status;
+    if (span_starts_with(span_of(*name), ".sonde-"))
+      unlink(path);
+    else if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
+      remove_partial_files(path);
+  }
+  text_list_free(&names);
 }
 
 // The recording's own plan is not stored. Looking for the binaries of DWARF stacks is right for any.
@@ -30,10 +52,18 @@ static bool fetch_source(struct restoring *restoring, struct manifest_source *so
       .plan = &plan, .device = &restoring->device, .command = &(struct device_command){0}};
   bool ok = source_run_open(&run, manifest_source_copy(source), capture, target, error);
   restoring->device.keep_folder |= !ok;
+  const char *folders[] = {run.folder, run.symbols, run.logs};
+  for (size_t i = 0; ok && i < COUNT_OF(folders); i++) remove_partial_files(folders[i]);
+  struct error ignored;
+  bool is_gone = ok &&
+                 !device_call(run.device, "", WORDS("test", "-d", run.device->folder), NULL, &ignored) &&
+                 !device_is_lost(run.device);
+  restoring->data_is_gone |= is_gone;
   ok = ok && source_run_fetch(&run, error);
   notes_merge(&run.entry.notes, notes);
   NOTE_WARNING(&run.entry.notes, "recording_interrupted", !run.entry.unfetched,
-               "the recording was interrupted; sonde restore fetched what the device had kept");
+               "the recording was interrupted; %s",
+               is_gone ? GONE : "sonde restore fetched what the device had kept");
   manifest_source_free(source);
   *source = manifest_source_copy(&run.entry);
   source_run_free(&run);
@@ -105,20 +135,24 @@ static void restore_folder(struct restoring *restoring, const char *folder,
   struct error error;
   AUTO_FREE char *capture = NULL;
   device->folder = memory_copy_text(folder);
-  device->keep_folder = false;
-  bool undone = journal_undo(device, &notes, &error);
+  device->keep_folder = restoring->data_is_gone = false;
+  enum undo undo = journal_undo(device, &notes, &error);
+  bool undone = undo == UNDO_DONE;
   if (!undone) add_failure(restoring, &error, true);
-  bool found = !device_is_lost(device) && find_capture(device, entry, &manifest, &capture, &error);
+  bool found = undo != UNDO_REFUSED && find_capture(device, entry, &manifest, &capture, &error);
   bool fetched = found && (!capture || fetch_into(restoring, &manifest, capture, &notes, &error));
   bool is_safe = found && !device->keep_folder && !device_is_lost(device);
-  if (!fetched && (undone || !device_is_lost(device))) add_failure(restoring, &error, !is_safe);
+  if (!fetched && undo != UNDO_REFUSED) add_failure(restoring, &error, !is_safe);
   if (undone && is_safe && !journal_remove(device, &error)) {
     add_failure(restoring, &error, true);
   } else if (undone && is_safe) {
     if (entry) ledger_remove(entry);
     restoring->result->restored++;
-    restoring->plan->tell("%s is as it was found%s%s", device->address,
-                          capture ? ", and its data is in " : "", capture ? capture : "");
+    if (restoring->data_is_gone)
+      restoring->plan->tell("%s is as it was found, but %s may lack data: " GONE, device->address, capture);
+    else
+      restoring->plan->tell("%s is as it was found%s%s", device->address,
+                            capture ? ", and its data is in " : "", capture ? capture : "");
   }
   ARRAY_EACH (note, notes)
     if (strcmp(note->code, "property_left_empty") == 0)
@@ -135,6 +169,10 @@ static bool is_in_ledger(const struct restoring *restoring, const char *folder) 
   return false;
 }
 
+static void tell_of_live_run(const struct restoring *restoring, const struct ledger_entry *entry) {
+  restoring->plan->tell("%s: the recording into %s is still running", entry->address, entry->capture);
+}
+
 // This host's own runs first: it knows which of them are dead, and where their data belongs.
 static void restore_device(struct restoring *restoring) {
   struct device *device = &restoring->device;
@@ -145,11 +183,11 @@ static void restore_device(struct restoring *restoring) {
     if (entry->lock >= 0)
       restore_folder(restoring, entry->folder, entry);
     else
-      restoring->plan->tell("%s: the recording into %s is still running", device->address, entry->capture);
+      tell_of_live_run(restoring, entry);
   }
   found_runs runs = {0};
   struct error error;
-  if (!device_is_lost(device) && !journal_find_runs(device, &runs, &error))
+  if (restoring->knows_all && !device_is_lost(device) && !journal_find_runs(device, &runs, &error))
     add_failure(restoring, &error, true);
   ARRAY_EACH (run, runs) {
     if (is_in_ledger(restoring, run->folder)) continue;
@@ -193,13 +231,19 @@ static const struct ledger_entry *entry_for(const struct restoring *restoring, c
   return NULL;
 }
 
+static bool is_still_due(const struct restoring *restoring, const char *address) {
+  for (size_t i = 0; i < restoring->entries.count; i++) {
+    const struct ledger_entry *entry = &restoring->entries.items[i];
+    if (!restoring->visited[i] && entry->lock >= 0 && strcmp(entry->address, address) == 0) return true;
+  }
+  return false;
+}
+
 static void visit_named(struct restoring *restoring, const char *address) {
   const struct ledger_entry *known = entry_for(restoring, address);
   size_t failures = restoring->result->failures.count;
   visit(restoring, address, known ? known->ssh_config : NULL, NULL);
-  if (!known || known->lock < 0 || restoring->visited[known - restoring->entries.items] ||
-      restoring->result->failures.count > failures)
-    return;
+  if (!is_still_due(restoring, address) || restoring->result->failures.count > failures) return;
   struct error error;
   error_set(&error, "%s: it is not the device that was recorded there, which still needs restoring", address);
   error_set_fix(&error, "connect that one, or name its new address");
@@ -210,13 +254,17 @@ void restore_run(const struct restore_plan *plan, struct restore_result *result)
   *result = (struct restore_result){0};
   struct restoring restoring = {plan, result};
   struct error error;
-  if (!ledger_load(&restoring.entries, &error)) add_failure(&restoring, &error, true);
+  restoring.knows_all = ledger_load(&restoring.entries, &error);
+  if (!restoring.knows_all) add_failure(&restoring, &error, true);
   restoring.visited = NEW(bool, restoring.entries.count);
   ARRAY_EACH (address, plan->addresses) visit_named(&restoring, *address);
   for (size_t i = 0; !plan->addresses.count && i < restoring.entries.count; i++) {
     const struct ledger_entry *entry = &restoring.entries.items[i];
-    if (!restoring.visited[i] && entry->lock >= 0)
+    if (restoring.visited[i]) continue;
+    if (entry->lock >= 0)
       visit(&restoring, entry->address, entry->ssh_config, entry->identity);
+    else
+      tell_of_live_run(&restoring, entry);
   }
   free(restoring.visited);
   ledger_free(&restoring.entries);

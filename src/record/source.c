@@ -34,12 +34,14 @@ bool source_run_open(struct source_run *run, struct manifest_source entry, const
 bool source_run_fetch(struct source_run *run, struct error *error) {
   bool ok = run->source->fetch(run, error);
   if (device_is_lost(run->device)) return false;
-  if (run->device->keep_folder)
+  // Whatever failed, there may be files that were never asked for.
+  run->device->keep_folder |= !ok;
+  if (!ok)
     return FAIL_FIX(error, "the recorded data is safe in %s on %s: make room, and run sonde restore",
                     run->work, run->device->address);
   free(run->entry.unfetched);
   run->entry.unfetched = NULL;
-  return ok;
+  return true;
 }
 
 void source_run_free(struct source_run *run) {

@@ -26,7 +26,7 @@ struct source_run {
 
   // Kept by the recording loop
   size_t place; // among its target's sources in the manifest
-  bool started, ended, end_noticed;
+  bool started, stopped, ended, end_noticed;
 };
 
 struct source {
@@ -44,7 +44,7 @@ struct source {
   bool (*stop)(struct source_run *run, struct error *error);
   // Brings what is left of its files, logs and symbols into the capture. It is called once the profiler has
   // ended, however that happened, and also by `sonde restore`, with an empty plan and perhaps a second time.
-  // Sets the device's `keep_folder` if recorded data stays behind.
+  // If it fails, the run's folder stays on the device.
   bool (*fetch)(struct source_run *run, struct error *error);
 };
 

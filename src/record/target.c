@@ -16,10 +16,10 @@
 #define CLOCK_INTERVAL (600 * SECOND)
 
 void target_fail(struct target *target, const struct error *error) {
-  bool same_cause = target->failed && device_is_lost(&target->device);
-  if (!target->failed)
+  // The last attempt at something knows best what to do about it.
+  if (!target->failed || strcmp(target->failure.message, error->message) == 0)
     target->failure = *error;
-  else if (!same_cause)
+  else if (!device_is_lost(&target->device))
     target->recording->plan->tell("also: %s", error->message);
   target->failed = true;
 }
@@ -83,7 +83,7 @@ static bool poll_sources(struct target *target) {
     if (run->ended)
       notice_early_end(run);
     else if (!check(target, run->source->poll(run, &run->ended, &error), &error))
-      run->ended = true;
+      run->ended = run->end_noticed = true;
     if (run->chunks.count) check(target, target_save(target, &error), &error);
     hand_over_chunks(target, run);
     any |= !run->ended;
@@ -123,7 +123,7 @@ static void stop_sources(struct target *target) {
   struct error error;
   ARRAY_EACH (run, target->runs)
     if (run->started && !run->rebooted && !device_is_lost(&target->device))
-      check(target, run->source->stop(run, &error), &error);
+      run->stopped = check(target, run->source->stop(run, &error), &error);
   if (!device_is_lost(&target->device)) check(target, target_read_clocks(target, &error), &error);
 }
 
@@ -157,7 +157,7 @@ static bool accept_reboot(struct target *target) {
   target->device.rebooted = false;
   ARRAY_EACH (run, target->runs) {
     run->rebooted = true;
-    NOTE_WARNING(&run->entry.notes, "device_rebooted", 1,
+    NOTE_WARNING(&run->entry.notes, "device_rebooted", !run->stopped,
                  "%s rebooted, so there is a gap, and what %s had not yet written is lost", target->address,
                  run->source->name);
   }
@@ -166,19 +166,23 @@ static bool accept_reboot(struct target *target) {
   return true;
 }
 
+static bool holds_data(const struct target *target) {
+  ARRAY_EACH (run, target->runs)
+    if (run->entry.unfetched) return true;
+  return false;
+}
+
 // Undoes, fetches whatever is still there, and removes the run's folder. Returns whether it met a reboot.
 static bool put_back(struct target *target, bool fetching) {
   struct device *device = &target->device;
   struct error error;
   note_list unwanted = {0};
-  bool rebooted = false, undone = !device->folder, removed = undone;
-  for (bool again = !removed; again; again = device->rebooted) {
-    rebooted |= accept_reboot(target);
-    undone = check(
-        target,
-        journal_undo(device, target->runs.count ? &target->runs.items[0].entry.notes : &unwanted, &error),
-        &error);
+  note_list *notes = target->runs.count ? &target->runs.items[0].entry.notes : &unwanted;
+  bool rebooted = accept_reboot(target), removed = !device->folder;
+  for (bool again = !removed; again; again = accept_reboot(target), rebooted |= again) {
+    bool undone = check(target, journal_undo(device, notes, &error) == UNDO_DONE, &error);
     if (fetching) fetch_sources(target);
+    device->keep_folder = fetching && holds_data(target);
     removed = undone && check(target, journal_remove(device, &error), &error);
   }
   notes_free(&unwanted);
@@ -202,9 +206,9 @@ static bool record_stretch(struct target *target) {
   watch(target);
   bool time_was_up = time_is_up(target);
   stop_sources(target);
+  bool guard_gave_up = journal_has_expired(&target->device);
   fetch_sources(target);
   settle_command(target, time_was_up);
-  bool guard_gave_up = journal_has_expired(&target->device);
   ARRAY_EACH (run, target->runs)
     NOTE_WARNING(
         &run->entry.notes, "lease_expired", guard_gave_up,
