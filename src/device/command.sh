@@ -1,4 +1,5 @@
 # shellcheck shell=sh
+# shellcheck disable=SC2154 # the functions of device.sh and values.sh set variables
 # The user's command on a remote device. Its folder has what journal_spawn makes, the FIFO `gate` at which it
 # waits, and the files `1` and `2` with its output.
 
