@@ -18,6 +18,14 @@ add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wmissing-prototypes -Wno-missi
 if(SONDE_WERROR)
   add_compile_options(-Werror)
 endif()
+
+# The probe runs inside other people's programs, so it links libc alone, and comes before the sanitizers' options.
+file(GLOB probe_sources CONFIGURE_DEPENDS src/probe/*.c)
+add_library(sonde-probe SHARED ${probe_sources})
+target_include_directories(sonde-probe PRIVATE src PUBLIC include)
+target_link_options(sonde-probe PRIVATE -Wl,--no-undefined -Wl,-z,nodelete)
+set_target_properties(sonde-probe PROPERTIES SOVERSION 1 C_VISIBILITY_PRESET hidden)
+
 if(SONDE_SANITIZE)
   add_compile_options(-fsanitize=${SONDE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SONDE_SANITIZE})
@@ -29,10 +37,10 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libisal libzstd libarchive 
 find_library(LIBIBERTY iberty REQUIRED)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER core_sources EXCLUDE REGEX "/src/cli/main\\.c$")
+list(FILTER core_sources EXCLUDE REGEX "/src/(cli/main\\.c|probe/[^/]*)$")
 add_library(sonde_core STATIC ${core_sources})
 target_include_directories(sonde_core PUBLIC src)
-target_compile_definitions(sonde_core PUBLIC SONDE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(sonde_core PUBLIC SONDE_VERSION="${PROJECT_VERSION}" SONDE_LIBRARIES_FROM_PROGRAM="../lib")
 target_link_libraries(sonde_core PUBLIC PkgConfig::LIBRARIES ${LIBIBERTY} Threads::Threads m)
 
 include(cmake/embed.cmake)
@@ -41,6 +49,7 @@ sonde_embed(sonde_core ${embedded_files})
 
 add_executable(sonde src/cli/main.c)
 target_link_libraries(sonde PRIVATE sonde_core)
+add_dependencies(sonde sonde-probe)
 
 if(SONDE_TESTS)
   enable_testing()

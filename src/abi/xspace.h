@@ -41,8 +41,14 @@ enum {
   XSTAT_REF = 7,
 };
 
-// Of events and of stats; only the former have the last two.
-enum { XMETADATA_ID = 1, XMETADATA_NAME = 2, XMETADATA_DISPLAY_NAME = 4, XMETADATA_STAT = 5 };
+// Of events and of stats; only the former have the last three.
+enum {
+  XMETADATA_ID = 1,
+  XMETADATA_NAME = 2,
+  XMETADATA_DISPLAY_NAME = 4,
+  XMETADATA_STAT = 5,
+  XMETADATA_CHILD = 6
+};
 
 // The two low bits of a `flow` stat.
 enum { XFLOW_IN = 1, XFLOW_OUT = 2, XFLOW_BOTH = 3 };
@@ -60,3 +66,7 @@ enum { HLO_TYPE_TUPLE = 13 };
 enum { HLO_INDEX_FILE = 1, HLO_INDEX_LOCATION = 3, HLO_INDEX_FRAME = 4 };
 enum { HLO_LOCATION_FILE = 1, HLO_LOCATION_LINE = 3 };
 enum { HLO_FRAME_LOCATION = 1 };
+
+// The planes that a framework merges into /host:CPU.
+#define XSPACE_HOST_TRACER_PLANES                                                                            \
+  "/host:CUPTI", "/host:ROCTRACER", "/host:python-tracer", "/host:TPU-runtime", "/host:NVTX-CUPTI"

@@ -17,7 +17,8 @@ enum { LARGEST_STACK_COPY = 65528 }; // the kernel's limit
 static const struct option recording_options[] = {
     {"output", 'o', "DIR", "the capture folder, which must not exist (default: sonde-DATE-TIME)"},
 
-    {"with", 0, "SOURCE,...", "the profilers to drive (default: perf)"},
+    {"with", 0, "SOURCE,...", "the profilers to drive: perf (default), pjrt"},
+    {"delay", 0, "T", "let COMMAND run this long before the recording begins"},
     {"duration", 0, "T", "end the recording after this long, such as 10s"},
     {"keep-running", 0, NULL, "leave COMMAND running when the recording ends before it"},
     {"detach", 0, NULL, "return once the recording has begun; sonde stop ends it"},
@@ -36,11 +37,18 @@ static const struct option sampling_options[] = {
     {"call-graph", 0, "HOW", "fp (default), dwarf, dwarf,BYTES or none"},
 };
 
-static const struct option_group recording_group = OPTION_GROUP("Recording", recording_options),
+static const struct option pjrt_options[] = {
+    {"pjrt-option", 0, "KEY=VALUE",
+     "host_level, device_level, or an advanced key of the plugin; may be repeated"},
+};
+
+static const struct option_group pjrt_group = OPTION_GROUP("PJRT plugins", pjrt_options),
+                                 recording_group = OPTION_GROUP("Recording", recording_options),
                                  sampling_group = OPTION_GROUP("Sampling", sampling_options);
 
 static bool read_timing(const struct arguments *arguments, struct record_plan *plan, struct error *error) {
-  if (!arguments_duration(arguments, "duration", &plan->duration, error) ||
+  if (!arguments_duration(arguments, "delay", &plan->delay, error) ||
+      !arguments_duration(arguments, "duration", &plan->duration, error) ||
       !arguments_duration(arguments, "rotate", &plan->rotate, error))
     return false;
   plan->lease = (plan->rotate ? 3600 : 30) * SECOND;
@@ -66,6 +74,25 @@ static bool read_sources(const struct arguments *arguments, struct record_plan *
   text_list_free(&given);
   text_list_free(&names);
   return ok;
+}
+
+static bool check_pjrt_option(const char *option, struct error *error) {
+  struct span value = span_of(option), key = span_take_until(&value, '=');
+  int64_t level, highest = span_is(key, "host_level") ? 3 : span_is(key, "device_level") ? 1 : 0;
+  if (!key.size || !strchr(option, '=') || strchr(option, '\n'))
+    return FAIL(error, "--pjrt-option: \"%s\" is not KEY=VALUE", option);
+  return !highest || (span_to_int(value, &level) && level >= 0 && level <= highest) ||
+         FAIL(error, "--pjrt-option: %.*s goes from 0 to %d", SPAN_FORMAT(key), (int)highest);
+}
+
+static bool read_pjrt_options(const struct arguments *arguments, struct record_plan *plan,
+                              struct error *error) {
+  arguments_values(arguments, "pjrt-option", false, &plan->pjrt_options);
+  ARRAY_EACH (option, plan->pjrt_options)
+    if (!check_pjrt_option(*option, error)) return false;
+  bool wanted = !plan->pjrt_options.count;
+  ARRAY_EACH (source, plan->sources) wanted |= *source == &pjrt_source;
+  return wanted || FAIL(error, "--pjrt-option needs --with pjrt");
 }
 
 static bool read_pids(const struct arguments *arguments, struct record_plan *plan, struct error *error) {
@@ -122,7 +149,7 @@ static bool read_plan(const struct arguments *arguments, struct record_plan *pla
   if (!arguments_value(arguments, "on")) text_list_add(&plan->addresses, local_transport.form);
   arguments_values(arguments, "event", false, &plan->events);
   return arguments_targets(arguments, &plan->addresses, error) && read_sources(arguments, plan, error) &&
-         read_pids(arguments, plan, error) &&
+         read_pjrt_options(arguments, plan, error) && read_pids(arguments, plan, error) &&
          read_call_graph(arguments_value(arguments, "call-graph"), plan, error) &&
          arguments_int(arguments, "frequency", 1, INT32_MAX, &plan->frequency, error) &&
          read_timing(arguments, plan, error) && check_subject(plan, error);
@@ -192,6 +219,7 @@ static int run(const struct arguments *arguments) {
   ARRAY_FREE(plan.sources);
   ARRAY_FREE(plan.pids);
   text_list_free(&plan.events);
+  text_list_free(&plan.pjrt_options);
   return status;
 }
 
@@ -203,7 +231,7 @@ const struct command record_command = {
                 "sonde record --pid 1234 --duration 10s\n"
                 "sonde record --all-cpus --call-graph dwarf -- make\n"
                 "sonde record --on ssh://dut --all-cpus --call-graph none --rotate 60s",
-    .groups = {&target_options, &recording_group, &sampling_group},
+    .groups = {&target_options, &recording_group, &sampling_group, &pjrt_group},
     .runs_program = true,
     .handles_signals = true,
     .run = run,

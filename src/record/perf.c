@@ -95,6 +95,7 @@ static void build_command(text_list *words, const struct source_run *run, unsign
   if (concessions & NO_KERNEL_CALLERS) text_list_add(words, "--user-callchains");
   ARRAY_EACH (event, plan->events) ARRAY_PUSH(*words, memory_format("--event=%s", *event));
   if (plan->rotate) ARRAY_PUSH(*words, memory_format("--switch-output=%" PRId64 "s", plan->rotate / SECOND));
+  if (plan->delay) text_list_add(words, "--delay=-1");
   if (plan->frequency) ARRAY_PUSH(*words, memory_format("--freq=%" PRId64, plan->frequency));
   if (plan->stack_size)
     ARRAY_PUSH(*words, memory_format("--call-graph=dwarf,%" PRId64, plan->stack_size));
@@ -138,7 +139,8 @@ static bool end_perf(struct source_run *run, int *state, struct error *error) {
     const char *signal;
     int64_t wait;
   } steps[] = {{"TERM", 20 * patience}, {"KILL", 10 * SECOND}};
-  if (!call(run, WORDS("perf_stop", run->work), NULL, error) || !await_end(run, patience, state, error))
+  if (!call(run, WORDS("perf_control", run->work, "stop"), NULL, error) ||
+      !await_end(run, patience, state, error))
     return false;
   for (size_t i = 0; i < COUNT_OF(steps) && *state < 0; i++)
     if (!call(run, WORDS("perf_signal", run->work, steps[i].signal), NULL, error) ||
@@ -200,6 +202,10 @@ static bool start(struct source_run *run, struct error *error) {
   return state == 0 || perf_explain_failure(run, buffer_span(&log), state, error);
 }
 
+static bool open_window(struct source_run *run, struct error *error) {
+  return call(run, WORDS("perf_control", run->work, "enable"), NULL, error);
+}
+
 static bool poll_perf(struct source_run *run, bool *ended, struct error *error) {
   AUTO_BUFFER chunks = {0};
   int state;
@@ -239,6 +245,7 @@ const struct source perf_source = {
     .check = check,
     .prepare = prepare,
     .start = start,
+    .open_window = open_window,
     .poll = poll_perf,
     .stop = stop,
     .fetch = fetch,

@@ -48,9 +48,9 @@ perf_list_all() {
   [ ! -s "$1/perf.data" ] || echo perf.data
 }
 
-# perf_stop WORK. Opened for reading too, the FIFO does not block when perf is gone.
-perf_stop() {
-  echo stop 1<>"$1/current/ctl"
+# perf_control WORK enable|stop. Opened for reading too, the FIFO does not block when perf is gone.
+perf_control() {
+  echo "$2" 1<>"$1/current/ctl"
 }
 
 # perf_signal WORK SIGNAL

@@ -14,6 +14,7 @@ struct record_plan {
   ARRAY(const struct source *) sources;
   char *const *command; // or NULL. It runs on every target
   bool keep_running;    // the command may outlive the recording
+  int64_t delay;        // from the start of the command to the start of the recording
   int64_t duration;     // 0 for no limit
   int64_t lease;        // how long a recording outlasts a lost link
   int64_t rotate;       // the length of a chunk; 0 for one file
@@ -27,6 +28,8 @@ struct record_plan {
   int64_t frequency; // 0 for the profiler's own default
   enum call_graph call_graph;
   int64_t stack_size; // for DWARF; likewise
+
+  text_list pjrt_options; // KEY=VALUE
 
   // Hears how the recording goes, a line at a time, from any thread.
   void (*tell)(const char *format, ...) PRINTF_LIKE(1);

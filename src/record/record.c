@@ -56,13 +56,14 @@ static void release_targets(struct recording *recording) {
   ARRAY_EACH (target, recording->targets)
     if (ready && !target->ready) plan->tell("%s could not begin; the others go on", target->address);
   if (ready && !interrupt_arrived()) {
+    if (plan->delay) plan->tell("the recording begins in %s", format_duration(plan->delay).text);
     if (plan->duration)
       plan->tell("recording into %s for %s", recording->folder, format_duration(plan->duration).text);
     else
       plan->tell("recording into %s; Ctrl-C ends it", recording->folder);
   }
-  recording->deadline =
-      plan->duration ? saturating_add(time_now(CLOCK_MONOTONIC), plan->duration) : INT64_MAX;
+  recording->opening = saturating_add(time_now(CLOCK_MONOTONIC), plan->delay);
+  recording->deadline = plan->duration ? saturating_add(recording->opening, plan->duration) : INT64_MAX;
   recording->released = true;
   if (ready && plan->began) plan->began();
 }

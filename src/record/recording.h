@@ -14,7 +14,7 @@ struct target {
   struct journal journal;
   struct device_command command;
   ARRAY(struct source_run)
-      runs; // of the current stretch: since the start, or since it last had to start again
+  runs; // of the current stretch: since the start, or since it last had to start again
   unsigned stretches;
   size_t place; // in the manifest, or NONE
   char *name;
@@ -32,8 +32,8 @@ struct recording {
   const struct record_plan *plan;
   const char *folder;
   ARRAY(struct target) targets;
-  atomic_bool released;     // every target is ready or has failed, and the commands may start
-  _Atomic int64_t deadline; // on CLOCK_MONOTONIC
+  atomic_bool released;              // every target is ready or has failed, and the commands may start
+  _Atomic int64_t opening, deadline; // on CLOCK_MONOTONIC
 
   pthread_mutex_t lock; // guards the rest
   struct manifest manifest;

@@ -36,9 +36,14 @@ struct source {
   bool (*check)(struct device *device, findings *list, struct error *error);
   // Checks what can be checked before the command is launched. Changes nothing.
   bool (*prepare)(struct source_run *run, struct error *error);
-  // Returns once it is really recording. The command, if any, is still paused.
+  // Optional: adds NAME=VALUE settings for the command.
+  bool (*environment)(struct source_run *run, text_list *settings, struct error *error);
+  // Returns once it is really recording, or with a delay in the plan, ready to. The command, if any, is still
+  // paused.
   bool (*start)(struct source_run *run, struct error *error);
-  // Stores the chunks that are finished, and says whether it has ended by itself. `stop` tells how.
+  // Begins to record when the delay is over. A source without it cannot be delayed.
+  bool (*open_window)(struct source_run *run, struct error *error);
+  // Optional: stores the chunks that are finished, and says whether it has ended by itself. `stop` tells how.
   bool (*poll)(struct source_run *run, bool *ended, struct error *error);
   // Returns once its files are whole, and fails if they are not.
   bool (*stop)(struct source_run *run, struct error *error);
@@ -48,7 +53,7 @@ struct source {
   bool (*fetch)(struct source_run *run, struct error *error);
 };
 
-extern const struct source perf_source, simpleperf_source;
+extern const struct source perf_source, simpleperf_source, pjrt_source;
 // The first is the default.
 extern const struct source *const sources[];
 extern const size_t source_count;

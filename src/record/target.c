@@ -30,11 +30,22 @@ static bool check(struct target *target, bool ok, const struct error *error) {
   return ok;
 }
 
+static bool prepare_source(struct source_run *run, struct error *error) {
+  if (!run->plan->delay || run->source->open_window) return run->source->prepare(run, error);
+  error_set(error, "%s cannot wait for --delay", run->source->name);
+  return FAIL_FIX(error, "start the program first, and record it with --pid or --app");
+}
+
 static bool launch_command(struct target *target, struct error *error) {
   const struct record_plan *plan = target->recording->plan;
   text_list environment = {0};
-  return !plan->command ||
-         command_launch(&target->command, &target->device, plan->command, &environment, plan->relay, error);
+  bool ok = true;
+  ARRAY_EACH (run, target->runs)
+    ok = ok && (!run->source->environment || run->source->environment(run, &environment, error));
+  ok = ok && (!plan->command || command_launch(&target->command, &target->device, plan->command, &environment,
+                                               plan->relay, error));
+  text_list_free(&environment);
+  return ok;
 }
 
 // The manifest is saved before anything records, so that `sonde restore` always knows where data belongs.
@@ -45,7 +56,7 @@ static bool set_up(struct target *target, struct error *error) {
       !target_add_runs(target, error))
     return false;
   ARRAY_EACH (run, target->runs)
-    if (!run->source->prepare(run, error)) return false;
+    if (!prepare_source(run, error)) return false;
   if (!target_read_clocks(target, error) || !target_save(target, error) || !launch_command(target, error))
     return false;
   ARRAY_EACH (run, target->runs)
@@ -82,7 +93,7 @@ static bool poll_sources(struct target *target) {
   ARRAY_EACH (run, target->runs) {
     if (run->ended)
       notice_early_end(run);
-    else if (!check(target, run->source->poll(run, &run->ended, &error), &error))
+    else if (run->source->poll && !check(target, run->source->poll(run, &run->ended, &error), &error))
       run->ended = run->end_noticed = true;
     if (run->chunks.count) check(target, target_save(target, &error), &error);
     hand_over_chunks(target, run);
@@ -102,12 +113,27 @@ static bool time_is_up(const struct target *target) {
   return time_now(CLOCK_MONOTONIC) >= target->recording->deadline;
 }
 
+// Returns whether the delay is over.
+static bool open_windows_when_due(struct target *target) {
+  struct error error;
+  if (time_now(CLOCK_MONOTONIC) < target->recording->opening) return false;
+  ARRAY_EACH (run, target->runs) check(target, run->source->open_window(run, &error), &error);
+  return true;
+}
+
+static void warn_of_closed_windows(struct target *target) {
+  ARRAY_EACH (run, target->runs)
+    NOTE_WARNING(&run->entry.notes, "delay_not_over", 1,
+                 "the recording ended before --delay was over, so %s recorded nothing", run->source->name);
+}
+
 // A profiler that gives up is no reason to end the user's command.
-static void watch(struct target *target) {
+static void watch(struct target *target, bool *window_is_open) {
   struct error error;
   int64_t now = time_now(CLOCK_MONOTONIC), next_relay = now, next_poll = now + POLL_INTERVAL,
           next_clock = now + CLOCK_INTERVAL;
   while (!interrupt_arrived() && !time_is_up(target) && !device_is_lost(&target->device)) {
+    if (!*window_is_open) *window_is_open = open_windows_when_due(target);
     if (is_due(&next_relay, device_is_local(&target->device) ? 0 : RELAY_INTERVAL) &&
         (!check(target, command_poll(&target->command, &error), &error) ||
          target->command.state == COMMAND_ENDED))
@@ -203,7 +229,10 @@ static bool can_resume(const struct target *target) {
 
 // Returns whether to begin another stretch. The data is safe before the command is disturbed.
 static bool record_stretch(struct target *target) {
-  watch(target);
+  bool window_is_open = !target->recording->plan->delay;
+  watch(target, &window_is_open);
+  if (!window_is_open) warn_of_closed_windows(target);
+
   bool time_was_up = time_is_up(target);
   stop_sources(target);
   bool guard_gave_up = journal_has_expired(&target->device);

@@ -26,8 +26,7 @@ void xspace_classify_plane(struct strings *strings, struct plane *plane) {
   plane->group.side = plane->type == PLANE_HOST ? SIDE_HOST : SIDE_DEVICE;
   plane->group.order = plane->type == PLANE_HOST ? 0 : 1 + device_number(name);
   // In a plugin's raw output each tracer has a plane of its own, for the same threads.
-  if (NAME_ANY(span_is, name, "/host:CUPTI", "/host:ROCTRACER", "/host:python-tracer", "/host:TPU-runtime",
-               "/host:NVTX-CUPTI"))
+  if (NAME_ANY(span_is, name, XSPACE_HOST_TRACER_PLANES))
     plane->group.name = strings_add_text(strings, "/host:CPU");
 }
 

@@ -1,0 +1,142 @@
+"""sonde record --with pjrt, around the program and the plugin in tests/programs."""
+import os
+import shutil
+import signal
+import subprocess
+
+import pytest
+
+from support.cli import PROGRAM
+from support.programs import compile_program, output_of
+from support.sshd import Network, Sshd
+from support.xspace import field
+
+RUNPATH = "-Wl,-rpath,$ORIGIN,--enable-new-dtags"
+
+
+@pytest.fixture(scope="module")
+def host(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("host")
+    compile_program("pjrt_plugin.c", folder / "libplugin.so", "-shared", "-fPIC")
+    return compile_program("pjrt_host.c", folder / "host", RUNPATH, "-rdynamic")
+
+
+def record(sonde, *arguments, behaviour="", **options):
+    environment = {**os.environ, "PLUGIN": behaviour, "PLUGIN_LOG": str(sonde.folder / "log")}
+    return sonde.run("record", "--with", "pjrt", "-o", "run", *arguments, env=environment, **options)
+
+
+def events(sonde):
+    """How many each process has."""
+    return sorted(row["slices"] for row in sonde.rows("info", "run"))
+
+
+@pytest.mark.parametrize("behaviour, steps, counts", [
+    ("", "load work work work", [3]),
+    ("two-calls old-chain", "load work work", [2]),
+    ("lazy-statics", "load work", [1]),
+    ("", "load work exit-from-thread", [1]),
+    ("", "load work load work unload", [2]),
+    ("", "load work fork work", [2]),
+    ("", "fork load work", [1, 1]),
+])
+def test_each_process_that_loads_a_plugin_gets_a_file(sonde, host, behaviour, steps, counts):
+    assert "work" in record(sonde, host, *steps.split(), behaviour=behaviour).stdout
+    assert events(sonde) == counts and not sonde.notes("run")
+
+
+def test_the_program_finds_what_it_found_before_and_keeps_its_status(sonde, host):
+    steps = "look-up", "load", "look-up", "work"
+    assert record(sonde, "-q", host, *steps, "fail", status=7).stdout == output_of(host, *steps)
+
+
+def test_a_program_with_address_sanitizer_accepts_the_probe(sonde, host):
+    sanitized = compile_program("pjrt_host.c", host.with_name("sanitized"), "-fsanitize=address")
+    record(sonde, "env", f"LD_LIBRARY_PATH={host.parent}", sanitized, "load", "work")
+    assert events(sonde) == [1]
+
+
+@pytest.mark.parametrize("behaviour, steps, words", [
+    ("", "", "loaded no PJRT plugin"),
+    ("no-profiler", "load work", "libplugin.so has no profiler"),
+    ("", "load", "recorded no events"),
+    ("", "load work _exit", "died before its capture was collected"),
+    ("", "load work kill", "died before its capture was collected"),
+    ("fail-create", "load work", "create failed with code 13: the device is on fire"),
+    ("fail-start", "load work", "start failed with code 13: the device is on fire"),
+    ("fail-collect", "load work", "collect_data failed with code 13: the device is on fire"),
+])
+def test_an_empty_capture_fails_and_says_why(sonde, host, behaviour, steps, words):
+    assert words in record(sonde, host, *steps.split(), behaviour=behaviour, status=125).stderr
+
+
+def test_a_static_program_is_told_apart(sonde, host):
+    static = compile_program("pjrt_host.c", host.with_name("static"), "-static")
+    assert "did not load Sonde's probe" in record(sonde, static, status=125).stderr
+
+
+def test_a_failed_stop_keeps_the_data_with_a_warning(sonde, host):
+    record(sonde, host, "load", "work", behaviour="fail-stop")
+    assert events(sonde) == [1] and "on fire" in sonde.notes("run")["pjrt_failed"]["message"]
+
+
+def test_one_lost_process_among_several_is_a_warning(sonde, host):
+    record(sonde, "sh", "-c", '"$0" load work _exit; "$0" load work', host)
+    assert events(sonde) == [1] and "pjrt_died" in sonde.notes("run")
+
+
+def test_the_window_leaves_out_what_came_before(sonde, host):
+    record(sonde, "--delay", "2s", host, *"load work work sleep sleep sleep sleep work".split())
+    assert events(sonde) == [1]
+
+
+def test_the_capture_is_saved_before_the_duration_ends_the_program(sonde, host):
+    record(sonde, "--duration", "1s", host, "load", "work-for-ever")
+    assert events(sonde)[0] > 0 and not sonde.notes("run")
+
+
+def test_a_program_that_ends_before_the_window_is_a_failure(sonde, host):
+    assert "outside the window" in record(sonde, "--delay", "100s", host, "load", "work", status=125).stderr
+
+
+def test_ctrl_c_keeps_what_was_recorded(sonde, host):
+    command = [PROGRAM, "record", "--with", "pjrt", "-o", "run", host, "load", "work", "ready", "work-for-ever"]
+    with subprocess.Popen(command, cwd=sonde.folder, stdout=subprocess.PIPE, start_new_session=True) as recorder:
+        assert recorder.stdout.readline() == b"ready\n"
+        os.killpg(recorder.pid, signal.SIGINT)
+        assert b"work" in recorder.communicate(timeout=60)[0]
+    assert events(sonde)[0] > 0 and not sonde.notes("run")
+
+
+def test_options_reach_the_plugin(sonde, host):
+    options = [f"--pjrt-option={option}" for option in ("host_level=3", "device_level=0", "n=12", "b=true", "s=a=b")]
+    record(sonde, *options, host, "load", "work")
+    advanced = [field(12, field(1, key) + field(2, value))
+                for key, value in [("n", field(3, 12)), ("b", field(2, 1)), ("s", field(1, "a=b"))]]
+    assert "1003180028013801" + b"".join(advanced).hex() in (sonde.folder / "log").read_text().split()
+
+
+@pytest.mark.parametrize("option", ["host_level=4", "device_level=on", "bare", "=1"])
+def test_a_bad_option_is_refused(sonde, option):
+    assert "--pjrt-option" in record(sonde, "--pjrt-option", option, "true", status=2).stderr
+
+
+def test_samples_and_events_share_a_clock_and_a_window(sonde, host):
+    steps = ["load", *["work"] * 10, *["sleep"] * 3, *["work"] * 20, "sleep"]
+    record(sonde, "--with", "perf", "--delay", "2s", "-e", "cpu-clock", host, *steps)
+    spans = {row["format"]: row for row in sonde.rows("info", "run")}
+    assert spans["xspace"]["slices"] == 20
+    print(spans)
+
+
+def test_a_target_that_cannot_load_the_probe_says_what_to_install(sonde, host):
+    shutil.copy(PROGRAM, sonde.folder)
+    sonde.write("libsonde-probe.so.1", "built for another machine")
+    result = subprocess.run(["./sonde", "record", "--with", "pjrt", host], cwd=sonde.folder, capture_output=True)
+    assert result.returncode == 125 and b"install its libsonde-probe.so.1" in result.stderr
+
+
+def test_over_ssh_the_probe_is_sent_along_and_removed(sonde, host):
+    with Network() as network, Sshd(network, sonde.folder / "dut") as device:
+        record(sonde, *device.options, host, "load", "work", "work")
+        assert events(sonde) == [2] and not device.leftovers()
