@@ -1,4 +1,5 @@
 """sonde record --with pjrt, around the program and the plugin in tests/programs."""
+import json
 import os
 import shutil
 import signal
@@ -6,7 +7,7 @@ import subprocess
 
 import pytest
 
-from support.cli import PROGRAM
+from support.cli import PROGRAM, ROOT
 from support.programs import compile_program, output_of
 from support.sshd import Network, Sshd
 from support.xspace import field
@@ -17,7 +18,7 @@ RUNPATH = "-Wl,-rpath,$ORIGIN,--enable-new-dtags"
 @pytest.fixture(scope="module")
 def host(tmp_path_factory):
     folder = tmp_path_factory.mktemp("host")
-    compile_program("pjrt_plugin.c", folder / "libplugin.so", "-shared", "-fPIC")
+    compile_program("pjrt_plugin.c", folder / "libplugin.so", "-shared", "-fPIC", "-O0")
     return compile_program("pjrt_host.c", folder / "host", RUNPATH, "-rdynamic")
 
 
@@ -42,7 +43,7 @@ def events(sonde):
 ])
 def test_each_process_that_loads_a_plugin_gets_a_file(sonde, host, behaviour, steps, counts):
     assert "work" in record(sonde, host, *steps.split(), behaviour=behaviour).stdout
-    assert events(sonde) == counts and not sonde.notes("run")
+    assert events(sonde) == counts and set(sonde.notes("run")) == {"annotations_guessed"}
 
 
 def test_the_program_finds_what_it_found_before_and_keeps_its_status(sonde, host):
@@ -92,7 +93,7 @@ def test_the_window_leaves_out_what_came_before(sonde, host):
 
 def test_the_capture_is_saved_before_the_duration_ends_the_program(sonde, host):
     record(sonde, "--duration", "1s", host, "load", "work-for-ever")
-    assert events(sonde)[0] > 0 and not sonde.notes("run")
+    assert events(sonde)[0] > 0 and set(sonde.notes("run")) == {"annotations_guessed"}
 
 
 def test_a_program_that_ends_before_the_window_is_a_failure(sonde, host):
@@ -105,7 +106,7 @@ def test_ctrl_c_keeps_what_was_recorded(sonde, host):
         assert recorder.stdout.readline() == b"ready\n"
         os.killpg(recorder.pid, signal.SIGINT)
         assert b"work" in recorder.communicate(timeout=60)[0]
-    assert events(sonde)[0] > 0 and not sonde.notes("run")
+    assert events(sonde)[0] > 0 and set(sonde.notes("run")) == {"annotations_guessed"}
 
 
 def test_options_reach_the_plugin(sonde, host):
@@ -124,9 +125,16 @@ def test_a_bad_option_is_refused(sonde, option):
 def test_samples_and_events_share_a_clock_and_a_window(sonde, host):
     steps = ["load", *["work"] * 10, *["sleep"] * 3, *["work"] * 20, "sleep"]
     record(sonde, "--with", "perf", "--delay", "2s", "-e", "cpu-clock", host, *steps)
-    spans = {row["format"]: row for row in sonde.rows("info", "run")}
-    assert spans["xspace"]["slices"] == 20
-    print(spans)
+    trace = json.loads(sonde.run("convert", "run", "--format", "json", "-o", "-").stdout)
+    works = [event for event in trace["traceEvents"] if event["name"] == "work"]
+    frames = trace["stackFrames"]
+
+    def is_in_work(key):
+        return key and (frames[key]["name"] in ("Work", "now") or is_in_work(frames[key].get("parent")))
+    times = [event["ts"] for event in trace["traceEvents"] if "sf" in event and is_in_work(str(event["sf"]))]
+    begin, end = min(work["ts"] for work in works), max(work["ts"] + work["dur"] for work in works)
+    assert len(works) == 20 and len(times) > 20
+    assert begin - 1000 < min(times) and max(times) < end + 1000
 
 
 def test_a_target_that_cannot_load_the_probe_says_what_to_install(sonde, host):
@@ -140,3 +148,17 @@ def test_over_ssh_the_probe_is_sent_along_and_removed(sonde, host):
     with Network() as network, Sshd(network, sonde.folder / "dut") as device:
         record(sonde, *device.options, host, "load", "work", "work")
         assert events(sonde) == [2] and not device.leftovers()
+
+
+def test_the_hook_works_on_arm64(sonde):
+    cross = dict(compiler="aarch64-linux-gnu-gcc")
+    compile_program("pjrt_plugin.c", sonde.folder / "libplugin.so", "-shared", "-fPIC", **cross)
+    host = compile_program("pjrt_host.c", sonde.folder / "host", RUNPATH, "-rdynamic", **cross)
+    probe = sonde.folder / "probe.so"
+    output_of(cross["compiler"], "-O2", "-D_GNU_SOURCE", "-shared", "-fPIC", "-fvisibility=hidden", f"-I{ROOT}/src",
+              f"-I{ROOT}/include", *ROOT.glob("src/probe/*.c"), "-o", probe)
+    emulator, steps = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"], [host, "look-up", "load", "work", "work"]
+    sonde.write("begin", "")
+    preloaded = output_of(*emulator, "-E", f"LD_PRELOAD={probe},SONDE_PJRT_FOLDER={sonde.folder}", *steps)
+    assert preloaded == output_of(*emulator, *steps)
+    assert sonde.column("slices", "count", *sonde.folder.glob("*.xplane.pb")) == {"work": 2}

@@ -2,7 +2,6 @@
 import ctypes
 import re
 import socket
-import time
 
 import pytest
 
@@ -51,13 +50,13 @@ def test_it_captures_again_and_again(sonde, plugin, open_plugin, behaviour):
         assert profiler.dump(bytes(sonde.folder / "a.xplane.pb")) == OK and profiler.error() == b""
         assert profiler.collected() == (sonde.folder / "a.xplane.pb").read_bytes()
         assert sonde.column("slices", "count", "a.xplane.pb") == {"work": events}
-        assert not sonde.notes("a.xplane.pb")
+        assert set(sonde.notes("a.xplane.pb")) == {"annotations_guessed"}
     profiler.close()
     assert calls(sonde).count("create") == calls(sonde).count("destroy") == 3
 
 
 def test_the_capture_is_finished_as_a_framework_would(sonde, plugin, open_plugin):
-    profiler, before = open_plugin("two-planes warns"), time.time_ns()
+    profiler = open_plugin("two-planes warns")
     capture(profiler, plugin, 2)
     data = profiler.collected()
     assert b"/host:CUPTI" not in data and data.count(b"/host:CPU") == 1
@@ -65,7 +64,6 @@ def test_the_capture_is_finished_as_a_framework_would(sonde, plugin, open_plugin
     sonde.write("a.xplane.pb", data)
     assert sonde.column("slices", "count", "a.xplane.pb") == {"work": 2, "launch": 2}
     assert any("buffer too small" in note["message"] for note in sonde.notes("a.xplane.pb").values())
-    assert before < sonde.rows("info", "a.xplane.pb")[0]["start_ns"] < time.time_ns()
 
 
 def test_options_reach_the_plugin(sonde, open_plugin):

@@ -22,7 +22,7 @@ def network():
 
 def assert_jax_agrees(sonde, file):
     info, = sonde.rows("info", file)
-    assert info["slices"] + info["instants"] == int(output_of(os.environ["JAX_PYTHON"], "-c", COUNT_EVENTS, file)) > 100
+    assert info["slices"] == int(output_of(os.environ["JAX_PYTHON"], "-c", COUNT_EVENTS, file)) > 100
     assert any("Compile" in name for name in sonde.column("slices", "count", file))
 
 

@@ -55,7 +55,8 @@ static void perform(const char *step) {
   if (!strcmp(step, "fail")) exit(7);
   if (!strcmp(step, "_exit")) _exit(0);
   if (!strcmp(step, "kill")) raise(SIGKILL);
-  if (!strcmp(step, "exit-from-thread") && !pthread_create(&thread, NULL, exit_from_thread, NULL)) pthread_join(thread, NULL);
+  if (!strcmp(step, "exit-from-thread") && !pthread_create(&thread, NULL, exit_from_thread, NULL))
+    pthread_join(thread, NULL);
   fflush(stdout);
   while (!strcmp(step, "work-for-ever")) work();
 }

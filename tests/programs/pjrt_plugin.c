@@ -1,5 +1,6 @@
-// A PJRT plugin with a profiler and nothing else. It declares the ABI by itself, as words, so that a mistake in
-// Sonde's own declarations shows. $PLUGIN holds words that choose its behaviour, and its calls go to $PLUGIN_LOG.
+// A PJRT plugin with a profiler and nothing else. It declares the ABI by itself, as words, so that a mistake
+// in Sonde's own declarations shows. $PLUGIN holds words that choose its behaviour, and its calls go to
+// $PLUGIN_LOG.
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -159,7 +160,16 @@ static char *error_code(word *args) {
 
 const void *GetPjrtApi(void);
 const void *GetPjrtApi(void) {
-  static const word profiler[] = {80, 0, (word)error_destroy, (word)error_message, (word)error_code, (word)create, (word)destroy, (word)start, (word)stop, (word)collect};
+  static const word profiler[] = {80,
+                                  0,
+                                  (word)error_destroy,
+                                  (word)error_message,
+                                  (word)error_code,
+                                  (word)create,
+                                  (word)destroy,
+                                  (word)start,
+                                  (word)stop,
+                                  (word)collect};
   static word own_link[] = {32, 1, 0, (word)profiler}, other_link[] = {24, 4, 0}, api[] = {40, 0, 24, 0, 0};
   word skipped = has("old-chain") ? 1 : 0;
   other_link[2] = has("no-profiler") ? 0 : (word)(own_link + skipped);

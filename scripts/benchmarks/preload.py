@@ -1,0 +1,19 @@
+"""What preloading the probe costs a program that loads no plugin."""
+import sys
+from pathlib import Path
+
+from benchmarks.measure import Command, median_seconds, print_heading, print_row, verdict
+
+GOAL_SECONDS = 0.005
+PROGRAMS = {"true": ["true"], "Python with ctypes and ssl": [sys.executable, "-c", "import ctypes, ssl"]}
+
+
+def print_preload(sonde: str, runs: int, scratch: Path) -> None:
+    settings = [f"LD_PRELOAD={Path(sonde).resolve().with_name('libsonde-probe.so.1')}", f"SONDE_PJRT_FOLDER={scratch}"]
+    print_heading("Program", "Alone", "Added", "Goal of 5 ms")
+    for name, words in PROGRAMS.items():
+        alone, preloaded = median_seconds([Command(["env", *words]), Command(["env", *settings, *words])], 20 * runs)
+        if not (scratch / "present").exists():
+            sys.exit("bench: the probe was not loaded; run scripts/build")
+        added = preloaded - alone
+        print_row(name, f"{alone * 1000:.2f} ms", f"{added * 1000:.2f} ms", verdict(added < GOAL_SECONDS))
