@@ -8,12 +8,18 @@ import pytest
 sys.path.insert(0, str(Path(__file__).parent))
 
 from support.cli import Sonde  # noqa: E402
+from support.machine import require_perf  # noqa: E402
 
 
 @pytest.fixture
 def sonde(tmp_path):
     """Runs sonde in an empty folder of its own, which is also tmp_path."""
     return Sonde(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def real_perf():
+    require_perf()
 
 
 def pytest_sessionfinish(session):

@@ -14,7 +14,7 @@ command_launch() {
   mkdir -p "$work" && { [ -p "$work/gate" ] || mkfifo "$work/gate"; } && : >>"$work/1" && : >>"$work/2" || return
   # shellcheck disable=SC2016 # the inner shell expands these
   (journal_spawn "$run" "$work" "$patience" sh -c '
-    exec 3<>gate >>1 2>>2 && : >waiting && read -r _ <&3 && exec 3<&- && rm waiting && cd "$0" || exit 126
+    exec 3<>gate >>1 2>>2 && : >waiting && read -r _ <&3 && exec 3<&- && cd "$0" || exit 126
     [ -z "$1" ] || eval "export $1"
     shift
     exec "$@"' "$PWD" "$settings" "$@") || return

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from support.cli import PROGRAM
+from support.machine import require_namespaces
 from support.phone import AdbHost, wait_until
 
 
@@ -44,6 +45,7 @@ def with_perf(sonde, script):
 
 def in_private_mounts(sonde, setup, *wrapper):
     """The kernel's real settings stay as they are."""
+    require_namespaces()
     result = subprocess.run(["unshare", "--mount", "sh", "-c", f'{setup} && exec "$@"', "sh", *wrapper, PROGRAM,
                              "doctor"], cwd=sonde.folder, capture_output=True, text=True, check=True,
                             env={**os.environ, "SONDE_RUN_ROOT": str(sonde.folder)})

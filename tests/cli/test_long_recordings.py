@@ -9,6 +9,7 @@ import pytest
 
 from support.cli import PROGRAM
 
+pytestmark = pytest.mark.usefixtures("real_perf")
 BUSY = ["sh", "-c", "while :; do :; done"]
 
 

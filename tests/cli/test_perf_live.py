@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 from support.programs import compile_program, output_of
 
+pytestmark = pytest.mark.usefixtures("real_perf")
 UNKNOWN = "[unknown]"
 MMAP, COMM, FORK, MMAP2 = 1, 3, 7, 10
 RECORD = ["perf", "record", "--no-bpf-event", "-e", "cpu-clock", "-F", "997"]

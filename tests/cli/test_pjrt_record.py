@@ -122,7 +122,7 @@ def test_a_bad_option_is_refused(sonde, option):
     assert "--pjrt-option" in record(sonde, "--pjrt-option", option, "true", status=2).stderr
 
 
-def test_samples_and_events_share_a_clock_and_a_window(sonde, host):
+def test_samples_and_events_share_a_clock_and_a_window(sonde, host, real_perf):
     steps = ["load", *["work"] * 10, *["sleep"] * 3, *["work"] * 20, "sleep"]
     record(sonde, "--with", "perf", "--delay", "2s", "-e", "cpu-clock", host, *steps)
     trace = json.loads(sonde.run("convert", "run", "--format", "json", "-o", "-").stdout)

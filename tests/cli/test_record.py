@@ -13,6 +13,7 @@ import pytest
 
 from support.cli import PROGRAM, ROOT
 
+pytestmark = pytest.mark.usefixtures("real_perf")
 SPIN = r"""
 #include <stdio.h>
 #include <stdlib.h>

@@ -11,6 +11,7 @@ import subprocess
 import uuid
 from pathlib import Path
 
+from support.machine import require_namespaces
 from support.perf_data import Recording
 from support.phone import AdbHost, wait_until
 from support.sshd import Network, Sshd, children_of
@@ -92,13 +93,14 @@ class QuickDevice(Device):
         self.resources.callback(self.power_off)
 
     def power_on(self, identity):
+        require_namespaces()
         self.boots += 1
         for name, text in ("boots", self.boots), ("boot_id", uuid.uuid4()), ("identity", identity):
             (self.folder / name).write_text(f"{text}\n")
         self.machine = subprocess.Popen(
             ["unshare", "--pid", "--uts", "--mount-proc", "--fork", "--kill-child", "sh", "-c", self.INIT],
             cwd=self.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
-        assert self.machine.stdout.readline() == b"up\n", "cannot make namespaces; run the tests as root"
+        assert self.machine.stdout.readline() == b"up\n"
         self.init, = children_of(self.machine.pid)
 
     def power_off(self):

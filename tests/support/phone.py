@@ -17,6 +17,8 @@ import time
 import uuid
 from pathlib import Path
 
+from support.machine import require_namespaces
+
 PARTS = Path(__file__).resolve().parents[1] / "phone"
 SHELL_UID = 2000
 CLONE_NEWNET = 0x40000000
@@ -48,6 +50,7 @@ class AdbHost:
     """`network` is the path of a private network namespace to share, in place of a new one."""
 
     def __init__(self, folder, network=None):
+        require_namespaces()
         self.folder, self.phones = Path(folder), []
         self.folder.mkdir(parents=True, exist_ok=True)
         # Everything here ends when its input does, so that even a killed test leaves nothing behind.
@@ -57,7 +60,7 @@ class AdbHost:
              "ip link set lo up && echo up && { adb server nodaemon >server.log 2>&1 & read -r _; }"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=self.environment, cwd=self.folder,
             start_new_session=True)
-        assert self.server.stdout.readline() == b"up\n", "cannot make a network namespace; run the tests as root"
+        assert self.server.stdout.readline() == b"up\n"
         self.network = f"/proc/{self.server.pid}/ns/net"
         assert os.readlink(self.network) != os.readlink("/proc/self/ns/net")
         # A client that finds no server would start one of its own.

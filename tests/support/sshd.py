@@ -15,6 +15,8 @@ import time
 import uuid
 from pathlib import Path
 
+from support.machine import require_namespaces
+
 CLONE_NEWNET = 0x40000000
 USERS = """root:x:0:0::/run/home:/bin/sh
 guest:x:4242:4242::/run/home:/bin/sh
@@ -53,13 +55,14 @@ def children_of(pid):
 
 def call_libc(name, *arguments):
     if getattr(ctypes.CDLL(None, use_errno=True), name)(*arguments) != 0:
-        raise OSError(ctypes.get_errno(), f"{name}: {os.strerror(ctypes.get_errno())}; these tests need root")
+        raise OSError(ctypes.get_errno(), f"{name}: {os.strerror(ctypes.get_errno())}")
 
 
 class Network:
     """A network namespace with nothing but loopback."""
 
     def __enter__(self):
+        require_namespaces()
         self.outside = os.open("/proc/thread-self/ns/net", os.O_RDONLY)
         call_libc("unshare", CLONE_NEWNET)
         subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
