@@ -31,7 +31,8 @@ ensure_packages() {
     as_root=(sudo)
   fi
   say "Installing ${missing[*]}"
-  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  # CI runs two scripts at once, and apt does not wait for every one of its locks.
+  local apt=(flock /var/lib/apt "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
   "${apt[@]}" update || say "The package lists could not be refreshed; trying those already here."
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null ||
     die "could not install ${missing[*]}"

@@ -88,7 +88,7 @@ def test_every_fault_at_every_step(scenario):
 
 
 @pytest.mark.parametrize("kind, scenario, steps", [
-    (SshDevice, WITH_BOTH, ["perf_start 1", "rm 1", "perf_stop 1"]),
+    (SshDevice, WITH_BOTH, ["perf_start 1", "rm 1", "perf_control 1"]),
     (AdbDevice, WITH_COMMAND, ["simpleperf_start 2", "command_release 1", "journal_undo 1"]),
 ], ids=["ssh", "adb"])
 def test_every_fault_with_the_real_clients(kind, scenario, steps):

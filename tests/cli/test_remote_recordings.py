@@ -46,7 +46,7 @@ def test_a_link_that_is_cut_for_several_chunks_costs_no_sample(sonde, device):
         device.restore_link()
         device.shell("mkfifo /run/fifo; mv /run/fifo /run/enough")
         made = int(device.shell("cat /run/enough"))
-    assert sonde.column("hot", "samples", "run", "--top", "0")["touch"] == made > 100
+    assert sonde.column("hot", "self_samples", "run", "--top", "0")["touch"] == made > 100
     assert len(chunks(sonde)) >= 5 and device.connections() == 2
 
 

@@ -209,7 +209,7 @@ def test_a_damaged_ledger_entry_does_not_keep_the_device_from_being_restored(rig
     check_all_is_well(rig, *rig.folder.glob("restored-*"))
 
 
-@pytest.mark.parametrize("step", ["piece_send 1", "rm 1", "perf_stop 1"])
+@pytest.mark.parametrize("step", ["piece_send 1", "rm 1", "perf_control 1"])
 def test_a_full_capture_disk_keeps_the_data(rig, step):
     (rig.folder / "disk").mkdir()
     holder = subprocess.Popen(["unshare", "--mount", "sh", "-c", "mount -t tmpfs -o size=1m tmpfs disk && echo && cat"],

@@ -33,7 +33,7 @@ class Steps:
     """Gives requests names that are the same in every run, however often it polls.
 
     The second `rm` is "rm 2". All polls of a kind between two other requests are one step, such as
-    "perf_state after perf_stop 1".
+    "perf_state after perf_control 1".
     """
 
     def __init__(self):
