@@ -83,7 +83,8 @@ def test_a_failing_call_gives_the_plugins_words(sonde, plugin, open_plugin, call
     profiler = open_plugin(f"fail-{call}")
     steps = profiler.start, profiler.stop, lambda: profiler.dump(bytes(sonde.folder / "a"))
     assert next(status for status in (step() for step in steps) if status) == probe.PLUGIN_FAILED
-    assert re.fullmatch(f"the plugin's {call}\\w* failed with code 13: the device is on fire", profiler.error().decode())
+    said = profiler.error().decode()
+    assert re.fullmatch(f"the plugin's {call}\\w* failed with code 13: the device is on fire", said)
     profiler.close()
     assert calls(sonde).count("error_destroy") == 1 and calls(sonde).count("destroy") == (call != "create")
 

@@ -65,7 +65,9 @@ def test_a_device_that_fails_does_not_spoil_the_others(sonde, network, device):
         off.cut_link()
         config = sonde.write("config", "".join(each.config.read_text() for each in (device, second, off)))
         result = sonde.run("record", "--ssh-config", config, "--on", "ssh://dut", "--on", "ssh://off", "--on",
-                           "ssh://second", "--on", "local", "--duration", "1s", "-F", "500", "-o", "run", *BUSY, status=125)
+                           "ssh://second", "--on", "local", "--duration", "1s", "-F", "500", "-o", "run", *BUSY,
+                           status=125)
         wait_until(lambda: not device.leftovers() and not second.leftovers(), "the devices to be clean")
     assert "ssh://off" in result.stderr
-    assert {row["input"].split("/")[1] for row in sonde.rows("info", "run") if row["samples"]} == {"dut", "second", "local"}
+    recorded = {row["input"].split("/")[1] for row in sonde.rows("info", "run") if row["samples"]}
+    assert recorded == {"dut", "second", "local"}

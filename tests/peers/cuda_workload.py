@@ -17,7 +17,8 @@ LIMITS = dict(threads_per_block_limit=1024, threads_per_warp=32, shared_memory_p
               core_count=100, fpus_per_core=128, block_dim_limit_x=2**31 - 1, block_dim_limit_y=65535,
               block_dim_limit_z=65535, memory_bandwidth=10**12, l2_cache_size=32 << 20, clock_rate_ghz=1.5,
               device_memory_size=40 << 30, registers_per_core_limit=65536, registers_per_block_limit=65536)
-GPU = ("platform_name: 'CUDA' device_description_str: 'imagined' gpu_device_info { cuda_compute_capability { major: 9 } "
+GPU = ("platform_name: 'CUDA' device_description_str: 'imagined' gpu_device_info { "
+       + "cuda_compute_capability { major: 9 } "
        + " ".join(f"{name}: {value}" for name, value in LIMITS.items()) + " }")
 IDENTITY = "module @same { func.func @main(%a: tensor<8xi32>) -> tensor<8xi32> { return %a : tensor<8xi32> } }"
 ONE_REPLICA = "\x1a\x04\x20\x01\x28\x01"
