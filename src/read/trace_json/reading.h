@@ -81,12 +81,12 @@ static inline string_id batch_text(struct json_batch *batch, struct span text) {
 }
 
 // events.c: the functions of a `struct json_blocks`
-void events_begin(void *reading, void *batch);
-void events_parse(void *reading, void *batch, struct json *json);
-void events_release(void *batch);
+void events_begin(void *reading, void *opaque);
+void events_parse(void *reading, void *opaque, struct json *json);
+void events_release(void *opaque);
 
 // commit.c
-void events_commit(void *reading, void *batch);
+void events_commit(void *context, void *opaque);
 uint32_t reading_process(struct reading *reading, string_id label);
 
 // slices.c: adds the current event as a slice that has its times, flags and place. Returns the place's new
