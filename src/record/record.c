@@ -42,7 +42,9 @@ static void start_targets(struct recording *recording) {
     target->place = NONE;
     if (task_start(&target->thread, target_run, target)) continue;
     error_set(&target->failure, "cannot start a thread");
-    target->failed = target->arrived = target->finished = true;
+    target->failed = true;
+    target->arrived = true;
+    target->finished = true;
   }
 }
 

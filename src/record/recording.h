@@ -41,7 +41,7 @@ struct recording {
 };
 
 // target.c: the life of one target.
-void *target_run(void *target);
+void *target_run(void *context);
 void target_fail(struct target *target, const struct error *error);
 
 // entries.c: a target's part of the manifest.

@@ -276,7 +276,8 @@ static bool begin(struct target *target, struct error *error) {
     target_enter(target);
     ok = set_up(target, error);
   }
-  target->began = target->ready = ok;
+  target->began = ok;
+  target->ready = ok;
   target->arrived = true;
   while (ok && !recording->released) time_sleep(MILLISECOND);
   ok = ok && (!interrupt_arrived() || FAIL(error, "interrupted before the recording began"));
