@@ -39,10 +39,11 @@ struct group {
 struct track {
   uint32_t group;
   string_id name;
-  int64_t tid;   // or UNKNOWN
-  int64_t order; // within the group
-  bool derived;  // it repeats time that other tracks hold, so nothing on it is work
-  bool programs; // its slices are the program runs that enclose the work on its group's other tracks
+  int64_t tid;    // or UNKNOWN
+  int64_t order;  // within the group
+  string_id unit; // for a core of a device, its kind, such as cube. Idle cores have tracks too, when known
+  bool derived;   // it repeats time that other tracks hold, so nothing on it is work
+  bool programs;  // its slices are the program runs that enclose the work on its group's other tracks
   bool hidden;
   uint32_t first, count; // its slices, in the trace's `order`
 };
@@ -85,6 +86,12 @@ struct allocation {
   bool release;
 };
 
+// One launch of a device's program, as the device itself times it.
+struct round {
+  int64_t number, start;
+  int64_t setup, work, teardown; // the lengths before its first work, from that to its last, and after
+};
+
 // From the first time of anything to the last.
 struct extent {
   int64_t start, end;
@@ -117,6 +124,7 @@ struct trace {
   ARRAY(struct argument) arguments;
   ARRAY(struct facts) facts; // in order of slice
   ARRAY(struct aggregate) aggregates;
+  ARRAY(struct round) rounds;
   struct pending pending;
 
   // Made by trace_finish

@@ -22,7 +22,9 @@ struct read_options {
   unsigned needs; // enum need
   unsigned threads;
   const char *symfs, *kallsyms;
-  const char *step_name; // a glob for the slices that are steps, or NULL
+  const char *step_name;            // a glob for the slices that are steps, or NULL
+  int64_t tick_rate;                // of a device's counter, per second; 0 when the user gave none
+  int64_t cube_cores, vector_cores; // likewise
   struct progress *progress;
 };
 
