@@ -38,6 +38,7 @@ struct pypto_program {
   ARRAY(struct pypto_operand) operands;
   struct keys hashes, call_keys; // (hash, 0) for function_by_hash; (function, opmagic) for `calls`
   u32_array function_by_hash;
+  ARRAY(struct key) edges; // from task to task: an old static program holds its own graph
 };
 
 // Errors give the cause alone. The result must be freed whatever is returned. A zeroed program is empty.

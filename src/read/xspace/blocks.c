@@ -86,7 +86,7 @@ static uint32_t track_for(struct reading *reading, const struct line *line, stri
   uint32_t group = group_for(reading, line->plane);
   uint32_t id = keys_add(&reading->tracks, group, (uint64_t)line->id);
   if (id == trace->tracks.count)
-    trace_add_track(trace, (struct track){group, name, line->id, order_of(line, id), line->derived,
+    trace_add_track(trace, (struct track){group, name, line->id, order_of(line, id), .derived = line->derived,
                                           .programs = line->type == LINE_PROGRAMS});
   if (!trace->tracks.items[id].name) trace->tracks.items[id].name = name;
   return id;
