@@ -184,15 +184,18 @@ static bool read_lanes(struct json *json, struct pypto_machine *machine, note_li
   return FAIL_FIX(error, "copy it again once the program has ended, or record it again");
 }
 
-bool pypto_machine_read(struct stream *stream, struct pypto_machine *machine, note_list *notes,
-                        struct error *error) {
-  AUTO_BUFFER text = {0};
-  if (!read_all(stream, &text, error)) return false;
-  struct json json = json_open(&text);
+bool pypto_machine_parse(buffer *text, struct pypto_machine *machine, note_list *notes, struct error *error) {
+  struct json json = json_open(text);
   bool done = read_lanes(&json, machine, notes, error);
   json_close(&json);
   ARRAY_EACH (lane, machine->lanes) order_lane(machine, lane);
   return done;
+}
+
+bool pypto_machine_read(struct stream *stream, struct pypto_machine *machine, note_list *notes,
+                        struct error *error) {
+  AUTO_BUFFER text = {0};
+  return read_all(stream, &text, error) && pypto_machine_parse(&text, machine, notes, error);
 }
 
 void pypto_machine_free(struct pypto_machine *machine) {

@@ -37,6 +37,8 @@ bool pypto_machine_recognises(struct span head);
 // result must be freed whatever is returned, and holds the lanes before the fault.
 bool pypto_machine_read(struct stream *stream, struct pypto_machine *machine, note_list *notes,
                         struct error *error);
+// The same for a file in memory.
+bool pypto_machine_parse(buffer *text, struct pypto_machine *machine, note_list *notes, struct error *error);
 void pypto_machine_free(struct pypto_machine *machine);
 
 // Idle cores included.

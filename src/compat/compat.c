@@ -1,0 +1,17 @@
+#include "compat/compat.h"
+
+#include <string.h>
+
+#include "base/error.h"
+
+const struct compat_tool compat_tools[] = {
+    {"machine-perf-trace", "PyPTO's machine_perf_trace.py: the phases of each launch", machine_perf_trace},
+};
+
+const size_t compat_tool_count = COUNT_OF(compat_tools);
+
+const struct compat_tool *compat_tool_named(const char *name) {
+  for (size_t i = 0; i < compat_tool_count; i++)
+    if (strcmp(compat_tools[i].name, name) == 0) return &compat_tools[i];
+  return NULL;
+}
