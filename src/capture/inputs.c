@@ -16,6 +16,7 @@ struct place {
   const struct captured *captured;
   const char *symbols;
   note_list *notes; // for the first input found
+  const char *root; // the path that the user gave, or where its archive is unpacked
 };
 
 static bool add_place(struct input_list *list, const struct place *place, struct error *error);
@@ -64,7 +65,7 @@ static bool add_archive(struct input_list *list, const struct place *place, stru
   NOTE_INFO(place->notes, "archive_links_skipped", (int64_t)unpacked.skipped,
             "links and special files in %s were skipped", place->name);
   struct place inside = *place;
-  inside.path = folder;
+  inside.path = inside.root = folder;
   return add_place(list, &inside, error);
 }
 
@@ -95,7 +96,7 @@ static bool add_stream(struct input_list *list, const struct place *place, struc
   }
   if (!reader) note_skipped(place, head);
   if (!reader || (list->forced && reader != list->forced)) return true;
-  if (!place->named && !list->forced && reader->is_derived && reader->is_derived(place->path)) {
+  if (!place->named && !list->forced && reader->is_derived && reader->is_derived(place->path, place->root)) {
     NOTE_INFO(place->notes, "derived_file_skipped", 1,
               "%s was skipped in favour of the raw file that it was made from", place->name);
     return true;
@@ -189,7 +190,8 @@ static size_t count_files(const struct input_list *list) {
 
 bool input_list_add(struct input_list *list, const char *path, struct error *error) {
   note_list notes = {0};
-  const struct place place = {path, strcmp(path, "-") == 0 ? "standard input" : path, true, .notes = &notes};
+  const struct place place = {path, strcmp(path, "-") == 0 ? "standard input" : path, true, .notes = &notes,
+                              .root = path};
   size_t inputs_before = list->inputs.count, files_before = count_files(list);
   bool ok = add_place(list, &place, error), repeated = false;
   ARRAY_EACH (note, notes) repeated |= strcmp(note->code, "input_repeated") == 0;

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/pipeline.h"
+#include "base/units.h"
 #include "cli/command.h"
 #include "cli/messages.h"
 #include "cli/progress_bar.h"
@@ -12,6 +13,8 @@ static const struct option options[] = {
     {"input-format", 0, "FORMAT", "read inputs as this format, whatever they look like"},
     {"symfs", 0, "DIR", "look for binaries under this copy of the device's root"},
     {"kallsyms", 0, "FILE", "the device's /proc/kallsyms"},
+    {"tick-rate", 0, "RATE", "of an NPU's counter, such as 50MHz, where no file gives it"},
+    {"cores", 0, "CUBE[,VECTOR]", "how many cores an NPU has (default: twice as many vector as cube)"},
     {"threads", 0, "N", "use at most N threads (default: one for each processor allowed)"},
     {"strict", 0, NULL, "exit with status 1 on any warning"},
 };
@@ -56,6 +59,29 @@ static bool choose_reader(const char *name, const struct reader **reader, struct
   return false;
 }
 
+static bool take_tick_rate(const char *given, int64_t *rate, struct error *error) {
+  static const char *const units[] = {"Hz", "kHz", "MHz", "GHz"};
+  size_t size = given ? strspn(given, "0123456789.") : 0;
+  for (size_t i = 0; given && i < COUNT_OF(units); i++)
+    if (strcasecmp(given + size, units[i]) == 0 &&
+        decimal_parse((struct span){given, size}, 3 * (int)i, rate) && *rate > 0)
+      return true;
+  return !given || FAIL(error, "--tick-rate takes a rate with its unit, such as 50MHz, not '%s'", given);
+}
+
+static bool take_cores(const char *given, struct read_options *read, struct error *error) {
+  enum { CORE_LIMIT = 100000 };
+  if (!given) return true;
+  struct span vector = span_of(given), cube = span_take_until(&vector, ',');
+  bool ok = span_to_int(cube, &read->cube_cores) && read->cube_cores > 0 && read->cube_cores <= CORE_LIMIT;
+  if (ok) read->vector_cores = 2 * read->cube_cores;
+  if (ok && strchr(given, ','))
+    ok = span_to_int(vector, &read->vector_cores) && read->vector_cores >= 0 &&
+         read->vector_cores <= CORE_LIMIT;
+  return ok ||
+         FAIL(error, "--cores takes the numbers of cube and vector cores, such as 24,48, not '%s'", given);
+}
+
 static bool take_options(struct loading *loading, const struct arguments *arguments, struct error *error) {
   int64_t threads = threads_available();
   if (!arguments_int(arguments, "threads", 1, INT64_MAX, &threads, error) ||
@@ -65,7 +91,10 @@ static bool take_options(struct loading *loading, const struct arguments *argume
                                            .symfs = arguments_value(arguments, "symfs"),
                                            .kallsyms = arguments_value(arguments, "kallsyms")};
   loading->options.step_name = arguments_value(arguments, "step-name");
-  if (!take_selection(&loading->selection, arguments, error)) return false;
+  if (!take_selection(&loading->selection, arguments, error) ||
+      !take_tick_rate(arguments_value(arguments, "tick-rate"), &loading->options.tick_rate, error) ||
+      !take_cores(arguments_value(arguments, "cores"), &loading->options, error))
+    return false;
   loading->strict = arguments_value(arguments, "strict");
   if (arguments->operands.count) return true;
   error_set(error, "no input was given");

@@ -149,6 +149,14 @@ static void assign_by_run(struct trace *trace, const u32_array *runs) {
   keys_free(&marked);
 }
 
+// Where the marks are the work itself, as for batches of tasks, steps may overlap in time.
+static void assign_by_mark(struct trace *trace) {
+  AUTO_FREE uint32_t *steps = NEW(uint32_t, trace->slices.count);
+  memset(steps, 0xFF, trace->slices.count * sizeof *steps);
+  ARRAY_EACH (mark, trace->pending.steps) steps[mark->slice] = (uint32_t)mark->number;
+  ARRAY_EACH (work, trace->work) work->step = steps[work->facts.slice];
+}
+
 void finish_steps(struct trace *trace, const char *step_name, const u32_array *runs) {
   if (step_name) mark_by_name(trace, step_name);
   bool marked = step_name || trace->pending.steps.count;
@@ -157,6 +165,9 @@ void finish_steps(struct trace *trace, const char *step_name, const u32_array *r
   make_steps(trace);
   if (device_runs)
     assign_by_run(trace, runs);
+  else if (trace->steps.count && !step_name &&
+           trace_is_work(trace, &trace->slices.items[trace->pending.steps.items[0].slice]))
+    assign_by_mark(trace);
   else if (trace->steps.count)
     assign_by_time(trace, host_runs);
 }

@@ -39,8 +39,9 @@ struct reader {
   // Optional. For a file that is only a piece of an input, the path that all its pieces share; otherwise
   // NULL. The caller frees it.
   char *(*whole_of)(const char *path, struct span head);
-  // Optional. Whether a file in a folder was derived from another beside it, and so would count twice.
-  bool (*is_derived)(const char *path);
+  // Optional. Whether a file in a folder was derived from another, and so would count twice. `root` is the
+  // folder that the user named.
+  bool (*is_derived)(const char *path, const char *root);
   // Fills the trace with all that can be read, and notes the rest. Fails only when nothing useful can be.
   // Errors give the cause; the caller names the input.
   bool (*read)(struct input *input, const struct read_options *options, struct trace *trace,

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/files.h"
+#include "read/pypto/pypto.h"
 #include "read/trace_json/reading.h"
 #include "wire/json_blocks.h"
 
@@ -23,7 +24,7 @@ static bool recognises(struct span head) {
 }
 
 // JAX writes HOST.trace.json.gz and perfetto_trace.json.gz from HOST.xplane.pb, and drops events as it does.
-static bool is_derived(const char *path) {
+static bool is_derived(const char *path, const char *root) {
   struct span name = span_of(path_name(path));
   AUTO_FREE char *folder = path_folder(path);
   text_list names = {0};
@@ -34,7 +35,7 @@ static bool is_derived(const char *path) {
   if (of_any_host && folder_list(folder, &names, &ignored))
     ARRAY_EACH (other, names) derived |= span_ends_with(span_of(*other), ".xplane.pb");
   text_list_free(&names);
-  return derived || (raw && path_is_file(raw));
+  return derived || pypto_made_trace(path, root) || (raw && path_is_file(raw));
 }
 
 // The top-level members that matter. The texts are in the head or the tail.
