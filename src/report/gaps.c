@@ -4,11 +4,12 @@
 #include "report/activity.h"
 #include "report/report.h"
 
-enum { BY_DEVICE, BY_TRACK, BY_HOST_SLICE };
+enum { BY_DEVICE, BY_TRACK, BY_HOST_SLICE, BY_UNIT };
 enum { INPUT, DEVICE, NAME, CAUSE, COUNT, TOTAL_NS };
 
-enum cause { HOST_WAIT, KERNEL_WAIT, OTHER, BEFORE_FIRST, AFTER_LAST };
-static const char *const cause_names[] = {"host_wait", "kernel_wait", "other", "before_first", "after_last"};
+enum cause { HOST_WAIT, KERNEL_WAIT, OTHER, BEFORE_FIRST, AFTER_LAST, DEPENDENCY, SCHEDULER };
+static const char *const cause_names[] = {"host_wait",  "kernel_wait", "other",    "before_first",
+                                          "after_last", "dependency",  "scheduler"};
 
 // Shorter gaps are the usual cost of starting one kernel after another.
 #define KERNEL_WAIT_LIMIT (30 * MICROSECOND)
@@ -17,6 +18,7 @@ struct gap {
   const struct device_activity *device;
   int64_t start, end;
   enum cause cause;
+  int64_t ready; // where the cause is SCHEDULER: until then it is DEPENDENCY
 };
 
 struct sum {
@@ -38,6 +40,8 @@ struct searching {
   ARRAY(struct sum) sums;
   struct cursor *cursors; // by track
   string_id *shown_names; // by slice: its own, or that of the nearest shown slice around it
+  bool *has_graph;        // by device
+  int64_t *ready;         // by slice: when its last predecessor ended. NULL without a task graph
 };
 
 static void add_piece(struct searching *searching, const struct gap *gap, string_id name, int64_t length) {
@@ -50,17 +54,44 @@ static void add_piece(struct searching *searching, const struct gap *gap, string
   sum->last_start = gap->start;
 }
 
-static void add_gap(struct searching *searching, struct gap gap, string_id name) {
-  add_piece(searching, &gap, name, gap.end - gap.start);
+// Counts the part of the gap from `start` to `end`.
+static void add_stretch(struct searching *searching, struct gap gap, string_id name, int64_t start,
+                        int64_t end) {
+  if (gap.cause == SCHEDULER && gap.ready > start) {
+    int64_t ready = MIN(gap.ready, end);
+    add_piece(searching, &(struct gap){gap.device, gap.start, gap.end, DEPENDENCY}, name, ready - start);
+    start = ready;
+  }
+  add_piece(searching, &gap, name, end - start);
 }
 
-static struct gap gap_before(const struct trace *trace, const struct device_activity *device, int64_t start,
-                             size_t next) {
-  const struct work *work = &trace->work.items[next];
-  struct gap gap = {device, start, work_slice(trace, next)->start, HOST_WAIT};
-  if (work->launch == NONE || work->launch_start <= start)
-    gap.cause = gap.end - gap.start < KERNEL_WAIT_LIMIT ? KERNEL_WAIT : OTHER;
-  return gap;
+static void add_gap(struct searching *searching, struct gap gap, string_id name) {
+  add_stretch(searching, gap, name, gap.start, gap.end);
+}
+
+static void find_ready_times(struct searching *searching) {
+  const struct trace *trace = searching->trace;
+  searching->has_graph = NEW(bool, searching->activity.devices.count);
+  ARRAY_EACH (flow, trace->flows) {
+    const struct slice *from = &trace->slices.items[flow->from], *to = &trace->slices.items[flow->to];
+    if (flow->kind != FLOW_DEPENDENCY || !trace_is_work(trace, from) || !trace_is_work(trace, to)) continue;
+    if (!searching->ready) {
+      searching->ready = NEW(int64_t, trace->slices.count);
+      for (size_t i = 0; i < trace->slices.count; i++) searching->ready[i] = INT64_MIN;
+    }
+    searching->ready[flow->to] = MAX(searching->ready[flow->to], slice_end(from));
+    searching->has_graph[searching->activity.device_of_group[trace->tracks.items[to->track].group]] = true;
+  }
+}
+
+static struct gap gap_before(const struct searching *searching, const struct device_activity *device,
+                             int64_t start, size_t next) {
+  const struct work *work = &searching->trace->work.items[next];
+  int64_t end = work_slice(searching->trace, next)->start;
+  if (work->launch != NONE && work->launch_start > start) return (struct gap){device, start, end, HOST_WAIT};
+  if (searching->ready && searching->has_graph[device - searching->activity.devices.items])
+    return (struct gap){device, start, end, SCHEDULER, searching->ready[work->facts.slice]};
+  return (struct gap){device, start, end, end - start < KERNEL_WAIT_LIMIT ? KERNEL_WAIT : OTHER};
 }
 
 static void advance(const struct trace *trace, const struct track *track, struct cursor *cursor,
@@ -96,7 +127,7 @@ static void divide_gap(struct searching *searching, struct gap gap, uint32_t thr
     if (cursor->next < track->first + track->count)
       until = MIN(until, trace->slices.items[trace->order.items[cursor->next]].start);
     bool named = !track->hidden && cursor->open != NONE;
-    add_piece(searching, &gap, named ? searching->shown_names[cursor->open] : 0, until - time);
+    add_stretch(searching, gap, named ? searching->shown_names[cursor->open] : 0, time, until);
   }
 }
 
@@ -106,7 +137,7 @@ static void search_device(struct searching *searching, const struct device_activ
   for (size_t i = 0; i < device->count; i++) {
     uint32_t work = searching->activity.by_start[device->first + i].row,
              launch = trace->work.items[work].launch;
-    struct gap gap = gap_before(trace, device, busy_until, work);
+    struct gap gap = gap_before(searching, device, busy_until, work);
     if (searching->cursors && launch != NONE)
       divide_gap(searching, gap, trace->slices.items[launch].track);
     else
@@ -116,15 +147,15 @@ static void search_device(struct searching *searching, const struct device_activ
 }
 
 // Takes the first row of a track's work, and returns the row after its last.
-static size_t search_track(struct searching *searching, size_t work) {
+static size_t search_track(struct searching *searching, size_t work, size_t key) {
   const struct trace *trace = searching->trace;
   uint32_t track = work_slice(trace, work)->track;
   const struct device_activity *device = activity_device(&searching->activity, trace, track);
-  string_id name = trace->tracks.items[track].name;
+  string_id name = key == BY_UNIT ? trace->tracks.items[track].unit : trace->tracks.items[track].name;
   int64_t busy_until = work_slice(trace, work)->start;
   add_gap(searching, (struct gap){device, device->span.start, busy_until, BEFORE_FIRST}, name);
   for (; work < trace->work.count && work_slice(trace, work)->track == track; work++) {
-    add_gap(searching, gap_before(trace, device, busy_until, work), name);
+    add_gap(searching, gap_before(searching, device, busy_until, work), name);
     busy_until = MAX(busy_until, slice_end(work_slice(trace, work)));
   }
   add_gap(searching, (struct gap){device, busy_until, device->span.end, AFTER_LAST}, name);
@@ -133,12 +164,13 @@ static size_t search_track(struct searching *searching, size_t work) {
 
 static void fold(struct partial *partial, const struct trace *trace, size_t key) {
   struct searching searching = {trace, activity_open(trace)};
+  find_ready_times(&searching);
   if (key == BY_HOST_SLICE) {
     searching.cursors = NEW(struct cursor, trace->tracks.count);
     searching.shown_names = find_shown_names(trace);
   }
-  if (key == BY_TRACK) {
-    for (size_t work = 0; work < trace->work.count;) work = search_track(&searching, work);
+  if (key == BY_TRACK || key == BY_UNIT) {
+    for (size_t work = 0; work < trace->work.count;) work = search_track(&searching, work, key);
   } else {
     activity_sort(&searching.activity, trace);
     ARRAY_EACH (device, searching.activity.devices) search_device(&searching, device);
@@ -153,6 +185,8 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
   activity_free(&searching.activity);
   keys_free(&searching.rows);
   ARRAY_FREE(searching.sums);
+  free(searching.has_graph);
+  free(searching.ready);
   free(searching.cursors);
   free(searching.shown_names);
 }
@@ -178,7 +212,7 @@ const struct report gaps_report = {
     .name = "gaps",
     .description = "why devices stood idle",
     .title = "Idle time",
-    .keys = {"device", "track", "host-slice"},
+    .keys = {"device", "track", "host-slice", "unit"},
     .needs = NEED_WORK,
     .shape = {{{KEY_TEXT, KEY_TEXT, KEY_TEXT, KEY_NUMBER, VALUE_SUM, VALUE_SUM}}},
     .fold = fold,

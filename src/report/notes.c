@@ -36,6 +36,7 @@ const struct report notes_report = {
     .title = "Notes",
     .needs = NEED_EVERYTHING,
     .shape = {{{KEY_TEXT, KEY_NUMBER, KEY_TEXT, VALUE_SUM, VALUE_TEXT}}},
+    .add_notes = critical_path_add_notes,
     .fold = fold,
     .finish = finish,
 };

@@ -2,9 +2,9 @@
 
 #include "base/threads.h"
 
-const struct report *const reports[] = {&info_report,   &notes_report,   &slices_report, &work_report,
-                                        &tracks_report, &devices_report, &gaps_report,   &steps_report,
-                                        &events_report, &hot_report};
+const struct report *const reports[] = {&info_report,   &notes_report,         &slices_report, &work_report,
+                                        &tracks_report, &devices_report,       &gaps_report,   &steps_report,
+                                        &rounds_report, &critical_path_report, &events_report, &hot_report};
 const size_t report_count = COUNT_OF(reports);
 
 const struct report *report_named(const char *name) {
@@ -51,9 +51,18 @@ static void fold_one(void *context, size_t index) {
     answer->report->fold(&answer->partial, folding->trace, answer->key);
 }
 
-void answers_fold(answer_list *answers, const struct trace *trace, unsigned threads) {
+static void add_notes(const answer_list *answers, struct trace *trace) {
+  ARRAY_EACH (answer, *answers) {
+    const struct answer *first = answers->items;
+    while (first->report->add_notes != answer->report->add_notes) first++;
+    if (first == answer && answer->report->add_notes) answer->report->add_notes(trace);
+  }
+}
+
+void answers_fold(answer_list *answers, struct trace *trace, unsigned threads) {
   enum { THREADS_ABOVE_ROWS = 50000 };
   bool large = trace->slices.count + trace->samples.count > THREADS_ABOVE_ROWS;
+  add_notes(answers, trace);
   threads_for_each(large ? threads : 1, answers->count, fold_one, &(struct folding){answers, trace});
 }
 

@@ -17,6 +17,8 @@ struct report {
   unsigned needs;                       // enum need
   unsigned key_needs[REPORT_KEY_LIMIT]; // what each key needs besides
   struct partial_shape shape;
+  // Optional: notes what `fold` will pass over. Reports that share one have it called once.
+  void (*add_notes)(struct trace *trace);
   // `key` is an index into `keys`.
   void (*fold)(struct partial *partial, const struct trace *trace, size_t key);
   // The table's texts stay in the partial.
@@ -24,9 +26,11 @@ struct report {
 };
 
 extern const struct report info_report, notes_report, slices_report, work_report, tracks_report,
-    devices_report, gaps_report, steps_report, events_report, hot_report;
+    devices_report, gaps_report, steps_report, rounds_report, critical_path_report, events_report, hot_report;
 extern const struct report *const reports[];
 extern const size_t report_count;
+
+void critical_path_add_notes(struct trace *trace);
 
 // NULL when there is none.
 const struct report *report_named(const char *name);
@@ -49,7 +53,7 @@ void answers_request(answer_list *answers, const struct report *report, size_t k
 // Asks for what `others` does, with empty partials.
 void answers_request_same(answer_list *answers, const answer_list *others);
 unsigned answers_needs(const answer_list *answers);
-void answers_fold(answer_list *answers, const struct trace *trace, unsigned threads);
+void answers_fold(answer_list *answers, struct trace *trace, unsigned threads);
 // Takes the partials of `later`, which holds the same requests, and leaves it empty.
 void answers_merge(answer_list *answers, answer_list *later);
 void answers_finish(answer_list *answers);

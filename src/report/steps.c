@@ -2,7 +2,7 @@
 #include "report/activity.h"
 #include "report/report.h"
 
-enum { INPUT, STEP, START_NS, DURATION_NS, DEVICE_DURATION_NS, BUSY_NS };
+enum { INPUT, STEP, START_NS, DURATION_NS, DEVICE_DURATION_NS, BUSY_NS, GAP_NS };
 
 // By step. The caller frees it.
 static struct coverage *cover_steps(const struct trace *trace) {
@@ -23,11 +23,15 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
   if (!trace->steps.count) return;
   AUTO_FREE struct coverage *covered = cover_steps(trace);
   int64_t input = fold_text(partial, trace, trace->name);
+  struct extent earlier = {0};
   for (size_t i = 0; i < trace->steps.count; i++) {
     const struct step *step = &trace->steps.items[i];
     if (step->hidden) continue;
+    struct extent work = covered[i].extent;
+    int64_t gap = earlier.known && work.known ? MAX(work.start, earlier.end) - earlier.end : UNKNOWN;
+    if (work.known) extent_cover(&earlier, work.start, work.end);
     TALLY_ADD(partial->tallies, input, step->number, step->start - trace->origin, step->duration,
-              extent_length(covered[i].extent), covered[i].length);
+              extent_length(work), covered[i].length, gap);
   }
 }
 
@@ -38,12 +42,14 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
                                           {"start_ns", COLUMN_TIME, "start"},
                                           {"duration_ns", COLUMN_TIME, "duration"},
                                           {"device_duration_ns", COLUMN_TIME, "on device"},
-                                          {"busy_ns", COLUMN_TIME, "busy"}};
+                                          {"busy_ns", COLUMN_TIME, "busy"},
+                                          {"gap_ns", COLUMN_TIME, "gap before"}};
   table_set_columns(table, columns, COUNT_OF(columns));
   for (size_t i = 0; i < partial->tallies->row_count; i++) {
     const int64_t *row = tally_row(partial->tallies, i);
     TABLE_ADD_ROW(table, partial_cell(partial, row[INPUT]), cell_int(row[STEP]), cell_int(row[START_NS]),
-                  cell_int(row[DURATION_NS]), cell_int(row[DEVICE_DURATION_NS]), cell_int(row[BUSY_NS]));
+                  cell_int(row[DURATION_NS]), cell_int(row[DEVICE_DURATION_NS]), cell_int(row[BUSY_NS]),
+                  cell_int(row[GAP_NS]));
   }
   table_sort(table, "step");
 }
@@ -53,7 +59,7 @@ const struct report steps_report = {
     .description = "each step, on the host and on the devices",
     .title = "Steps",
     .needs = NEED_WORK,
-    .shape = {{{KEY_TEXT, KEY_NUMBER, VALUE_MIN, VALUE_MAX, VALUE_MAX, VALUE_MAX}}},
+    .shape = {{{KEY_TEXT, KEY_NUMBER, VALUE_MIN, VALUE_MAX, VALUE_MAX, VALUE_MAX, VALUE_MAX}}},
     .fold = fold,
     .finish = finish,
 };

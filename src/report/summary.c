@@ -6,6 +6,14 @@
 // Where a device worked, that is the story, and the many host slices need not be added up.
 static bool has_no_work(const struct trace *trace) { return !trace->work.count; }
 
+static bool has_cores(const struct trace *trace) {
+  ARRAY_EACH (track, trace->tracks)
+    if (track->unit) return true;
+  return false;
+}
+
+static bool has_no_cores(const struct trace *trace) { return !has_cores(trace); }
+
 static const struct {
   const struct report *report;
   const char *key;
@@ -16,8 +24,10 @@ static const struct {
     [WORK_OPS] = {&work_report, "op"},
     [WORK_CATEGORIES] = {&work_report, "category"},
     [WORK_KERNELS] = {&work_report, "kernel"},
-    [GAPS] = {&gaps_report},
+    [GAPS] = {&gaps_report, NULL, has_no_cores},
+    [GAPS_UNITS] = {&gaps_report, "unit", has_cores},
     [STEPS] = {&steps_report},
+    [ROUNDS] = {&rounds_report},
     [SLICES] = {&slices_report, NULL, has_no_work},
     [EVENTS] = {&events_report},
     [HOT_FUNCTIONS] = {&hot_report, "function"},
@@ -116,5 +126,6 @@ void summary_compose(answer_list *answers, name_shortener *shorten, buffer *line
   answers->items[INFO].hidden = table_rows(&answers->items[INFO].table) == 1;
   add_headline(&answers->items[INFO].table, lines);
   compose_timeline(answers->items, shorten, lines);
+  compose_rounds(&answers->items[ROUNDS].table, lines);
   compose_samples(answers->items, lines);
 }

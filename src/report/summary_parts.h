@@ -11,7 +11,9 @@ enum {
   WORK_CATEGORIES,
   WORK_KERNELS,
   GAPS,
+  GAPS_UNITS,
   STEPS,
+  ROUNDS,
   SLICES,
   EVENTS,
   HOT_FUNCTIONS,
@@ -21,4 +23,7 @@ enum {
 };
 
 int64_t column_sum(const struct table *table, const char *column);
+bool has_only_cores(const struct table *devices);
+void compose_cores(struct answer *answers, name_shortener *shorten, buffer *lines);
+void compose_rounds(const struct table *rounds, buffer *lines);
 void compose_timeline(struct answer *answers, name_shortener *shorten, buffer *lines);

@@ -180,8 +180,6 @@ static void compose_work(const struct composing *composing) {
                                                : WORK_KERNELS;
   answers[WORK_OPS].hidden = leader != WORK_OPS;
   answers[WORK_CATEGORIES].hidden = leader != WORK_CATEGORIES;
-  answers[SLICES].hidden = true;
-  answers[INFO].hidden |= table_rows(&answers[DEVICES].table) >= table_rows(&answers[INFO].table);
   add_utilization(composing);
   add_leader(composing, leader);
   add_kinds_of_work(composing);
@@ -191,9 +189,15 @@ static void compose_work(const struct composing *composing) {
 void compose_timeline(struct answer *answers, name_shortener *shorten, buffer *lines) {
   const struct composing composing = {answers, shorten, lines};
   answers[GAPS].hidden = answers[STEPS].hidden = true;
-  if (table_rows(&answers[WORK_KERNELS].table))
-    compose_work(&composing);
-  else
+  if (table_rows(&answers[WORK_KERNELS].table)) {
+    answers[SLICES].hidden = true;
+    answers[INFO].hidden |= table_rows(&answers[DEVICES].table) >= table_rows(&answers[INFO].table);
+    if (has_only_cores(&answers[DEVICES].table))
+      compose_cores(answers, shorten, lines);
+    else
+      compose_work(&composing);
+  } else {
     add_longest_slice(&composing);
+  }
   add_steps(&composing);
 }

@@ -5,7 +5,16 @@ enum { BY_KERNEL, BY_OP, BY_CATEGORY, BY_SCOPE, BY_SOURCE, BY_SHAPE };
 enum { ROWS, KERNELS };
 // Flops and bytes each have the fields of an `effort`.
 enum { AMOUNT, TIMED_NS, RATED_NS, IDEAL_PS, EFFORT_FIELDS };
-enum { NAME, COUNT, TOTAL_NS, FLOPS, BYTES = FLOPS + EFFORT_FIELDS, IS_KERNEL = BYTES + EFFORT_FIELDS };
+enum {
+  NAME,
+  COUNT,
+  TOTAL_NS,
+  FLOPS,
+  BYTES = FLOPS + EFFORT_FIELDS,
+  IS_KERNEL = BYTES + EFFORT_FIELDS,
+  CORES,
+  WAVES
+};
 
 struct effort {
   int64_t amount; // or UNKNOWN
@@ -14,10 +23,17 @@ struct effort {
   double ideal;   // the seconds that this part would take at the peak
 };
 
+// How a kernel's runs were dealt out among cores.
+struct dealing {
+  uint32_t cores, waves; // the second is the most runs on one core
+  uint32_t track, runs;  // the core being counted
+};
+
 // The work with one key and one kernel name.
 struct sum {
   int64_t count, total;
   struct effort flops, bytes;
+  struct dealing dealing;
   enum slice_class class;
   string_id name, kernel;
 };
@@ -37,6 +53,14 @@ static void effort_add(struct effort *effort, int64_t amount, int64_t duration, 
   if (peak <= 0) return;
   effort->rated = saturating_add(effort->rated, duration);
   effort->ideal += (double)amount / (double)peak;
+}
+
+// Work comes track by track.
+static void deal(struct dealing *dealing, uint32_t track) {
+  if (!dealing->cores || dealing->track != track)
+    *dealing = (struct dealing){dealing->cores + 1, dealing->waves, track};
+  dealing->runs++;
+  dealing->waves = MAX(dealing->waves, dealing->runs);
 }
 
 static struct sum empty_sum(enum slice_class class, string_id name, string_id kernel) {
@@ -70,7 +94,8 @@ static void move_to_partial(struct partial *partial, const struct trace *trace, 
                                                   : fold_text(partial, trace, sum->name);
   TALLY_ADD(&partial->tallies[ROWS], text, sum->count, sum->total, sum->flops.amount, sum->flops.timed,
             sum->flops.rated, saturating_round(sum->flops.ideal * 1e12), sum->bytes.amount, sum->bytes.timed,
-            sum->bytes.rated, saturating_round(sum->bytes.ideal * 1e12), is_kernel);
+            sum->bytes.rated, saturating_round(sum->bytes.ideal * 1e12), is_kernel, sum->dealing.cores,
+            sum->dealing.waves);
   if (is_kernel && key != BY_KERNEL)
     TALLY_ADD(&partial->tallies[KERNELS], text, fold_text(partial, trace, sum->kernel));
 }
@@ -93,6 +118,7 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
     const struct group *group = trace_group_of(trace, slice->track);
     struct sum *sum = sum_for(&sums, key_of(&work->facts, slice->name, key), slice);
     sum->count++;
+    if (key == BY_KERNEL && trace->tracks.items[slice->track].unit) deal(&sum->dealing, slice->track);
     sum->total = saturating_add(sum->total, slice->duration);
     effort_add(&sum->flops, work->facts.flops, slice->duration, group->peak_flops);
     effort_add(&sum->bytes, work->facts.bytes, slice->duration, group->peak_bandwidth);
@@ -135,7 +161,9 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
                                    {"peak_flops_share", COLUMN_SHARE, "of peak"},
                                    {"bytes_per_s", COLUMN_BYTE_RATE, "bandwidth"},
                                    {"peak_bytes_share", COLUMN_SHARE, "of peak"},
-                                   {"kernels", COLUMN_COUNT, key == BY_KERNEL ? NULL : "kernels"}};
+                                   {"kernels", COLUMN_COUNT, key == BY_KERNEL ? NULL : "kernels"},
+                                   {"cores", COLUMN_COUNT, "cores"},
+                                   {"waves", COLUMN_COUNT, "waves"}};
   table_set_columns(table, columns, COUNT_OF(columns));
   const struct tally *rows = &partial->tallies[ROWS], *pairs = &partial->tallies[KERNELS];
   AUTO_FREE uint32_t *kernels = NEW(uint32_t, strings_count(&partial->strings));
@@ -148,7 +176,8 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
                   cell_ratio(row[TOTAL_NS], all), cell_int(row[FLOPS]), cell_int(row[BYTES]),
                   rate(row + FLOPS, row[TOTAL_NS]), share_of_peak(row + FLOPS, row[TOTAL_NS]),
                   rate(row + BYTES, row[TOTAL_NS]), share_of_peak(row + BYTES, row[TOTAL_NS]),
-                  cell_int(key == BY_KERNEL ? row[IS_KERNEL] : kernels[row[NAME]]));
+                  cell_int(key == BY_KERNEL ? row[IS_KERNEL] : kernels[row[NAME]]),
+                  cell_int(row[CORES] ? row[CORES] : UNKNOWN), cell_int(row[CORES] ? row[WAVES] : UNKNOWN));
   }
   table_sort(table, "-total_ns name");
 }
@@ -162,7 +191,7 @@ const struct report work_report = {
     .keys = {"kernel", "op", "category", "scope", "source", "shape"},
     .needs = NEED_WORK,
     .key_needs = {[BY_SOURCE] = NEED_ORIGINS, [BY_SHAPE] = NEED_ORIGINS},
-    .shape = {{{KEY_TEXT, VALUE_SUM, VALUE_SUM, EFFORT_ROLES, EFFORT_ROLES, VALUE_MAX},
+    .shape = {{{KEY_TEXT, VALUE_SUM, VALUE_SUM, EFFORT_ROLES, EFFORT_ROLES, VALUE_MAX, VALUE_MAX, VALUE_MAX},
                {KEY_TEXT, KEY_TEXT}}},
     .fold = fold,
     .finish = finish,
