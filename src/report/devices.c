@@ -67,6 +67,13 @@ static void add_work(struct dividing *dividing, const struct slice *slice) {
   if (slice->class != CLASS_MEMORY) coverage_add(&part->either, slice);
 }
 
+// A device's rows stay together, the kind that did most first.
+static int compare_parts(const void *first, const void *second) {
+  const struct part *a = first, *b = second;
+  if (a->device != b->device) return COMPARE(a->device, b->device);
+  return a->core_time != b->core_time ? COMPARE(b->core_time, a->core_time) : COMPARE(a->unit, b->unit);
+}
+
 static void fold_part(struct partial *partial, const struct trace *trace, const struct part *part) {
   int64_t compute = part->classes[CLASS_COMPUTE].length,
           communication = part->classes[CLASS_COMMUNICATION].length;
@@ -91,6 +98,7 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
   add_tracks(&dividing);
   for (size_t i = 0; i < trace->work.count; i++)
     add_work(&dividing, work_slice(trace, dividing.activity.by_start[i].row));
+  ARRAY_SORT(dividing.parts, compare_parts);
   ARRAY_EACH (part, dividing.parts) fold_part(partial, trace, part);
   activity_free(&dividing.activity);
   keys_free(&dividing.keys);
