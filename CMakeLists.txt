@@ -55,3 +55,5 @@ if(SONDE_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
 endif()
+
+include(cmake/install.cmake)

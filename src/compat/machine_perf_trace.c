@@ -151,7 +151,10 @@ static bool take_arguments(const struct action *action, char **words, struct job
 
 // NULL for bad arguments.
 static const struct action *choose_action(char **words, struct job *job) {
-  if (!words[0]) return &help;
+  if (!words[0]) {
+    error_set(&job->error, "machine-perf-trace needs an action");
+    return NULL;
+  }
   for (char **word = words; *word; word++)
     if (strcmp(*word, "-h") == 0 || strcmp(*word, "--help") == 0) return &help;
   for (const struct action *action = actions; action < actions + COUNT_OF(actions); action++)
