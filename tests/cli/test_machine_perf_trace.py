@@ -198,3 +198,17 @@ def test_compat_lists_its_tools_and_leaves_them_their_options(sonde):
     assert "gen_perfetto IN OUT" in run(sonde, "--help").stdout
     assert "did you mean 'machine-perf-trace'?" in sonde.run("compat", "machine_perf_trace", status=2).stderr
     assert "needs the name of a tool" in sonde.run("compat", status=2).stderr
+
+
+def test_reports_read_the_same_phases_and_rounds(sonde):
+    sonde.write("in.json", json.dumps([dict(reversed(each.items())) for each in LAUNCH]))
+    totals = sonde.column("slices", "total_ns", "in.json")
+    assert (totals["BEGIN"], totals["DEV_TASK_BUILD"], totals["DEV_TASK_ALL_LEAF_TASK_EXEC"]) == (0, 7000, 47000)
+    [row] = sonde.rows("rounds", "in.json")
+    assert (row["round"], row["setup_ns"], row["work_ns"], row["teardown_ns"]) == (4, 4000, 53000, 11000)
+
+
+def test_reports_drop_stamps_too_late_for_a_timeline(sonde):
+    sonde.write("in.json", json.dumps([lane("AICPU-CTRL", 0, f"BEGIN_0=10 INIT_0=30 EXIT_0={2 ** 62}")]))
+    assert sonde.column("slices", "total_ns", "in.json") == {"BEGIN": 0, "INIT": 2000}
+    assert sonde.notes("in.json")["pypto_stamp_out_of_range"]["count"] == 1
