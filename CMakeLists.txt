@@ -38,6 +38,8 @@ find_library(LIBIBERTY iberty REQUIRED)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER core_sources EXCLUDE REGEX "/src/(cli/main\\.c|probe/[^/]*)$")
+# Saved PyPTO buffers are read with the probe's own decoder.
+list(APPEND core_sources src/probe/bytes.c src/probe/pypto_decode.c src/probe/pypto_rounds.c src/probe/pypto_tasks.c)
 add_library(sonde_core STATIC ${core_sources})
 target_include_directories(sonde_core PUBLIC src)
 target_compile_definitions(sonde_core PUBLIC SONDE_VERSION="${PROJECT_VERSION}" SONDE_LIBRARIES_FROM_PROGRAM="../lib")

@@ -17,7 +17,7 @@ enum { LARGEST_STACK_COPY = 65528 }; // the kernel's limit
 static const struct option recording_options[] = {
     {"output", 'o', "DIR", "the capture folder, which must not exist (default: sonde-DATE-TIME)"},
 
-    {"with", 0, "SOURCE,...", "the profilers to drive: perf (default), pjrt"},
+    {"with", 0, "SOURCE,...", "the profilers to drive: perf (default), pjrt, pypto"},
     {"delay", 0, "T", "let COMMAND run this long before the recording begins"},
     {"duration", 0, "T", "end the recording after this long, such as 10s"},
     {"keep-running", 0, NULL, "leave COMMAND running when the recording ends before it"},

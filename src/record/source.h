@@ -53,7 +53,7 @@ struct source {
   bool (*fetch)(struct source_run *run, struct error *error);
 };
 
-extern const struct source perf_source, simpleperf_source, pjrt_source;
+extern const struct source perf_source, simpleperf_source, pjrt_source, pypto_source;
 // The first is the default.
 extern const struct source *const sources[];
 extern const size_t source_count;

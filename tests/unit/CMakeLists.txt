@@ -17,3 +17,7 @@ endforeach()
 # For the tests of the transports, in tests/cli.
 add_executable(drive_device drive_device.c)
 target_link_libraries(drive_device PRIVATE sonde_core)
+
+# For the tests of saved PyPTO buffers, likewise.
+add_executable(drive_pypto drive_pypto.c)
+target_link_libraries(drive_pypto PRIVATE sonde_core)
