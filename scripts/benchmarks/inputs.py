@@ -1,4 +1,6 @@
 """The user's own inputs, and generated ones."""
+import os
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,7 +34,14 @@ class Inputs:
 
     def plain(self, kind: str) -> Path:
         path = self.given(kind)
-        return self.through_gzip(path, "-d", f"{kind}-{path.stem}") if is_gzipped(path) else path
+        return self.through_gzip(path, "-d", f"{kind}-{path.stem}") if path.is_file() and is_gzipped(path) else path
+
+    def linked(self, kind: str) -> Path:
+        """A folder of links to the input's files, for a command that writes beside them."""
+        folder = self.scratch / f"{kind}-linked"
+        if not folder.exists():
+            shutil.copytree(self.given(kind), folder, copy_function=os.symlink)
+        return folder
 
     def gzipped(self, kind: str) -> Path:
         path = self.given(kind)

@@ -18,15 +18,18 @@ class Row:
     goal: float  # times faster than the peer
     goal_mib: Optional[float] = None  # for the generated input at scale 1; it grows with larger inputs
     goal_share: Optional[float] = None  # of the input's size, in memory
+    files: tuple[str, ...] = ()  # of an input that is a folder, to give in its place
 
     def __str__(self) -> str:
         return f"{self.kind}{'' if self.peer else ' gzipped'}, `{self.work}`"
 
     def path(self, inputs: Inputs) -> Path:
+        if self.files:
+            return inputs.linked(self.kind)
         return inputs.plain(self.kind) if self.peer else inputs.gzipped(self.kind)
 
     def command(self, sonde: str, path: Path) -> Command:
-        return Command([sonde, *self.work.split(), str(path)])
+        return Command([sonde, *self.work.split(), *(str(path / name) for name in self.files or ["."])])
 
 
 ROWS = [
@@ -37,12 +40,15 @@ ROWS = [
     Row("xspace", "report -r slices", peers.PROFILE_DATA, goal=10, goal_mib=100),
     Row("perf", "report -r hot", peers.PERF_REPORT, goal=3, goal_mib=60),
     Row("perf", "convert --format folded -o -", peers.PERF_SCRIPT, goal=30),
+    Row("pypto", "compat draw-swim-lane --label_type=1 --time_convert_denominator=1800", peers.SWIM_LANE, goal=50,
+        goal_mib=100, files=("tilefwk_L1_prof_data.json", "dyn_topo.txt", "program.json")),
+    Row("pypto", "report", peers.SWIM_LANE, goal=150),
 ]
-USUAL_MIB = {"xspace": 76, "perf": 100}  # the generated inputs at scale 1, rounded up
+USUAL_MIB = {"xspace": 76, "perf": 100, "pypto": 22}  # the generated inputs at scale 1, rounded up
 
 
 def memory_goal(row: Row, path: Path) -> Optional[float]:
-    mib = path.stat().st_size / 2**20
+    mib = sum((path / name).stat().st_size for name in row.files or ["."]) / 2**20
     if row.goal_mib:
         return row.goal_mib * max(1, mib / USUAL_MIB[row.kind])
     return row.goal_share and row.goal_share * mib

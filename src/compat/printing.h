@@ -1,0 +1,13 @@
+// What a stand-in for a Python script prints, and how it ends.
+#pragma once
+
+#include "base/span.h"
+#include "model/notes.h"
+
+// As Python ends on an exception, and on bad arguments.
+enum { COMPAT_FAILED = 1, COMPAT_USAGE = 2 };
+
+bool compat_print(struct span text, struct error *error);
+// These two go to standard error. The first returns `status`.
+int compat_print_error(int status, const struct error *error);
+void compat_print_warnings(const char *subject, const note_list *notes);
