@@ -10,7 +10,7 @@ from .shapes import SHAPES, Shape
 
 WORKS = [
     "report",
-    "report -r info,notes,slices,work,tracks,devices,gaps,steps,events,hot --format csv",
+    "report -r info,notes,slices,work,tracks,devices,gaps,steps,events,hot,critical-path,rounds --format csv",
     "report -r work --by scope",
     "report -r gaps --by host-slice --name k",
     "report --from 100us --track * --name * --min-duration 1ns",

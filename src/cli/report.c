@@ -140,7 +140,7 @@ int report_print_summary(const char *path) {
 static void add_help(buffer *help) {
   buffer_add_text(help, "\nReports:\n");
   for (size_t i = 0; i < report_count; i++) {
-    buffer_format(help, "  %-10s%s", reports[i]->name, reports[i]->description);
+    buffer_format(help, "  %-15s%s", reports[i]->name, reports[i]->description);
     for (size_t key = 0; key < REPORT_KEY_LIMIT && reports[i]->keys[key]; key++)
       buffer_format(help, "%s%s", key ? ", " : "; --by ", reports[i]->keys[key]);
     buffer_add_char(help, '\n');

@@ -33,7 +33,7 @@ static bool check(struct target *target, bool ok, const struct error *error) {
 static bool prepare_source(struct source_run *run, struct error *error) {
   if (!run->plan->delay || run->source->open_window) return run->source->prepare(run, error);
   error_set(error, "%s cannot wait for --delay", run->source->name);
-  return FAIL_FIX(error, "start the program first, and record it with --pid or --app");
+  return FAIL_FIX(error, "leave out --delay");
 }
 
 static bool launch_command(struct target *target, struct error *error) {

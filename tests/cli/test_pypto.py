@@ -54,7 +54,8 @@ def edges(sonde):
     all_events, ends = events(sonde), {}
     tasks = [event for event in all_events if event["ph"] == "X"]
     for point in (event for event in all_events if event["ph"] in "sf"):
-        owner, = (each for each in tasks if each["tid"] == point["tid"] and 0 <= point["ts"] - each["ts"] <= each["dur"])
+        owner, = (each for each in tasks
+                  if each["tid"] == point["tid"] and 0 <= point["ts"] - each["ts"] <= each["dur"])
         ends.setdefault(point["id"], {})[point["ph"]] = round(owner["ts"] * 1000)
     return sorted((pair["s"], pair["f"]) for pair in ends.values())
 
@@ -171,7 +172,8 @@ def test_a_swimlane_gives_the_rate_and_does_not_count_twice(sonde):
     swimlane = json.dumps({"traceEvents": [{"ph": "X", "name": "x", "pid": 1, "tid": 1, "ts": 7.0, "dur": 2.0}]})
     sonde.write("out/merged_swimlane.json", swimlane)
     sonde.write("out/kept/merged_swimlane.json", swimlane)
-    assert sonde.column("slices", "total_ns", "out") == {"leaf 0": 2000} and "tick_rate_guessed" not in sonde.notes("out")
+    assert sonde.column("slices", "total_ns", "out") == {"leaf 0": 2000}
+    assert "tick_rate_guessed" not in sonde.notes("out")
     assert sonde.column("slices", "total_ns", "out/kept") == {"x": 2000}
 
 
@@ -207,7 +209,8 @@ def test_each_rank_is_an_input_and_a_pipe_works(sonde):
 
 def test_losses_are_noted(sonde):
     full = [task(id, id, id + 1) for id in range(10000)]
-    write_tasks(sonde, (0, "AIC", *full), (1, "AIC", task(0, 5, 0), task(1, 9, 8), task(2, "soon", 3), task(3, 0, 2**80)))
+    write_tasks(sonde, (0, "AIC", *full),
+                (1, "AIC", task(0, 5, 0), task(1, 9, 8), task(2, "soon", 3), task(3, 0, 2**80)))
     counts = {code: note["count"] for code, note in sonde.notes("out", *RATE).items() if note["severity"] == "warning"}
     assert counts == {"task_limit_reached": 1, "task_unfinished": 1, "task_damaged": 3}
 

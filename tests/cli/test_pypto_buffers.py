@@ -177,3 +177,13 @@ def test_the_default_copy_is_the_runtimes_in_relaxed_mode(tmp_path):
     assert dumper.dump_tasks(tmp_path) == OK and written(dumper)[0]["tasks"] == [task(1, 2, 3)]
     assert list((ctypes.c_int * 4).in_dll(library, "copies_of_kind")) == [0, 1, 5, 0]
     assert ctypes.c_int.in_dll(library, "capture_mode").value == 0
+
+
+def test_buffers_reach_the_model_the_same_through_json_and_saved(device, sonde):
+    dumper, folder = Dumper(device), sonde.folder / "out"
+    folder.mkdir()
+    assert dumper.save_raw(sonde.folder / "raw") == dumper.dump_tasks(folder) == dumper.dump_rounds(folder, 1) == OK
+    for source in "raw", "out":
+        assert sonde.column("work", "total_ns", source) == {"leaf 3": 18 * 20, "leaf 4": 18 * 20, "leaf 0": 60 * 20}
+        assert sonde.column("devices", "units", source, key="unit") == {"cube": 1, "vector": 2, "aicpu": 1}
+        assert sonde.column("slices", "count", source).items() >= {"CV_SYNC_SET": 3, "CV_SYNC_WAIT": 2}.items()

@@ -3,6 +3,7 @@
 
 #include "base/numbers.h"
 #include "base/sort.h"
+#include "read/pypto/document.h"
 #include "wire/json.h"
 
 enum { READ_SIZE = 1 << 20 };
@@ -158,14 +159,6 @@ static void order_lane(const struct pypto_machine *machine, struct pypto_lane *l
   sort_stamps(lane, true);
 }
 
-static bool read_all(struct stream *stream, buffer *text, struct error *error) {
-  for (size_t wanted = READ_SIZE;; wanted += READ_SIZE) {
-    if (!stream_read(stream, text, READ_SIZE, error)) return false;
-    if (text->count < wanted) break;
-  }
-  return !stream_damage(stream) || FAIL(error, "%s", stream_damage(stream));
-}
-
 static bool read_lanes(struct json *json, struct pypto_machine *machine, note_list *notes,
                        struct error *error) {
   const char *start = json->at;
@@ -195,7 +188,7 @@ bool pypto_machine_parse(buffer *text, struct pypto_machine *machine, note_list 
 bool pypto_machine_read(struct stream *stream, struct pypto_machine *machine, note_list *notes,
                         struct error *error) {
   AUTO_BUFFER text = {0};
-  return read_all(stream, &text, error) && pypto_machine_parse(&text, machine, notes, error);
+  return document_read(stream, &text, error) && pypto_machine_parse(&text, machine, notes, error);
 }
 
 void pypto_machine_free(struct pypto_machine *machine) {

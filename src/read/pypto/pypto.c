@@ -4,11 +4,12 @@
 
 #include "base/files.h"
 #include "read/pypto/folder.h"
+#include "read/pypto/raw.h"
 
 static const char *const task_files[] = {"tilefwk_L1_prof_data.json", "tilefwk_prof_data.json"};
 
 static bool recognises(struct span head) {
-  return pypto_machine_recognises(head) || pypto_tasks_recognises(head);
+  return pypto_raw_recognises(head) || pypto_machine_recognises(head) || pypto_tasks_recognises(head);
 }
 
 // NULL when it is not there, plain or compressed.
@@ -93,18 +94,29 @@ static void read_side_files(struct pypto_folder *folder, const char *path, unsig
     read_side_file(folder, SIGNALS, path, "mix_event_info.json", trace);
 }
 
+static bool parse_raw(struct pypto_folder *folder, struct stream *stream, note_list *notes,
+                      struct error *error) {
+  AUTO_BUFFER tasks = {0}, machine = {0};
+  return pypto_raw_decode(stream, &tasks, &machine, notes, error) &&
+         pypto_tasks_parse(&tasks, &folder->tasks, notes, error) &&
+         pypto_machine_parse(&machine, &folder->machine, notes, error);
+}
+
 // `has_tasks` tells whether the task file has been met.
 static bool parse_file(struct pypto_folder *folder, struct stream *stream, bool *has_tasks, note_list *notes,
                        struct error *error) {
   struct span head;
   if (!stream_peek(stream, READER_HEAD_SIZE, &head, error)) return false;
-  if (pypto_machine_recognises(head)) return pypto_machine_read(stream, &folder->machine, notes, error);
+  bool is_raw = pypto_raw_recognises(head);
+  if (!is_raw && pypto_machine_recognises(head))
+    return pypto_machine_read(stream, &folder->machine, notes, error);
   if (*has_tasks) {
     error_set(error, "the folder has another task file");
     return FAIL_FIX(error, "read one at a time");
   }
   *has_tasks = true;
-  return pypto_tasks_read(stream, &folder->tasks, notes, error);
+  return is_raw ? parse_raw(folder, stream, notes, error)
+                : pypto_tasks_read(stream, &folder->tasks, notes, error);
 }
 
 static bool parse_files(struct pypto_folder *folder, struct input *input, const struct read_options *options,
