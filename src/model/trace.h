@@ -132,6 +132,8 @@ struct trace {
   ARRAY(struct flow) flows; // in order of `to`
   ARRAY(struct work) work;  // in the order of `order`
   ARRAY(struct step) steps; // by start
+  i64_array
+      ready; // by slice: when the last work that it depends on ended, or UNKNOWN. Empty without a task graph
 
   ARRAY(struct counter) counters;
   ARRAY(struct counter_point) counter_points; // in the input's order, as are allocations

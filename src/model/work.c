@@ -102,7 +102,18 @@ static void add_work(struct tracing *tracing, uint32_t id, u32_array *runs) {
   ARRAY_PUSH(*runs, run);
 }
 
+// Kept apart from the flows, since a selection drops those of hidden work.
+static void find_ready_times(struct trace *trace) {
+  ARRAY_EACH (flow, trace->flows) {
+    const struct slice *from = &trace->slices.items[flow->from], *to = &trace->slices.items[flow->to];
+    if (flow->kind != FLOW_DEPENDENCY || !trace_is_work(trace, from) || !trace_is_work(trace, to)) continue;
+    while (trace->ready.count < trace->slices.count) ARRAY_PUSH(trace->ready, UNKNOWN);
+    trace->ready.items[flow->to] = MAX(trace->ready.items[flow->to], slice_end(from));
+  }
+}
+
 void finish_work(struct trace *trace, unsigned needs, u32_array *runs) {
+  find_ready_times(trace);
   struct tracing tracing = {trace, .program_tracks = NEW(uint32_t, trace->groups.count)};
   memset(tracing.program_tracks, 0xFF, trace->groups.count * sizeof(uint32_t));
   for (uint32_t i = 0; i < trace->tracks.count; i++)

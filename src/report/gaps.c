@@ -41,7 +41,6 @@ struct searching {
   struct cursor *cursors; // by track
   string_id *shown_names; // by slice: its own, or that of the nearest shown slice around it
   bool *has_graph;        // by device
-  int64_t *ready;         // by slice: when its last predecessor ended. NULL without a task graph
 };
 
 static void add_piece(struct searching *searching, const struct gap *gap, string_id name, int64_t length) {
@@ -69,18 +68,14 @@ static void add_gap(struct searching *searching, struct gap gap, string_id name)
   add_stretch(searching, gap, name, gap.start, gap.end);
 }
 
-static void find_ready_times(struct searching *searching) {
+static void find_graphs(struct searching *searching) {
   const struct trace *trace = searching->trace;
   searching->has_graph = NEW(bool, searching->activity.devices.count);
-  ARRAY_EACH (flow, trace->flows) {
-    const struct slice *from = &trace->slices.items[flow->from], *to = &trace->slices.items[flow->to];
-    if (flow->kind != FLOW_DEPENDENCY || !trace_is_work(trace, from) || !trace_is_work(trace, to)) continue;
-    if (!searching->ready) {
-      searching->ready = NEW(int64_t, trace->slices.count);
-      for (size_t i = 0; i < trace->slices.count; i++) searching->ready[i] = INT64_MIN;
-    }
-    searching->ready[flow->to] = MAX(searching->ready[flow->to], slice_end(from));
-    searching->has_graph[searching->activity.device_of_group[trace->tracks.items[to->track].group]] = true;
+  for (size_t i = 0; i < trace->ready.count; i++) {
+    if (trace->ready.items[i] == UNKNOWN) continue;
+    uint32_t device =
+        searching->activity.device_of_group[trace->tracks.items[trace->slices.items[i].track].group];
+    if (device < searching->activity.devices.count) searching->has_graph[device] = true;
   }
 }
 
@@ -89,8 +84,8 @@ static struct gap gap_before(const struct searching *searching, const struct dev
   const struct work *work = &searching->trace->work.items[next];
   int64_t end = work_slice(searching->trace, next)->start;
   if (work->launch != NONE && work->launch_start > start) return (struct gap){device, start, end, HOST_WAIT};
-  if (searching->ready && searching->has_graph[device - searching->activity.devices.items])
-    return (struct gap){device, start, end, SCHEDULER, searching->ready[work->facts.slice]};
+  if (searching->has_graph[device - searching->activity.devices.items])
+    return (struct gap){device, start, end, SCHEDULER, searching->trace->ready.items[work->facts.slice]};
   return (struct gap){device, start, end, end - start < KERNEL_WAIT_LIMIT ? KERNEL_WAIT : OTHER};
 }
 
@@ -164,7 +159,7 @@ static size_t search_track(struct searching *searching, size_t work, size_t key)
 
 static void fold(struct partial *partial, const struct trace *trace, size_t key) {
   struct searching searching = {trace, activity_open(trace)};
-  find_ready_times(&searching);
+  find_graphs(&searching);
   if (key == BY_HOST_SLICE) {
     searching.cursors = NEW(struct cursor, trace->tracks.count);
     searching.shown_names = find_shown_names(trace);
@@ -186,7 +181,6 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
   keys_free(&searching.rows);
   ARRAY_FREE(searching.sums);
   free(searching.has_graph);
-  free(searching.ready);
   free(searching.cursors);
   free(searching.shown_names);
 }

@@ -224,3 +224,16 @@ def test_a_file_cut_anywhere_gives_the_tasks_before_or_an_error(sonde):
             assert sonde.rows("info", cut)[0]["slices"] == whole and "file_truncated" in sonde.notes(cut)
         else:
             assert "cut.json" in sonde.run("report", cut, status=3).stderr
+
+
+def test_a_selected_core_still_waits_for_its_hidden_predecessors(sonde):
+    write_tasks(sonde, (0, "AIC", task(0, 0, 70)), (5, "AIV", task(1, 0, 10), task(2, 75, 80)))
+    write_topology(sonde, {0: [2], 1: [], 2: []})
+    waits = sonde.column("gaps", "total_ns", "out", *RATE, "--by", "track", "--track", "AIV_6", key="cause")
+    assert waits == {"dependency": 60, "scheduler": 5}
+
+
+def test_whole_numbers_with_a_point_are_still_ticks_and_ids(sonde):
+    write_tasks(sonde, (0, "AIC", task(7.0, 10.0, 20.0), task("x", 30, 31)))
+    assert sonde.column("slices", "total_ns", "out") == {"leaf 7": 200, "task": 20}
+    assert sonde.notes("out")["task_id_damaged"]["count"] == 2

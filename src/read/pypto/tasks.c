@@ -10,7 +10,7 @@ enum { FRACTION_DIGITS = 3, FRACTION_SCALE = 1000, RECORDS_PER_CORE = 10000 };
 struct parsing {
   struct json json;
   struct pypto_tasks *file;
-  int64_t damaged, unfinished;
+  int64_t damaged, unfinished, bad_numbers;
   bool fractional; // a stamp was met that needs the finer scale
 };
 
@@ -28,9 +28,16 @@ static int64_t take_stamp(struct parsing *parsing) {
   int64_t stamp;
   if (parsing->file->scale > 1 || !span_to_int(value.text, &stamp)) {
     if (!decimal_parse(value.text, FRACTION_DIGITS, &stamp)) return UNKNOWN;
-    parsing->fractional = true;
+    parsing->fractional |= stamp % FRACTION_SCALE != 0;
+    stamp /= FRACTION_SCALE / parsing->file->scale;
   }
   return stamp >= 0 && stamp <= STAMP_LIMIT ? stamp : UNKNOWN;
+}
+
+// Tools that keep all numbers as doubles write 13 as 13.0.
+static void take_number(struct parsing *parsing, int64_t *number) {
+  struct span text = json_value(&parsing->json).text;
+  parsing->bad_numbers += !span_to_int(text, number) && !decimal_parse(text, 0, number);
 }
 
 static void parse_sync(struct parsing *parsing) {
@@ -40,7 +47,7 @@ static void parse_sync(struct parsing *parsing) {
     if (span_is(key, "time"))
       sync.time = take_stamp(parsing);
     else if (span_is(key, "idx"))
-      json_to_int(json_value(json), &sync.index);
+      take_number(parsing, &sync.index);
     else if (span_is(key, "type"))
       sync.is_set = span_contains(json_value(json).text, "SET");
     else
@@ -80,11 +87,11 @@ static void parse_task(struct parsing *parsing) {
     else if (span_is(key, "execEnd"))
       task.end = take_stamp(parsing);
     else if (span_is(key, "taskId"))
-      json_to_int(json_value(json), &task.id);
+      take_number(parsing, &task.id);
     else if (span_is(key, "seqNo"))
-      json_to_int(json_value(json), &task.stitch);
+      take_number(parsing, &task.stitch);
     else if (span_is(key, "leafIndex") || span_is(key, "subGraphId"))
-      json_to_int(json_value(json), &task.leaf);
+      take_number(parsing, &task.leaf);
     else if (span_is(key, "syncEvents"))
       parse_objects(parsing, parse_sync);
     else
@@ -110,7 +117,7 @@ static void parse_core(struct parsing *parsing) {
     if (span_is(key, "tasks"))
       parse_objects(parsing, parse_task);
     else if (span_is(key, "blockIdx"))
-      json_to_int(json_value(json), &core.block);
+      take_number(parsing, &core.block);
     else if (span_is(key, "coreType"))
       core.type = strings_add(&file->strings, json_value(json).text);
     else
@@ -137,6 +144,7 @@ static struct parsing parse_file(buffer *text, struct pypto_tasks *file, int64_t
 
 static void note_losses(const struct parsing *parsing, note_list *notes) {
   NOTE_WARNING(notes, "task_damaged", parsing->damaged, "records without usable stamps were left out");
+  NOTE_WARNING(notes, "task_id_damaged", parsing->bad_numbers, "ids that are not numbers were ignored");
   NOTE_WARNING(notes, "task_unfinished", parsing->unfinished, "tasks that never ended were left out");
   NOTE_INFO(notes, "json_repaired", parsing->json.oddities != 0, "the task file is not strict JSON");
   ARRAY_EACH (core, parsing->file->cores)
