@@ -1,18 +1,14 @@
 // sonde compat machine-perf-trace: its arguments, files and messages.
 #include "compat/machine_perf_trace.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 #include "base/files.h"
 #include "base/units.h"
-#include "base/utf8.h"
 #include "compat/compat.h"
+#include "compat/printing.h"
 #include "wire/json_write.h"
 #include "wire/sink.h"
-
-// As Python ends on an exception, and on bad arguments.
-enum { STATUS_FAILED = 1, STATUS_USAGE = 2 };
 
 #define EXAMPLE_PATH "perfetto_output.json"
 
@@ -41,25 +37,12 @@ struct job {
   struct error error;
 };
 
-static void print_message(const char *prefix, const char *text) {
-  AUTO_BUFFER line = {0};
-  buffer_add_text(&line, prefix);
-  utf8_add_printable(&line, span_of(text));
-  buffer_add_char(&line, '\n');
-  descriptor_write_all(STDERR_FILENO, buffer_span(&line));
-}
-
-// Whoever closed the pipe, as head does, has what they wanted.
-static bool print_output(struct span text, struct error *error) {
-  return descriptor_write_all(STDOUT_FILENO, text) || errno == EPIPE || FAIL_SYSTEM(error, "standard output");
-}
-
 static bool write_json(const char *path, const buffer *compact, struct error *error) {
   struct sink sink;
   if (!sink_open(&sink, path, false, error)) return false;
   json_put_indented(&sink.bytes, buffer_span(compact));
   if (!sink_finish(&sink, error)) return false;
-  print_message("sonde: wrote ", path);
+  compat_print_message("sonde: wrote ", path);
   return true;
 }
 
@@ -108,7 +91,7 @@ static bool analyze(struct job *job) {
   AUTO_BUFFER text = {0};
   buffer_format(&text, "Analyzing input: %s\n\n", job->paths[0]);
   machine_put_tables(&job->machine, job->all_device_tasks, &text, &job->notes);
-  return print_output(buffer_span(&text), &job->error);
+  return compat_print(buffer_span(&text), &job->error);
 }
 
 static bool parse_log(struct job *job) {
@@ -120,7 +103,7 @@ static bool parse_log(struct job *job) {
   return write_json(job->paths[1], &lanes, &job->error);
 }
 
-static bool print_usage(struct job *job) { return print_output(span_of(usage), &job->error); }
+static bool print_usage(struct job *job) { return compat_print(span_of(usage), &job->error); }
 
 static const struct action {
   const char *name;
@@ -163,26 +146,15 @@ static const struct action *choose_action(char **words, struct job *job) {
   return NULL;
 }
 
-static void print_notes(const struct job *job) {
-  ARRAY_EACH (note, job->notes) {
-    AUTO_BUFFER text = {0};
-    buffer_format(&text, "%s: %s [%s", job->paths[0], note->message, note->code);
-    if (note->count > 1) buffer_format(&text, " ×%s", format_count(note->count).text);
-    buffer_add_char(&text, ']');
-    print_message("sonde: warning: ", buffer_text(&text));
-  }
-}
-
 int machine_perf_trace(char **words) {
   struct job job = {0};
   const struct action *action = choose_action(words, &job);
   bool done = action && action->run(&job);
-  print_notes(&job);
-  if (!done) print_message("sonde: error: ", job.error.message);
-  if (!done && *job.error.fix) print_message("  fix: ", job.error.fix);
+  compat_print_warnings(job.paths[0], &job.notes);
+  if (!done) compat_print_error(COMPAT_FAILED, &job.error);
   if (!action) descriptor_write_all(STDERR_FILENO, span_of(usage));
   notes_free(&job.notes);
   pypto_machine_free(&job.machine);
   if (done) return 0;
-  return action ? STATUS_FAILED : STATUS_USAGE;
+  return action ? COMPAT_FAILED : COMPAT_USAGE;
 }

@@ -12,7 +12,7 @@ bool compat_print(struct span text, struct error *error) {
   return descriptor_write_all(STDOUT_FILENO, text) || errno == EPIPE || FAIL_SYSTEM(error, "standard output");
 }
 
-static void print_message(const char *prefix, const char *text) {
+void compat_print_message(const char *prefix, const char *text) {
   AUTO_BUFFER line = {0};
   buffer_add_text(&line, prefix);
   utf8_add_printable(&line, span_of(text));
@@ -21,8 +21,8 @@ static void print_message(const char *prefix, const char *text) {
 }
 
 int compat_print_error(int status, const struct error *error) {
-  print_message("sonde: error: ", error->message);
-  if (*error->fix) print_message("  fix: ", error->fix);
+  compat_print_message("sonde: error: ", error->message);
+  if (*error->fix) compat_print_message("  fix: ", error->fix);
   return status;
 }
 
@@ -33,6 +33,6 @@ void compat_print_warnings(const char *subject, const note_list *notes) {
     buffer_format(&text, "%s: %s [%s", subject, note->message, note->code);
     if (note->count > 1) buffer_format(&text, " ×%s", format_count(note->count).text);
     buffer_add_char(&text, ']');
-    print_message("sonde: warning: ", buffer_text(&text));
+    compat_print_message("sonde: warning: ", buffer_text(&text));
   }
 }

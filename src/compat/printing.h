@@ -8,6 +8,8 @@
 enum { COMPAT_FAILED = 1, COMPAT_USAGE = 2 };
 
 bool compat_print(struct span text, struct error *error);
-// These two go to standard error. The first returns `status`.
+// These go to standard error.
+void compat_print_message(const char *prefix, const char *text);
+// Returns `status`.
 int compat_print_error(int status, const struct error *error);
 void compat_print_warnings(const char *subject, const note_list *notes);
