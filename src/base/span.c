@@ -39,7 +39,8 @@ char *span_copy(struct span span) {
 }
 
 bool span_to_int(struct span span, int64_t *value) {
-  bool negative = span_take_prefix(&span, "-");
+  bool negative = span.size && *span.data == '-';
+  span = span_after(span, negative);
   int64_t result = 0;
   for (size_t i = 0; i < span.size; i++) {
     int digit = span.data[i] - '0';

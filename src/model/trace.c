@@ -29,6 +29,9 @@ static int compare_facts(const void *slice, const void *facts) {
 
 const struct facts *trace_facts(const struct trace *trace, uint32_t slice) {
   if (!(trace->slices.items[slice].flags & SLICE_HAS_FACTS) || !trace->facts.count) return NULL;
+  // Where every slice has facts, there is nothing to search for.
+  if (slice < trace->facts.count && trace->facts.items[slice].slice == slice)
+    return &trace->facts.items[slice];
   return bsearch(&slice, trace->facts.items, trace->facts.count, sizeof(struct facts), compare_facts);
 }
 

@@ -112,13 +112,19 @@ static void find_ready_times(struct trace *trace) {
   }
 }
 
+static bool has_launches(const struct trace *trace) {
+  ARRAY_EACH (flow, trace->flows)
+    if (flow->kind == FLOW_LAUNCH) return true;
+  return false;
+}
+
 void finish_work(struct trace *trace, unsigned needs, u32_array *runs) {
   find_ready_times(trace);
   struct tracing tracing = {trace, .program_tracks = NEW(uint32_t, trace->groups.count)};
   memset(tracing.program_tracks, 0xFF, trace->groups.count * sizeof(uint32_t));
   for (uint32_t i = 0; i < trace->tracks.count; i++)
     if (trace->tracks.items[i].programs) tracing.program_tracks[trace->tracks.items[i].group] = i;
-  if (trace->flows.count) find_contexts(&tracing, needs & NEED_ORIGINS ? CONTEXT_COUNT : AROUND_SOURCE);
+  if (has_launches(trace)) find_contexts(&tracing, needs & NEED_ORIGINS ? CONTEXT_COUNT : AROUND_SOURCE);
   ARRAY_EACH (track, trace->tracks) {
     if (trace->groups.items[track->group].side != SIDE_DEVICE || track->derived) continue;
     for (uint32_t position = track->first; position < track->first + track->count; position++)

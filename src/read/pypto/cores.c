@@ -237,6 +237,11 @@ void pypto_fill_cores(struct pypto_folder *folder, const struct read_options *op
       folder, trace, options->needs,
       trace_add_group(trace, (struct group){strings_add_text(&trace->strings, "NPU"), SIDE_DEVICE, UNKNOWN})};
   add_cores(&filling, options);
+  ARRAY_PREFAULT(trace->slices, folder->tasks.tasks.count);
+  if (options->needs & NEED_WORK) {
+    ARRAY_PREFAULT(trace->facts, folder->tasks.tasks.count);
+    ARRAY_PREFAULT(trace->pending.steps, folder->tasks.tasks.count);
+  }
   for (size_t i = 0; i < folder->tasks.tasks.count; i++) {
     uint32_t node = folder->nodes.items[folder->task_keys.items[i]];
     ARRAY_PUSH(folder->task_slices, add_task(&filling, &folder->tasks.tasks.items[i],

@@ -4,6 +4,7 @@ bool document_read(struct stream *stream, buffer *text, struct error *error) {
   enum { PIECE = 1 << 20 };
   for (size_t had = SIZE_MAX; had != text->count;) {
     had = text->count;
+    if (had >= PIECE) ARRAY_PREFAULT(*text, PIECE);
     if (!stream_read(stream, text, PIECE, error)) return false;
   }
   return true;

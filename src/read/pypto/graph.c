@@ -168,6 +168,7 @@ void pypto_fill_flows(const struct pypto_folder *folder, struct trace *trace) {
   struct joining joining = {folder, trace, .runs_of = NEW(struct range, count),
                             .unresolved = NEW(uint32_t, count), .sources = NEW(u32_array, count)};
   sort_runs(&joining);
+  ARRAY_PREFAULT(trace->pending.links, folder->task_slices.count + folder->topology.successors.count);
   ARRAY_EACH (slice, folder->task_slices)
     if (*slice != NONE)
       ARRAY_PUSH(trace->pending.links, (struct link){link_key(0, *slice), *slice, FLOW_DEPENDENCY, true});

@@ -3,6 +3,7 @@
 #include "read/pypto/pypto.h"
 
 #include "base/files.h"
+#include "base/threads.h"
 #include "read/pypto/folder.h"
 #include "read/pypto/raw.h"
 
@@ -57,41 +58,51 @@ static bool parse_side_file(struct pypto_folder *folder, enum side_file kind, st
   return pypto_signals_read(stream, &folder->signals, error);
 }
 
+// The task file and its side files are parsed side by side, each with notes of its own.
+struct launch_reading {
+  struct pypto_folder *folder;
+  const char *path; // of the task file; NULL when it is a pipe
+  struct stream *stream;
+  bool is_raw, ok;
+  note_list *notes, side_notes;
+  struct error *error;
+};
+
 // Returns whether it is there.
-static bool read_side_file(struct pypto_folder *folder, enum side_file kind, const char *beside,
-                           const char *name, struct trace *trace) {
-  AUTO_FREE char *path = beside ? find_beside(beside, name) : NULL;
+static bool read_side_file(struct launch_reading *reading, enum side_file kind, const char *name) {
+  AUTO_FREE char *path = reading->path ? find_beside(reading->path, name) : NULL;
   if (!path) return false;
   struct stream *stream = NULL;
   struct error error;
-  if (!stream_open(&stream, path, NULL, &error) ||
-      !parse_side_file(folder, kind, stream, &trace->notes, &error))
-    NOTE_WARNING(&trace->notes, "side_file_unreadable", 1, "%s is of little or no use: %s", path_name(path),
-                 error.message);
-  if (stream) input_close(stream, trace);
+  bool ok = stream_open(&stream, path, NULL, &error) &&
+            parse_side_file(reading->folder, kind, stream, &reading->side_notes, &error);
+  const char *fault = ok ? stream_damage(stream) : error.message;
+  if (fault)
+    NOTE_WARNING(&reading->side_notes, "side_file_unreadable", 1, "%s could not be read whole: %s",
+                 path_name(path), fault);
+  stream_close(stream);
   return true;
 }
 
 // The simulator names its files PREFIXswim.json and PREFIXprogram.json.
-static bool read_program(struct pypto_folder *folder, const char *path, struct trace *trace) {
-  const char *name = path ? path_name(path) : "", *ending = strstr(name, "swim.json");
+static bool read_program(struct launch_reading *reading) {
+  const char *name = reading->path ? path_name(reading->path) : "", *ending = strstr(name, "swim.json");
   AUTO_FREE char *twin = memory_format("%.*sprogram.json", ending ? (int)(ending - name) : 0, name);
-  return read_side_file(folder, PROGRAM, path, twin, trace) ||
-         read_side_file(folder, PROGRAM, path, "program.json", trace);
+  return read_side_file(reading, PROGRAM, twin) || read_side_file(reading, PROGRAM, "program.json");
 }
 
-static void read_side_files(struct pypto_folder *folder, const char *path, unsigned needs,
-                            struct trace *trace) {
-  bool has_topology = read_side_file(folder, TOPOLOGY, path, "dyn_topo.txt", trace) ||
-                      read_side_file(folder, TOPOLOGY, path, "topo.json", trace);
-  bool has_program = read_program(folder, path, trace);
-  NOTE_INFO(&trace->notes, "topology_missing", !has_topology,
+static void read_side_files(struct launch_reading *reading) {
+  const struct pypto_folder *folder = reading->folder;
+  bool has_topology =
+      read_side_file(reading, TOPOLOGY, "dyn_topo.txt") || read_side_file(reading, TOPOLOGY, "topo.json");
+  bool has_program = read_program(reading);
+  read_side_file(reading, SIGNALS, "mix_event_info.json");
+  NOTE_INFO(&reading->side_notes, "topology_missing", !has_topology,
             "no dyn_topo.txt or topo.json lies beside the task file, so tasks lack their names%s",
             folder->program.edges.count ? "" : " and dependencies");
-  NOTE_INFO(&trace->notes, "program_missing", has_topology && !has_program && !folder->topology.is_static,
+  NOTE_INFO(&reading->side_notes, "program_missing",
+            has_topology && !has_program && !folder->topology.is_static,
             "no program.json lies beside the task file, so tasks lack their names, labels and operands");
-  if (folder->tasks.syncs.count && needs & NEED_ARGUMENTS)
-    read_side_file(folder, SIGNALS, path, "mix_event_info.json", trace);
 }
 
 static bool parse_raw(struct pypto_folder *folder, struct stream *stream, note_list *notes,
@@ -102,41 +113,51 @@ static bool parse_raw(struct pypto_folder *folder, struct stream *stream, note_l
          pypto_machine_parse(&machine, &folder->machine, notes, error);
 }
 
+static void read_launch_part(void *context, size_t part) {
+  struct launch_reading *reading = context;
+  if (part)
+    read_side_files(reading);
+  else if (reading->is_raw)
+    reading->ok = parse_raw(reading->folder, reading->stream, reading->notes, reading->error);
+  else
+    reading->ok = pypto_tasks_read(reading->stream, &reading->folder->tasks, reading->notes, reading->error);
+}
+
 // `has_tasks` tells whether the task file has been met.
-static bool parse_file(struct pypto_folder *folder, struct stream *stream, bool *has_tasks, note_list *notes,
-                       struct error *error) {
+static bool parse_file(struct launch_reading *reading, unsigned threads, bool *has_tasks) {
   struct span head;
-  if (!stream_peek(stream, READER_HEAD_SIZE, &head, error)) return false;
-  bool is_raw = pypto_raw_recognises(head);
-  if (!is_raw && pypto_machine_recognises(head))
-    return pypto_machine_read(stream, &folder->machine, notes, error);
+  if (!stream_peek(reading->stream, READER_HEAD_SIZE, &head, reading->error)) return false;
+  reading->is_raw = pypto_raw_recognises(head);
+  if (!reading->is_raw && pypto_machine_recognises(head))
+    return pypto_machine_read(reading->stream, &reading->folder->machine, reading->notes, reading->error);
   if (*has_tasks) {
-    error_set(error, "the folder has another task file");
-    return FAIL_FIX(error, "read one at a time");
+    error_set(reading->error, "the folder has another task file");
+    return FAIL_FIX(reading->error, "read one at a time");
   }
   *has_tasks = true;
-  return is_raw ? parse_raw(folder, stream, notes, error)
-                : pypto_tasks_read(stream, &folder->tasks, notes, error);
+  threads_for_each(threads, 2, read_launch_part, reading);
+  notes_merge(reading->notes, &reading->side_notes);
+  notes_free(&reading->side_notes);
+  return reading->ok;
 }
 
 static bool parse_files(struct pypto_folder *folder, struct input *input, const struct read_options *options,
                         struct trace *trace, struct error *error) {
   const char *task_path = NULL;
-  bool piped = input->stream, has_tasks = false, any = false;
+  bool has_tasks = false, any = false;
   for (size_t i = 0; i < input->files.count; i++) {
-    struct stream *stream = NULL;
-    bool had_tasks = has_tasks;
-    bool ok = input_open(input, i, options->progress, &stream, error) &&
-              parse_file(folder, stream, &has_tasks, &trace->notes, error);
-    if (stream) input_close(stream, trace);
-    if (has_tasks && !had_tasks && !piped) task_path = input->files.items[i];
+    struct launch_reading reading = {folder, input->stream ? NULL : input->files.items[i],
+                                     .notes = &trace->notes, .error = error};
+    if (!has_tasks) task_path = reading.path;
+    bool ok = input_open(input, i, options->progress, &reading.stream, error) &&
+              parse_file(&reading, options->threads, &has_tasks);
+    if (reading.stream) input_close(reading.stream, trace);
     if (!ok)
       NOTE_WARNING(&trace->notes, "file_unreadable", 1, "%s: %s", path_name(input->files.items[i]),
                    error->message);
     any |= ok;
   }
   if (!any && !folder->machine.lanes.count) return false;
-  if (folder->tasks.tasks.count) read_side_files(folder, task_path, options->needs, trace);
   folder->tick_rate = pypto_find_tick_rate(folder, task_path, options->tick_rate, &trace->notes);
   return true;
 }
