@@ -6,14 +6,18 @@ import subprocess
 from collections import Counter
 
 import pytest
+from support.machine import require_perf
 from support.programs import compile_program, output_of
 
-pytestmark = pytest.mark.usefixtures("real_perf")
 UNKNOWN = "[unknown]"
 MMAP, COMM, FORK, MMAP2 = 1, 3, 7, 10
 RECORD = ["perf", "record", "--no-bpf-event", "-e", "cpu-clock", "-F", "997"]
 # The delay leaves out the dynamic loader's start, where perf's unwinder gives up early.
 DWARF = ["--call-graph", "dwarf", "-D", "30", "-m", "256"]
+
+
+def setup_module():
+    require_perf("-g")  # some kernels refuse a user call chains
 
 
 @pytest.fixture(scope="module")

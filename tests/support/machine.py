@@ -14,6 +14,6 @@ def require_namespaces():
         raise SkipTest("stand-in devices need namespaces: run the tests as root (in a container, with --privileged)")
 
 
-def require_perf():
-    if not succeeds("perf", "record", "-N", "-e", "cpu-clock", "-o", "-", "--", "true"):
-        raise SkipTest("perf cannot record here")
+def require_perf(*options):
+    if not succeeds("perf", "record", "-N", "-e", "cpu-clock", *options, "-o", "-", "--", "true"):
+        raise SkipTest("perf may not record this here: sudo sysctl kernel.perf_event_paranoid=1")
