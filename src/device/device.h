@@ -17,15 +17,18 @@ struct device {
   char *name;             // fit to name a folder
   char *resolved_address; // set by a transport whose address left a choice, as adb:// does
 
+  bool is_android;
   char *model, *system, *kernel, *architecture, *boot;
   char *identity; // the same after a reboot, and different on another device
   char *root;     // where run folders go
-  bool is_android;
+
+  // Set by the transport, and cleared by connecting. A second thread writes it, so it has no plain flag
+  // beside it: the compiler reads neighbouring flags as one word.
+  atomic_bool link_lost;
 
   int64_t patience;         // 0 for none
   bool (*is_hurried)(void); // optional: the user is waiting to get out, so patience shrinks to a few seconds
   void (*tell)(const char *format, ...) PRINTF_LIKE(1); // optional: hears of lost and regained links
-  atomic_bool link_lost;                                // set by the transport, cleared by connecting
   bool unreachable; // patience ran out, or another device answered. Every call now fails at once
   bool rebooted;    // every call fails until this is cleared; the facts above are the new boot's
 
