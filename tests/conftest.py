@@ -9,6 +9,7 @@ sys.path.insert(0, str(Path(__file__).parent))
 
 from support.cli import Sonde  # noqa: E402
 from support.machine import require_perf  # noqa: E402
+from support.sshd import Network, Sshd  # noqa: E402
 
 
 @pytest.fixture
@@ -20,6 +21,18 @@ def sonde(tmp_path):
 @pytest.fixture(scope="session")
 def real_perf():
     require_perf()
+
+
+@pytest.fixture
+def network():
+    with Network() as opened:
+        yield opened
+
+
+@pytest.fixture
+def device(network, tmp_path):
+    with Sshd(network, tmp_path / "dut") as booted:
+        yield booted
 
 
 def pytest_sessionfinish(session):

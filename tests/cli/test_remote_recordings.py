@@ -2,24 +2,10 @@
 import contextlib
 import json
 
-import pytest
-
 from support.programs import compile_program
-from support.sshd import Network, Sshd, wait_until
+from support.sshd import Sshd, wait_until
 
 BUSY = ["sh", "-c", "while :; do :; done"]
-
-
-@pytest.fixture
-def network():
-    with Network() as opened:
-        yield opened
-
-
-@pytest.fixture
-def device(network, tmp_path):
-    with Sshd(network, tmp_path / "dut") as booted:
-        yield booted
 
 
 @contextlib.contextmanager

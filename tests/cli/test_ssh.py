@@ -10,21 +10,9 @@ import pytest
 
 from support.cli import PROGRAM
 from support.programs import compile_program
-from support.sshd import Network, Sshd, children_of, wait_until
+from support.sshd import Sshd, children_of, wait_until
 
 HOSTILE = ["a b", "it's", '"', "$(touch made)", "`touch made`", "one\ntwo", "-n", "", "\\", "*"]
-
-
-@pytest.fixture
-def network():
-    with Network() as opened:
-        yield opened
-
-
-@pytest.fixture
-def device(network, tmp_path):
-    with Sshd(network, tmp_path / "dut") as booted:
-        yield booted
 
 
 def refusal(sonde, device, address=None, **options):

@@ -3,8 +3,7 @@
 #include <stdlib.h>
 
 #include "probe/pypto_decode.h"
-
-enum { READ_SIZE = 1 << 20 };
+#include "read/pypto/document.h"
 
 struct piece {
   struct pypto_raw_piece place;
@@ -49,8 +48,7 @@ static bool read_piece(struct pypto_decoder *decoder, struct pypto_raw_piece wan
 }
 
 static bool read_all(struct stream *stream, buffer *file, struct error *error) {
-  for (size_t expected = 0; file->count == expected; expected += READ_SIZE)
-    if (!stream_read(stream, file, READ_SIZE, error)) return false;
+  if (!document_read(stream, file, error)) return false;
   return !stream_damage(stream) || FAIL(error, "%s", stream_damage(stream));
 }
 
