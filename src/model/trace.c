@@ -57,6 +57,9 @@ void trace_free(struct trace *trace) {
   ARRAY_FREE(trace->counters);
   ARRAY_FREE(trace->counter_points);
   ARRAY_FREE(trace->allocations);
+  ARRAY_FREE(trace->dispatches);
+  ARRAY_FREE(trace->measures);
+  ARRAY_FREE(trace->figures);
   pending_free(&trace->pending);
   strings_free(&trace->strings);
   ARRAY_FREE(trace->clock);

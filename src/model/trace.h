@@ -6,6 +6,7 @@
 #pragma once
 
 #include "model/clock.h"
+#include "model/measures.h"
 #include "model/notes.h"
 #include "model/slices.h"
 #include "model/stacks.h"
@@ -138,6 +139,10 @@ struct trace {
   ARRAY(struct counter) counters;
   ARRAY(struct counter_point) counter_points; // in the input's order, as are allocations
   ARRAY(struct allocation) allocations;
+
+  ARRAY(struct dispatch) dispatches;
+  ARRAY(struct measure) measures;
+  ARRAY(struct figure) figures;
 
   ARRAY(struct event) events;
   struct keys event_names;

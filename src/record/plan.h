@@ -8,6 +8,15 @@ enum call_graph { CALL_GRAPH_FRAME_POINTERS, CALL_GRAPH_DWARF, CALL_GRAPH_NONE }
 
 struct source;
 
+// What to capture from a neural accelerator.
+struct nx_plan {
+  const char *workload; // a folder with scenario.json, for Scenario Runner. NULL with an `app` or a command
+  const char *layer;    // the statistics layer's library, on this machine
+  int64_t mode, repeat;
+  const char *dispatches; // N or N-M, or NULL for all
+  int64_t timeout;        // for the runner
+};
+
 struct record_plan {
   text_list addresses; // of the targets
   const char *ssh_config;
@@ -30,6 +39,7 @@ struct record_plan {
   int64_t stack_size; // for DWARF; likewise
 
   text_list pjrt_options; // KEY=VALUE
+  struct nx_plan nx;
 
   // Hears how the recording goes, a line at a time, from any thread.
   void (*tell)(const char *format, ...) PRINTF_LIKE(1);
