@@ -20,7 +20,7 @@ from pathlib import Path
 from support.machine import require_namespaces
 
 PARTS = Path(__file__).resolve().parents[1] / "phone"
-SHELL_UID = 2000
+SHELL_UID, FIRST_APP_UID = 2000, 10001
 CLONE_NEWNET = 0x40000000
 LIBC = ctypes.CDLL(None, use_errno=True)
 NOT_IN_DEBIANS_TOYBOX = ("dd", "expr", "gzip", "tr")
@@ -134,7 +134,8 @@ class Phone:
         for folder in ("usr", "proc", "dev/pts", "etc"):
             (self.root / folder).mkdir(parents=True)
         programs = shutil.copytree(PARTS / "bin", self.root / "system/bin")
-        shutil.copy(PARTS / "adbd.py", self.root / "system")
+        for name in ("adbd.py", "android.sh", "app.sh", "layer.sh"):
+            shutil.copy(PARTS / name, self.root / "system")
         shutil.copy(Path(__file__).with_name("perf_data.py"), self.root / "system")
         links = {name: "toybox" for name in toybox_commands()} | {name: name for name in NOT_IN_DEBIANS_TOYBOX}
         for name, program in (links | {"sh": "mksh"}).items():
@@ -150,9 +151,15 @@ class Phone:
     def make_storage(self):
         for folder in ("data/local/tmp", "data/data", "state", "state/properties", "state/packages", "state/refused",
                        "state/settings/global", "state/settings/secure", "state/settings/system",
-                       "state/sys/kernel/random"):
+                       "state/sys/kernel/random", "state/apps", "state/running", "data/user"):
             (self.root / folder).mkdir(parents=True)
             os.chown(self.root / folder, self.uid, self.uid)
+        self.path("/data/user/0").symlink_to("../data")
+        self.tmp.chmod(0o771)
+        os.mkfifo(self.state / "silence")
+        (self.state / "log").touch()
+        for name in ("silence", "log"):
+            (self.state / name).chmod(0o666)
 
     # Power and the link
 
@@ -160,6 +167,9 @@ class Phone:
         for path in (self.state / "properties").iterdir():
             if not path.name.startswith("persist."):
                 path.unlink()
+        for path in (self.state / "running").iterdir():
+            path.unlink()
+        (self.state / "log").write_text("")
         for name, value in self.boot_properties.items():
             self.set_property(name, value)
         for name, value in {**SYSCTLS, "random/boot_id": uuid.uuid4()}.items():
@@ -217,7 +227,7 @@ class Phone:
     def shell(self, script, check=True):
         result = subprocess.run(
             ["nsenter", f"--target={self.init}", "--mount", "--pid", "--net", "chroot",
-             f"--userspec={self.uid}:{self.uid}", self.root, "/usr/bin/env", "-i", "PATH=/system/bin",
+             f"--userspec={self.uid}:{self.uid}", "--groups=", self.root, "/usr/bin/env", "-i", "PATH=/system/bin",
              "TMPDIR=/data/local/tmp", "sh"], input=script.encode(), capture_output=True, timeout=60)
         result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
         assert not check or result.returncode == 0, result.stdout + result.stderr
@@ -241,10 +251,20 @@ class Phone:
         self.write(f"/state/refused/{name}", "")
 
     def install(self, package, kind="debuggable"):
-        """Or profileable, or release."""
+        """Or profileable, or release. It gets a user of its own, and a folder that only that user can enter."""
         self.write(f"/state/packages/{package}", kind)
-        self.path(f"/data/data/{package}").mkdir()
-        os.chown(self.path(f"/data/data/{package}"), self.uid, self.uid)
+        uid, app = FIRST_APP_UID + len(list((self.state / "apps").iterdir())), self.state / "apps" / package
+        app.mkdir()
+        (app / "uid").write_text(f"{uid}\n")
+        self.path(f"/data/data/{package}").mkdir(0o700)
+        shutil.copy("/usr/bin/setpriv", app / "enter")
+        for path in (app, app / "enter", self.path(f"/data/data/{package}")):
+            os.chown(path, uid, uid)
+        (app / "enter").chmod(0o6755)
+        for name, line in {"passwd": f"u0_a{uid % 10000}:x:{uid}:{uid}::/:/bin/sh",
+                           "group": f"u0_a{uid % 10000}:x:{uid}:"}.items():
+            with open(self.root / "etc" / name, "a") as file:
+                print(line, file=file)
 
     def start(self, name):
         """Starts an idle process under that name, such as a package's. Returns its pid on the phone."""
