@@ -85,7 +85,7 @@ static bool add_stream(struct input_list *list, const struct place *place, struc
   struct span head;
   if (!stream_peek(*stream, READER_HEAD_SIZE, &head, error)) return FAIL_IN(error, "%s", place->name);
   if (place->named && archive_recognises(head)) return add_archive(list, place, *stream, error);
-  const struct reader *reader = place->named && list->forced && head.size ? list->forced : reader_for(head);
+  const struct reader *reader = place->named && list->forced && head.size ? list->forced : reader_for(place->path, head);
   if (!reader && place->named) {
     reader_explain_refusal(head, error);
     if (!head.size && stream_damage(*stream)) {
@@ -123,6 +123,7 @@ static bool add_file(struct input_list *list, const struct place *place, const s
 
 static void add_child(struct input_list *list, const struct place *parent, const char *name) {
   AUTO_FREE char *path = path_join(parent->path, name), *shown = path_join(parent->name, name);
+  if (reader_reaches_through_another(path)) return;
   struct place child = *parent;
   child.path = path;
   child.name = shown;

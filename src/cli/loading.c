@@ -15,6 +15,7 @@ static const struct option options[] = {
     {"kallsyms", 0, "FILE", "the device's /proc/kallsyms"},
     {"tick-rate", 0, "RATE", "of an NPU's counter, such as 50MHz, where no file gives it"},
     {"cores", 0, "CUBE[,VECTOR]", "how many cores an NPU has (default: twice as many vector as cube)"},
+    {"nx-generation", 0, "g1|g2", "read Arm NX statistics from an unknown device as a Mali-G1's or G2's"},
     {"threads", 0, "N", "use at most N threads (default: one for each processor allowed)"},
     {"strict", 0, NULL, "exit with status 1 on any warning"},
 };
@@ -82,6 +83,12 @@ static bool take_cores(const char *given, struct read_options *read, struct erro
          FAIL(error, "--cores takes the numbers of cube and vector cores, such as 24,48, not '%s'", given);
 }
 
+static bool take_nx_generation(const char *given, int *generation, struct error *error) {
+  if (!given) return true;
+  *generation = strcasecmp(given, "g1") == 0 ? 1 : strcasecmp(given, "g2") == 0 ? 2 : 0;
+  return *generation || FAIL(error, "--nx-generation takes g1 or g2, not '%s'", given);
+}
+
 static bool take_options(struct loading *loading, const struct arguments *arguments, struct error *error) {
   int64_t threads = threads_available();
   if (!arguments_int(arguments, "threads", 1, INT64_MAX, &threads, error) ||
@@ -93,6 +100,7 @@ static bool take_options(struct loading *loading, const struct arguments *argume
   loading->options.step_name = arguments_value(arguments, "step-name");
   if (!take_selection(&loading->selection, arguments, error) ||
       !take_tick_rate(arguments_value(arguments, "tick-rate"), &loading->options.tick_rate, error) ||
+      !take_nx_generation(arguments_value(arguments, "nx-generation"), &loading->options.nx_generation, error) ||
       !take_cores(arguments_value(arguments, "cores"), &loading->options, error))
     return false;
   loading->strict = arguments_value(arguments, "strict");

@@ -1,11 +1,12 @@
 #include "read/reader.h"
 
+#include "read/nx/nx.h"
 #include "read/perf/perf.h"
 #include "read/pypto/pypto.h"
 #include "read/trace_json/trace_json.h"
 #include "read/xspace/xspace.h"
 
-const struct reader *const readers[] = {&perf_reader, &trace_json_reader, &pypto_reader, &xspace_reader};
+const struct reader *const readers[] = {&perf_reader, &trace_json_reader, &pypto_reader, &nx_reader, &nx_dump_reader, &nx_runner_reader, &xspace_reader};
 const size_t reader_count = COUNT_OF(readers);
 
 const struct reader *reader_named(const char *name) {
@@ -14,8 +15,15 @@ const struct reader *reader_named(const char *name) {
   return NULL;
 }
 
-const struct reader *reader_for(struct span head) {
+const struct reader *reader_for(const char *path, struct span head) {
   for (size_t i = 0; i < reader_count; i++)
-    if (readers[i]->recognises(head)) return readers[i];
+    if (readers[i]->recognises ? readers[i]->recognises(head) : readers[i]->recognises_name(path))
+      return readers[i];
   return NULL;
+}
+
+bool reader_reaches_through_another(const char *path) {
+  for (size_t i = 0; i < reader_count; i++)
+    if (readers[i]->is_reached_through_another && readers[i]->is_reached_through_another(path)) return true;
+  return false;
 }

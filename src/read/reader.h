@@ -25,6 +25,7 @@ struct read_options {
   const char *step_name;            // a glob for the slices that are steps, or NULL
   int64_t tick_rate;                // of a device's counter, per second; 0 when the user gave none
   int64_t cube_cores, vector_cores; // likewise
+  int nx_generation;                // 1 or 2, for Arm statistics from an unknown device; likewise
   struct progress *progress;
 };
 
@@ -36,6 +37,10 @@ struct reader {
   const char *description;
   // Judges by content alone.
   bool (*recognises)(struct span head);
+  // In place of `recognises`, for a format whose content bears no mark at all.
+  bool (*recognises_name)(const char *path);
+  // Optional. Whether something in a folder is read by way of another file, and so must not be searched.
+  bool (*is_reached_through_another)(const char *path);
   // Optional. For a file that is only a piece of an input, the path that all its pieces share; otherwise
   // NULL. The caller frees it.
   char *(*whole_of)(const char *path, struct span head);
@@ -53,7 +58,8 @@ extern const size_t reader_count;
 
 // NULL when there is none.
 const struct reader *reader_named(const char *name);
-const struct reader *reader_for(struct span head);
+const struct reader *reader_for(const char *path, struct span head);
+bool reader_reaches_through_another(const char *path);
 // Says what a file that no reader recognises is, and what to do.
 void reader_explain_refusal(struct span head, struct error *error);
 // Whether the name promises a profile, so that passing over the file deserves a warning.

@@ -41,6 +41,11 @@ void reader_explain_refusal(struct span head, struct error *error) {
                   "give the profiler options that turn tracing on, inside the process that does the work");
     return;
   }
+  if (span_is(span_trim(head), "{}")) {
+    error_set(error, "it is an empty JSON object, which is how Arm's Scenario Runner says that it timed nothing");
+    error_set_fix(error, "profile a run that dispatches work");
+    return;
+  }
   if (xspace_is_mangled(head)) {
     xspace_explain_mangling(error);
     return;

@@ -1,0 +1,81 @@
+// Reading a capture of the neural statistics layer, which is known by its capture.json.
+#include "read/nx/nx.h"
+
+#include <inttypes.h>
+
+#include "base/files.h"
+#include "read/nx/fill.h"
+#include "read/nx/statistics.h"
+
+static bool is_reached_through_another(const char *path) {
+  struct span name = span_of(path_name(path));
+  int64_t id;
+  if (!span_take_prefix(&name, "pipeline_") || !span_to_int(name, &id)) return false;
+  AUTO_FREE char *folder = path_folder(path), *root = path_join(folder, "capture.json"),
+                 *own = path_join(path, "pipeline.json");
+  return path_is_file(root) && path_is_file(own);
+}
+
+static void note_state(const struct nx_capture *capture, note_list *notes) {
+  if (strcmp(capture->status, "error") == 0)
+    NOTE_WARNING(notes, "nx_capture_failed", 1, "the layer gave up, so dispatches may be missing: %s",
+                 *capture->error ? capture->error : "it gave no reason");
+  else if (strcmp(capture->status, "complete") != 0)
+    NOTE_WARNING(notes, "nx_capture_incomplete", 1,
+                 "the capture is incomplete, so dispatches may be missing: the application was killed, or "
+                 "never destroyed its Vulkan instance");
+  AUTO_BUFFER warnings = {0};
+  ARRAY_EACH (warning, capture->warnings) buffer_format(&warnings, "%s%s", warnings.count ? "; " : "", *warning);
+  NOTE_WARNING(notes, "nx_layer_warning", (int64_t)capture->warnings.count, "the layer warns: %s",
+               buffer_text(&warnings));
+  notes_merge(notes, &capture->faults);
+}
+
+static bool add_pipeline(struct trace *trace, const struct nx_pipeline *pipeline, int mode, int given,
+                         struct error *error) {
+  int known = nx_generation_of(pipeline->vendor, pipeline->device);
+  if (!known && !given) {
+    error_set(error, "the layout of the counters is not known for the device '%s' (vendor 0x%" PRIX64 ")",
+              pipeline->device, (uint64_t)pipeline->vendor);
+    return FAIL_FIX(error, "if it counts as a Mali-G1 or Mali-G2 does, give --nx-generation g1 or g2");
+  }
+  NOTE_INFO(&trace->notes, "nx_generation_assumed", !known, "the device '%s' was read as a Mali-G%d",
+            pipeline->device, given);
+  NOTE_INFO(&trace->notes, "nx_generation_ignored", known && given && known != given,
+            "--nx-generation does not apply to '%s', whose layout is known", pipeline->device);
+  nx_fill_pipeline(trace, pipeline, known ? known : given, mode);
+  return true;
+}
+
+static bool fail_for_no_statistics(const note_list *notes, struct error *error) {
+  AUTO_BUFFER clues = {0};
+  ARRAY_EACH (note, *notes)
+    if (note->severity == SEVERITY_WARNING) buffer_format(&clues, "; %s", note->message);
+  error_set(error, "the capture holds no statistics%s", buffer_text(&clues));
+  return FAIL_FIX(error, "capture again on a device with a neural accelerator, and choose a dispatch that "
+                         "the application reaches");
+}
+
+static bool read_capture(struct input *input, const struct read_options *options, struct trace *trace,
+                         struct error *error) {
+  if (input->stream) {
+    error_set(error, "capture.json only refers to the files beside it, so it cannot come through a pipe");
+    return FAIL_FIX(error, "name the capture's folder, or pipe in a tar of it");
+  }
+  struct nx_capture capture;
+  bool ok = nx_capture_load(&capture, input->files.items[0], error);
+  if (ok) note_state(&capture, &trace->notes);
+  ARRAY_EACH (pipeline, capture.pipelines)
+    if (ok && pipeline->dispatches.count)
+      ok = add_pipeline(trace, pipeline, capture.mode, options->nx_generation, error);
+  nx_capture_free(&capture);
+  return ok && (trace->measures.count || fail_for_no_statistics(&trace->notes, error));
+}
+
+const struct reader nx_reader = {
+    .name = "nx",
+    .description = "a capture of Arm's neural statistics layer",
+    .recognises = nx_capture_recognises,
+    .is_reached_through_another = is_reached_through_another,
+    .read = read_capture,
+};
