@@ -13,6 +13,8 @@ import os
 import shutil
 import struct
 
+from support.nx_capture import Pipeline, write_capture
+
 RUNNER = "com.arm.ai_ml_sdk_scenario_runner"
 LAYER = "libVkLayerNeuralStatistics.so"
 SETTINGS = ("enable_gpu_debug_layers", "gpu_debug_app", "gpu_debug_layer_app", "gpu_debug_layers")
@@ -56,37 +58,6 @@ def make_layer(folder):
     return path
 
 
-def write_capture(folder, mode, statistics=None, warnings=()):
-    """One dispatch of one stripe on a Mali-G2."""
-    def document(path, **fields):
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_text(json.dumps({"schema_version": 2, **fields}, indent=2))
-        return [{"id": 0, "path": path}]
-
-    def artifact(path, kind, contents):
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(contents)
-        return {"path": path, "type": kind, "size": len(contents)}
-
-    pipeline = "pipeline_000000"
-    session = f"{pipeline}/session_000000"
-    dispatch = f"{session}/dispatch_000000"
-    record = struct.pack("<6I", 0, 1000, 0, 0, 0, 800).ljust(256 if mode else 64, b"\0")
-    tables = ["id\ttosa_op\tapi_labels\n0\tConv2D\tmodel/conv;", "id\tapi_labels", "id\ttosa_op_ids\n0\t0;",
-              "id\tfused_op_ids\n0\t0;", "id\top_ids\n0\t0;", "id\top_id\tcascade_op_id\n0\t0\t0",
-              "id\tstripe_op_id\n0\t0\n"]
-    dispatches = document(f"{dispatch}/dispatch.json", id=0, session_id=0, executed_index=0, artifacts=[artifact(
-        f"{dispatch}/statistics_mode{mode}.bin", "dispatch_statistics", record if statistics is None else statistics)])
-    sessions = document(f"{session}/session.json", id=0, pipeline_id=0, device_id=0, friendly_name="",
-                        dispatches=dispatches)
-    pipelines = document(f"{pipeline}/pipeline.json", id=0, device_id=0, sessions=sessions, artifacts=[
-        artifact(f"{pipeline}/debug_database.bin", "debug_database", "\n----\n".join(tables).encode()),
-        artifact(f"{pipeline}/neural_statistics_info.bin", "statistics_info", bytes(4))])
-    document("capture.json", status="complete", error=None, warnings=list(warnings), pipelines=pipelines,
-             capture={"layer_name": "VK_LAYER_LGL_neural_statistics", "layer_version": "1.0.0", "statistics_mode": mode,
-                      "dispatch_filter": ""}, devices=[{"id": 0, "name": "Mali-G2-Pro-NX MC1", "vendor_id": 0x13B5}])
-
-
 class App:
     """`home` is its data folder, and `state` what the phone knows of it."""
 
@@ -100,10 +71,11 @@ class App:
     def will(self, outcome):
         assert outcome in OUTCOMES
         (self.state / "outcome").write_text(outcome)
+        pipeline = Pipeline([b""] if outcome == "empty_statistics" else None)
         for mode in (0, 1):
             shutil.rmtree(self.prepared(mode), ignore_errors=True)
-            write_capture(self.prepared(mode), mode, b"" if outcome == "empty_statistics" else None,
-                          [WARNING] if outcome == "warnings" else [])
+            write_capture(self.prepared(mode), mode, pipelines=[pipeline],
+                          warnings=[WARNING] if outcome == "warnings" else [])
         return self
 
     def prepared(self, mode=1):
