@@ -37,3 +37,7 @@ struct measure {
   int64_t cycles;
   uint32_t first_figure, figure_count; // the same names in the same order throughout a dispatch
 };
+
+static inline const char *figure_kind_name(enum figure_kind kind) {
+  return kind == FIGURE_ACTIVE ? "active" : kind == FIGURE_STALL ? "stall" : "whole";
+}

@@ -124,16 +124,49 @@ static void select_steps(struct selecting *selecting) {
     if (work->step != NONE) trace->steps.items[work->step].hidden = false;
 }
 
+static bool selects_by_time(const struct selection *selection) {
+  return selection->from != UNKNOWN || selection->until != UNKNOWN || selection->step != UNKNOWN ||
+         selection->min_duration;
+}
+
 static void select_aggregates(struct selecting *selecting) {
   struct trace *trace = selecting->trace;
-  const struct selection *selection = selecting->selection;
-  bool by_time = selection->from != UNKNOWN || selection->until != UNKNOWN || selection->step != UNKNOWN ||
-                 selection->min_duration;
+  bool by_time = selects_by_time(selecting->selection);
   NOTE_WARNING(
       &trace->notes, "aggregates_unselectable", by_time ? (int64_t)trace->aggregates.count : 0,
       "events that the input gives only as sums have no times, so a selection by time leaves them out");
   KEEP_IF(trace->aggregates, aggregate,
           !by_time && selects_name(selecting, aggregate->track, aggregate->name));
+}
+
+// The list as a whole, or any of its items.
+static bool names_item(struct selecting *selecting, string_id list) {
+  if (!list) return false;
+  bool found = globs_match(&selecting->names, list);
+  AUTO_FREE char *items = memory_copy_text(trace_text(selecting->trace, list));
+  for (char *item = items, *end; item && !found; item = end ? end + 2 : NULL) {
+    end = strstr(item, ", ");
+    if (end) *end = 0;
+    found = globs_match_text(&selecting->names, item);
+  }
+  return found;
+}
+
+// A dispatch's device stands for its group, and its pipeline's name for its track.
+static bool selects_measure(struct selecting *selecting, const struct measure *measure) {
+  const struct dispatch *dispatch = &selecting->trace->dispatches.items[measure->dispatch];
+  return selects_place(selecting, &(struct group){dispatch->device, SIDE_DEVICE}, dispatch->name) &&
+         (!selecting->names.count || names_item(selecting, measure->operators) ||
+          names_item(selecting, measure->labels));
+}
+
+static void select_measures(struct selecting *selecting) {
+  struct trace *trace = selecting->trace;
+  KEEP_IF(trace->measures, measure, selects_measure(selecting, measure));
+  if (!selects_by_time(selecting->selection)) return;
+  NOTE_WARNING(&trace->notes, "measures_unselectable", (int64_t)trace->measures.count,
+               "cycles have no times, so a selection by time or step leaves them out");
+  trace->measures.count = 0;
 }
 
 static void select_samples(struct selecting *selecting) {
@@ -172,7 +205,7 @@ static bool shows_anything(const struct trace *trace) {
   ARRAY_EACH (slice, trace->slices)
     if (slice_is_shown(slice)) return true;
   return trace->samples.count || trace->aggregates.count || trace->counter_points.count ||
-         trace->allocations.count;
+         trace->allocations.count || trace->measures.count;
 }
 
 static bool selects_everything(const struct selection *selection) {
@@ -205,6 +238,7 @@ void trace_select(struct trace *trace, const struct selection *selection) {
   select_slices(&selecting);
   select_steps(&selecting);
   select_aggregates(&selecting);
+  select_measures(&selecting);
   select_samples(&selecting);
   select_series(&selecting, both);
   struct window left = narrowed(both, trace->extent.start, trace->extent.end);

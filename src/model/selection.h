@@ -2,7 +2,7 @@
 //
 // Slices and tracks are only hidden, so that what remains keeps its parent, its launch and its step, and self
 // time still leaves out hidden children. All slices are clipped to the time window. Work, flows, samples,
-// aggregates, counter points and allocations that are not selected are removed.
+// aggregates, measures, counter points and allocations that are not selected are removed.
 #pragma once
 
 #include "model/trace.h"

@@ -26,7 +26,10 @@ struct report {
 };
 
 extern const struct report info_report, notes_report, slices_report, work_report, tracks_report,
-    devices_report, gaps_report, steps_report, rounds_report, critical_path_report, events_report, hot_report;
+    devices_report, gaps_report, steps_report, rounds_report, critical_path_report, events_report, hot_report,
+    cycles_report;
+// For the summary alone: `cycles` by chain, with the dispatches of each pipeline added up.
+extern const struct report cycles_summary_report;
 extern const struct report *const reports[];
 extern const size_t report_count;
 

@@ -20,6 +20,7 @@ static const struct {
   bool (*applies)(const struct trace *trace);
 } candidates[SUMMARY_PART_COUNT] = {
     [INFO] = {&info_report},
+    [CYCLES] = {&cycles_summary_report},
     [DEVICES] = {&devices_report},
     [WORK_OPS] = {&work_report, "op"},
     [WORK_CATEGORIES] = {&work_report, "category"},
@@ -72,17 +73,19 @@ static void add_count(buffer *line, int64_t count, const char *noun) {
   if (count) buffer_format(line, ", %s %s%s", format_count(count).text, noun, count == 1 ? "" : "s");
 }
 
-static void add_headline(const struct table *info, buffer *lines) {
+static void add_headline(const struct table *info, int64_t chains, buffer *lines) {
   if (table_rows(info) == 1)
-    buffer_format(lines, "%.*s: %.*s, %s", SPAN_FORMAT(table_cell(info, 0, "input").text),
-                  SPAN_FORMAT(table_cell(info, 0, "format").text),
-                  format_duration(table_cell(info, 0, "span_ns").integer).text);
+    buffer_format(lines, "%.*s: %.*s", SPAN_FORMAT(table_cell(info, 0, "input").text),
+                  SPAN_FORMAT(table_cell(info, 0, "format").text));
   else
     buffer_format(lines, "%s inputs", format_count((int64_t)table_rows(info)).text);
+  int64_t span = column_sum(info, "span_ns");
+  if (table_rows(info) == 1 && (span || !chains)) buffer_format(lines, ", %s", format_duration(span).text);
+  add_count(lines, chains, "operator chain");
   add_count(lines, column_sum(info, "tracks"), "track");
   add_count(lines, column_sum(info, "slices"), "slice");
   add_count(lines, column_sum(info, "samples"), "sample");
-  if (!column_sum(info, "slices") && !column_sum(info, "samples"))
+  if (!chains && !column_sum(info, "slices") && !column_sum(info, "samples"))
     buffer_add_text(lines, ", no slices or samples");
   buffer_add_char(lines, '\n');
 }
@@ -124,7 +127,10 @@ static void compose_samples(struct answer *answers, buffer *lines) {
 void summary_compose(answer_list *answers, name_shortener *shorten, buffer *lines) {
   ARRAY_EACH (answer, *answers) answer->hidden = !table_rows(&answer->table);
   answers->items[INFO].hidden = table_rows(&answers->items[INFO].table) == 1;
-  add_headline(&answers->items[INFO].table, lines);
+  int64_t chains = (int64_t)table_rows(&answers->items[CYCLES].table);
+  answers->items[INFO].hidden |= chains && !column_sum(&answers->items[INFO].table, "tracks");
+  add_headline(&answers->items[INFO].table, chains, lines);
+  compose_cycles(answers->items, shorten, lines);
   compose_timeline(answers->items, shorten, lines);
   compose_rounds(&answers->items[ROUNDS].table, lines);
   compose_samples(answers->items, lines);

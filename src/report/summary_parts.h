@@ -6,6 +6,7 @@
 // The summary's answers, in the order in which it shows them.
 enum {
   INFO,
+  CYCLES,
   DEVICES,
   WORK_OPS,
   WORK_CATEGORIES,
@@ -25,5 +26,6 @@ enum {
 int64_t column_sum(const struct table *table, const char *column);
 bool has_only_cores(const struct table *devices);
 void compose_cores(struct answer *answers, name_shortener *shorten, buffer *lines);
+void compose_cycles(const struct answer *answers, name_shortener *shorten, buffer *lines);
 void compose_rounds(const struct table *rounds, buffer *lines);
 void compose_timeline(struct answer *answers, name_shortener *shorten, buffer *lines);

@@ -1,6 +1,7 @@
 // A flame graph as one SVG file. It is a complete picture as written; web/flame_graph.js adds zoom and
 // search.
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/hash.h"
 #include "base/numbers.h"
@@ -42,8 +43,13 @@ static void add_xml_text(buffer *out, struct span text) {
 }
 
 static struct readable readable_value(const struct drawing *drawing, int64_t value) {
-  return drawing->tree->metric->is_time && !drawing->options->count ? format_duration(value)
-                                                                    : format_count(value);
+  const struct metric *metric = drawing->tree->metric;
+  if (metric->is_time && !drawing->options->count) return format_duration(value);
+  struct readable count = format_count(value);
+  size_t used = strlen(count.text);
+  if (metric->kind != METRIC_OF_EVENTS && !drawing->options->count)
+    snprintf(count.text + used, sizeof count.text - used, " cycles");
+  return count;
 }
 
 enum box_kind { BOX_ROOT, BOX_PROGRAM, BOX_KERNEL, BOX_SCOPE, BOX_DEVICE };
@@ -137,11 +143,16 @@ static void draw_boxes(struct sink *sink, const struct drawing *drawing) {
   }
 }
 
-// Events' names speak for themselves; the metrics of slices need a few words.
+// Events' names speak for themselves; the other metrics need a few words.
 static void add_caption(const struct drawing *drawing) {
   const char *name = strings_text(&drawing->tree->profile.strings, drawing->tree->metric->name);
   if (strcmp(name, METRIC_DEVICE) == 0) name = "Device work (green), on top of what launched it";
   if (strcmp(name, METRIC_HOST) == 0) name = "Time in the host's slices, over all threads";
+  if (strcmp(name, METRIC_CYCLES) == 0) name = "A layout in cycles, not time";
+  if (strcmp(name, METRIC_ACTIVITY) == 0)
+    name = "A layout in cycles of activity added up over all units, not time";
+  if (drawing->tree->metric->kind == METRIC_OF_FIGURES)
+    buffer_add_text(drawing->out, "A layout in cycles, not time, of ");
   add_xml_text(drawing->out, span_of(name));
   buffer_format(drawing->out, ": %s in all.", readable_value(drawing, drawing->total).text);
 }

@@ -59,7 +59,8 @@ static void put_samples(struct sink *sink, struct profile *profile) {
   u32_array frames = {0};
   for (uint32_t stack = 0; stack < profile->stacks.list.count; stack++) {
     int64_t count = 0;
-    ARRAY_EACH (metric, profile->metrics) count = saturating_add(count, metric_value(metric, stack, true));
+    ARRAY_EACH (metric, profile->metrics)
+      if (metric->kind != METRIC_OF_FIGURES) count = saturating_add(count, metric_value(metric, stack, true));
     if (count) put_sample(&sink->bytes, profile, stack, count, &frames);
     sink_drain(sink);
   }
@@ -118,7 +119,10 @@ static void put_profile(struct sink *sink, struct profile *profile, const struct
   buffer *out = &sink->bytes;
   put_sample_type(out, profile, strings_add(&profile->strings, SPAN("samples")), "count");
   ARRAY_EACH (metric, profile->metrics)
-    put_sample_type(out, profile, metric->name, metric->is_time ? "nanoseconds" : "count");
+    put_sample_type(out, profile, metric->name,
+                    metric->is_time                    ? "nanoseconds"
+                    : metric->kind == METRIC_OF_EVENTS ? "count"
+                                                       : "cycles");
   put_samples(sink, profile);
   put_mappings(out, profile);
   put_locations(sink, profile);

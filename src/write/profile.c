@@ -115,6 +115,7 @@ bool profile_build(struct profile *profile, const struct timeline *timeline, boo
     struct source source = {profile, trace};
     add_samples(&source);
     profile_add_slices(profile, trace);
+    profile_add_measures(profile, trace);
     ARRAY_FREE(source.strings);
     ARRAY_FREE(source.modules);
     ARRAY_FREE(source.frames);
@@ -126,10 +127,13 @@ bool profile_build(struct profile *profile, const struct timeline *timeline, boo
   return FAIL_FIX(error, "sonde report -r info shows what the input holds");
 }
 
-// Where a device did work, that is the story. Otherwise it is whatever was seen most often.
+// Where a device did work, that is the story, and cycles tell it in most detail. Otherwise it is whatever
+// was seen most often.
 static int64_t interest(const struct profile *profile, const struct metric *metric) {
-  return strcmp(strings_text(&profile->strings, metric->name), METRIC_DEVICE) == 0 ? INT64_MAX
-                                                                                   : metric->total_count;
+  static const char *const best[] = {METRIC_CYCLES, METRIC_ACTIVITY, METRIC_DEVICE};
+  for (size_t i = 0; i < COUNT_OF(best); i++)
+    if (strcmp(strings_text(&profile->strings, metric->name), best[i]) == 0) return INT64_MAX - (int64_t)i;
+  return metric->total_count;
 }
 
 const struct metric *profile_choose(const struct profile *profile, const struct write_options *options,

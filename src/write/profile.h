@@ -8,6 +8,12 @@
 // The metrics that slices give. Sampled events give one each, under their own names.
 #define METRIC_HOST "host"
 #define METRIC_DEVICE "device"
+// Those that measures give, besides one for each counter. Plain "cycles" is a sampled event.
+#define METRIC_CYCLES "device-cycles"
+#define METRIC_ACTIVITY "device-activity"
+
+// The last two weigh in cycles, and figures count the same stripes as measures do.
+enum metric_kind { METRIC_OF_EVENTS, METRIC_OF_MEASURES, METRIC_OF_FIGURES };
 
 struct stack_amount {
   int64_t weight, count;
@@ -17,6 +23,7 @@ struct stack_amount {
 struct metric {
   string_id name;
   bool is_time;
+  enum metric_kind kind;
   ARRAY(struct stack_amount) amounts; // by stack, and only as long as it needs to be
   int64_t total_count;
 };
@@ -43,6 +50,7 @@ void profile_free(struct profile *profile);
 // For building one. A metric moves when another is added.
 struct metric *profile_metric(struct profile *profile, struct span name, bool is_time);
 void metric_add(struct metric *metric, uint32_t stack, int64_t weight, int64_t count);
+void profile_add_measures(struct profile *profile, const struct trace *trace);
 void profile_add_slices(struct profile *profile, const struct trace *trace);
 
 static inline int64_t metric_value(const struct metric *metric, size_t stack, bool count) {

@@ -225,11 +225,16 @@ static void note_skipped(struct json_batch *batch) {
                "events with no \"ph\" were left out");
 }
 
+// Sonde's own drawing of cycles, which must not come back as time.
+static inline bool is_layout(const struct json_event *event) {
+  return event_has(event, MEMBER_SONDE) && span_is(event_text(event, MEMBER_SONDE), "layout");
+}
+
 void events_parse(void *reading, void *opaque, struct json *json) {
   (void)reading;
   struct json_batch *batch = opaque;
   event_parse(json, &batch->event);
-  if (json->failed_at) return;
+  if (json->failed_at || is_layout(&batch->event)) return;
   struct span text = event_text(&batch->event, MEMBER_PH);
   char phase = (char)(text.size == 1 ? text.data[0] : 0);
   switch (phase) {

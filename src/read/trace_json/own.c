@@ -154,6 +154,7 @@ void apply_own_summary(struct reading *reading, struct span own, const uint32_t 
     NOTE_WARNING(&trace->notes, "original_warning", 1,
                  "the input that this was made from had a warning: %.*s", SPAN_FORMAT(warning->value.text));
   JSON_EACH (row, json_member(root, "aggregates")) add_aggregate(reading, row, tracks);
+  JSON_EACH (row, json_member(root, "dispatches")) add_own_dispatch(trace, row);
   JSON_EACH (row, json_member(root, "allocations")) {
     struct allocation allocation = {time_clamp(json_member_int(row, "time_ns", 0)),
                                     json_member_int(row, "bytes", UNKNOWN),

@@ -112,3 +112,6 @@ int64_t apply_own_track(struct trace *trace, string_id own, struct track *track)
 void apply_own_frame(struct trace *trace, const struct json_node *own, struct frame *frame,
                      struct module *module);
 void apply_own_summary(struct reading *reading, struct span own, const uint32_t *tracks);
+
+// own_measures.c
+void add_own_dispatch(struct trace *trace, const struct json_node *row);

@@ -1,5 +1,6 @@
 // Perfetto's protobuf format. Times are converted here, and no packet names a clock.
 #include "base/units.h"
+#include "write/cycle_layout.h"
 #include "write/perfetto/export.h"
 
 static void put_clock(buffer *out, unsigned id, int64_t time) {
@@ -71,6 +72,18 @@ static bool export_trace(struct export *export, const struct trace *trace, struc
   return ok;
 }
 
+// Its groups are named in full already, and stand apart from the devices.
+static bool export_cycles(struct export *export, const struct timeline *timeline, struct error *error) {
+  struct trace cycles = {0};
+  cycle_layout_build(&cycles, timeline, export->options->notes);
+  export->several_inputs = export->several_devices = false;
+  export->devices_uuid = 0;
+  bool ok = !cycles.slices.count || export_trace(export, &cycles, error);
+  export->trace = NULL;
+  trace_free(&cycles);
+  return ok;
+}
+
 static bool write_perfetto(struct sink *sink, const struct timeline *timeline,
                            const struct write_options *options, struct error *error) {
   struct export export = {sink, options, .sequences = PLAIN_SEQUENCE};
@@ -79,6 +92,7 @@ static bool write_perfetto(struct sink *sink, const struct timeline *timeline,
   put_root(&sink->bytes);
   bool ok = true;
   ARRAY_EACH (trace, timeline->traces) ok = ok && export_trace(&export, trace, error);
+  ok = ok && export_cycles(&export, timeline, error);
   numbering_free(&export.numbering);
   return ok;
 }

@@ -29,6 +29,7 @@ void put_time(buffer *out, const char *key, int64_t nanoseconds);
 void put_known_text(struct json_export *export, const char *key, string_id text);
 void put_known_int(buffer *out, const char *key, int64_t value);
 void put_flag(buffer *out, const char *key, bool value);
+void put_arguments(buffer *out, const struct trace *trace, struct slice_details details);
 
 static inline uint32_t pid_of(const struct json_export *export, uint32_t track) {
   return export->pids.items[export->trace->tracks.items[track].group];
@@ -40,3 +41,6 @@ static inline uint32_t tid_of(const struct json_export *export, uint32_t track, 
 
 void export_json_tracks(struct json_export *export);
 void export_json_slices(struct json_export *export);
+void export_json_layout(struct json_export *export, const struct timeline *timeline, note_list *notes);
+// A member of the file's "sonde" object, if there are any measures.
+void export_json_dispatches(struct json_export *export, const struct timeline *timeline);

@@ -35,7 +35,7 @@ static void put_real(buffer *out, double value) {
   if (!strpbrk(buffer_text(out) + start, ".e\"")) buffer_add_text(out, ".0");
 }
 
-static void put_arguments(buffer *out, const struct trace *trace, struct slice_details details) {
+void put_arguments(buffer *out, const struct trace *trace, struct slice_details details) {
   if (!details.argument_count) return;
   json_put_open(out, "args", '{');
   for (uint32_t i = 0; i < details.argument_count; i++) {

@@ -130,17 +130,20 @@ static void put_summary(struct json_export *export, const struct timeline *timel
   buffer_add(export->out, buffer_span(&export->aggregates));
   buffer_add_text(export->out, "],\"allocations\":[");
   put_allocations(export, timeline);
-  buffer_add_text(export->out, "]}");
+  buffer_add_char(export->out, ']');
+  export_json_dispatches(export, timeline);
+  buffer_add_char(export->out, '}');
 }
 
 static bool write_json(struct sink *sink, const struct timeline *timeline,
                        const struct write_options *options, struct error *error) {
-  (void)options, (void)error;
+  (void)error;
   struct json_export export = {sink, &sink->bytes, timeline->traces.count > 1};
   buffer_add_text(export.out, "{\"displayTimeUnit\":\"ns\"");
   put_known_int(export.out, "baseTimeNanoseconds", timeline->wall_start);
   buffer_add_text(export.out, ",\"traceEvents\":[");
   ARRAY_EACH (trace, timeline->traces) put_events(&export, trace);
+  export_json_layout(&export, timeline, options->notes);
   buffer_add_text(export.out, "\n]");
   if (export.stacks_before) put_stack_frames(&export, timeline);
   put_summary(&export, timeline);

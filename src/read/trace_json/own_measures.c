@@ -1,0 +1,53 @@
+// The dispatches of Sonde's own files. src/write/trace_json/measures.c writes them.
+#include <ctype.h>
+
+#include "read/trace_json/reading.h"
+
+static string_id text_of(struct trace *trace, const struct json_node *object, const char *key) {
+  return strings_add(&trace->strings, json_member_text(object, key));
+}
+
+// A counter's name becomes a column's.
+static bool is_identifier(struct span name) {
+  for (size_t i = 0; i < name.size; i++)
+    if (!isalnum((uint8_t)name.data[i]) && name.data[i] != '_') return false;
+  return name.size > 0;
+}
+
+static bool add_figures(struct trace *trace, const struct json_node *counters,
+                        const struct json_node *values) {
+  const struct json_node *value = json_first_child(values);
+  JSON_EACH (counter, counters) {
+    struct figure figure = {strings_add(&trace->strings, counter->key)};
+    while (figure.kind < FIGURE_WHOLE && !span_is(counter->value.text, figure_kind_name(figure.kind)))
+      figure.kind++;
+    if (!value || !is_identifier(counter->key) || !json_to_int(value->value, &figure.cycles) ||
+        figure.cycles < 0)
+      return false;
+    ARRAY_PUSH(trace->figures, figure);
+    value = value->next;
+  }
+  return !value;
+}
+
+static void add_stripe(struct trace *trace, const struct json_node *counters, const struct json_node *row) {
+  struct measure measure = {(uint32_t)trace->dispatches.count - 1, json_member_int(row, "stripe", -1),
+                            text_of(trace, row, "cascade"),        text_of(trace, row, "chain"),
+                            text_of(trace, row, "operators"),      text_of(trace, row, "labels"),
+                            json_member_int(row, "cycles", -1),    (uint32_t)trace->figures.count};
+  bool valid = measure.stripe >= 0 && measure.cycles >= 0 &&
+               add_figures(trace, counters, json_member(row, "counters"));
+  NOTE_WARNING(&trace->notes, "measure_damaged", !valid,
+               "stripes whose figures are missing or not valid were left out");
+  measure.figure_count = (uint32_t)trace->figures.count - measure.first_figure;
+  if (valid) ARRAY_PUSH(trace->measures, measure);
+}
+
+void add_own_dispatch(struct trace *trace, const struct json_node *row) {
+  struct dispatch dispatch = {json_member_int(row, "pipeline", 0), json_member_int(row, "id", 0),
+                              json_member_int(row, "run", 0),      text_of(trace, row, "name"),
+                              text_of(trace, row, "device"),       json_member(row, "accumulated")};
+  ARRAY_PUSH(trace->dispatches, dispatch);
+  const struct json_node *counters = json_member(row, "counters");
+  JSON_EACH (stripe, json_member(row, "stripes")) add_stripe(trace, counters, stripe);
+}

@@ -1,0 +1,98 @@
+// Measures go in twice: as a layout for viewers, whose events Sonde passes over, and as rows that it reads.
+#include "write/cycle_layout.h"
+#include "write/trace_json/export.h"
+
+static void close_event(buffer *out) { buffer_add_text(out, ",\"sonde\":\"layout\"}"); }
+
+static void put_name(struct json_export *export, const char *event, uint32_t pid, uint32_t tid,
+                     string_id name) {
+  event_open(export, "M", span_of(event), pid, tid);
+  json_put_open(export->out, "args", '{');
+  put_known_text(export, "name", name);
+  buffer_add_char(export->out, '}');
+  close_event(export->out);
+}
+
+static void put_track(struct json_export *export, const struct track *track, uint32_t pid) {
+  const struct trace *layout = export->trace;
+  uint32_t tid = numbering_take(&export->numbering, ID_THREAD, UNKNOWN);
+  put_name(export, "thread_name", pid, tid, track->name);
+  for (uint32_t i = 0; i < track->count; i++) {
+    uint32_t id = layout->order.items[track->first + i];
+    const struct slice *slice = &layout->slices.items[id];
+    event_open(export, "X", trace_span(layout, slice->name), pid, tid);
+    put_time(export->out, "ts", slice->start);
+    put_time(export->out, "dur", slice->duration);
+    put_known_text(export, "cat", trace_details(layout, id).category);
+    put_arguments(export->out, layout, trace_details(layout, id));
+    close_event(export->out);
+  }
+}
+
+void export_json_layout(struct json_export *export, const struct timeline *timeline, note_list *notes) {
+  struct trace layout = {0};
+  cycle_layout_build(&layout, timeline, notes);
+  export->trace = &layout;
+  for (uint32_t group = 0; group < layout.groups.count; group++) {
+    uint32_t pid = numbering_take(&export->numbering, ID_PROCESS, UNKNOWN);
+    put_name(export, "process_name", pid, 0, layout.groups.items[group].name);
+    ARRAY_EACH (track, layout.tracks)
+      if (track->group == group) put_track(export, track, pid);
+  }
+  export->trace = NULL;
+  trace_free(&layout);
+}
+
+// Leaves its list of stripes open.
+static void open_dispatch(struct json_export *export, const struct measure *first) {
+  const struct trace *trace = export->trace;
+  const struct dispatch *dispatch = &trace->dispatches.items[first->dispatch];
+  json_put_open(export->out, NULL, '{');
+  json_put_int_member(export->out, "pipeline", dispatch->pipeline);
+  json_put_int_member(export->out, "id", dispatch->id);
+  json_put_int_member(export->out, "run", dispatch->run);
+  put_known_text(export, "name", dispatch->name);
+  put_known_text(export, "device", dispatch->device);
+  put_flag(export->out, "accumulated", dispatch->accumulated);
+  json_put_open(export->out, "counters", '{');
+  for (uint32_t i = 0; i < first->figure_count; i++) {
+    const struct figure *figure = &trace->figures.items[first->first_figure + i];
+    json_put_text_member(export->out, trace_text(trace, figure->name),
+                         span_of(figure_kind_name(figure->kind)));
+  }
+  buffer_add_char(export->out, '}');
+  json_put_open(export->out, "stripes", '[');
+}
+
+static void put_stripe(struct json_export *export, const struct measure *measure) {
+  json_put_open(export->out, NULL, '{');
+  json_put_int_member(export->out, "stripe", measure->stripe);
+  put_known_text(export, "cascade", measure->cascade);
+  put_known_text(export, "chain", measure->chain);
+  put_known_text(export, "operators", measure->operators);
+  put_known_text(export, "labels", measure->labels);
+  json_put_int_member(export->out, "cycles", measure->cycles);
+  json_put_open(export->out, "counters", '[');
+  for (uint32_t i = 0; i < measure->figure_count; i++) {
+    json_put_separator(export->out);
+    buffer_add_int(export->out, export->trace->figures.items[measure->first_figure + i].cycles);
+  }
+  buffer_add_text(export->out, "]}");
+}
+
+void export_json_dispatches(struct json_export *export, const struct timeline *timeline) {
+  bool opened = false;
+  ARRAY_EACH (trace, timeline->traces) {
+    export->trace = trace;
+    ARRAY_EACH (measure, trace->measures) {
+      if (measure == trace->measures.items || measure->dispatch != measure[-1].dispatch) {
+        sink_drain(export->sink);
+        buffer_add_text(export->out, opened ? "]}" : ",\"dispatches\":[");
+        opened = true;
+        open_dispatch(export, measure);
+      }
+      put_stripe(export, measure);
+    }
+  }
+  if (opened) buffer_add_text(export->out, "]}]");
+}
