@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support.measures import KERNEL, activity, dispatch, trace
+from support.nx_capture import write_capture
 
 
 @pytest.fixture(autouse=True)
@@ -81,6 +82,16 @@ def test_stacks(sonde):
     assert sonde.folded("--metric", "read_stall", "twice.json")[stack] == 100
     assert sum(sonde.folded("activity.json", "timed.json").values()) == 400
     assert sum(sonde.folded("--metric", "device-activity", "activity.json", "timed.json").values()) == 900
+
+
+def test_captures_of_both_modes_are_never_added_up(sonde):
+    write_capture(sonde.folder / "length", mode=1)
+    write_capture(sonde.folder / "sum", mode=0)
+    assert pick(sonde.rows("cycles", "sum", "length"), "counting cycles top_active") == [
+        ("elapsed", 190, "ce_active"), ("elapsed", 40, "ve_active"),
+        ("accumulated", 190, "section_1"), ("accumulated", 40, "section_15")]
+    assert sum(sonde.folded("length", "sum").values()) == 230
+    assert "--metric device-activity" in sonde.run("convert", "-o", "out.svg", "length", "sum").stderr
 
 
 def test_stack_formats_name_the_unit(sonde):
