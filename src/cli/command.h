@@ -18,7 +18,7 @@ struct command {
   const char *summary;
   const char *operands; // for the usage line
   const char *examples; // one to a line
-  const struct option_group *groups[5];
+  const struct option_group *groups[6];
   bool runs_program;    // its operands are a program to run
   bool handles_signals; // itself, so they are not blocked for it
   // Optional: more for the help, after the options.

@@ -8,16 +8,17 @@
 #include "cli/command.h"
 #include "cli/detached.h"
 #include "cli/messages.h"
+#include "cli/record_nx.h"
 #include "cli/targets.h"
 #include "record/interrupt.h"
-#include "record/source.h"
+#include "record/nx.h"
 
 enum { LARGEST_STACK_COPY = 65528 }; // the kernel's limit
 
 static const struct option recording_options[] = {
     {"output", 'o', "DIR", "the capture folder, which must not exist (default: sonde-DATE-TIME)"},
 
-    {"with", 0, "SOURCE,...", "the profilers to drive: perf (default), pjrt, pypto"},
+    {"with", 0, "SOURCE,...", "the profilers to drive: perf (default), pjrt, pypto, nx"},
     {"delay", 0, "T", "let COMMAND run this long before the recording begins"},
     {"duration", 0, "T", "end the recording after this long, such as 10s"},
     {"keep-running", 0, NULL, "leave COMMAND running when the recording ends before it"},
@@ -31,7 +32,7 @@ static const struct option recording_options[] = {
 static const struct option sampling_options[] = {
     {"pid", 'p', "PID,...", "sample these running processes in place of COMMAND"},
     {"all-cpus", 'a', NULL, "sample everything that runs"},
-    {"app", 0, "PACKAGE", "sample this Android application"},
+    {"app", 0, "PACKAGE", "record this Android application"},
     {"event", 'e', "EVENT", "what to sample, as in `perf list`; may be repeated (default: cycles)"},
     {"frequency", 'F', "HZ", "samples per second (default: 4000)"},
     {"call-graph", 0, "HOW", "fp (default), dwarf, dwarf,BYTES or none"},
@@ -126,7 +127,7 @@ static bool check_subject(const struct record_plan *plan, struct error *error) {
   if (plan->all_cpus && plan->pids.count) return FAIL(error, "--pid and --all-cpus cannot be combined");
   if (plan->app && (plan->all_cpus || plan->pids.count))
     return FAIL(error, "--app cannot be combined with --pid or --all-cpus");
-  if (plan->command || plan->all_cpus || plan->pids.count || plan->app) return true;
+  if (plan->command || plan->all_cpus || plan->pids.count || plan->app || plan->nx.workload) return true;
   error_set(error, "there is nothing to record");
   return FAIL_FIX(error, "give a command after --, or --pid, --app or --all-cpus");
 }
@@ -152,7 +153,7 @@ static bool read_plan(const struct arguments *arguments, struct record_plan *pla
          read_pjrt_options(arguments, plan, error) && read_pids(arguments, plan, error) &&
          read_call_graph(arguments_value(arguments, "call-graph"), plan, error) &&
          arguments_int(arguments, "frequency", 1, INT32_MAX, &plan->frequency, error) &&
-         read_timing(arguments, plan, error) && check_subject(plan, error);
+         read_timing(arguments, plan, error) && read_nx_options(arguments, plan, error) && check_subject(plan, error);
 }
 
 static int show_failures(const struct record_result *result, const char *folder) {
@@ -203,6 +204,7 @@ static int record(struct record_plan *plan, const struct arguments *arguments) {
   struct error error;
   AUTO_FREE char *folder = NULL;
   bool detached = arguments_value(arguments, "detach"), failed;
+  if (plan->nx.layer && !nx_check_files(&plan->nx, &error)) return print_error(EXIT_RECORDING_FAILED, &error);
   if (!detached) interrupt_catch();
   if (!record_claim_folder(arguments_value(arguments, "output"), &folder, &error))
     return print_error(EXIT_RECORDING_FAILED, &error);
@@ -230,8 +232,9 @@ const struct command record_command = {
     .examples = "sonde record -o run -- ./program\n"
                 "sonde record --pid 1234 --duration 10s\n"
                 "sonde record --all-cpus --call-graph dwarf -- make\n"
-                "sonde record --on ssh://dut --all-cpus --call-graph none --rotate 60s",
-    .groups = {&target_options, &recording_group, &sampling_group, &pjrt_group},
+                "sonde record --on ssh://dut --all-cpus --call-graph none --rotate 60s\n"
+"sonde record --on adb:// --with nx --workload model --layer " NX_LIBRARY,
+    .groups = {&target_options, &recording_group, &sampling_group, &pjrt_group, &nx_options},
     .runs_program = true,
     .handles_signals = true,
     .run = run,

@@ -3,7 +3,8 @@
 # The undo journal and its guard. The guard, the recording host and any other host all undo with this code.
 # docs/remote.md describes the folder RUN/journal. Every function here is safe to repeat.
 
-JOURNAL_VERSION=1
+# The highest that this code can undo. A journal stays at 1 until it has one of app.sh's steps.
+JOURNAL_VERSION=2
 
 journal_sync() {
   if command -v fsync >/dev/null; then fsync "$@"; else sync "$@"; fi 2>/dev/null || sync
@@ -53,7 +54,7 @@ journal_open() {
   for tool in setsid mkfifo sha256sum; do command -v "$tool" >/dev/null || fail "$tool is not installed" || return; done
   journal=$1/journal
   { [ -d "$1" ] || mkdir -m 700 "$1"; } && mkdir -p "$journal" && cd "$journal" &&
-    echo "$JOURNAL_VERSION" >version && device_boot >boot && printf '%s\n' "$2" >identity &&
+    echo 1 >version && device_boot >boot && printf '%s\n' "$2" >identity &&
     printf '%s\n' "$3" >holder && echo 0 >lease && printf '%s\n"$@"\n' "$6" >library.sh &&
     { [ -z "$5" ] || cat "/proc/$5/stat" >owner; } || return
   setsid sh library.sh journal_guard "$1" "$4" </dev/null >guard.log 2>&1 &
@@ -124,7 +125,7 @@ journal_claim() {
     value=absent
     if [ -e "$2" ] || [ -L "$2" ]; then cp -Rp "$2" "$step/copy" && journal_sync "$step/copy" && value="=" || return; fi
   else
-    value_read "$1" "$2" || fail "cannot read the $1 $2" || return
+    case $1 in app*) app_read "$1" "$2" ;; *) value_read "$1" "$2" ;; esac || fail "cannot read the $1 $2" || return
   fi
   journal_sync "$step/kind" "$step/key" "$journal"/version "$journal"/boot "$journal"/identity "$journal"/holder \
     "$journal" "${journal%/*}" "${journal%/*/*}" && value_store "$step/original" "$value"
@@ -139,7 +140,8 @@ journal_read_ours() {
   for step in "$journal"/[0-9]*[0-9]; do
     if [ ! -e "$step/original" ] || [ -e "$step/ours" ]; then continue; fi
     read -r kind <"$step/kind" && IFS= read -r key <"$step/key" || return
-    [ "$kind" = file ] || { value_read "$kind" "$key" && value_store "$step/ours" "$value"; } || return
+    case $kind in file | app*) continue ;; esac
+    value_read "$kind" "$key" && value_store "$step/ours" "$value" || return
   done
 }
 
@@ -251,7 +253,7 @@ journal_undo_steps() {
     if [ ! -e "$step/undone" ]; then
       read -r kind <"$step/kind" && IFS= read -r key <"$step/key"
       # What the guard found is kept for whoever comes next.
-      if said=$(case $kind in process | file) "undo_$kind" "$key" ;; *) undo_value "$kind" "$key" ;; esac); then
+      if said=$(case $kind in process | file | app*) "undo_$kind" "$key" ;; *) undo_value "$kind" "$key" ;; esac); then
         printf '%s' "${said:+$said$newline}" | cat >"$step/undone"
       else
         echo "failed the $kind $key could not be put back"

@@ -23,6 +23,7 @@ struct source_run {
   bool rebooted;    // since it ran, so the device's kernel addresses and processes are not its own
   text_list chunks; // the source adds each file of data that it stores; the recording loop takes them
   struct strings symbols_tried;
+  int64_t started_at; // on CLOCK_MONOTONIC, for a source with a time limit
 
   // Kept by the recording loop
   size_t place; // among its target's sources in the manifest
@@ -32,6 +33,8 @@ struct source_run {
 struct source {
   const char *name;
   const struct source *on_android; // what stands in for it there, if anything
+  bool runs_subject; // it starts what is recorded, so without a command its end is the recording's
+  bool fetches_after_undo; // its data is whole only once undoing has stopped what is recorded
   // Optional: tells `sonde doctor` what can be recorded. Changes nothing, and fails only if it cannot look.
   bool (*check)(struct device *device, findings *list, struct error *error);
   // Checks what can be checked before the command is launched. Changes nothing.
@@ -51,9 +54,11 @@ struct source {
   // ended, however that happened, and also by `sonde restore`, with an empty plan and perhaps a second time.
   // If it fails, the run's folder stays on the device.
   bool (*fetch)(struct source_run *run, struct error *error);
+  // Optional: checks what was fetched, after a run that stopped well.
+  bool (*validate)(struct source_run *run, struct error *error);
 };
 
-extern const struct source perf_source, simpleperf_source, pjrt_source, pypto_source;
+extern const struct source perf_source, simpleperf_source, pjrt_source, pypto_source, nx_source;
 // The first is the default.
 extern const struct source *const sources[];
 extern const size_t source_count;

@@ -86,10 +86,10 @@ static void notice_early_end(struct source_run *run) {
   run->plan->tell("%s has ended; the command runs on unrecorded", run->source->name);
 }
 
-// Returns whether any still records.
+// Returns whether there is still something to record.
 static bool poll_sources(struct target *target) {
   struct error error;
-  bool any = false;
+  bool any = false, subject_ended = false;
   ARRAY_EACH (run, target->runs) {
     if (run->ended)
       notice_early_end(run);
@@ -98,8 +98,9 @@ static bool poll_sources(struct target *target) {
     if (run->chunks.count) check(target, target_save(target, &error), &error);
     hand_over_chunks(target, run);
     any |= !run->ended;
+    subject_ended |= run->ended && run->source->runs_subject;
   }
-  return any;
+  return any && !subject_ended;
 }
 
 static bool is_due(int64_t *next, int64_t interval) {
@@ -153,11 +154,13 @@ static void stop_sources(struct target *target) {
   if (!device_is_lost(&target->device)) check(target, target_read_clocks(target, &error), &error);
 }
 
-static void fetch_sources(struct target *target) {
+static void fetch_sources(struct target *target, bool after_undo) {
   struct error error;
   ARRAY_EACH (run, target->runs) {
-    if (run->entry.unfetched && !device_is_lost(&target->device))
-      check(target, source_run_fetch(run, &error), &error);
+    const struct source *source = run->source;
+    if (run->entry.unfetched && !device_is_lost(&target->device) && (after_undo || !source->fetches_after_undo) &&
+        check(target, source_run_fetch(run, &error), &error) && run->stopped && source->validate)
+      check(target, source->validate(run, &error), &error);
     hand_over_chunks(target, run);
   }
   check(target, target_save(target, &error), &error);
@@ -207,7 +210,7 @@ static bool put_back(struct target *target, bool fetching) {
   bool rebooted = accept_reboot(target), removed = !device->folder;
   for (bool again = !removed; again; again = accept_reboot(target), rebooted |= again) {
     bool undone = check(target, journal_undo(device, notes, &error) == UNDO_DONE, &error);
-    if (fetching) fetch_sources(target);
+    if (fetching) fetch_sources(target, true);
     device->keep_folder = fetching && holds_data(target);
     removed = undone && check(target, journal_remove(device, &error), &error);
   }
@@ -236,7 +239,7 @@ static bool record_stretch(struct target *target) {
   bool time_was_up = time_is_up(target);
   stop_sources(target);
   bool guard_gave_up = journal_has_expired(&target->device);
-  fetch_sources(target);
+  fetch_sources(target, false);
   settle_command(target, time_was_up);
   ARRAY_EACH (run, target->runs)
     NOTE_WARNING(
