@@ -80,7 +80,7 @@ static bool prepare(struct source_run *run, struct error *error) {
 static bool write_manifest(const char *path, const char *library, struct error *error) {
   AUTO_BUFFER text = {0};
   buffer_add_text(&text, "{\"file_format_version\":\"1.2.0\",\"layer\":{\"name\":\"" LAYER_NAME "\","
-                         "\"type\":\"GLOBAL\",\"api_version\":\"1.4.0\",\"implementation_version\":\"1\","
+                         "\"type\":\"INSTANCE\",\"api_version\":\"1.3.0\",\"implementation_version\":\"1\","
                          "\"description\":\"Neural accelerator statistics\"");
   json_put_text_member(&text, "library_path", span_of(library));
   buffer_add_text(&text, "}}\n");
