@@ -153,7 +153,8 @@ static bool read_plan(const struct arguments *arguments, struct record_plan *pla
          read_pjrt_options(arguments, plan, error) && read_pids(arguments, plan, error) &&
          read_call_graph(arguments_value(arguments, "call-graph"), plan, error) &&
          arguments_int(arguments, "frequency", 1, INT32_MAX, &plan->frequency, error) &&
-         read_timing(arguments, plan, error) && read_nx_options(arguments, plan, error) && check_subject(plan, error);
+         read_timing(arguments, plan, error) && read_nx_options(arguments, plan, error) &&
+         check_subject(plan, error);
 }
 
 static int show_failures(const struct record_result *result, const char *folder) {
@@ -233,7 +234,7 @@ const struct command record_command = {
                 "sonde record --pid 1234 --duration 10s\n"
                 "sonde record --all-cpus --call-graph dwarf -- make\n"
                 "sonde record --on ssh://dut --all-cpus --call-graph none --rotate 60s\n"
-"sonde record --on adb:// --with nx --workload model --layer " NX_LIBRARY,
+                "sonde record --on adb:// --with nx --workload model --layer " NX_LIBRARY,
     .groups = {&target_options, &recording_group, &sampling_group, &pjrt_group, &nx_options},
     .runs_program = true,
     .handles_signals = true,

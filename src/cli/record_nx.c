@@ -53,7 +53,8 @@ static bool check_subject(const struct arguments *arguments, const struct record
     return FAIL(error, "--workload cannot be combined with --app or a command");
   if (!plan->nx.workload && (arguments_value(arguments, "repeat") || arguments_value(arguments, "timeout")))
     return FAIL(error, "--repeat and --timeout need --workload; --duration limits any recording");
-  if (plan->keep_running) return FAIL(error, "--keep-running would leave the layer writing to a removed folder");
+  if (plan->keep_running)
+    return FAIL(error, "--keep-running would leave the layer writing to a removed folder");
   if (!has_source(plan, &perf_source)) return true;
   if (plan->app) return FAIL(error, "nx restarts the application, so perf cannot sample it with --app");
   return !plan->nx.workload || plan->all_cpus || plan->pids.count ||
@@ -81,6 +82,6 @@ bool read_nx_options(const struct arguments *arguments, struct record_plan *plan
   return arguments_int(arguments, "mode", 0, 1, &nx->mode, error) &&
          arguments_int(arguments, "repeat", 1, INT32_MAX, &nx->repeat, error) &&
          arguments_duration(arguments, "timeout", &nx->timeout, error) &&
-         (nx->timeout > 0 || FAIL(error, "--timeout must be more than zero")) && check_dispatches(nx, error) &&
-         check_subject(arguments, plan, error);
+         (nx->timeout > 0 || FAIL(error, "--timeout must be more than zero")) &&
+         check_dispatches(nx, error) && check_subject(arguments, plan, error);
 }

@@ -104,7 +104,8 @@ static bool recover(struct device *device, struct attempts *attempts, struct err
 }
 
 void device_add_library(buffer *script) {
-  buffer_format(script, "%s\n%s\n%s\n%s\n", embedded_device_sh, embedded_values_sh, embedded_journal_sh, embedded_app_sh);
+  buffer_format(script, "%s\n%s\n%s\n%s\n", embedded_device_sh, embedded_values_sh, embedded_journal_sh,
+                embedded_app_sh);
 }
 
 bool device_call_with(struct device *device, const char *library, const char *const *words, char *const *more,

@@ -46,15 +46,17 @@ static bool check_capture(const struct nx_capture *capture, const struct nx_plan
   bool is_strict = plan->workload || !capture->dispatches_with_statistics;
   if (is_strict && capture->warnings.count) {
     error_set(error, "the layer warns: %s", capture->warnings.items[0]);
-    return FAIL_FIX(error, "check that the GPU has a neural accelerator, and that its driver gives statistics");
+    return FAIL_FIX(error,
+                    "check that the GPU has a neural accelerator, and that its driver gives statistics");
   }
   if (plan->workload && strcmp(capture->status, "complete") != 0)
     return FAIL(error, "its status is %s: the layer did not get to finish it", capture->status);
   if (is_strict && capture->faults.count) return FAIL(error, "%s", capture->faults.items[0].message);
   if (capture->dispatches_with_statistics) return true;
   error_set(error, "it holds no statistics");
-  return FAIL_FIX(error, plan->dispatches ? "check that a graph runs often enough for --dispatch, which counts from 0"
-                                          : "check that a data graph runs during the recording");
+  return FAIL_FIX(error, plan->dispatches
+                             ? "check that a graph runs often enough for --dispatch, which counts from 0"
+                             : "check that a data graph runs during the recording");
 }
 
 bool nx_validate(struct source_run *run, struct error *error) {
@@ -88,26 +90,28 @@ static bool write_manifest(const char *path, const char *library, struct error *
 }
 
 static bool install(struct source_run *run, struct error *error) {
-  AUTO_FREE char *library = path_join(run->work, NX_LIBRARY), *manifest = path_join(run->work, LAYER_MANIFEST),
+  AUTO_FREE char *library = path_join(run->work, NX_LIBRARY),
+                 *manifest = path_join(run->work, LAYER_MANIFEST),
                  *written = path_join(run->logs, LAYER_MANIFEST);
   return nx_call(run, WORDS("mkdir", "-p", run->work), NULL, error) &&
          device_upload(run->device, run->plan->nx.layer, library, error) &&
          write_manifest(written, library, error) && device_upload(run->device, written, manifest, error);
 }
 
-// The layer prefers these names to every other way of setting it. The user's layers stay on, below ours, since
-// one of them may be what emulates the accelerator.
+// The layer prefers these names to every other way of setting it. The user's layers stay on, below ours,
+// since one of them may be what emulates the accelerator.
 static bool environment(struct source_run *run, text_list *settings, struct error *error) {
   const struct nx_plan *plan = &run->plan->nx;
   AUTO_BUFFER output = {0};
   if (!install(run, error) || !nx_call(run, WORDS("nx_loader_settings"), &output, error)) return false;
   struct span lines = buffer_span(&output), layers = span_take_until(&lines, '\n');
-  ARRAY_PUSH(*settings,
-             memory_format("VK_INSTANCE_LAYERS=" LAYER_NAME "%s%.*s", layers.size ? ":" : "", SPAN_FORMAT(layers)));
+  ARRAY_PUSH(*settings, memory_format("VK_INSTANCE_LAYERS=" LAYER_NAME "%s%.*s", layers.size ? ":" : "",
+                                      SPAN_FORMAT(layers)));
   ARRAY_PUSH(*settings, memory_format("VK_LAYER_PATH=%s:%.*s", run->work, SPAN_FORMAT(span_trim(lines))));
   ARRAY_PUSH(*settings, memory_format("VK_LAYER_CAPTURE_FOLDER=%s/results/" NX_CAPTURE_FOLDER, run->work));
   ARRAY_PUSH(*settings, memory_format("VK_LAYER_STATISTICS_MODE=%" PRId64, plan->mode));
-  ARRAY_PUSH(*settings, memory_format("VK_LAYER_DISPATCH_FILTER=%s", plan->dispatches ? plan->dispatches : ""));
+  ARRAY_PUSH(*settings,
+             memory_format("VK_LAYER_DISPATCH_FILTER=%s", plan->dispatches ? plan->dispatches : ""));
   return true;
 }
 

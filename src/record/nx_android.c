@@ -41,7 +41,8 @@ static bool check_overrides(struct source_run *run, struct error *error) {
   AUTO_BUFFER names = {0};
   if (!nx_call(run, WORDS("nx_overrides"), &names, error)) return false;
   if (!names.count) return true;
-  error_set(error, "the layer would prefer these properties to its settings file, even if they are empty: %.*s",
+  error_set(error,
+            "the layer would prefer these properties to its settings file, even if they are empty: %.*s",
             SPAN_FORMAT(span_trim(buffer_span(&names))));
   return FAIL_FIX(error, "reboot the phone, since Android cannot delete a property");
 }
@@ -132,8 +133,8 @@ static bool install(struct source_run *run, const char *folder, struct error *er
          output_durable_file(path, span_of(settings), error) &&
          upload(run, path, "stage/" NX_LAYER_SETTINGS, error) &&
          device_call_with(run->device, embedded_nx_sh,
-                          WORDS("nx_install", run->device->folder, run->work, package_of(run), folder), NULL, 0,
-                          NX_COPY_TIMEOUT, NULL, error);
+                          WORDS("nx_install", run->device->folder, run->work, package_of(run), folder), NULL,
+                          0, NX_COPY_TIMEOUT, NULL, error);
 }
 
 static void add_words(text_list *list, const char *const *words) {

@@ -33,7 +33,7 @@ struct source_run {
 struct source {
   const char *name;
   const struct source *on_android; // what stands in for it there, if anything
-  bool runs_subject; // it starts what is recorded, so without a command its end is the recording's
+  bool runs_subject;       // it starts what is recorded, so without a command its end is the recording's
   bool fetches_after_undo; // its data is whole only once undoing has stopped what is recorded
   // Optional: tells `sonde doctor` what can be recorded. Changes nothing, and fails only if it cannot look.
   bool (*check)(struct device *device, findings *list, struct error *error);

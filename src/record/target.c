@@ -158,8 +158,9 @@ static void fetch_sources(struct target *target, bool after_undo) {
   struct error error;
   ARRAY_EACH (run, target->runs) {
     const struct source *source = run->source;
-    if (run->entry.unfetched && !device_is_lost(&target->device) && (after_undo || !source->fetches_after_undo) &&
-        check(target, source_run_fetch(run, &error), &error) && run->stopped && source->validate)
+    if (run->entry.unfetched && !device_is_lost(&target->device) &&
+        (after_undo || !source->fetches_after_undo) && check(target, source_run_fetch(run, &error), &error) &&
+        run->stopped && source->validate)
       check(target, source->validate(run, &error), &error);
     hand_over_chunks(target, run);
   }
