@@ -17,8 +17,9 @@ const struct reader *reader_named(const char *name) {
 
 const struct reader *reader_for(const char *path, struct span head) {
   for (size_t i = 0; i < reader_count; i++)
-    if (readers[i]->recognises ? readers[i]->recognises(head) : readers[i]->recognises_name(path))
-      return readers[i];
+    if (readers[i]->recognises && readers[i]->recognises(head)) return readers[i];
+  for (size_t i = 0; i < reader_count; i++)
+    if (readers[i]->recognises_name && readers[i]->recognises_name(path)) return readers[i];
   return NULL;
 }
 

@@ -37,7 +37,7 @@ struct reader {
   const char *description;
   // Judges by content alone.
   bool (*recognises)(struct span head);
-  // In place of `recognises`, for a format whose content bears no mark at all.
+  // For a file whose content bears no mark. A reader has either or both.
   bool (*recognises_name)(const char *path);
   // Optional. Whether something in a folder is read by way of another file, and so must not be searched.
   bool (*is_reached_through_another)(const char *path);

@@ -75,6 +75,16 @@ bool stream_read(struct stream *stream, buffer *bytes, size_t size, struct error
   return read_fresh(stream, bytes, size - waiting.size, error);
 }
 
+bool stream_read_all(struct stream *stream, buffer *text, struct error *error) {
+  enum { PIECE = 1 << 20 };
+  for (size_t had = SIZE_MAX; had != text->count;) {
+    had = text->count;
+    if (had >= PIECE) ARRAY_PREFAULT(*text, PIECE);
+    if (!stream_read(stream, text, PIECE, error)) return false;
+  }
+  return true;
+}
+
 bool stream_peek(struct stream *stream, size_t size, struct span *bytes, struct error *error) {
   if (!read_fresh(stream, &stream->peeked, size - peeked_bytes(stream, size).size, error)) return false;
   *bytes = peeked_bytes(stream, size);

@@ -13,6 +13,8 @@ void stream_close(struct stream *stream);
 
 // Appends `size` bytes, or fewer at the end of the stream.
 bool stream_read(struct stream *stream, buffer *bytes, size_t size, struct error *error);
+// Appends all that remains.
+bool stream_read_all(struct stream *stream, buffer *text, struct error *error);
 // The next `size` bytes, or all that remain, without taking them. Valid until the next call.
 bool stream_peek(struct stream *stream, size_t size, struct span *bytes, struct error *error);
 // Damaged compression ends a stream early and is no error. This says what was wrong, or gives NULL.

@@ -27,6 +27,7 @@ static const char *keep(struct nx_capture *capture, struct span text) {
 
 static bool parse_document(struct json_tree *tree, const char *path, struct error *error) {
   if (!json_tree_load(tree, path, error)) {
+    if (!error->system_code) error_set_fix(error, "check that the copy is whole");
     // The path may be in a temporary folder, which would mean nothing to the user.
     struct span cause = span_of(error->message);
     if (span_take_prefix(&cause, path) && span_take_prefix(&cause, ": "))

@@ -7,13 +7,34 @@
 #include "read/nx/fill.h"
 #include "read/nx/statistics.h"
 
-static bool is_reached_through_another(const char *path) {
+static bool is_pipeline_folder(const char *path) {
   struct span name = span_of(path_name(path));
   int64_t id;
   if (!span_take_prefix(&name, "pipeline_") || !span_to_int(name, &id)) return false;
-  AUTO_FREE char *folder = path_folder(path), *root = path_join(folder, "capture.json"),
-                 *own = path_join(path, "pipeline.json");
-  return path_is_file(root) && path_is_file(own);
+  AUTO_FREE char *document = path_join(path, "pipeline.json");
+  return path_is_file(document);
+}
+
+static bool is_reached_through_another(const char *path) {
+  if (!is_pipeline_folder(path)) return false;
+  AUTO_FREE char *folder = path_folder(path), *root = path_join(folder, "capture.json");
+  return path_is_file(root);
+}
+
+// A capture.json too damaged to recognise still deserves an error of its own.
+static bool recognises_name(const char *path) {
+  if (strcmp(path_name(path), "capture.json") != 0) return false;
+  AUTO_FREE char *folder = path_folder(path);
+  text_list names = {0};
+  struct error ignored;
+  bool found = false;
+  folder_list(folder, &names, &ignored);
+  ARRAY_EACH (name, names) {
+    AUTO_FREE char *beside = path_join(folder, *name);
+    found = found || is_pipeline_folder(beside);
+  }
+  text_list_free(&names);
+  return found;
 }
 
 static void note_state(const struct nx_capture *capture, note_list *notes) {
@@ -76,6 +97,7 @@ const struct reader nx_reader = {
     .name = "nx",
     .description = "a capture of Arm's neural statistics layer",
     .recognises = nx_capture_recognises,
+    .recognises_name = recognises_name,
     .is_reached_through_another = is_reached_through_another,
     .read = read_capture,
 };

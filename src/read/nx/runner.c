@@ -185,11 +185,7 @@ static bool read_text(struct input *input, struct progress *progress, struct tra
                       struct error *error) {
   struct stream *stream;
   if (!input_open(input, 0, progress, &stream, error)) return false;
-  bool ok = true;
-  for (size_t before = SIZE_MAX; ok && text->count != before;) {
-    before = text->count;
-    ok = stream_read(stream, text, MAX(before, READER_HEAD_SIZE), error);
-  }
+  bool ok = stream_read_all(stream, text, error);
   input_close(stream, trace);
   return ok;
 }

@@ -1,15 +1,5 @@
 #include "read/pypto/document.h"
 
-bool document_read(struct stream *stream, buffer *text, struct error *error) {
-  enum { PIECE = 1 << 20 };
-  for (size_t had = SIZE_MAX; had != text->count;) {
-    had = text->count;
-    if (had >= PIECE) ARRAY_PREFAULT(*text, PIECE);
-    if (!stream_read(stream, text, PIECE, error)) return false;
-  }
-  return true;
-}
-
 bool document_check(const struct json *json, const buffer *text, struct error *error) {
   if (!json->failed_at) return true;
   if (json_ran_out(json))

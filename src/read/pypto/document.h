@@ -4,7 +4,6 @@
 #include "wire/json.h"
 #include "wire/stream.h"
 
-bool document_read(struct stream *stream, buffer *text, struct error *error);
 // Fails with the place at which the parser gave up, if it did.
 bool document_check(const struct json *json, const buffer *text, struct error *error);
 // Hashes use all 64 bits, and must not pass through a double. Some writers give them signed.

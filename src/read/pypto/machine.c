@@ -188,7 +188,7 @@ bool pypto_machine_parse(buffer *text, struct pypto_machine *machine, note_list 
 bool pypto_machine_read(struct stream *stream, struct pypto_machine *machine, note_list *notes,
                         struct error *error) {
   AUTO_BUFFER text = {0};
-  return document_read(stream, &text, error) && pypto_machine_parse(&text, machine, notes, error);
+  return stream_read_all(stream, &text, error) && pypto_machine_parse(&text, machine, notes, error);
 }
 
 void pypto_machine_free(struct pypto_machine *machine) {

@@ -159,7 +159,7 @@ static void add_function(struct pypto_program *program, struct json_value text) 
 
 // Reads the whole document, and gives its one value.
 static bool load(struct stream *stream, buffer *text, struct json_value *value, struct error *error) {
-  if (!document_read(stream, text, error)) return false;
+  if (!stream_read_all(stream, text, error)) return false;
   struct json json = json_open(text);
   *value = json_value(&json);
   json_close(&json);

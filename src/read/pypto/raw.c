@@ -48,7 +48,7 @@ static bool read_piece(struct pypto_decoder *decoder, struct pypto_raw_piece wan
 }
 
 static bool read_all(struct stream *stream, buffer *file, struct error *error) {
-  if (!document_read(stream, file, error)) return false;
+  if (!stream_read_all(stream, file, error)) return false;
   return !stream_damage(stream) || FAIL(error, "%s", stream_damage(stream));
 }
 

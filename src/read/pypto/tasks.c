@@ -157,7 +157,7 @@ bool pypto_tasks_read(struct stream *stream, struct pypto_tasks *tasks, note_lis
                       struct error *error) {
   AUTO_BUFFER text = {0};
   *tasks = (struct pypto_tasks){0};
-  return document_read(stream, &text, error) && pypto_tasks_parse(&text, tasks, notes, error);
+  return stream_read_all(stream, &text, error) && pypto_tasks_parse(&text, tasks, notes, error);
 }
 
 bool pypto_tasks_parse(buffer *text, struct pypto_tasks *tasks, note_list *notes, struct error *error) {

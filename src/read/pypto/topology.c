@@ -182,7 +182,7 @@ bool pypto_topology_read(struct stream *stream, struct pypto_topology *topology,
   AUTO_BUFFER text = {0};
   int64_t damaged = 0;
   *topology = (struct pypto_topology){0};
-  if (!document_read(stream, &text, error)) return false;
+  if (!stream_read_all(stream, &text, error)) return false;
   bool ok = span_starts_with(span_trim(buffer_span(&text)), "[")
                 ? parse_list(&text, topology, &damaged, error)
                 : parse_table(buffer_span(&text), topology, &damaged, error);
