@@ -59,9 +59,9 @@ def test_mode_0_adds_everything_up(sonde, tmp_path, generation):
 def test_pipelines_sessions_and_dispatches(sonde, tmp_path):
     runs = [[[task(nx_active=cycles)]] for cycles in (5, 6)]
     folder = write_capture(tmp_path / "c", pipelines=[Pipeline(), Pipeline(runs, sessions=2)])
-    rows = sonde.rows("cycles", folder)
-    assert {(row["pipeline"], row["dispatch"]): row["cycles"] for row in rows} == {
-        (0, 0): 230, (1, 1): 5, (1, 2): 6, (1, 3): 5, (1, 4): 6}
+    rows = sonde.rows("cycles", "--by", "cascade", folder)
+    assert sorted((row["pipeline"], row["dispatch"], row["cycles"]) for row in rows) == [
+        (0, 0, 40), (0, 0, 190), (1, 1, 5), (1, 2, 6), (1, 3, 5), (1, 4, 6)]
 
 
 def test_a_folder_its_json_and_archives_read_alike(sonde, capture, tmp_path):
@@ -158,6 +158,13 @@ def test_damaged_statistics(sonde, capture):
     assert set(warnings(sonde, folder)) == {"nx_size_differs", "nx_statistics_cut_short", "nx_stripe_missing"}
     assert "it is empty" in refusal(sonde, capture(dispatches=[b""]))
     assert list(warnings(sonde, capture(dispatches=[[[]]]))) == ["nx_statistics_blank"]
+
+
+def test_statistics_that_two_dispatches_name_count_once(sonde, capture):
+    folder = capture(dispatches=[DEFAULT_STRIPES[1]] * 2)
+    replace(folder / DISPATCH / "dispatch.json", "dispatch_000000", "dispatch_000001")
+    assert sum(stripes(sonde, folder).values()) == 230
+    assert "referred to twice" in warnings(sonde, folder)["nx_file_skipped"]
 
 
 def test_inconsistent_documents(sonde, capture):

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
-#include "base/keys.h"
+#include "base/intern.h"
 #include "wire/json_tree.h"
 
 enum { SCHEMA_VERSION = 2 };
@@ -13,7 +13,7 @@ struct walk {
   struct nx_capture *capture;
   const char *root;
   const struct json_node *devices;
-  struct keys seen; // files, by device and inode, so that none counts twice
+  struct strings seen; // paths, so that none counts twice
 };
 
 bool nx_capture_recognises(struct span head) {
@@ -57,6 +57,8 @@ static bool resolve(struct walk *walk, struct span relative, buffer *path, struc
     if (S_ISLNK(status->st_mode)) return FAIL(error, "it passes through a symbolic link");
   } while (relative.size);
   if (!S_ISREG(status->st_mode)) return FAIL(error, "it is not a regular file");
+  if (strings_find(&walk->seen, buffer_span(path))) return FAIL(error, "it is referred to twice, and counts once");
+  strings_add(&walk->seen, buffer_span(path));
   return true;
 }
 
@@ -80,11 +82,8 @@ static bool follow(struct walk *walk, const struct json_node *reference, struct 
   AUTO_BUFFER path = {0};
   struct stat status;
   struct error cause;
-  size_t known = walk->seen.list.count;
   *tree = (struct json_tree){0};
   bool ok = resolve(walk, json_member_text(reference, "path"), &path, &status, &cause) &&
-            (keys_add(&walk->seen, status.st_dev, status.st_ino) == known ||
-             FAIL(&cause, "it is referred to twice, and counts once")) &&
             parse_document(tree, buffer_text(&path), &cause);
   if (ok)
     check_member(walk, reference, tree->root, "id", id_of(reference));
@@ -194,7 +193,7 @@ static bool load_root(struct nx_capture *capture, const char *folder, const stru
     ARRAY_PUSH(capture->warnings, span_copy(warning->value.text));
   struct walk walk = {capture, folder, json_member(root, "devices")};
   JSON_EACH (pipeline, json_member(root, "pipelines")) load_pipeline(&walk, pipeline);
-  keys_free(&walk.seen);
+  strings_free(&walk.seen);
   return true;
 }
 
