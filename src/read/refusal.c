@@ -42,7 +42,8 @@ void reader_explain_refusal(struct span head, struct error *error) {
     return;
   }
   if (span_is(span_trim(head), "{}")) {
-    error_set(error, "it is an empty JSON object, which is how Arm's Scenario Runner says that it timed nothing");
+    error_set(error,
+              "it is an empty JSON object, which is how Arm's Scenario Runner says that it timed nothing");
     error_set_fix(error, "profile a run that dispatches work");
     return;
   }
@@ -66,7 +67,7 @@ void reader_explain_refusal(struct span head, struct error *error) {
 bool reader_expects_profile(const char *path) {
   static const char *const endings[] = {"perf.data",      ".xplane.pb",      ".trace.json",
                                         ".trace.json.gz", "trace_view.json", ".xplane.riegeli",
-                                        ".nsys-rep",      "prof_data.json", "/profiling.json"};
+                                        ".nsys-rep",      "prof_data.json",  "/profiling.json"};
   for (size_t i = 0; i < COUNT_OF(endings); i++)
     if (span_ends_with(span_of(path), endings[i])) return true;
   return false;

@@ -232,6 +232,7 @@ def test_the_host_timer_file(sonde):
 
     path = sonde.write("t.json", json.dumps({
         "Run Scenario": {"counters": [timer("Submit", 3), timer("Submit", 4)], "total time": 7},
-        "Time to Inference": 9, "Total Scenario Time": 12, "Uncategorized": [timer("Parse", 2)], "unit": "microseconds"}))
+        "Time to Inference": 9, "Total Scenario Time": 12, "Uncategorized": [timer("Parse", 2)],
+        "unit": "microseconds"}))
     assert sonde.column("slices", "total_ns", path) == {
         "Submit": 7000, "Parse": 2000, "Time to Inference": 9000, "Total Scenario Time": 12000}

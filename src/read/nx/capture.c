@@ -57,7 +57,8 @@ static bool resolve(struct walk *walk, struct span relative, buffer *path, struc
     if (S_ISLNK(status->st_mode)) return FAIL(error, "it passes through a symbolic link");
   } while (relative.size);
   if (!S_ISREG(status->st_mode)) return FAIL(error, "it is not a regular file");
-  if (strings_find(&walk->seen, buffer_span(path))) return FAIL(error, "it is referred to twice, and counts once");
+  if (strings_find(&walk->seen, buffer_span(path)))
+    return FAIL(error, "it is referred to twice, and counts once");
   strings_add(&walk->seen, buffer_span(path));
   return true;
 }

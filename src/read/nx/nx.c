@@ -46,7 +46,8 @@ static void note_state(const struct nx_capture *capture, note_list *notes) {
                  "the capture is incomplete, so dispatches may be missing: the application was killed, or "
                  "never destroyed its Vulkan instance");
   AUTO_BUFFER warnings = {0};
-  ARRAY_EACH (warning, capture->warnings) buffer_format(&warnings, "%s%s", warnings.count ? "; " : "", *warning);
+  ARRAY_EACH (warning, capture->warnings)
+    buffer_format(&warnings, "%s%s", warnings.count ? "; " : "", *warning);
   NOTE_WARNING(notes, "nx_layer_warning", (int64_t)capture->warnings.count, "the layer warns: %s",
                buffer_text(&warnings));
   notes_merge(notes, &capture->faults);

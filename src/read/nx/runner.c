@@ -144,7 +144,8 @@ static void add_memory(const struct timing *timing, const struct json_node *entr
 }
 
 static void add_profile(struct trace *trace, const struct json_node *root) {
-  const struct json_node *commands = json_member(root, "Timestamps"), *memory = json_member(root, "Memory Usage");
+  const struct json_node *commands = json_member(root, "Timestamps"),
+                         *memory = json_member(root, "Memory Usage");
   if (!json_first_child(commands) && !json_first_child(memory)) return;
   struct timing timing = {trace, add_group(trace, "GPU", SIDE_DEVICE), UINT64_MAX};
   add_commands(&timing, commands);
@@ -155,7 +156,8 @@ static void add_profile(struct trace *trace, const struct json_node *root) {
 }
 
 // A total covers other timers, so none of its time is its own.
-static void add_timer(struct trace *trace, uint32_t track, struct span name, int64_t microseconds, bool total) {
+static void add_timer(struct trace *trace, uint32_t track, struct span name, int64_t microseconds,
+                      bool total) {
   enum { NANOSECONDS = 1000 };
   bool valid = microseconds >= 0 && microseconds < TIME_LIMIT / NANOSECONDS;
   NOTE_WARNING(&trace->notes, "nx_timer_invalid", !valid, "timers with no valid duration were dropped");
@@ -202,7 +204,8 @@ static bool read_runner(struct input *input, const struct read_options *options,
     ok = trace->groups.count || FAIL(error, "it holds no timestamps and no timers");
   }
   json_tree_free(&tree);
-  return ok || FAIL_FIX(error, "check that Scenario Runner ran its commands to the end, and that the copy is whole");
+  return ok || FAIL_FIX(error,
+                        "check that Scenario Runner ran its commands to the end, and that the copy is whole");
 }
 
 const struct reader nx_runner_reader = {
