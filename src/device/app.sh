@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# shellcheck disable=SC2154 # the functions of journal.sh and values.sh set variables
+# shellcheck disable=SC2154,SC2034 # variables are shared with journal.sh and values.sh
 # shellcheck disable=SC2016 # inner shells expand what is in single quotes
 # The journal's steps for a debuggable Android application, whose storage only run-as can enter. Bytes go in and out
 # through pipes, since neither side may open the other's files.
@@ -68,7 +68,7 @@ app_save_results() {
   [ -n "$found" ] || return 0
   rm -rf "$stored.new" && mkdir -p "$stored.new" &&
     (app_fail_with_pipes && run-as "${1%% *}" tar -cf - -C "${1#* }/results" . | tar -xof - -C "$stored.new") &&
-    sync && mv "$stored.new" "$stored"
+    { find "$stored.new" -type f -exec fsync {} + || sync; } && mv "$stored.new" "$stored"
 }
 
 undo_app_folder() {

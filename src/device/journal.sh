@@ -10,6 +10,12 @@ journal_sync() {
   if command -v fsync >/dev/null; then fsync "$@"; else sync "$@"; fi 2>/dev/null || sync
 }
 
+journal_holder_lives() {
+  # shellcheck disable=SC2086 # three plain words
+  set -- $1
+  [ "$1" = "$(device_boot)" ] && process_identify "/proc/$2/stat" && [ "$started" = "$3" ]
+}
+
 # The lock is a link, which appears with its contents: the holder's boot id, pid and start time.
 journal_lock() {
   process_identify /proc/self/stat && own="$(device_boot) $pid $started" || return
@@ -18,9 +24,7 @@ journal_lock() {
     [ -d "$journal" ] || return
     # A disk that is full or read-only must not keep anyone from undoing.
     holder=$(readlink "$journal/lock") || { [ $((refusals += 1)) -lt 10 ] && continue; } || return 0
-    # shellcheck disable=SC2086 # three plain words
-    set -- $holder
-    if [ "$1" = "${own%% *}" ] && process_identify "/proc/$2/stat" && [ "$started" = "$3" ]; then
+    if journal_holder_lives "$holder"; then
       sleep 0.05
     elif [ "$(readlink "$journal/lock")" = "$holder" ]; then
       rm -f "$journal/lock"
@@ -73,6 +77,8 @@ journal_guard() {
   while [ -e version ] && [ ! -e closed ]; do
     read -r renewal <lease
     if [ "$renewal" != "$seen" ] || [ -e owner ]; then seen=$renewal left=$2; fi
+    # A step that copies much keeps the host from renewing.
+    if [ -L lock ] && journal_holder_lives "$(readlink lock)"; then left=$2; fi
     if [ $((left -= 1)) -lt 0 ] || { [ -e owner ] && ! process_lives owner; }; then
       journal_undo "$1"
       return

@@ -84,7 +84,8 @@ nx_install() {
 # without always failing.
 nx_start_afresh() {
   run-as "$1" rm -rf "$2/results/capture" && shift 2 || return
-  said=$("$@" 2>&1) && case $said in *Error:* | *Error\ type*) false ;; esac || fail "${said:-$1 failed}"
+  said=$("$@" 2>&1) || fail "${said:-$1 failed}" || return
+  case $said in *Error:* | *Error\ type*) fail "$said" ;; esac
 }
 
 # nx_launch RUN WORK PACKAGE FOLDER COMMAND...

@@ -231,8 +231,9 @@ static bool stop(struct source_run *run, struct error *error) {
 
 static bool fetch(struct source_run *run, struct error *error) {
   AUTO_BUFFER log = {0};
+  AUTO_FREE char *earlier = path_join(run->logs, NX_LOG);
   return nx_call(run, WORDS("nx_log", run->work), &log, error) &&
-         write_log(run, NX_LOG, buffer_span(&log), error) && store_settings(run, NX_SETTINGS_AFTER, error) &&
+         ((!log.count && path_is_file(earlier)) || write_log(run, NX_LOG, buffer_span(&log), error)) && store_settings(run, NX_SETTINGS_AFTER, error) &&
          nx_fetch(run, error);
 }
 

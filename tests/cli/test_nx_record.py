@@ -97,7 +97,6 @@ def test_the_options_reach_the_layer_and_the_runner_while_other_applications_cra
 @pytest.mark.parametrize("outcome, message, logged", [
     ("error_exit", "failed with exit code -1: vk::Device::createDataGraphPipelinesARM", "native exit code=-1"),
     ("java_exception", "threw a Java exception: java.lang.UnsatisfiedLinkError", "runScenarioRunner failed"),
-    ("uncaught_exception", "threw a Java exception: java.lang.IllegalStateException", "FATAL EXCEPTION"),
     ("native_crash", "crashed in native code, with signal 11 (SIGSEGV)", f">>> {RUNNER} <<<"),
     ("killed", "died without a result", "Starting Scenario Runner"),
     ("hang", "timed out: it had not", "arg=--scenario"),
@@ -110,12 +109,6 @@ def test_failures_are_told_apart_without_waiting_for_the_timeout(sonde, phone, r
     assert message in record(sonde, phone, *WORKLOAD, "--timeout", "1s" if outcome == "hang" else "1h", status=FAILED)
     assert logged in stored(sonde, "logs/logcat.txt").read_text()
     assert json.loads((sonde.folder / "run/manifest.json").read_text())["status"] == "failed"
-
-
-def test_a_capture_in_another_mode_is_refused(sonde, phone, runner):
-    runner.prepared(1).rename(runner.state / "unused")
-    runner.prepared(0).rename(runner.prepared(1))
-    assert "in mode 0, not mode 1" in record(sonde, phone, *WORKLOAD, status=FAILED)
 
 
 def test_a_phone_that_is_not_ready_is_left_alone_and_doctor_says_why(sonde, phone):
@@ -153,9 +146,11 @@ def test_a_second_run_is_refused_and_a_hail_of_signals_does_not_cut_the_undoing_
 def test_after_sonde_is_killed_the_phone_is_put_back_and_the_data_kept(sonde, phone, runner, who):
     runner.write(LAYER, b"the user's own")
     before = phone.snapshot()
-    with begin(sonde, phone, runner, *WORKLOAD, "--lease", "2s" if who == "guard" else "1h") as process:
+    with begin(sonde, phone, runner, *WORKLOAD, "--lease", "1h") as process:
         process.kill()
     if who == "guard":
+        # To spare the wait for a lease, it is told to watch a process that is gone.
+        next(phone.tmp.glob("*/journal")).joinpath("owner").write_text("")
         wait_until(lambda: phone.properties() == before["properties"], "the guard")
     elif who == "next run":
         runner.release()
@@ -173,11 +168,12 @@ def test_an_application_is_captured_until_it_quits_or_is_stopped(sonde, phone):
     app = install_app(phone).will("quits")
     record(sonde, phone, "--app", app.package)
     assert json.loads(stored(sonde, "nx/capture/capture.json").read_text())["status"] == "complete"
-    app.will("native_crash")
-    assert f"{app.package} crashed" in record(sonde, phone, "--app", app.package, status=FAILED, output="crash")
+    app.will("uncaught_exception")
+    assert f"{app.package} threw a Java exception: java.lang.IllegalStateException" in record(
+        sonde, phone, "--app", app.package, status=FAILED, output="crash")
     os.rename(sonde.folder / "run", sonde.folder / "first")
     before = phone.snapshot()
-    with begin(sonde, phone, app.will("success"), "--app", app.package, "--mode", "1") as process:
+    with begin(sonde, phone, app.will("success"), "--app", app.package) as process:
         process.send_signal(signal.SIGINT)
         assert process.wait() == 0, process.stderr.read()
     assert json.loads(stored(sonde, "nx/capture/capture.json").read_text())["status"] == "incomplete"
@@ -199,6 +195,7 @@ def test_on_linux_the_environment_loads_the_layer(sonde):
     assert (sonde.folder / "layers" / LAYER).read_bytes() == (sonde.folder / LAYER).read_bytes()
     assert (seen["VK_LAYER_STATISTICS_MODE"], seen["VK_LAYER_DISPATCH_FILTER"]) == ("0", "0")
     assert stored(sonde, "nx/capture/capture.json").read_bytes() == (sonde.folder / "made/capture.json").read_bytes()
+    assert "in mode 0, not mode 1" in sonde.run("record", *NX, "--", "sh", "-c", script, status=FAILED).stderr
     assert "wrote no capture" in sonde.run("record", *NX, "--", "true", status=FAILED).stderr
     assert "needs an Android device" in sonde.run("record", *NX, *WORKLOAD, status=FAILED).stderr
 
