@@ -233,8 +233,8 @@ static bool fetch(struct source_run *run, struct error *error) {
   AUTO_BUFFER log = {0};
   AUTO_FREE char *earlier = path_join(run->logs, NX_LOG);
   return nx_call(run, WORDS("nx_log", run->work), &log, error) &&
-         ((!log.count && path_is_file(earlier)) || write_log(run, NX_LOG, buffer_span(&log), error)) && store_settings(run, NX_SETTINGS_AFTER, error) &&
-         nx_fetch(run, error);
+         ((!log.count && path_is_file(earlier)) || write_log(run, NX_LOG, buffer_span(&log), error)) &&
+         store_settings(run, NX_SETTINGS_AFTER, error) && nx_fetch(run, error);
 }
 
 const struct source nx_android_source = {
