@@ -112,14 +112,14 @@ nx_writer_of_last() {
 }
 
 # nx_find_process WORK: sets $process. The runner names its arguments, which no other run shares. Any other
-# application was stopped first, so the next process of its name is this run's, even if it only lived to crash.
+# application was stopped first, so the next process of its name is this run's, even if it is gone before anyone looks.
 nx_find_process() {
   process=
   [ -e "$1/logcat/log" ] && read -r package folder <"$1/subject" || return
   process=$(grep -aF "arg=$folder/" "$1/logcat/log" | nx_writer_of_last) && return
   [ -s "$1/process" ] || pidof "$package" >"$1/process"
   read -r process _ <"$1/process" && return
-  process=$(sed -n -e "s/.* Process: $package, PID: \([0-9]*\).*/\1/p" \
+  process=$(sed -n -e "s/.* Start proc \([0-9]*\):$package\/.*/\1/p" -e "s/.* Process: $package, PID: \([0-9]*\).*/\1/p" \
     -e "s/.* pid: \([0-9]*\), .*>>> $package <<<.*/\1/p" "$1/logcat/log" | tail -n 1)
   [ -n "$process" ] && [ -z "$(pidof "$package")" ]
 }
