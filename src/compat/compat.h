@@ -16,5 +16,6 @@ extern const size_t compat_tool_count;
 // NULL when there is none.
 const struct compat_tool *compat_tool_named(const char *name);
 
+int capture_nx(char **words);
 int draw_swim_lane(char **words);
 int machine_perf_trace(char **words);

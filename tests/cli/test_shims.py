@@ -1,4 +1,4 @@
-"""The scripts that take the place of PyPTO's, and the installation that carries them."""
+"""The scripts that take the place of vendors', and the installation that carries them."""
 import json
 import subprocess
 import sys
@@ -8,7 +8,8 @@ import pytest
 
 from support.cli import PROGRAM, ROOT
 
-TOOLS = {"draw_swim_lane.py": "draw-swim-lane", "machine_perf_trace.py": "machine-perf-trace"}
+TOOLS = {"capture_nx.py": "capture-nx",
+         "draw_swim_lane.py": "draw-swim-lane", "machine_perf_trace.py": "machine-perf-trace"}
 
 
 def run_shim(path, *arguments, cwd=None, **environment):
@@ -32,7 +33,8 @@ def test_a_missing_sonde_is_explained(tmp_path, shim):
 
 def test_an_installed_shim_runs_the_installed_sonde(tmp_path):
     subprocess.run(["cmake", "--install", Path(PROGRAM).parent, "--prefix", tmp_path], check=True, capture_output=True)
-    for name in ("lib/libsonde-probe.so.1", "include/sonde/probe.h", "share/sonde/pypto/draw_swim_lane.py"):
+    for name in ("lib/libsonde-probe.so.1", "include/sonde/probe.h", "share/sonde/pypto/draw_swim_lane.py",
+                 "share/sonde/arm/capture_nx.py"):
         assert (tmp_path / name).is_file()
     result = run_shim(tmp_path / "share/sonde/pypto/machine_perf_trace.py", "gen_perfetto_example", cwd=tmp_path,
                       PATH=str(tmp_path / "bin"))
