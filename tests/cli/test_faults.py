@@ -2,14 +2,17 @@
 
 `pytest -s` prints the number of cases.
 """
+import itertools
+import os
 import signal
 import time
 
 import pytest
 
-from support.fault_devices import AdbDevice, QuickDevice, SshDevice
-from support.faults import (AS_FOUND, COMMAND_STATUS, NEEDS_RESTORE, WITH_BOTH, WITH_CHUNKS, WITH_COMMAND, Injector,
-                            Rig, brief_cut, lasting_cut, power_cut, reboot, run_all, sighup, sigint, sigkill, sigterm)
+from support.fault_devices import AdbDevice, NxDevice, QuickDevice, SshDevice
+from support.faults import (AS_FOUND, COMMAND_STATUS, ENDS_ITSELF, NEEDS_RESTORE, WITH_BOTH, WITH_CHUNKS, WITH_COMMAND,
+                            Injector, Rig, brief_cut, lasting_cut, power_cut, reboot, run_all, sighup, sigint, sigkill,
+                            sigterm)
 from support.relay import AFTER, BEFORE, DURING
 
 SIGNALS = (sigint, sigterm, sighup)
@@ -54,7 +57,9 @@ def interrupt(rig, scenario, fault, step, moment):
     began = "recording into" in rig.said and "before the recording began" not in rig.said
     if status in (NEEDS_RESTORE, -signal.SIGKILL):
         assert status != NEEDS_RESTORE or (rig.ledger() and "sonde restore" in rig.said)
-        rig.check_guard()
+        # Android's settings outlast a reboot, and the guard does not.
+        if not (fault is power_cut and isinstance(rig.device, NxDevice)):
+            rig.check_guard()
         if fault is lasting_cut:
             rig.device.restore_link()
         Injector(rig)
@@ -62,9 +67,10 @@ def interrupt(rig, scenario, fault, step, moment):
     rig.check_as_found()
     if status == AS_FOUND and not began and not rig.capture.exists():
         return
-    samples = rig.check_capture()
-    if began and fault not in (reboot, power_cut) and not isinstance(rig.device, SshDevice):
-        assert samples
+    if isinstance(rig.device, NxDevice):
+        assert (began and rig.check_nx_capture()) or status != 0
+    else:
+        assert rig.check_capture() or not began or fault in (reboot, power_cut) or isinstance(rig.device, SshDevice)
     if fault is brief_cut:
         check_nothing_was_missed(rig, scenario)
 
@@ -74,7 +80,7 @@ def undisturbed_steps(kind, scenario):
         Injector(rig, scenario)
         assert rig.finish(rig.start_recording(scenario)) == usual_status(scenario), rig.log
         rig.check_as_found()
-        assert rig.check_capture()
+        assert rig.check_nx_capture() if kind is NxDevice else rig.check_capture()
         check_nothing_was_missed(rig, scenario)
         return rig.relay.steps.seen
 
@@ -94,6 +100,21 @@ def test_every_fault_at_every_step(scenario):
 def test_every_fault_with_the_real_clients(kind, scenario, steps):
     run_all([(interrupt, kind, scenario, fault, step, AFTER) for step in steps for fault in MOMENTS
              if fault is not power_cut])
+
+
+def test_faults_throughout_an_nx_capture():
+    """Each case boots a phone, so the steps take turns at the faults. $SONDE_ALL_FAULTS asks for every pair."""
+    steps = undisturbed_steps(NxDevice, ENDS_ITSELF)
+    assert {"nx_install 1", "nx_launch 1", "journal_undo 1"} <= set(steps)
+    ways = [(fault, moment) for fault, moments in MOMENTS.items() for moment in moments]
+    if os.environ.get("SONDE_ALL_FAULTS"):
+        cases = [(step, way) for step in steps for way in ways]
+    else:
+        # One upload, and one download, is like another.
+        unlike = [step for step in steps if not step.startswith("piece") or step.endswith(" 1")]
+        cases = [*zip(unlike, itertools.cycle(ways)),
+                 *(("nx_launch 1", (fault, moments[-1])) for fault, moments in MOMENTS.items())]
+    run_all([(interrupt, NxDevice, ENDS_ITSELF, fault, step, moment) for step, (fault, moment) in cases])
 
 
 def test_the_checks_can_fail():

@@ -1,4 +1,4 @@
-"""Three devices with one interface, for the fault tests. They need root.
+"""Devices with one interface, for the fault tests. They need root.
 
 Each runs someone else's `perf` and an `iperf3`. Its guards' clock stands still until `let_time_pass`, so no lease
 runs out by chance on a busy machine. `state` is a folder that the test shares with it, there called `state_there`.
@@ -12,6 +12,7 @@ import uuid
 from pathlib import Path
 
 from support.machine import require_namespaces
+from support.nx_phone import LAYER, install_runner, make_layer, make_workload
 from support.perf_data import Recording
 from support.phone import AdbHost, wait_until
 from support.sshd import Network, Sshd, children_of
@@ -187,3 +188,30 @@ class AdbDevice(Device):
 
     def settings(self):
         return {**self.phone.properties(), **self.phone.settings()}
+
+
+class NxDevice(AdbDevice):
+    """The same with Scenario Runner, which has someone else's layer, and with someone else's GPU debug settings."""
+
+    def build(self):
+        super().build()
+        self.runner = install_runner(self.phone)
+        self.runner.write(LAYER, b"theirs")
+        self.phone.set_setting("gpu_debug_app", "com.example.theirs")
+        self.phone.set_setting("gpu_debug_layers", "")
+        workload = make_workload(self.folder / "workload")
+        self.options += ["--with", "nx", "--workload", workload, "--layer", make_layer(self.folder)]
+
+    def start_bystanders(self):
+        self.phone.start("logcat")
+
+    def settings(self):
+        return {**super().settings(), **{path.name: path.read_bytes() for path in self.runner.home.glob("*.so")}}
+
+    def finished_chunks(self):
+        """The timing file is the last that the runner writes."""
+        for timing in self.runner.home.glob("sonde-*/results/profiling.json"):
+            with contextlib.suppress(FileNotFoundError):
+                if timing.read_text().endswith("}\n"):
+                    self.chunks.update({path.name: path.read_bytes() for path in timing.parent.rglob("*.bin")})
+        return self.chunks

@@ -34,6 +34,7 @@ class Scenario:
 WITH_COMMAND = Scenario((), True, "command_release", "_state")
 WITH_CHUNKS = Scenario(("--all-cpus", "--rotate", "1s"), False, "perf_start", "rm ")
 WITH_BOTH = Scenario(("--rotate", "1s", "--event", "cpu-clock:u"), True, "command_release", "rm ")
+ENDS_ITSELF = Scenario((), False, "never", "never")
 
 
 class Rig:
@@ -135,6 +136,14 @@ class Rig:
             return 0
         assert "unfetched" not in (capture / "manifest.json").read_text(), "the manifest waits for more"
         return sum(row["samples"] for row in self.sonde.rows("info", capture))
+
+    def check_nx_capture(self):
+        """Returns whether the runner had finished."""
+        stored = {path.name: path.read_bytes() for path in self.capture.glob("*/nx/capture/**/*.bin")}
+        for name, contents in self.device.finished_chunks().items():
+            assert stored.get(name) == contents, f"the capture lacks {name}"
+        assert not list(self.capture.rglob(".sonde-*")), "the capture holds half a download"
+        return bool(self.device.finished_chunks())
 
     def manifest(self):
         return json.loads((self.capture / "manifest.json").read_text())

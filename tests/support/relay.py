@@ -12,6 +12,7 @@ import threading
 from collections import Counter
 
 REQUEST_END = re.compile(rb"; echo (\w+)''(\w+) \$\?; }\n\Z")
+UPLOAD = re.compile(rb"\{ \{ head -c (\d+) ")
 # The first line that is no comment, assignment or part of a function.
 CALL = re.compile(r"^ ?'?([a-z_]+)'?(?: |$)", re.MULTILINE)
 LEASE_RENEWAL = "echo"
@@ -24,7 +25,7 @@ class Cut(Exception):
 
 
 def function_of(request):
-    script = request.decode().partition("; sh -c ")[2].rpartition(" </dev/null 2>&1; ")[0]
+    script = request.decode().partition("; sh -c ")[2].rpartition(" 2>&1; ")[0].removesuffix(" </dev/null")
     call = CALL.search(script[1:-1].replace("'\\''", "'") if script[0] == "'" else shlex.split(script)[0])
     return {None: "login", "if": "read_clocks"}.get(call and call[1]) or call[1]  # those two are not calls
 
@@ -63,6 +64,14 @@ def read_until(descriptor, pattern):
 def write_all(descriptor, data):
     while data:
         data = data[os.write(descriptor, data):]
+
+
+def pass_on(source, destination, size):
+    while size:
+        if not (piece := os.read(source, size)):
+            raise Cut
+        write_all(destination, piece)
+        size -= len(piece)
 
 
 class Relay:
@@ -123,7 +132,11 @@ class Relay:
         observer(step, BEFORE)
         write_all(shell.stdin.fileno(), request)
         observer(step, DURING)
-        answer, _ = read_until(shell.stdout.fileno(), re.compile(bytes(end[1] + end[2]) + rb" \d+\n\Z"))
+        token = bytes(end[1] + end[2])
+        if upload := UPLOAD.match(request):
+            write_all(answers, read_until(shell.stdout.fileno(), re.compile(token + rb"\n\Z"))[0])
+            pass_on(requests, shell.stdin.fileno(), int(upload[1]))
+        answer, _ = read_until(shell.stdout.fileno(), re.compile(token + rb" \d+\n\Z"))
         observer(step, AFTER)
         # The polls that wait for a profiler to start are another step than those that follow.
         if function.endswith("_state") and b"\nrecording\n" in answer and "_start" in steps.last:
