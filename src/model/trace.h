@@ -5,6 +5,7 @@
 // nothing, and never move. Times are nanoseconds on the input's own clock. A zeroed trace is empty.
 #pragma once
 
+#include "model/allocations.h"
 #include "model/clock.h"
 #include "model/measures.h"
 #include "model/notes.h"
@@ -78,15 +79,6 @@ struct counter_point {
   uint32_t counter;
 };
 
-struct allocation {
-  int64_t time;
-  int64_t bytes;    // negative for a release; UNKNOWN when the input gives only the total
-  int64_t total;    // live in the pool afterwards, or UNKNOWN
-  uint64_t address; // or 0
-  string_id pool, site;
-  bool release;
-};
-
 // One launch of a device's program, as the device itself times it.
 struct round {
   int64_t number, start;
@@ -139,6 +131,7 @@ struct trace {
   ARRAY(struct counter) counters;
   ARRAY(struct counter_point) counter_points; // in the input's order, as are allocations
   ARRAY(struct allocation) allocations;
+  enum leak_check leak_check;
 
   ARRAY(struct dispatch) dispatches;
   ARRAY(struct measure) measures;
