@@ -18,7 +18,7 @@ enum { LARGEST_STACK_COPY = 65528 }; // the kernel's limit
 static const struct option recording_options[] = {
     {"output", 'o', "DIR", "the capture folder, which must not exist (default: sonde-DATE-TIME)"},
 
-    {"with", 0, "SOURCE,...", "the profilers to drive: perf (default), pjrt, pypto, nx"},
+    {"with", 0, "SOURCE,...", "the profilers to drive: perf (default), pjrt, pypto, memstat, nx"},
     {"delay", 0, "T", "let COMMAND run this long before the recording begins"},
     {"duration", 0, "T", "end the recording after this long, such as 10s"},
     {"keep-running", 0, NULL, "leave COMMAND running when the recording ends before it"},
@@ -43,7 +43,13 @@ static const struct option pjrt_options[] = {
      "host_level, device_level, or an advanced key of the plugin; may be repeated"},
 };
 
+static const struct option memstat_options[] = {
+    {"memstat-managed", 0, NULL, "have rocSPARSE use managed memory in place of device memory"},
+    {"memstat-guards", 0, NULL, "have rocSPARSE pad each block with guard bytes"},
+};
+
 static const struct option_group pjrt_group = OPTION_GROUP("PJRT plugins", pjrt_options),
+                                 memstat_group = OPTION_GROUP("rocSPARSE", memstat_options),
                                  recording_group = OPTION_GROUP("Recording", recording_options),
                                  sampling_group = OPTION_GROUP("Sampling", sampling_options);
 
@@ -94,6 +100,16 @@ static bool read_pjrt_options(const struct arguments *arguments, struct record_p
   bool wanted = !plan->pjrt_options.count;
   ARRAY_EACH (source, plan->sources) wanted |= *source == &pjrt_source;
   return wanted || FAIL(error, "--pjrt-option needs --with pjrt");
+}
+
+static bool read_memstat_options(const struct arguments *arguments, struct record_plan *plan,
+                                 struct error *error) {
+  plan->memstat_managed = arguments_value(arguments, "memstat-managed");
+  plan->memstat_guards = arguments_value(arguments, "memstat-guards");
+  bool wanted = !plan->memstat_managed && !plan->memstat_guards;
+  ARRAY_EACH (source, plan->sources) wanted |= *source == &memstat_source;
+  return wanted ||
+         FAIL(error, "--memstat-%s needs --with memstat", plan->memstat_managed ? "managed" : "guards");
 }
 
 static bool read_pids(const struct arguments *arguments, struct record_plan *plan, struct error *error) {
@@ -150,7 +166,8 @@ static bool read_plan(const struct arguments *arguments, struct record_plan *pla
   if (!arguments_value(arguments, "on")) text_list_add(&plan->addresses, local_transport.form);
   arguments_values(arguments, "event", false, &plan->events);
   return arguments_targets(arguments, &plan->addresses, error) && read_sources(arguments, plan, error) &&
-         read_pjrt_options(arguments, plan, error) && read_pids(arguments, plan, error) &&
+         read_pjrt_options(arguments, plan, error) && read_memstat_options(arguments, plan, error) &&
+         read_pids(arguments, plan, error) &&
          read_call_graph(arguments_value(arguments, "call-graph"), plan, error) &&
          arguments_int(arguments, "frequency", 1, INT32_MAX, &plan->frequency, error) &&
          read_timing(arguments, plan, error) && read_nx_options(arguments, plan, error) &&
@@ -235,7 +252,7 @@ const struct command record_command = {
                 "sonde record --all-cpus --call-graph dwarf -- make\n"
                 "sonde record --on ssh://dut --all-cpus --call-graph none --rotate 60s\n"
                 "sonde record --on adb:// --with nx --workload model --layer " NX_LIBRARY,
-    .groups = {&target_options, &recording_group, &sampling_group, &pjrt_group, &nx_options},
+    .groups = {&target_options, &recording_group, &sampling_group, &pjrt_group, &memstat_group, &nx_options},
     .runs_program = true,
     .handles_signals = true,
     .run = run,

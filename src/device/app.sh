@@ -7,11 +7,8 @@
 # shellcheck disable=SC3040 # Android's shell has it
 app_fail_with_pipes() { set -o pipefail; }
 
-# app_claim KIND KEY: a Sonde that knows only version 1 must not take these steps for values.
-app_claim() {
-  echo "$JOURNAL_VERSION" >"$journal/version.new" && journal_sync "$journal/version.new" &&
-    mv "$journal/version.new" "$journal/version" && journal_claim "$1" "$2"
-}
+# app_claim KIND KEY
+app_claim() { journal_require_version 2 && journal_claim "$1" "$2"; }
 
 # app_read KIND KEY: sets $value. The key is "PACKAGE NAME", or for the application itself only the package.
 app_read() {

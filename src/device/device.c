@@ -7,7 +7,8 @@
 #define HURRIED_PATIENCE (5 * SECOND)
 #define LONGEST_PAUSE (2 * SECOND)
 
-extern const char embedded_device_sh[], embedded_values_sh[], embedded_journal_sh[], embedded_app_sh[];
+extern const char embedded_device_sh[], embedded_values_sh[], embedded_journal_sh[], embedded_app_sh[],
+    embedded_outputs_sh[];
 
 const struct transport *const transports[] = {&local_transport, &ssh_transport, &adb_transport};
 const size_t transport_count = COUNT_OF(transports);
@@ -104,8 +105,8 @@ static bool recover(struct device *device, struct attempts *attempts, struct err
 }
 
 void device_add_library(buffer *script) {
-  buffer_format(script, "%s\n%s\n%s\n%s\n", embedded_device_sh, embedded_values_sh, embedded_journal_sh,
-                embedded_app_sh);
+  buffer_format(script, "%s\n%s\n%s\n%s\n%s\n", embedded_device_sh, embedded_values_sh, embedded_journal_sh,
+                embedded_app_sh, embedded_outputs_sh);
 }
 
 bool device_call_with(struct device *device, const char *library, const char *const *words, char *const *more,

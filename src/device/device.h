@@ -80,7 +80,7 @@ const struct transport *transport_for(const char *address);
 bool device_open(struct device *device, const char *address, const char *ssh_config, struct error *error);
 void device_close(struct device *device);
 
-// The shell functions that every call can use: device.sh, values.sh, journal.sh and app.sh.
+// The shell functions that every call can use: device.sh, values.sh, journal.sh, app.sh and outputs.sh.
 void device_add_library(buffer *script);
 // Calls one of those, or one of `library`: `words` are its name and arguments, then NULL.
 // When its status is not 0 this fails, with its output as the message. `output` may be NULL.

@@ -3,8 +3,8 @@
 # The undo journal and its guard. The guard, the recording host and any other host all undo with this code.
 # docs/remote.md describes the folder RUN/journal. Every function here is safe to repeat.
 
-# The highest that this code can undo. A journal stays at 1 until it has one of app.sh's steps.
-JOURNAL_VERSION=2
+# The highest that this code can undo. A journal stays at 1 until it has a step of app.sh (2) or outputs.sh (3).
+JOURNAL_VERSION=3
 
 journal_sync() {
   if command -v fsync >/dev/null; then fsync "$@"; else sync "$@"; fi 2>/dev/null || sync
@@ -97,6 +97,13 @@ journal_begin_step() {
   rm -rf "$step.new" && mkdir "$step.new" && echo "$1" >"$step.new/kind" && printf '%s\n' "$2" >"$step.new/key"
 }
 
+# journal_require_version N: an older Sonde must not take a newer kind of step for a value.
+journal_require_version() {
+  read -r version <"$journal/version" || return
+  [ "$version" -lt "$1" ] || return 0
+  echo "$1" >"$journal/version.new" && journal_sync "$journal/version.new" && mv "$journal/version.new" "$journal/version"
+}
+
 # journal_find_step JOURNAL KIND KEY
 journal_find_step() {
   for step in "$1"/[0-9]*[0-9]; do
@@ -130,6 +137,8 @@ journal_claim() {
   if [ "$1" = file ]; then
     value=absent
     if [ -e "$2" ] || [ -L "$2" ]; then cp -Rp "$2" "$step/copy" && journal_sync "$step/copy" && value="=" || return; fi
+  elif [ "$1" = output ]; then
+    value=absent
   else
     case $1 in app*) app_read "$1" "$2" ;; *) value_read "$1" "$2" ;; esac || fail "cannot read the $1 $2" || return
   fi
@@ -146,7 +155,7 @@ journal_read_ours() {
   for step in "$journal"/[0-9]*[0-9]; do
     if [ ! -e "$step/original" ] || [ -e "$step/ours" ]; then continue; fi
     read -r kind <"$step/kind" && IFS= read -r key <"$step/key" || return
-    case $kind in file | app*) continue ;; esac
+    case $kind in file | output | app*) continue ;; esac
     value_read "$kind" "$key" && value_store "$step/ours" "$value" || return
   done
 }
@@ -259,7 +268,7 @@ journal_undo_steps() {
     if [ ! -e "$step/undone" ]; then
       read -r kind <"$step/kind" && IFS= read -r key <"$step/key"
       # What the guard found is kept for whoever comes next.
-      if said=$(case $kind in process | file | app*) "undo_$kind" "$key" ;; *) undo_value "$kind" "$key" ;; esac); then
+      if said=$(case $kind in process | file | output | app*) "undo_$kind" "$key" ;; *) undo_value "$kind" "$key" ;; esac); then
         printf '%s' "${said:+$said$newline}" | cat >"$step/undone"
       else
         echo "failed the $kind $key could not be put back"

@@ -39,6 +39,7 @@ struct record_plan {
   int64_t stack_size; // for DWARF; likewise
 
   text_list pjrt_options; // KEY=VALUE
+  bool memstat_managed, memstat_guards;
   struct nx_plan nx;
 
   // Hears how the recording goes, a line at a time, from any thread.

@@ -2,7 +2,8 @@
 
 #include "base/files.h"
 
-const struct source *const sources[] = {&perf_source, &pjrt_source, &pypto_source, &nx_source};
+const struct source *const sources[] = {&perf_source, &pjrt_source, &pypto_source, &memstat_source,
+                                        &nx_source};
 const size_t source_count = COUNT_OF(sources);
 
 const struct source *source_for(const struct device *device, const char *name) {

@@ -58,7 +58,8 @@ struct source {
   bool (*validate)(struct source_run *run, struct error *error);
 };
 
-extern const struct source perf_source, simpleperf_source, pjrt_source, pypto_source, nx_source;
+extern const struct source perf_source, simpleperf_source, pjrt_source, pypto_source, memstat_source,
+    nx_source;
 // The first is the default.
 extern const struct source *const sources[];
 extern const size_t source_count;

@@ -180,7 +180,7 @@ def test_a_newer_journal_is_refused(rig):
     abandon(rig)
     rig.check_guard()
     version, = rig.device.storage.glob("*/journal/version")
-    version.write_text("3\n")
+    version.write_text("99\n")
     files = rig.device.files()
     assert "use a newer Sonde" in rig.run("restore", status=NEEDS_RESTORE)
     assert "use a newer Sonde" in rig.run("restore", *ON, host="other", status=NEEDS_RESTORE)
