@@ -7,11 +7,11 @@
 
 static const int caught[] = {SIGINT, SIGTERM, SIGHUP};
 static struct sigaction earlier[COUNT_OF(caught)];
-static atomic_bool arrived;
+static atomic_int first;
+static atomic_bool repeated;
 
 static void on_signal(int number) {
-  (void)number;
-  arrived = true;
+  if (!atomic_compare_exchange_strong(&first, &(int){0}, number)) repeated = true;
 }
 
 void interrupt_catch(void) {
@@ -31,4 +31,6 @@ void interrupt_release(void) {
   for (size_t i = 0; i < COUNT_OF(caught); i++) sigaction(caught[i], &earlier[i], NULL);
 }
 
-bool interrupt_arrived(void) { return arrived; }
+bool interrupt_arrived(void) { return first != 0; }
+
+bool interrupt_is_one_ctrl_c(void) { return first == SIGINT && !repeated; }

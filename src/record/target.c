@@ -14,6 +14,7 @@
 #define POLL_INTERVAL (500 * MILLISECOND)
 // A device that is lost cannot be asked at the end, so its drift is measured on the way.
 #define CLOCK_INTERVAL (600 * SECOND)
+#define CTRL_C_GRACE (2 * SECOND)
 
 void target_fail(struct target *target, const struct error *error) {
   // The last attempt at something knows best what to do about it.
@@ -167,6 +168,16 @@ static void fetch_sources(struct target *target, bool after_undo) {
   check(target, target_save(target, &error), &error);
 }
 
+// The terminal gave a local command the same Ctrl-C, and SIGTERM would cut its own clean-up short.
+static void await_clean_up(struct target *target) {
+  struct error ignored; // polling a local command cannot fail
+  int64_t deadline = time_now(CLOCK_MONOTONIC) + CTRL_C_GRACE;
+  while (device_is_local(&target->device) && interrupt_is_one_ctrl_c() &&
+         time_now(CLOCK_MONOTONIC) < deadline && command_poll(&target->command, &ignored) &&
+         target->command.state == COMMAND_RUNNING)
+    time_sleep(WAKE_INTERVAL);
+}
+
 static void settle_command(struct target *target, bool time_was_up) {
   struct device_command *command = &target->command;
   struct error error;
@@ -177,6 +188,7 @@ static void settle_command(struct target *target, bool time_was_up) {
       target->recording->plan->tell("the command runs on, with pid %" PRId64, command->pid);
     return;
   }
+  await_clean_up(target);
   check(target, command_end(command, &error), &error);
   target->status = runs && time_was_up ? 0 : command->status;
 }
