@@ -65,9 +65,9 @@ void reader_explain_refusal(struct span head, struct error *error) {
 }
 
 bool reader_expects_profile(const char *path) {
-  static const char *const endings[] = {"perf.data",      ".xplane.pb",      ".trace.json",
-                                        ".trace.json.gz", "trace_view.json", ".xplane.riegeli",
-                                        ".nsys-rep",      "prof_data.json",  "/profiling.json"};
+  static const char *const endings[] = {"perf.data",       ".xplane.pb",      ".trace.json", ".trace.json.gz",
+                                        "trace_view.json", ".xplane.riegeli", ".nsys-rep",   "prof_data.json",
+                                        "/profiling.json", "_memstat.json"};
   for (size_t i = 0; i < COUNT_OF(endings); i++)
     if (span_ends_with(span_of(path), endings[i])) return true;
   return false;
