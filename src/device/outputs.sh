@@ -31,11 +31,25 @@ output_clear() {
   [ ! -e "$step/results" ] || return 0
   [ ! -d "${1%/*}/" ] || output_mark "$1" || return
   if [ -e "$1" ] || [ -L "$1" ]; then mv "$1" "$aside" && journal_sync "${1%/*}/" || return; fi
-  value_store "$step/results" "$2"
+  echo "$3" >"$step/library" && value_store "$step/results" "$2"
 }
 
-# journal_expect_output RUN PATH DESTINATION: call it before the command is launched, so that undoing ends that first.
-journal_expect_output() { journal_locked "$1" output_clear "$2" "$3"; }
+# journal_expect_output RUN PATH DESTINATION LIBRARY: call it before the command is launched, so that undoing ends that
+# first. The command must get SONDE_RUN=RUN, by which its descendants are known. Those with LIBRARY loaded may write.
+journal_expect_output() { journal_locked "$1" output_clear "$2" "$3" "$4"; }
+
+# A writer that outlived the command would write into the earlier file once that is back. It may be exiting already.
+output_end_writers() {
+  read -r library <"$step/library" || return 0
+  grep -lsF "SONDE_RUN=${journal%/*}" /proc/[0-9]*/environ | while read -r environment; do
+    process=${environment%/*} writer=$step/writer
+    { cat "$process/stat" >"$writer" && grep -qF "$library" "$process/maps"; } || continue
+    process_await_end "$writer" 2 && continue
+    echo "writer_ended process ${process##*/} still had $library loaded after the command had ended, and was ended too"
+    process_signal "$writer" TERM
+    process_await_end "$writer" 3 || { process_signal "$writer" KILL && process_await_end "$writer" 10; }
+  done
+}
 
 # output_collect PATH DESTINATION: the data is whole in one of the two at every moment.
 output_collect() {
@@ -49,6 +63,7 @@ output_collect() {
 undo_output() {
   output_name_neighbours "$1"
   if value_load "$step/results"; then
+    output_end_writers
     output_collect "$1" "$stored" && rm "$step/results" && journal_sync "$step" || return
   fi
   if [ -e "$aside" ] || [ -L "$aside" ]; then mv -f "$aside" "$1" || return; fi

@@ -39,6 +39,7 @@ static const char *named_report(char *const *command) {
 
 static bool environment(struct source_run *run, text_list *settings, struct error *error) {
   text_list_add(settings, "ROCSPARSE_MEMSTAT=1");
+  ARRAY_PUSH(*settings, memory_format("SONDE_RUN=%s", run->device->folder));
   if (run->plan->memstat_managed) text_list_add(settings, "ROCSPARSE_MEMSTAT_FORCE_MANAGED=1");
   if (run->plan->memstat_guards) text_list_add(settings, "ROCSPARSE_MEMSTAT_GUARDS=1");
   if (call(run, WORDS("memstat_expect", run->device->folder, run->work, named_report(run->plan->command)),

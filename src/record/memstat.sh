@@ -21,7 +21,7 @@ memstat_expect() {
   mkdir -p "$2" || return
   if [ -w . ] || [ -z "$3" ]; then
     for name in $MEMSTAT_NAMES; do
-      memstat_resolve "$name" && journal_expect_output "$1" "$path" "$2/$name" || return
+      memstat_resolve "$name" && journal_expect_output "$1" "$path" "$2/$name" librocsparse || return
     done
   fi
   [ -n "$3" ] || return 0
@@ -29,7 +29,7 @@ memstat_expect() {
   # In the capture it must be neither hidden nor under one of the usual names.
   name=${path##*/}
   for taken in $MEMSTAT_NAMES ".${name#.}"; do [ "$name" != "$taken" ] || name=named_$name; done
-  journal_expect_output "$1" "$path" "$2/$name"
+  journal_expect_output "$1" "$path" "$2/$name" librocsparse
 }
 
 # memstat_list RUN WORK: prints the name of each report that undoing has collected.

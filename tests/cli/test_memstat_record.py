@@ -133,6 +133,13 @@ def test_a_second_ctrl_c_ends_the_grace(sonde, solver):
         assert process.wait(60) == 128 + signal.SIGTERM
 
 
+def test_a_child_that_outlives_the_command_cannot_spoil_the_earlier_report(sonde, solver):
+    before = leave_stale_reports(sonde.folder)
+    script = f"{solver} 100 wait & until [ -e ready ]; do sleep 0.02; done; rm ready"
+    assert "was ended too" in record(sonde, "--", "sh", "-c", script).stderr
+    assert captured(sonde) == {USUAL: (128, False)} and files(sonde.folder) == before
+
+
 def test_the_guard_puts_back_and_restore_fetches(sonde, solver):
     before = leave_stale_reports(sonde.folder)
     with recording(sonde, "--", solver, "100", "wait") as process:
