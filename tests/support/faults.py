@@ -227,6 +227,7 @@ def failure_of(case):
 
 def run_all(cases):
     """Each case is a function, a kind of device, and the function's arguments after the rig."""
+    cases = cases[::int(os.environ.get("SONDE_FAULT_STRIDE", 1))]
     with ProcessPoolExecutor(WORKERS) as pool:
         failures = list(filter(None, pool.map(failure_of, cases)))
     print(f"{len(cases)} cases")
