@@ -86,6 +86,7 @@ PERFETTO = Peer("Perfetto's trace processor", trace_processor, baseline=3.5)
 HOLISTIC = Peer("Holistic Trace Analysis", hta, baseline=3.5 * 70 / 3.2)
 PROFILE_DATA = Peer("`jax.profiler.ProfileData`", lambda tools, path: in_python(tools.jax_python, "jax", JAX, path))
 SWIM_LANE = Peer("`draw_swim_lane.py`", lambda tools, path: None, baseline=23)
+MEMSTAT = Peer("`rocsparse-memstat.py`", lambda tools, path: None, baseline=3.7)
 PERF_REPORT = Peer("`perf report --stdio --no-children -g none`", lambda _, path: installed(
     "perf", "report", "--stdio", "--no-children", "-g", "none", "-i", str(path)))
 PERF_SCRIPT = Peer("`perf script --no-inline`",

@@ -19,6 +19,7 @@ class Row:
     goal_mib: Optional[float] = None  # for the generated input at scale 1; it grows with larger inputs
     goal_share: Optional[float] = None  # of the input's size, in memory
     files: tuple[str, ...] = ()  # of an input that is a folder, to give in its place
+    writes_file: bool = False  # which -o names
 
     def __str__(self) -> str:
         return f"{self.kind}{'' if self.peer else ' gzipped'}, `{self.work}`"
@@ -28,8 +29,9 @@ class Row:
             return inputs.linked(self.kind)
         return inputs.plain(self.kind) if self.peer else inputs.gzipped(self.kind)
 
-    def command(self, sonde: str, path: Path) -> Command:
-        return Command([sonde, *self.work.split(), *(str(path / name) for name in self.files or ["."])])
+    def command(self, sonde: str, inputs: Inputs, path: Path) -> Command:
+        output = ["-o", str(inputs.scratch / "output")] if self.writes_file else []
+        return Command([sonde, *self.work.split(), *output, *(str(path / name) for name in self.files or ["."])])
 
 
 ROWS = [
@@ -43,8 +45,9 @@ ROWS = [
     Row("pypto", "compat draw-swim-lane --label_type=1 --time_convert_denominator=1800", peers.SWIM_LANE, goal=50,
         goal_mib=100, files=("tilefwk_L1_prof_data.json", "dyn_topo.txt", "program.json")),
     Row("pypto", "report", peers.SWIM_LANE, goal=150),
+    Row("memstat", "compat rocsparse-memstat", peers.MEMSTAT, goal=15, goal_mib=50, writes_file=True),
 ]
-USUAL_MIB = {"xspace": 76, "perf": 100, "pypto": 22}  # the generated inputs at scale 1, rounded up
+USUAL_MIB = {"xspace": 76, "perf": 100, "pypto": 22, "memstat": 117}  # the generated inputs at scale 1, rounded up
 
 
 def memory_goal(row: Row, path: Path) -> Optional[float]:
@@ -57,7 +60,7 @@ def memory_goal(row: Row, path: Path) -> Optional[float]:
 def choose_peer(row: Row, sonde: str, inputs: Inputs, tools: peers.Tools) -> tuple[str, Optional[Command], float]:
     """A name, a command, and for a stand-in the factor that turns its time into the peer's."""
     if not row.peer:
-        return "Sonde on the plain file", row.command(sonde, inputs.plain(row.kind)), 0
+        return "Sonde on the plain file", row.command(sonde, inputs, inputs.plain(row.kind)), 0
     command = row.peer.command(tools, row.path(inputs))
     if command or not row.peer.baseline or row.kind in inputs.own:
         return row.peer.name, command, 0
@@ -68,7 +71,7 @@ def choose_peer(row: Row, sonde: str, inputs: Inputs, tools: peers.Tools) -> tup
 def compare(row: Row, sonde: str, inputs: Inputs, tools: peers.Tools, runs: int) -> None:
     path = row.path(inputs)
     name, peer, factor = choose_peer(row, sonde, inputs, tools)
-    cost, *others = medians([row.command(sonde, path), *([peer] if peer else [])], runs)
+    cost, *others = medians([row.command(sonde, inputs, path), *([peer] if peer else [])], runs)
     mib = memory_goal(row, path)
     memory = f"; under {mib:.0f} MiB: {verdict(cost.mib < mib)}" if mib else ""
     if not others:
@@ -96,5 +99,5 @@ def print_scale(rows: list[Row], sonde: str, inputs: Inputs, runs: int) -> None:
     larger.scratch.mkdir()
     print_heading("Work", f"Scale {inputs.scale:g}", f"Scale {larger.scale:g}", "Time", "Memory", "Goal")
     for row in rows:
-        small, large = medians([row.command(sonde, row.path(each)) for each in (inputs, larger)], runs)
+        small, large = medians([row.command(sonde, each, row.path(each)) for each in (inputs, larger)], runs)
         print_row(str(row), str(small), str(large), *growth(small, large))

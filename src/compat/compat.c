@@ -8,6 +8,8 @@ const struct compat_tool compat_tools[] = {
     {"capture-nx", "Arm's capture_nx.py: neural accelerator statistics from a phone", capture_nx},
     {"draw-swim-lane", "PyPTO's draw_swim_lane.py: tasks on cores, and why each core waited", draw_swim_lane},
     {"machine-perf-trace", "PyPTO's machine_perf_trace.py: the phases of each launch", machine_perf_trace},
+    {"rocsparse-memstat", "rocSPARSE's rocsparse-memstat.py: leaks, and operations as CSV",
+     rocsparse_memstat},
 };
 
 const size_t compat_tool_count = COUNT_OF(compat_tools);

@@ -19,3 +19,4 @@ const struct compat_tool *compat_tool_named(const char *name);
 int capture_nx(char **words);
 int draw_swim_lane(char **words);
 int machine_perf_trace(char **words);
+int rocsparse_memstat(char **words);

@@ -8,7 +8,7 @@ import pytest
 
 from support.cli import PROGRAM, ROOT
 
-TOOLS = {"capture_nx.py": "capture-nx",
+TOOLS = {"capture_nx.py": "capture-nx", "rocsparse-memstat.py": "rocsparse-memstat",
          "draw_swim_lane.py": "draw-swim-lane", "machine_perf_trace.py": "machine-perf-trace"}
 
 
@@ -34,7 +34,7 @@ def test_a_missing_sonde_is_explained(tmp_path, shim):
 def test_an_installed_shim_runs_the_installed_sonde(tmp_path):
     subprocess.run(["cmake", "--install", Path(PROGRAM).parent, "--prefix", tmp_path], check=True, capture_output=True)
     for name in ("lib/libsonde-probe.so.1", "include/sonde/probe.h", "share/sonde/pypto/draw_swim_lane.py",
-                 "share/sonde/arm/capture_nx.py"):
+                 "share/sonde/arm/capture_nx.py", "share/sonde/rocsparse/rocsparse-memstat.py"):
         assert (tmp_path / name).is_file()
     result = run_shim(tmp_path / "share/sonde/pypto/machine_perf_trace.py", "gen_perfetto_example", cwd=tmp_path,
                       PATH=str(tmp_path / "bin"))
