@@ -36,3 +36,5 @@ const struct command *command_named(const char *name);
 int command_run(char **words);
 // Prints the default summary of one input to standard output, as `sonde report PATH` does.
 int report_print_summary(const char *path);
+// As `sonde report --fail-on-leak PATH`, with or without the summary. Returns its exit status.
+int report_check_leaks(const char *path, bool with_summary);

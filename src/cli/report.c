@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/loading.h"
 #include "cli/messages.h"
+#include "report/leak_check.h"
 #include "report/summary.h"
 #include "write/short_name.h"
 #include "write/tables.h"
@@ -17,12 +18,14 @@ static const struct option options[] = {
     {"format", 0, "FORMAT", "table (default), csv, json or markdown"},
     {"top", 0, "N", "show the first N rows; 0 for all, as csv and json do by default"},
     {"full-names", 0, NULL, "do not shorten names"},
+    {"fail-on-leak", 0, NULL, "exit with status 1 on a leak, or if leaks are unknown or cannot be checked"},
 };
 static const struct option_group report_options = OPTION_GROUP("Options", options);
 
 struct request {
   answer_list answers;
-  bool is_summary;
+  bool is_summary, fail_on_leak;
+  bool silent; // it prints no tables
   const struct table_format *format;
   struct table_style style;
 };
@@ -59,7 +62,7 @@ static bool choose_reports(struct request *request, const struct arguments *argu
   const char *by = arguments_value(arguments, "by");
   text_list names = {0}, keys = {0};
   arguments_values(arguments, "report", true, &names);
-  request->is_summary = !names.count && !by;
+  request->is_summary = !names.count && !by && !request->silent;
   if (request->is_summary) summary_request(&request->answers);
   for (int any_key = 0; by && any_key <= 1 && !names.count; any_key++)
     for (size_t i = 0; i < report_count; i++)
@@ -117,24 +120,51 @@ static bool print_answers(struct request *request, struct error *error) {
   return sink_finish(&sink, error);
 }
 
-static int run(const struct arguments *arguments) {
-  struct request request = {0};
+static struct answer *leak_check_in(const answer_list *answers) {
+  struct answer *answer = answers->items;
+  while (answer->report != &leak_check_report) answer++;
+  return answer;
+}
+
+static int judge_leaks(const answer_list *answers) {
+  AUTO_BUFFER words = {0};
+  if (leak_verdict(&leak_check_in(answers)->table, &words) == VERDICT_CLEAN) return EXIT_DONE;
+  print_status("--fail-on-leak: %s", buffer_text(&words));
+  return EXIT_GATE_FAILED;
+}
+
+static int run_request(struct request request, const struct arguments *arguments) {
   struct loading loading = {0};
   struct error error;
   int status = take_options(&request, arguments, &error) ? loading_open(&loading, arguments)
                                                          : print_error(EXIT_USAGE, &error);
   request.style.several_inputs = loading.list.inputs.count > 1;
   if (request.is_summary && !request.style.several_inputs) summary_expect_one_input(&request.answers);
+  if (request.fail_on_leak) {
+    answers_request(&request.answers, &leak_check_report, 0);
+    leak_check_in(&request.answers)->hidden = true;
+  }
   if (status == EXIT_DONE &&
-      !(loading_answer(&loading, &request.answers, &error) && print_answers(&request, &error)))
+      !(loading_answer(&loading, &request.answers, &error) && (request.silent || print_answers(&request, &error))))
     status = print_error(EXIT_FILE, &error);
+  if (status == EXIT_DONE && request.fail_on_leak) status = judge_leaks(&request.answers);
   answers_free(&request.answers);
   return loading_close(&loading, status);
 }
 
-int report_print_summary(const char *path) {
+static int run(const struct arguments *arguments) {
+  return run_request((struct request){.fail_on_leak = arguments_value(arguments, "fail-on-leak")}, arguments);
+}
+
+static int run_on_path(struct request request, const char *path) {
   char *operands[] = {(char *)path, NULL};
-  return run(&(struct arguments){.operands = {operands, 1}});
+  return run_request(request, &(struct arguments){.operands = {operands, 1}});
+}
+
+int report_print_summary(const char *path) { return run_on_path((struct request){0}, path); }
+
+int report_check_leaks(const char *path, bool with_summary) {
+  return run_on_path((struct request){.fail_on_leak = true, .silent = !with_summary}, path);
 }
 
 static void add_help(buffer *help) {

@@ -55,6 +55,7 @@ static void commit_series(struct batch *batch, struct trace *trace) {
   }
   COPY_EACH (point, counter_points) point->counter = batch->counters.items[point->counter];
   COPY_EACH (allocation, allocations) {
+    allocation->instant += (uint32_t)(trace->slices.count - part->slices.count);
     allocation->pool = batch_string(batch, trace, allocation->pool);
     allocation->site = batch_string(batch, trace, allocation->site);
   }

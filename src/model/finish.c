@@ -9,6 +9,10 @@ void trace_finish(struct trace *trace, const struct finish_options *options) {
   finish_pairs(trace);
   unsigned threads = trace->slices.count > THREADS_ABOVE_SLICES ? options->threads : 1;
   finish_nesting(trace, threads);
+  if (options->needs & NEED_ALLOCATIONS)
+    finish_allocations(trace);
+  else
+    ARRAY_FREE(trace->allocations);
   if (options->needs & NEED_WORK) {
     u32_array runs = {0};
     finish_flows(trace, threads);

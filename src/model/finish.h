@@ -14,6 +14,7 @@ void trace_finish(struct trace *trace, const struct finish_options *options);
 // Its parts, in order.
 void finish_pairs(struct trace *trace);
 void finish_nesting(struct trace *trace, unsigned threads);
+void finish_allocations(struct trace *trace);
 void finish_flows(struct trace *trace, unsigned threads);
 // For each row of work, `runs` receives the program run that encloses it, or NONE.
 void finish_work(struct trace *trace, unsigned needs, u32_array *runs);

@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "model/glob.h"
+#include "model/selection_memory.h"
 
 #define KEEP_IF(array, row, condition)                                                                       \
   do {                                                                                                       \
@@ -198,7 +199,6 @@ static void select_series(struct selecting *selecting, struct window window) {
                (!selecting->names.count || globs_match(&selecting->names, counter->name));
   }
   KEEP_IF(trace->counter_points, point, shown[point->counter] && holds(window, point->time));
-  KEEP_IF(trace->allocations, allocation, holds(selecting->windows[SIDE_HOST], allocation->time));
 }
 
 static bool shows_anything(const struct trace *trace) {
@@ -241,6 +241,7 @@ void trace_select(struct trace *trace, const struct selection *selection) {
   select_measures(&selecting);
   select_samples(&selecting);
   select_series(&selecting, both);
+  select_allocations(trace, selecting.windows[SIDE_HOST].from, selecting.windows[SIDE_HOST].until, &selecting.tracks, &selecting.names);
   struct window left = narrowed(both, trace->extent.start, trace->extent.end);
   trace->extent = left.from <= left.until ? (struct extent){left.from, left.until, trace->extent.known}
                                           : (struct extent){0};

@@ -20,7 +20,8 @@ enum need {
   NEED_WORK = 8,       // flows, steps, and the table of work with its launch, op, scope and figures
   NEED_ORIGINS = 16,   // also the source and shape of work
   NEED_ARGUMENTS = 32, // slices' categories and arguments
-  NEED_SERIES = 64,    // counter points and allocations
+  NEED_SERIES = 64,    // counter points
+  NEED_ALLOCATIONS = 128,
   NEED_EVERYTHING = 0xFF,
 };
 
@@ -129,7 +130,7 @@ struct trace {
       ready; // by slice: when the last work that it depends on ended, or UNKNOWN. Empty without a task graph
 
   ARRAY(struct counter) counters;
-  ARRAY(struct counter_point) counter_points; // in the input's order, as are allocations
+  ARRAY(struct counter_point) counter_points; // in the input's order
   ARRAY(struct allocation) allocations;
   enum leak_check leak_check;
 

@@ -27,9 +27,12 @@ struct report {
 
 extern const struct report info_report, notes_report, slices_report, work_report, tracks_report,
     devices_report, gaps_report, steps_report, rounds_report, critical_path_report, events_report, hot_report,
-    cycles_report;
+    memory_report, leaks_report, cycles_report;
 // For the summary alone: `cycles` by chain, with the dispatches of each pipeline added up.
 extern const struct report cycles_summary_report;
+// Likewise: MEMORY_CHART_WIDTH rows for each pool, with the most that it held in each part of the span.
+extern const struct report memory_chart_report;
+enum { MEMORY_CHART_WIDTH = 56 };
 extern const struct report *const reports[];
 extern const size_t report_count;
 

@@ -1,6 +1,7 @@
 #include "report/summary.h"
 
 #include "base/units.h"
+#include "report/leak_check.h"
 #include "report/summary_parts.h"
 
 // Where a device worked, that is the story, and the many host slices need not be added up.
@@ -34,6 +35,11 @@ static const struct {
     [HOT_FUNCTIONS] = {&hot_report, "function"},
     [HOT_MODULES] = {&hot_report, "module"},
     [HOT_COMMS] = {&hot_report, "comm"},
+    [MEMORY_POOLS] = {&memory_report, "pool"},
+    [LEAK_SITES] = {&leaks_report, "site"},
+    [MEMORY_SITES] = {&memory_report, "site", has_no_work},
+    [MEMORY_CHART] = {&memory_chart_report, NULL, has_no_work},
+    [LEAK_CHECK] = {&leak_check_report},
 };
 
 void summary_request(answer_list *answers) {
@@ -73,7 +79,7 @@ static void add_count(buffer *line, int64_t count, const char *noun) {
   if (count) buffer_format(line, ", %s %s%s", format_count(count).text, noun, count == 1 ? "" : "s");
 }
 
-static void add_headline(const struct table *info, int64_t chains, buffer *lines) {
+static void add_headline(const struct table *info, int64_t chains, int64_t allocations, buffer *lines) {
   if (table_rows(info) == 1)
     buffer_format(lines, "%.*s: %.*s", SPAN_FORMAT(table_cell(info, 0, "input").text),
                   SPAN_FORMAT(table_cell(info, 0, "format").text));
@@ -85,7 +91,8 @@ static void add_headline(const struct table *info, int64_t chains, buffer *lines
   add_count(lines, column_sum(info, "tracks"), "track");
   add_count(lines, column_sum(info, "slices"), "slice");
   add_count(lines, column_sum(info, "samples"), "sample");
-  if (!chains && !column_sum(info, "slices") && !column_sum(info, "samples"))
+  add_count(lines, allocations, "allocation");
+  if (!chains && !allocations && !column_sum(info, "slices") && !column_sum(info, "samples"))
     buffer_add_text(lines, ", no slices or samples");
   buffer_add_char(lines, '\n');
 }
@@ -129,9 +136,10 @@ void summary_compose(answer_list *answers, name_shortener *shorten, buffer *line
   answers->items[INFO].hidden = table_rows(&answers->items[INFO].table) == 1;
   int64_t chains = (int64_t)table_rows(&answers->items[CYCLES].table);
   answers->items[INFO].hidden |= chains && !column_sum(&answers->items[INFO].table, "tracks");
-  add_headline(&answers->items[INFO].table, chains, lines);
+  add_headline(&answers->items[INFO].table, chains, column_sum(&answers->items[MEMORY_POOLS].table, "allocations"), lines);
   compose_cycles(answers->items, shorten, lines);
   compose_timeline(answers->items, shorten, lines);
   compose_rounds(&answers->items[ROUNDS].table, lines);
   compose_samples(answers->items, lines);
+  compose_memory(answers->items, shorten, lines);
 }

@@ -45,6 +45,7 @@ static void add_xml_text(buffer *out, struct span text) {
 static struct readable readable_value(const struct drawing *drawing, int64_t value) {
   const struct metric *metric = drawing->tree->metric;
   if (metric->is_time && !drawing->options->count) return format_duration(value);
+  if (metric->kind == METRIC_OF_BYTES && !drawing->options->count) return format_bytes(value);
   struct readable count = format_count(value);
   size_t used = strlen(count.text);
   if (metric->kind != METRIC_OF_EVENTS && !drawing->options->count)
@@ -148,6 +149,9 @@ static void add_caption(const struct drawing *drawing) {
   const char *name = strings_text(&drawing->tree->profile.strings, drawing->tree->metric->name);
   if (strcmp(name, METRIC_DEVICE) == 0) name = "Device work (green), on top of what launched it";
   if (strcmp(name, METRIC_HOST) == 0) name = "Time in the host's slices, over all threads";
+  if (strcmp(name, METRIC_PEAK) == 0) name = "What each site held at its pool's peak";
+  if (strcmp(name, METRIC_ALLOCATED) == 0) name = "What each site allocated, released or not";
+  if (strcmp(name, METRIC_LEAKED) == 0) name = "What each site allocated and never released";
   if (strcmp(name, METRIC_CYCLES) == 0) name = "A layout in cycles, not time";
   if (strcmp(name, METRIC_ACTIVITY) == 0)
     name = "A layout in cycles of activity added up over all units, not time";

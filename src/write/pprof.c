@@ -36,9 +36,9 @@ static void put_sample_type(buffer *out, struct profile *profile, string_id name
   proto_close(out, type);
 }
 
-// The thread becomes a label, since pprof's views expect stacks of functions.
-static void put_sample(buffer *out, struct profile *profile, uint32_t stack, int64_t count,
-                       u32_array *frames) {
+// The thread or pool becomes a label, since pprof's views expect stacks of functions.
+static void put_sample(buffer *out, struct profile *profile, uint32_t stack, int64_t count, const char *label,
+ u32_array *frames) {
   stacks_unfold(&profile->stacks, stack, frames);
   size_t sample = proto_open(out, PROFILE_SAMPLE), field = proto_open(out, SAMPLE_LOCATIONS);
   for (size_t i = 0; i < MAX(frames->count - 1, 1); i++)
@@ -49,19 +49,28 @@ static void put_sample(buffer *out, struct profile *profile, uint32_t stack, int
   ARRAY_EACH (metric, profile->metrics) proto_put_varint(out, (uint64_t)metric_value(metric, stack, false));
   proto_close(out, field);
   field = proto_open(out, SAMPLE_LABEL);
-  proto_put_int(out, LABEL_KEY, strings_add(&profile->strings, SPAN("thread")));
+  proto_put_int(out, LABEL_KEY, strings_add_text(&profile->strings, label));
   proto_put_int(out, LABEL_TEXT, profile->stacks.frames.items[ARRAY_LAST(*frames)].function);
   proto_close(out, field);
   proto_close(out, sample);
+}
+
+// Figures count the stripes that measures do, and blocks at a peak or leaked are among those allocated.
+static bool counts_again(const struct profile *profile, const struct metric *metric) {
+  return metric->kind == METRIC_OF_FIGURES ||
+         (metric->kind == METRIC_OF_BYTES && !span_is(strings_span(&profile->strings, metric->name), METRIC_ALLOCATED));
 }
 
 static void put_samples(struct sink *sink, struct profile *profile) {
   u32_array frames = {0};
   for (uint32_t stack = 0; stack < profile->stacks.list.count; stack++) {
     int64_t count = 0;
-    ARRAY_EACH (metric, profile->metrics)
-      if (metric->kind != METRIC_OF_FIGURES) count = saturating_add(count, metric_value(metric, stack, true));
-    if (count) put_sample(&sink->bytes, profile, stack, count, &frames);
+    bool has_bytes = false;
+    ARRAY_EACH (metric, profile->metrics) {
+      if (!counts_again(profile, metric)) count = saturating_add(count, metric_value(metric, stack, true));
+      has_bytes |= metric->kind == METRIC_OF_BYTES && metric_value(metric, stack, false);
+    }
+    if (count || has_bytes) put_sample(&sink->bytes, profile, stack, count, has_bytes ? "pool" : "thread", &frames);
     sink_drain(sink);
   }
   ARRAY_FREE(frames);
@@ -114,15 +123,17 @@ static void put_locations(struct sink *sink, const struct profile *profile) {
   }
 }
 
+static const char *unit_of(const struct metric *metric) {
+  if (metric->is_time) return "nanoseconds";
+  return metric->kind == METRIC_OF_EVENTS ? "count" : metric->kind == METRIC_OF_BYTES ? "bytes" : "cycles";
+}
+
 static void put_profile(struct sink *sink, struct profile *profile, const struct timeline *timeline,
                         string_id default_type) {
   buffer *out = &sink->bytes;
   put_sample_type(out, profile, strings_add(&profile->strings, SPAN("samples")), "count");
   ARRAY_EACH (metric, profile->metrics)
-    put_sample_type(out, profile, metric->name,
-                    metric->is_time                    ? "nanoseconds"
-                    : metric->kind == METRIC_OF_EVENTS ? "count"
-                                                       : "cycles");
+    put_sample_type(out, profile, metric->name, unit_of(metric));
   put_samples(sink, profile);
   put_mappings(out, profile);
   put_locations(sink, profile);

@@ -68,6 +68,11 @@ struct metric *profile_metric(struct profile *profile, struct span name, bool is
   return metric_named(profile, strings_add(&profile->strings, name), is_time);
 }
 
+uint32_t profile_add_call(struct profile *profile, uint32_t caller, struct span name) {
+  struct frame frame = {0, strings_add(&profile->strings, name), NONE};
+  return stacks_add(&profile->stacks, caller, stacks_add_frame(&profile->stacks, frame));
+}
+
 void metric_add(struct metric *metric, uint32_t stack, int64_t weight, int64_t count) {
   if (stack >= metric->amounts.count) {
     size_t more = MAX(stack + 1 - metric->amounts.count, metric->amounts.count / 8);
@@ -116,6 +121,7 @@ bool profile_build(struct profile *profile, const struct timeline *timeline, boo
     add_samples(&source);
     profile_add_slices(profile, trace);
     profile_add_measures(profile, trace);
+    profile_add_memory(profile, trace);
     ARRAY_FREE(source.strings);
     ARRAY_FREE(source.modules);
     ARRAY_FREE(source.frames);
@@ -128,12 +134,12 @@ bool profile_build(struct profile *profile, const struct timeline *timeline, boo
 }
 
 // Where a device did work, that is the story, and cycles tell it in most detail. Otherwise it is whatever
-// was seen most often.
+// was seen most often, and memory only when there is nothing else.
 static int64_t interest(const struct profile *profile, const struct metric *metric) {
   static const char *const best[] = {METRIC_CYCLES, METRIC_ACTIVITY, METRIC_DEVICE};
   for (size_t i = 0; i < COUNT_OF(best); i++)
     if (strcmp(strings_text(&profile->strings, metric->name), best[i]) == 0) return INT64_MAX - (int64_t)i;
-  return metric->total_count;
+  return metric->kind == METRIC_OF_BYTES ? -1 : metric->total_count;
 }
 
 const struct metric *profile_choose(const struct profile *profile, const struct write_options *options,

@@ -3,7 +3,7 @@
 
 #include "write/writer.h"
 
-#define PROFILE_NEEDS (NEED_FRAMES | NEED_CALLERS | NEED_SYMBOLS | NEED_WORK)
+#define PROFILE_NEEDS (NEED_FRAMES | NEED_CALLERS | NEED_SYMBOLS | NEED_WORK | NEED_ALLOCATIONS)
 
 // The metrics that slices give. Sampled events give one each, under their own names.
 #define METRIC_HOST "host"
@@ -11,9 +11,13 @@
 // Those that measures give, besides one for each counter. Plain "cycles" is a sampled event.
 #define METRIC_CYCLES "device-cycles"
 #define METRIC_ACTIVITY "device-activity"
+// Those that allocations give.
+#define METRIC_PEAK "peak-bytes"
+#define METRIC_ALLOCATED "allocated-bytes"
+#define METRIC_LEAKED "leaked-bytes"
 
-// The last two weigh in cycles, and figures count the same stripes as measures do.
-enum metric_kind { METRIC_OF_EVENTS, METRIC_OF_MEASURES, METRIC_OF_FIGURES };
+// Measures and figures weigh in cycles, and figures count the same stripes as measures do.
+enum metric_kind { METRIC_OF_EVENTS, METRIC_OF_MEASURES, METRIC_OF_FIGURES, METRIC_OF_BYTES };
 
 struct stack_amount {
   int64_t weight, count;
@@ -28,7 +32,7 @@ struct metric {
   int64_t total_count;
 };
 
-// Every stack's outermost frame names its thread, or its device.
+// Every stack's outermost frame names its thread, its device or its pool.
 struct profile {
   struct strings strings;
   struct stacks stacks;
@@ -50,6 +54,8 @@ void profile_free(struct profile *profile);
 // For building one. A metric moves when another is added.
 struct metric *profile_metric(struct profile *profile, struct span name, bool is_time);
 void metric_add(struct metric *metric, uint32_t stack, int64_t weight, int64_t count);
+uint32_t profile_add_call(struct profile *profile, uint32_t caller, struct span name);
+void profile_add_memory(struct profile *profile, const struct trace *trace);
 void profile_add_measures(struct profile *profile, const struct trace *trace);
 void profile_add_slices(struct profile *profile, const struct trace *trace);
 

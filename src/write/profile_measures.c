@@ -2,11 +2,6 @@
 #include "write/measure_names.h"
 #include "write/profile.h"
 
-static uint32_t add_call(struct profile *profile, uint32_t caller, struct span name) {
-  struct frame frame = {0, strings_add(&profile->strings, name), NONE};
-  return stacks_add(&profile->stacks, caller, stacks_add_frame(&profile->stacks, frame));
-}
-
 static void add_cycles(struct profile *profile, struct span name, enum metric_kind kind, uint32_t stack,
                        int64_t cycles) {
   struct metric *metric = profile_metric(profile, name, false);
@@ -19,9 +14,9 @@ void profile_add_measures(struct profile *profile, const struct trace *trace) {
   ARRAY_EACH (measure, trace->measures) {
     const struct dispatch *dispatch = &trace->dispatches.items[measure->dispatch];
     uint32_t stack =
-        add_call(profile, NONE, dispatch->device ? trace_span(trace, dispatch->device) : SPAN("device"));
+        profile_add_call(profile, NONE, dispatch->device ? trace_span(trace, dispatch->device) : SPAN("device"));
     for (enum level level = 0; level < LEVEL_COUNT; level++)
-      stack = add_call(profile, stack, measure_name(&name, trace, measure, level));
+      stack = profile_add_call(profile, stack, measure_name(&name, trace, measure, level));
     add_cycles(profile, span_of(dispatch->accumulated ? METRIC_ACTIVITY : METRIC_CYCLES), METRIC_OF_MEASURES,
                stack, measure->cycles);
     for (uint32_t i = 0; i < measure->figure_count; i++) {

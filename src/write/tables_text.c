@@ -156,7 +156,7 @@ static void print_document(struct sink *sink, const struct document *document, c
   ARRAY_EACH (titled, document->tables) {
     if (!table_rows(titled->table)) {
       print_title(sink, layout, titled, NULL, style, &first);
-      layout->remark(&sink->bytes, "none", style);
+      layout->remark(&sink->bytes, titled->table->when_empty ? titled->table->when_empty : "none", style);
     }
     for (struct table_section section = {0}; table_next_section(titled->table, style->top, true, &section);) {
       print_title(sink, layout, titled, &section, style, &first);

@@ -150,7 +150,8 @@ static void add_counter_points(struct json_batch *batch) {
   struct counter_point point;
   if (!take_time(batch, MEMBER_TS, &point.time)) return;
   extent_cover(&part->extent, point.time, point.time);
-  if (!(batch->needs & NEED_SERIES)) return;
+  // Sonde's own counters of pools only repeat its allocations.
+  if (!(batch->needs & NEED_SERIES) || event_has(&batch->event, MEMBER_SONDE)) return;
   name_counter(batch);
   size_t name_size = batch->scratch.count;
   string_id pid = batch_text(batch, event_text(&batch->event, MEMBER_PID));

@@ -145,6 +145,30 @@ static void add_aggregate(struct reading *reading, const struct json_node *row, 
   if (valid) ARRAY_PUSH(trace->aggregates, aggregate);
 }
 
+static void add_allocation(struct trace *trace, const struct json_node *row) {
+  struct allocation allocation = {.time = time_clamp(json_member_int(row, "time_ns", 0)),
+                                  .bytes = json_member_int(row, "bytes", UNKNOWN),
+                                  .total = json_member_int(row, "total", UNKNOWN),
+                                  .pool = text_of(trace, row, "pool"),
+                                  .site = text_of(trace, row, "site"),
+                                  .release = json_member(row, "release"),
+                                  .summed = json_member(row, "summed"),
+                                  .guessed = json_member(row, "guessed"),
+                                  .carried = json_member(row, "carried")};
+  allocation.leaked = !allocation.release && json_member(row, "leaked");
+  span_to_hex(json_member_text(row, "address"), &allocation.address);
+  extent_cover(&trace->extent, allocation.time, allocation.time);
+  ARRAY_PUSH(trace->allocations, allocation);
+}
+
+static void add_memory(struct trace *trace, const struct json_node *root) {
+  JSON_EACH (row, json_member(root, "allocations")) add_allocation(trace, row);
+  int64_t start = json_member_int(root, "start_ns", UNKNOWN);
+  if (start != UNKNOWN) extent_cover(&trace->extent, time_clamp(start), time_clamp(start));
+  for (enum leak_check check = LEAKS_UNKNOWN; check <= LEAKS_LISTED; check++)
+    if (span_is(json_member_text(root, "leaks"), leak_check_name(check))) trace->leak_check = check;
+}
+
 void apply_own_summary(struct reading *reading, struct span own, const uint32_t *tracks) {
   struct trace *trace = reading->trace;
   struct json_tree tree;
@@ -155,16 +179,6 @@ void apply_own_summary(struct reading *reading, struct span own, const uint32_t 
                  "the input that this was made from had a warning: %.*s", SPAN_FORMAT(warning->value.text));
   JSON_EACH (row, json_member(root, "aggregates")) add_aggregate(reading, row, tracks);
   JSON_EACH (row, json_member(root, "dispatches")) add_own_dispatch(trace, row);
-  JSON_EACH (row, json_member(root, "allocations")) {
-    struct allocation allocation = {time_clamp(json_member_int(row, "time_ns", 0)),
-                                    json_member_int(row, "bytes", UNKNOWN),
-                                    json_member_int(row, "total", UNKNOWN),
-                                    0,
-                                    text_of(trace, row, "pool"),
-                                    text_of(trace, row, "site"),
-                                    json_member(row, "release")};
-    span_to_hex(json_member_text(row, "address"), &allocation.address);
-    ARRAY_PUSH(trace->allocations, allocation);
-  }
+  add_memory(trace, root);
   json_tree_free(&tree);
 }

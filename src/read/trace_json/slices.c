@@ -230,7 +230,7 @@ static void read_uncategorised_arguments(struct adding *adding, struct json *arg
 static void read_allocation(struct adding *adding, struct json *args) {
   enum { DEVICE_CPU, DEVICE_CUDA };
   struct trace *part = batch_part(adding->batch);
-  struct allocation allocation = {adding->slice.start, UNKNOWN, UNKNOWN};
+  struct allocation allocation = {adding->slice.start, UNKNOWN, UNKNOWN, .has_instant = true, .instant = adding->id};
   int64_t type = DEVICE_CPU, device = 0;
   for (struct span key; json_next_member(args, &key);) {
     int64_t value;
@@ -256,7 +256,7 @@ typedef void argument_reader(struct adding *adding, struct json *args);
 // Most slices' arguments say nothing that is needed, and are never parsed.
 static inline argument_reader *reader_of(const struct adding *adding) {
   unsigned needs = adding->batch->needs;
-  if (adding->name_kind == NAME_MEMORY) return needs & NEED_SERIES ? read_allocation : NULL;
+  if (adding->name_kind == NAME_MEMORY) return needs & NEED_ALLOCATIONS ? read_allocation : NULL;
   if (adding->category == CATEGORY_NONE) return read_uncategorised_arguments;
   return adding->category == CATEGORY_OPERATOR && needs & NEED_ORIGINS ? read_operator_arguments : NULL;
 }

@@ -104,7 +104,7 @@ static void add_slice(struct worker *worker, const struct xevent *event) {
   if (needs & NEED_ARGUMENTS) xspace_add_arguments(worker, event, slice);
   if (needs & NEED_WORK && event->roles) xspace_add_links(part, event, slice);
   if (needs & NEED_WORK && worker->space->has_devices) xspace_add_facts(worker, event, slice);
-  if (needs & NEED_SERIES && event->kind->traits & (KIND_ALLOCATES | KIND_RELEASES))
+  if (needs & NEED_ALLOCATIONS && event->kind->traits & (KIND_ALLOCATES | KIND_RELEASES))
     xspace_add_allocation(worker, event, start);
 }
 

@@ -70,7 +70,7 @@ static bool recognises(struct span head) {
 static role_set roles_for(unsigned needs) {
   if (needs & NEED_ARGUMENTS) return EVERY_ROLE;
   return ROLES(ASYNC, SELF) | (needs & NEED_WORK ? ROLES(PRODUCER, SHAPE) : 0) |
-         (needs & NEED_SERIES ? ROLES(ALLOCATOR, ADDRESS) | ROLE(FRAMEWORK_OP) : 0);
+         (needs & NEED_ALLOCATIONS ? ROLES(ALLOCATOR, ADDRESS) | ROLE(FRAMEWORK_OP) : 0);
 }
 
 // --input-format gets a file past `recognises`.

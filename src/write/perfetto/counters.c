@@ -1,6 +1,4 @@
 // Counters, and each memory pool as a counter of its live bytes.
-#include "base/numbers.h"
-#include "base/sort.h"
 #include "write/perfetto/export.h"
 
 static uint64_t put_counter_track(struct export *export, uint64_t parent, struct span name, bool in_bytes) {
@@ -35,43 +33,25 @@ void export_counters(struct export *export) {
   }
 }
 
-struct pool {
-  uint64_t uuid;
-  int64_t live;
-};
-
-static void put_allocation(struct export *export, struct pool *pool, const struct allocation *allocation) {
+static uint64_t put_pool_track(struct export *export, string_id pool) {
   const struct trace *trace = export->trace;
-  if (!pool->uuid) {
-    AUTO_BUFFER name = {0};
-    buffer_format(&name, "Memory%s%s", allocation->pool ? ": " : "", trace_text(trace, allocation->pool));
-    if (export->several_inputs) buffer_format(&name, " (%s)", trace_text(trace, trace->name));
-    pool->uuid = put_counter_track(export, 0, buffer_span(&name), true);
-  }
-  if (allocation->total != UNKNOWN)
-    pool->live = allocation->total;
-  else if (allocation->bytes != UNKNOWN)
-    pool->live = saturating_add(pool->live, allocation->bytes);
-  put_point(export, pool->uuid, allocation->time, (double)pool->live);
+  AUTO_BUFFER name = {0};
+  buffer_format(&name, "Memory%s%s", pool ? ": " : "", trace_text(trace, pool));
+  if (export->several_inputs) buffer_format(&name, " (%s)", trace_text(trace, trace->name));
+  return put_counter_track(export, 0, buffer_span(&name), true);
 }
 
 void export_allocations(struct export *export) {
   const struct trace *trace = export->trace;
-  sort_array order = {0};
-  for (uint32_t i = 0; i < trace->allocations.count; i++)
-    ARRAY_PUSH(order, (struct sort_item){trace->allocations.items[i].time, .row = i});
-  sort_items(order.items, order.count);
-  struct keys names = {0};
-  ARRAY(struct pool) pools = {0};
-  ARRAY_EACH (item, order) {
-    const struct allocation *allocation = &trace->allocations.items[item->row];
-    size_t pool = keys_add(&names, allocation->pool, 0);
-    ARRAY_EXTEND(pools, pool + 1, 0);
-    put_allocation(export, &pools.items[pool], allocation);
+  struct keys pools = {0};
+  u64_array uuids = {0};
+  ARRAY_EACH (allocation, trace->allocations) {
+    size_t pool = keys_add(&pools, allocation->pool, 0);
+    if (pool == uuids.count) ARRAY_PUSH(uuids, put_pool_track(export, allocation->pool));
+    put_point(export, uuids.items[pool], allocation->time, (double)allocation->total);
   }
-  NOTE_INFO(export->options->notes, "allocations_as_counters", (int64_t)order.count,
+  NOTE_INFO(export->options->notes, "allocations_as_counters", (int64_t)trace->allocations.count,
             "allocations became one counter of live bytes for each pool, without their addresses and sites");
-  ARRAY_FREE(order);
-  ARRAY_FREE(pools);
-  keys_free(&names);
+  ARRAY_FREE(uuids);
+  keys_free(&pools);
 }

@@ -57,6 +57,7 @@ static void put_events(struct json_export *export, const struct trace *trace) {
   export_json_tracks(export);
   export_json_slices(export);
   put_counters(export);
+  export_json_pools(export);
   put_samples(export);
   keep_aggregates(export);
 }
@@ -90,26 +91,6 @@ static void put_stack_frames(struct json_export *export, const struct timeline *
   buffer_add_char(export->out, '}');
 }
 
-static void put_allocations(struct json_export *export, const struct timeline *timeline) {
-  const char *separator = "\n{";
-  ARRAY_EACH (trace, timeline->traces) {
-    export->trace = trace;
-    ARRAY_EACH (allocation, trace->allocations) {
-      sink_drain(export->sink);
-      buffer_add_text(export->out, separator);
-      separator = ",\n{";
-      AUTO_FREE char *pool = group_title(trace, &(struct group){allocation->pool}, export->several_inputs);
-      json_put_int_member(export->out, "time_ns", allocation->time);
-      json_put_text_member(export->out, "pool", span_of(pool));
-      put_known_int(export->out, "bytes", allocation->bytes);
-      put_known_int(export->out, "total", allocation->total);
-      put_known_text(export, "site", allocation->site);
-      put_flag(export->out, "release", allocation->release);
-      buffer_format(export->out, ",\"address\":\"%" PRIx64 "\"}", allocation->address);
-    }
-  }
-}
-
 static void put_warnings(buffer *out, const note_list *notes) {
   ARRAY_EACH (note, *notes) {
     if (note->severity != SEVERITY_WARNING) continue;
@@ -128,9 +109,8 @@ static void put_summary(struct json_export *export, const struct timeline *timel
   }
   buffer_format(export->out, "],\"lost_samples\":%" PRId64 ",\"aggregates\":[", lost);
   buffer_add(export->out, buffer_span(&export->aggregates));
-  buffer_add_text(export->out, "],\"allocations\":[");
-  put_allocations(export, timeline);
   buffer_add_char(export->out, ']');
+  export_json_allocations(export, timeline);
   export_json_dispatches(export, timeline);
   buffer_add_char(export->out, '}');
 }
