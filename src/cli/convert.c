@@ -10,7 +10,8 @@
 static const struct option options[] = {
     {"output", 'o', "OUT", "the file to write, or - for standard output"},
     {"format", 0, "FORMAT", "the format to write (default: by OUT's extension)"},
-    {"metric", 0, "NAME", "for stacks: what to weigh them by: device, host, peak-bytes, an event or a counter"},
+    {"metric", 0, "NAME",
+     "for stacks: what to weigh them by: device, host, peak-bytes, an event or a counter"},
     {"count", 0, NULL, "for stacks: count samples or slices instead of adding up their weights"},
 };
 static const struct option_group convert_options = OPTION_GROUP("Options", options);

@@ -46,6 +46,7 @@ static const struct option pjrt_options[] = {
 static const struct option memstat_options[] = {
     {"memstat-managed", 0, NULL, "have rocSPARSE use managed memory in place of device memory"},
     {"memstat-guards", 0, NULL, "have rocSPARSE pad each block with guard bytes"},
+    {"fail-on-leak", 0, NULL, "exit with status 1 on a leak, or if leaks are unknown"},
 };
 
 static const struct option_group pjrt_group = OPTION_GROUP("PJRT plugins", pjrt_options),
@@ -106,10 +107,14 @@ static bool read_memstat_options(const struct arguments *arguments, struct recor
                                  struct error *error) {
   plan->memstat_managed = arguments_value(arguments, "memstat-managed");
   plan->memstat_guards = arguments_value(arguments, "memstat-guards");
-  bool wanted = !plan->memstat_managed && !plan->memstat_guards;
-  ARRAY_EACH (source, plan->sources) wanted |= *source == &memstat_source;
-  return wanted ||
-         FAIL(error, "--memstat-%s needs --with memstat", plan->memstat_managed ? "managed" : "guards");
+  bool has_source = false;
+  ARRAY_EACH (source, plan->sources) has_source |= *source == &memstat_source;
+  for (size_t i = 0; i < COUNT_OF(memstat_options); i++)
+    if (!has_source && arguments_value(arguments, memstat_options[i].name))
+      return FAIL(error, "--%s needs --with memstat", memstat_options[i].name);
+  if (!arguments_value(arguments, "fail-on-leak") || !arguments_value(arguments, "detach")) return true;
+  error_set(error, "--fail-on-leak cannot be used with --detach");
+  return FAIL_FIX(error, "after sonde stop, run: sonde report --fail-on-leak DIR");
 }
 
 static bool read_pids(const struct arguments *arguments, struct record_plan *plan, struct error *error) {
@@ -184,18 +189,21 @@ static int show_failures(const struct record_result *result, const char *folder)
 }
 
 static int record_and_show(const struct record_plan *plan, const char *folder, bool with_summary,
-                           bool *failed) {
+                           bool fail_on_leak, bool *failed) {
   struct record_result result;
   record_run(plan, folder, &result);
   interrupt_release();
   print_live_status("");
   *failed = result.failures.count > 0;
   // The summary prints the capture's warnings itself. The recording stands even if it cannot be shown.
-  if (!*failed && with_summary)
+  bool gate_failed = false;
+  if (!*failed && fail_on_leak)
+    gate_failed = report_check_leaks(folder, with_summary) != EXIT_DONE;
+  else if (!*failed && with_summary)
     report_print_summary(folder);
   else
     print_warnings(NULL, &result.notes);
-  int status = *failed ? show_failures(&result, folder) : result.status;
+  int status = *failed ? show_failures(&result, folder) : gate_failed ? EXIT_GATE_FAILED : result.status;
   record_result_free(&result);
   return status;
 }
@@ -213,7 +221,7 @@ static int record_detached(struct record_plan *plan, const char *folder) {
   // `sonde stop` must not find the signal fatal once the recording is over.
   signal(SIGTERM, SIG_IGN);
   interrupt_catch();
-  status = record_and_show(plan, folder, false, &failed);
+  status = record_and_show(plan, folder, false, false, &failed);
   detached_ended(failed ? status : EXIT_DONE);
   return status;
 }
@@ -227,7 +235,8 @@ static int record(struct record_plan *plan, const struct arguments *arguments) {
   if (!record_claim_folder(arguments_value(arguments, "output"), &folder, &error))
     return print_error(EXIT_RECORDING_FAILED, &error);
   return detached ? record_detached(plan, folder)
-                  : record_and_show(plan, folder, !arguments_value(arguments, "quiet"), &failed);
+                  : record_and_show(plan, folder, !arguments_value(arguments, "quiet"),
+                                    arguments_value(arguments, "fail-on-leak"), &failed);
 }
 
 static int run(const struct arguments *arguments) {

@@ -144,8 +144,8 @@ static int run_request(struct request request, const struct arguments *arguments
     answers_request(&request.answers, &leak_check_report, 0);
     leak_check_in(&request.answers)->hidden = true;
   }
-  if (status == EXIT_DONE &&
-      !(loading_answer(&loading, &request.answers, &error) && (request.silent || print_answers(&request, &error))))
+  if (status == EXIT_DONE && !(loading_answer(&loading, &request.answers, &error) &&
+                               (request.silent || print_answers(&request, &error))))
     status = print_error(EXIT_FILE, &error);
   if (status == EXIT_DONE && request.fail_on_leak) status = judge_leaks(&request.answers);
   answers_free(&request.answers);

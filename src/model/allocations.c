@@ -57,7 +57,8 @@ struct pairing {
 
 static struct bin *bin_of(struct pairing *pairing, const struct allocation *row) {
   uint64_t space = (uint64_t)row->pool << 1 | (row->address != 0);
-  uint32_t id = keys_add(&pairing->bin_keys, space, row->address ? row->address : (uint64_t)llabs(row->bytes));
+  uint32_t id =
+      keys_add(&pairing->bin_keys, space, row->address ? row->address : (uint64_t)llabs(row->bytes));
   if (id == pairing->bins.count) ARRAY_PUSH(pairing->bins, (struct bin){NONE});
   return &pairing->bins.items[id];
 }
@@ -106,13 +107,15 @@ static void settle_total(struct pool *pool, struct allocation *row) {
 static void add_notes(struct trace *trace, const struct pairing *pairing, int64_t summed) {
   NOTE_INFO(&trace->notes, "memory_totals_summed", summed,
             "memory events give no totals, so use is counted from the level at which the recording began");
-  NOTE_INFO(&trace->notes, "release_guessed", pairing->guesses,
-            "releases with no address were paired with the latest live block of their size, which is a guess; "
-            "pools' figures and leaks do not depend on it");
+  NOTE_INFO(
+      &trace->notes, "release_guessed", pairing->guesses,
+      "releases with no address were paired with the latest live block of their size, which is a guess; "
+      "pools' figures and leaks do not depend on it");
   NOTE_INFO(&trace->notes, "release_unpaired", pairing->unpaired,
             "blocks were released whose allocation is not in the recording, so they have no site");
-  NOTE_INFO(&trace->notes, "release_missing", pairing->reused,
-            "addresses were allocated again with no release between; the earlier blocks' sites keep their bytes");
+  NOTE_INFO(
+      &trace->notes, "release_missing", pairing->reused,
+      "addresses were allocated again with no release between; the earlier blocks' sites keep their bytes");
 }
 
 void finish_allocations(struct trace *trace) {

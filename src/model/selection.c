@@ -241,7 +241,8 @@ void trace_select(struct trace *trace, const struct selection *selection) {
   select_measures(&selecting);
   select_samples(&selecting);
   select_series(&selecting, both);
-  select_allocations(trace, selecting.windows[SIDE_HOST].from, selecting.windows[SIDE_HOST].until, &selecting.tracks, &selecting.names);
+  select_allocations(trace, selecting.windows[SIDE_HOST].from, selecting.windows[SIDE_HOST].until,
+                     &selecting.tracks, &selecting.names);
   struct window left = narrowed(both, trace->extent.start, trace->extent.end);
   trace->extent = left.from <= left.until ? (struct extent){left.from, left.until, trace->extent.known}
                                           : (struct extent){0};

@@ -38,7 +38,7 @@ struct table {
   ARRAY(struct column) columns;
   ARRAY(struct cell) cells; // row by row. Texts belong to whatever the table was made from
   ARRAY(bool) quiet;        // by row: left out of the terminal
-  const char *when_empty; // for people, where having no rows does not mean "none"
+  const char *when_empty;   // for people, where having no rows does not mean "none"
 };
 
 // An empty text is null, and so are an UNKNOWN integer and a ratio to nothing.

@@ -54,7 +54,8 @@ enum leak_verdict leak_verdict(const struct table *checks, buffer *words) {
     buffer_format(words, "%sleaks are unknown, because %.*s is cut short", blocks ? "; further " : "",
                   SPAN_FORMAT(cut->text));
   if (blocks || cut) return blocks ? VERDICT_LEAKS : VERDICT_UNKNOWN;
-  buffer_add_text(words, listed ? "nothing leaked"
-                                : "leaks cannot be checked, because no input says which blocks were never released");
+  buffer_add_text(words,
+                  listed ? "nothing leaked"
+                         : "leaks cannot be checked, because no input says which blocks were never released");
   return listed ? VERDICT_CLEAN : VERDICT_NOT_CHECKED;
 }

@@ -20,17 +20,19 @@ static bool any_input(const struct partial *partial, enum leak_check check) {
 }
 
 static void finish(const struct partial *partial, size_t key, struct table *table) {
-  const struct column columns[] = {{"input", COLUMN_PATH, "input"},
-                                   {"pool", COLUMN_TEXT, "pool"},
-                                   {"bytes", COLUMN_BYTES, "bytes"},
-                                   {"site", COLUMN_NAME, "site"},
-                                   {"blocks", COLUMN_COUNT, key == BY_SITE ? "blocks" : NULL},
-                                   {"allocated_at_ns", COLUMN_TIME, key == BY_SITE ? "first at" : "allocated at"}};
+  const struct column columns[] = {
+      {"input", COLUMN_PATH, "input"},
+      {"pool", COLUMN_TEXT, "pool"},
+      {"bytes", COLUMN_BYTES, "bytes"},
+      {"site", COLUMN_NAME, "site"},
+      {"blocks", COLUMN_COUNT, key == BY_SITE ? "blocks" : NULL},
+      {"allocated_at_ns", COLUMN_TIME, key == BY_SITE ? "first at" : "allocated at"}};
   table_set_columns(table, columns, COUNT_OF(columns));
   for (size_t i = 0; i < partial->tallies[LEAKS].row_count; i++) {
     const int64_t *row = tally_row(&partial->tallies[LEAKS], i);
-    TABLE_ADD_ROW(table, partial_cell(partial, row[INPUT]), partial_cell(partial, row[POOL]), cell_int(row[BYTES]),
-                  partial_cell(partial, row[SITE]), cell_int(row[BLOCKS]), cell_int(row[FIRST_AT]));
+    TABLE_ADD_ROW(table, partial_cell(partial, row[INPUT]), partial_cell(partial, row[POOL]),
+                  cell_int(row[BYTES]), partial_cell(partial, row[SITE]), cell_int(row[BLOCKS]),
+                  cell_int(row[FIRST_AT]));
   }
   table_sort(table, "-bytes");
   if (any_input(partial, LEAKS_UNKNOWN))

@@ -35,7 +35,8 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
     TABLE_ADD_ROW(table, partial_cell(partial, row[INPUT]), partial_cell(partial, row[POOL]),
                   partial_cell(partial, row[SITE]), cell_int(row[AT_POOL_PEAK]), cell_int(row[PEAK]),
                   cell_int(row[PEAK_AT]), cell_int(row[ALLOCATIONS]), cell_int(row[FREES]),
-                  cell_int(row[ALLOCATED]), cell_int(row[END]), cell_text(span_of(row[GUESSED] ? "guessed" : "")),
+                  cell_int(row[ALLOCATED]), cell_int(row[END]),
+                  cell_text(span_of(row[GUESSED] ? "guessed" : "")),
                   cell_text(span_of(row[SUMMED] ? "start" : "zero")));
   }
   table_sort(table, by_site ? "pool -at_pool_peak_bytes -peak_bytes site" : "-peak_bytes pool");
@@ -47,8 +48,8 @@ const struct report memory_report = {
     .title = "Memory",
     .keys = {"pool", "site"},
     .needs = NEED_ALLOCATIONS,
-    .shape = {{{KEY_TEXT, KEY_TEXT, KEY_TEXT, VALUE_MAX, VALUE_MIN, VALUE_SUM, VALUE_SUM, VALUE_SUM, VALUE_MAX,
-                VALUE_MAX, VALUE_MAX, VALUE_MAX}}},
+    .shape = {{{KEY_TEXT, KEY_TEXT, KEY_TEXT, VALUE_MAX, VALUE_MIN, VALUE_SUM, VALUE_SUM, VALUE_SUM,
+                VALUE_MAX, VALUE_MAX, VALUE_MAX, VALUE_MAX}}},
     .fold = fold,
     .finish = finish,
 };

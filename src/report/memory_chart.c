@@ -34,8 +34,8 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
   ARRAY_EACH (line, lines) {
     advance(line, MEMORY_CHART_WIDTH - 1);
     for (int64_t part = 0; part < MEMORY_CHART_WIDTH; part++)
-      TALLY_ADD(partial->tallies, fold_text(partial, trace, trace->name), fold_text(partial, trace, line->pool),
-                part, line->most[part]);
+      TALLY_ADD(partial->tallies, fold_text(partial, trace, trace->name),
+                fold_text(partial, trace, line->pool), part, line->most[part]);
   }
   keys_free(&pools);
   ARRAY_FREE(lines);
@@ -44,11 +44,13 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
 // A pool's rows are consecutive, and in order of time.
 static void finish(const struct partial *partial, size_t key, struct table *table) {
   (void)key;
-  static const struct column columns[] = {{"input", COLUMN_PATH}, {"pool", COLUMN_TEXT}, {"bytes", COLUMN_BYTES}};
+  static const struct column columns[] = {
+      {"input", COLUMN_PATH}, {"pool", COLUMN_TEXT}, {"bytes", COLUMN_BYTES}};
   table_set_columns(table, columns, COUNT_OF(columns));
   for (size_t i = 0; i < partial->tallies->row_count; i++) {
     const int64_t *row = tally_row(partial->tallies, i);
-    TABLE_ADD_ROW(table, partial_cell(partial, row[INPUT]), partial_cell(partial, row[POOL]), cell_int(row[BYTES]));
+    TABLE_ADD_ROW(table, partial_cell(partial, row[INPUT]), partial_cell(partial, row[POOL]),
+                  cell_int(row[BYTES]));
   }
 }
 

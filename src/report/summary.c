@@ -136,7 +136,8 @@ void summary_compose(answer_list *answers, name_shortener *shorten, buffer *line
   answers->items[INFO].hidden = table_rows(&answers->items[INFO].table) == 1;
   int64_t chains = (int64_t)table_rows(&answers->items[CYCLES].table);
   answers->items[INFO].hidden |= chains && !column_sum(&answers->items[INFO].table, "tracks");
-  add_headline(&answers->items[INFO].table, chains, column_sum(&answers->items[MEMORY_POOLS].table, "allocations"), lines);
+  add_headline(&answers->items[INFO].table, chains,
+               column_sum(&answers->items[MEMORY_POOLS].table, "allocations"), lines);
   compose_cycles(answers->items, shorten, lines);
   compose_timeline(answers->items, shorten, lines);
   compose_rounds(&answers->items[ROUNDS].table, lines);

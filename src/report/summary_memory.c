@@ -63,8 +63,9 @@ static void add_holder(const struct table *pools, const struct table *sites, nam
 static void add_doubt(const struct table *sites, buffer *lines) {
   for (size_t row = 0; row < table_rows(sites); row++) {
     if (table_cell(sites, row, "pairing").type != CELL_TEXT) continue;
-    buffer_add_text(lines, "Who held what at a peak is partly a guess: releases have no address, and were paired "
-                           "by size.\n");
+    buffer_add_text(lines,
+                    "Who held what at a peak is partly a guess: releases have no address, and were paired "
+                    "by size.\n");
     return;
   }
 }

@@ -38,7 +38,7 @@ static void put_sample_type(buffer *out, struct profile *profile, string_id name
 
 // The thread or pool becomes a label, since pprof's views expect stacks of functions.
 static void put_sample(buffer *out, struct profile *profile, uint32_t stack, int64_t count, const char *label,
- u32_array *frames) {
+                       u32_array *frames) {
   stacks_unfold(&profile->stacks, stack, frames);
   size_t sample = proto_open(out, PROFILE_SAMPLE), field = proto_open(out, SAMPLE_LOCATIONS);
   for (size_t i = 0; i < MAX(frames->count - 1, 1); i++)
@@ -58,7 +58,8 @@ static void put_sample(buffer *out, struct profile *profile, uint32_t stack, int
 // Figures count the stripes that measures do, and blocks at a peak or leaked are among those allocated.
 static bool counts_again(const struct profile *profile, const struct metric *metric) {
   return metric->kind == METRIC_OF_FIGURES ||
-         (metric->kind == METRIC_OF_BYTES && !span_is(strings_span(&profile->strings, metric->name), METRIC_ALLOCATED));
+         (metric->kind == METRIC_OF_BYTES &&
+          !span_is(strings_span(&profile->strings, metric->name), METRIC_ALLOCATED));
 }
 
 static void put_samples(struct sink *sink, struct profile *profile) {
@@ -70,7 +71,8 @@ static void put_samples(struct sink *sink, struct profile *profile) {
       if (!counts_again(profile, metric)) count = saturating_add(count, metric_value(metric, stack, true));
       has_bytes |= metric->kind == METRIC_OF_BYTES && metric_value(metric, stack, false);
     }
-    if (count || has_bytes) put_sample(&sink->bytes, profile, stack, count, has_bytes ? "pool" : "thread", &frames);
+    if (count || has_bytes)
+      put_sample(&sink->bytes, profile, stack, count, has_bytes ? "pool" : "thread", &frames);
     sink_drain(sink);
   }
   ARRAY_FREE(frames);
@@ -132,8 +134,7 @@ static void put_profile(struct sink *sink, struct profile *profile, const struct
                         string_id default_type) {
   buffer *out = &sink->bytes;
   put_sample_type(out, profile, strings_add(&profile->strings, SPAN("samples")), "count");
-  ARRAY_EACH (metric, profile->metrics)
-    put_sample_type(out, profile, metric->name, unit_of(metric));
+  ARRAY_EACH (metric, profile->metrics) put_sample_type(out, profile, metric->name, unit_of(metric));
   put_samples(sink, profile);
   put_mappings(out, profile);
   put_locations(sink, profile);

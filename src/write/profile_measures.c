@@ -13,8 +13,8 @@ void profile_add_measures(struct profile *profile, const struct trace *trace) {
   AUTO_BUFFER name = {0};
   ARRAY_EACH (measure, trace->measures) {
     const struct dispatch *dispatch = &trace->dispatches.items[measure->dispatch];
-    uint32_t stack =
-        profile_add_call(profile, NONE, dispatch->device ? trace_span(trace, dispatch->device) : SPAN("device"));
+    uint32_t stack = profile_add_call(
+        profile, NONE, dispatch->device ? trace_span(trace, dispatch->device) : SPAN("device"));
     for (enum level level = 0; level < LEVEL_COUNT; level++)
       stack = profile_add_call(profile, stack, measure_name(&name, trace, measure, level));
     add_cycles(profile, span_of(dispatch->accumulated ? METRIC_ACTIVITY : METRIC_CYCLES), METRIC_OF_MEASURES,

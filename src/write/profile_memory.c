@@ -2,7 +2,8 @@
 #include "model/memory_use.h"
 #include "write/profile.h"
 
-static void add_bytes(struct profile *profile, const char *name, uint32_t stack, int64_t bytes, int64_t blocks) {
+static void add_bytes(struct profile *profile, const char *name, uint32_t stack, int64_t bytes,
+                      int64_t blocks) {
   struct metric *metric = profile_metric(profile, span_of(name), false);
   metric->kind = METRIC_OF_BYTES;
   metric_add(metric, stack, bytes, blocks);

@@ -230,7 +230,7 @@ def test_kineto(sonde, host):
     assert [row["device"] for row in sonde.rows("devices", path)] == ["GPU 1"]
     assert [(row["span_ns"], row["flows"]) for row in sonde.rows("info", path)] == [(135000, 2)]
     assert dump(sonde, path)["sonde"]["allocations"] == [
-        {"time_ns": 5000, "pool": "cuda:1", "bytes": 512, "total": 1024, "address": "ff"}]
+        {"time_ns": 5000, "pool": "cuda:1", "bytes": 512, "total": 1024, "site": "aten::mm", "address": "ff"}]
 
 
 def test_torch_npu_is_one_device_without_its_derived_tracks(sonde):

@@ -230,7 +230,8 @@ static void read_uncategorised_arguments(struct adding *adding, struct json *arg
 static void read_allocation(struct adding *adding, struct json *args) {
   enum { DEVICE_CPU, DEVICE_CUDA };
   struct trace *part = batch_part(adding->batch);
-  struct allocation allocation = {adding->slice.start, UNKNOWN, UNKNOWN, .has_instant = true, .instant = adding->id};
+  struct allocation allocation = {adding->slice.start, UNKNOWN, UNKNOWN, .has_instant = true,
+                                  .instant = adding->id};
   int64_t type = DEVICE_CPU, device = 0;
   for (struct span key; json_next_member(args, &key);) {
     int64_t value;

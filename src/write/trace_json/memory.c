@@ -1,4 +1,5 @@
-// Memory: a counter for each pool, which viewers show, and the allocations themselves, which Sonde reads back.
+// Memory: a counter for each pool, which viewers show, and the allocations themselves, which Sonde reads
+// back.
 #include <inttypes.h>
 
 #include "write/trace_json/export.h"
@@ -8,8 +9,9 @@ void export_json_pools(struct json_export *export) {
   const struct trace *trace = export->trace;
   if (!trace->allocations.count) return;
   uint32_t pid = numbering_take(&export->numbering, ID_PROCESS, UNKNOWN);
-  AUTO_FREE char *title = export->several_inputs ? memory_format("Memory (%s)", trace_text(trace, trace->name))
-                                                 : memory_copy_text("Memory");
+  AUTO_FREE char *title = export->several_inputs
+                              ? memory_format("Memory (%s)", trace_text(trace, trace->name))
+                              : memory_copy_text("Memory");
   event_open(export, "M", SPAN("process_name"), pid, 0);
   json_put_open(export->out, "args", '{');
   json_put_text_member(export->out, "name", span_of(title));
@@ -24,7 +26,8 @@ void export_json_pools(struct json_export *export) {
 }
 
 static void put_allocation(struct json_export *export, const struct allocation *allocation) {
-  AUTO_FREE char *pool = group_title(export->trace, &(struct group){allocation->pool}, export->several_inputs);
+  AUTO_FREE char *pool =
+      group_title(export->trace, &(struct group){allocation->pool}, export->several_inputs);
   json_put_int_member(export->out, "time_ns", allocation->time);
   json_put_text_member(export->out, "pool", span_of(pool));
   json_put_int_member(export->out, "bytes", allocation->bytes);
