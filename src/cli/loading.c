@@ -100,7 +100,8 @@ static bool take_options(struct loading *loading, const struct arguments *argume
   loading->options.step_name = arguments_value(arguments, "step-name");
   if (!take_selection(&loading->selection, arguments, error) ||
       !take_tick_rate(arguments_value(arguments, "tick-rate"), &loading->options.tick_rate, error) ||
-      !take_nx_generation(arguments_value(arguments, "nx-generation"), &loading->options.nx_generation, error) ||
+      !take_nx_generation(arguments_value(arguments, "nx-generation"), &loading->options.nx_generation,
+                          error) ||
       !take_cores(arguments_value(arguments, "cores"), &loading->options, error))
     return false;
   loading->strict = arguments_value(arguments, "strict");
@@ -214,9 +215,13 @@ static bool load_all(struct run *run, unsigned needs, struct error *error) {
 }
 
 bool loading_answer(struct loading *loading, answer_list *answers, struct error *error) {
+  answers_request_note_sources(answers);
   if (!load_all(&(struct run){loading, .answers = answers}, answers_needs(answers), error)) return false;
   ARRAY_EACH (input, loading->list.inputs) loading->warnings += print_warnings(input->name, &input->notes);
-  answers_finish(answers);
+  note_list notes = {0};
+  answers_finish(answers, &notes);
+  loading->warnings += print_warnings(NULL, &notes);
+  notes_free(&notes);
   return true;
 }
 

@@ -28,7 +28,8 @@ static void commit_slices(struct batch *batch, struct trace *trace) {
   }
   COPY_EACH (facts, facts) {
     facts->slice += first_slice;
-    string_id *texts[] = {&facts->op, &facts->category, &facts->scope, &facts->source, &facts->shape};
+    string_id *texts[] = {&facts->op,    &facts->category,   &facts->scope, &facts->source,
+                          &facts->shape, &facts->collective, &facts->peers};
     for (size_t i = 0; i < COUNT_OF(texts); i++) *texts[i] = batch_string(batch, trace, *texts[i]);
   }
 }

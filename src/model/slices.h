@@ -81,7 +81,8 @@ struct argument {
 struct facts {
   uint32_t slice;
   string_id op, category, scope, source, shape;
-  int64_t flops, bytes; // or UNKNOWN
+  int64_t flops, bytes;        // or UNKNOWN
+  string_id collective, peers; // for communication: what it does, and in which group of ranks
 };
 
 #define NO_FACTS(slice) ((struct facts){slice, .flops = UNKNOWN, .bytes = UNKNOWN})
@@ -111,6 +112,8 @@ struct work {
   uint32_t launch; // the host's slice, or NONE. A selection may hide and clip it, but not the two times below
   uint32_t step;   // in the trace's steps, or NONE
   int64_t launch_start, launch_duration;
+  int64_t queued,
+      latency; // after the launch returned: the wait behind earlier work on the track, and the rest
 };
 
 struct step {

@@ -100,6 +100,13 @@ static inline void extent_cover(struct extent *extent, int64_t start, int64_t en
 
 static inline int64_t extent_length(struct extent extent) { return extent.end - extent.start; }
 
+// An input's place in a job of several processes.
+struct rank {
+  bool known;
+  int64_t number;
+  int64_t world_size; // 0 when not given
+};
+
 struct trace {
   struct strings strings;
   string_id name;     // the input, as the user would write it
@@ -108,6 +115,7 @@ struct trace {
   int64_t origin;     // the input's start, from which users' times count. Selection does not move it
   clock_points clock; // to wall time
   bool is_monotonic;  // its times are its machine's CLOCK_MONOTONIC
+  struct rank rank;
   note_list notes;
 
   ARRAY(struct group) groups;

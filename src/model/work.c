@@ -1,4 +1,5 @@
 // The table of device work: what launched each piece, and on whose behalf.
+#include "base/numbers.h"
 #include "model/finish.h"
 
 enum context { AROUND_OPERATOR, AROUND_ANNOTATION, AROUND_SOURCE, AROUND_SHAPE, CONTEXT_COUNT };
@@ -9,6 +10,7 @@ struct tracing {
       around[CONTEXT_COUNT]; // by slice: itself or its innermost ancestor that gives each. NULL if not needed
   uint32_t *program_tracks;  // by group
   uint32_t flow_hint, run_hint;
+  int64_t track_free; // when the work so far on the current track has ended
 };
 
 static bool gives(const struct trace *trace, uint32_t id, enum context context) {
@@ -91,6 +93,14 @@ static uint32_t enclosing_run(struct tracing *tracing, const struct slice *slice
   return run != NONE && slice_end(&trace->slices.items[run]) >= slice->start ? run : NONE;
 }
 
+// Worked out here, since a selection hides and clips the work that was in the way.
+static void time_launch(struct work *work, int64_t start, int64_t track_free) {
+  int64_t returned = MIN(work->launch_start + work->launch_duration, start);
+  int64_t could_start = MIN(MAX(track_free, returned), start);
+  work->queued = saturating_subtract(could_start, returned);
+  work->latency = saturating_subtract(start, could_start);
+}
+
 static void add_work(struct tracing *tracing, uint32_t id, u32_array *runs) {
   struct trace *trace = tracing->trace;
   const struct facts *given = trace_facts(trace, id);
@@ -98,6 +108,8 @@ static void add_work(struct tracing *tracing, uint32_t id, u32_array *runs) {
   uint32_t run = enclosing_run(tracing, &trace->slices.items[id]);
   follow_launches(tracing, id, &work);
   if (work.launch == NONE && run != NONE) follow_launches(tracing, run, &work);
+  if (work.launch != NONE) time_launch(&work, trace->slices.items[id].start, tracing->track_free);
+  tracing->track_free = MAX(tracing->track_free, slice_end(&trace->slices.items[id]));
   ARRAY_PUSH(trace->work, work);
   ARRAY_PUSH(*runs, run);
 }
@@ -127,6 +139,7 @@ void finish_work(struct trace *trace, unsigned needs, u32_array *runs) {
   if (has_launches(trace)) find_contexts(&tracing, needs & NEED_ORIGINS ? CONTEXT_COUNT : AROUND_SOURCE);
   ARRAY_EACH (track, trace->tracks) {
     if (trace->groups.items[track->group].side != SIDE_DEVICE || track->derived) continue;
+    tracing.track_free = INT64_MIN;
     for (uint32_t position = track->first; position < track->first + track->count; position++)
       if (class_is_work(trace->slices.items[trace->order.items[position]].class))
         add_work(&tracing, trace->order.items[position], runs);

@@ -1,5 +1,6 @@
 // Opening an input's files, and turning it into a finished trace.
 #include "model/finish.h"
+#include "read/ranks.h"
 #include "read/reader.h"
 
 bool input_open(struct input *input, size_t file, struct progress *progress, struct stream **stream,
@@ -59,6 +60,7 @@ bool input_load(struct input *input, const struct read_options *options, struct 
   if (!input->reader->read(input, options, trace, error)) return FAIL_IN(error, "%s", input->name);
   trace_finish(trace, &(struct finish_options){options->needs, options->threads, options->step_name});
   correct_clock(trace, &input->correction);
+  if (!trace->rank.known) find_rank(input, trace);
   return true;
 }
 

@@ -3,14 +3,18 @@
 
 enum { INPUT, SEVERITY, CODE, COUNT, MESSAGE };
 
-static void fold(struct partial *partial, const struct trace *trace, size_t key) {
-  (void)key;
+void notes_fold(struct partial *partial, struct span input, const note_list *notes) {
   for (int severity = SEVERITY_WARNING; severity >= SEVERITY_INFO; severity--)
-    ARRAY_EACH (note, trace->notes)
+    ARRAY_EACH (note, *notes)
       if ((int)note->severity == severity)
-        TALLY_ADD(partial->tallies, fold_text(partial, trace, trace->name), severity,
+        TALLY_ADD(partial->tallies, partial_text(partial, input), severity,
                   partial_text(partial, span_of(note->code)), note->count,
                   partial_text(partial, span_of(note->message)));
+}
+
+static void fold(struct partial *partial, const struct trace *trace, size_t key) {
+  (void)key;
+  notes_fold(partial, trace_span(trace, trace->name), &trace->notes);
 }
 
 static void finish(const struct partial *partial, size_t key, struct table *table) {

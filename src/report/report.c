@@ -2,10 +2,10 @@
 
 #include "base/threads.h"
 
-const struct report *const reports[] = {&info_report,   &notes_report,         &slices_report, &work_report,
-                                        &tracks_report, &devices_report,       &gaps_report,   &steps_report,
-                                        &rounds_report, &critical_path_report, &events_report, &hot_report,
-                                        &memory_report, &leaks_report,         &cycles_report};
+const struct report *const reports[] = {
+    &info_report,   &notes_report, &slices_report, &work_report,     &tracks_report, &devices_report,
+    &gaps_report,   &steps_report, &rounds_report, &launches_report, &ranks_report,  &critical_path_report,
+    &events_report, &hot_report,   &memory_report, &leaks_report,    &cycles_report};
 const size_t report_count = COUNT_OF(reports);
 
 const struct report *report_named(const char *name) {
@@ -25,6 +25,16 @@ void answers_request(answer_list *answers, const struct report *report, size_t k
     if (answer->report == report && answer->key == key) return;
   ARRAY_PUSH(*answers, (struct answer){report, key});
   partial_open(&ARRAY_LAST(*answers).partial, &report->shape);
+}
+
+void answers_request_note_sources(answer_list *answers) {
+  bool wanted = false;
+  ARRAY_EACH (answer, *answers) wanted |= answer->report == &notes_report;
+  for (size_t i = 0; wanted && i < report_count; i++) {
+    size_t before = answers->count;
+    if (reports[i]->finish_notes) answers_request(answers, reports[i], 0);
+    if (answers->count > before) ARRAY_LAST(*answers).hidden = true;
+  }
 }
 
 void answers_request_same(answer_list *answers, const answer_list *others) {
@@ -87,7 +97,11 @@ void answers_merge(answer_list *answers, answer_list *later) {
   answers_free(later);
 }
 
-void answers_finish(answer_list *answers) {
+void answers_finish(answer_list *answers, note_list *notes) {
+  ARRAY_EACH (answer, *answers)
+    if (answer->report->finish_notes) answer->report->finish_notes(&answer->partial, notes);
+  ARRAY_EACH (answer, *answers)
+    if (answer->report == &notes_report) notes_fold(&answer->partial, SPAN(""), notes);
   ARRAY_EACH (answer, *answers) answer->report->finish(&answer->partial, answer->key, &answer->table);
 }
 

@@ -23,11 +23,13 @@ struct report {
   void (*fold)(struct partial *partial, const struct trace *trace, size_t key);
   // The table's texts stay in the partial.
   void (*finish)(const struct partial *partial, size_t key, struct table *table);
+  // Optional: notes what shows only when all inputs are seen together.
+  void (*finish_notes)(const struct partial *partial, note_list *notes);
 };
 
 extern const struct report info_report, notes_report, slices_report, work_report, tracks_report,
-    devices_report, gaps_report, steps_report, rounds_report, critical_path_report, events_report, hot_report,
-    memory_report, leaks_report, cycles_report;
+    devices_report, gaps_report, steps_report, rounds_report, launches_report, ranks_report,
+    critical_path_report, events_report, hot_report, memory_report, leaks_report, cycles_report;
 // For the summary alone: `cycles` by chain, with the dispatches of each pipeline added up.
 extern const struct report cycles_summary_report;
 // Likewise: MEMORY_CHART_WIDTH rows for each pool, with the most that it held in each part of the span.
@@ -36,6 +38,8 @@ enum { MEMORY_CHART_WIDTH = 56 };
 extern const struct report *const reports[];
 extern const size_t report_count;
 
+// Adds to a partial of the report `notes`. The input is empty for notes about all inputs.
+void notes_fold(struct partial *partial, struct span input, const note_list *notes);
 void critical_path_add_notes(struct trace *trace);
 
 // NULL when there is none.
@@ -56,13 +60,16 @@ struct answer {
 typedef ARRAY(struct answer) answer_list;
 
 void answers_request(answer_list *answers, const struct report *report, size_t key);
+// If `notes` was asked for, adds the reports that have `finish_notes`, hidden.
+void answers_request_note_sources(answer_list *answers);
 // Asks for what `others` does, with empty partials.
 void answers_request_same(answer_list *answers, const answer_list *others);
 unsigned answers_needs(const answer_list *answers);
 void answers_fold(answer_list *answers, struct trace *trace, unsigned threads);
 // Takes the partials of `later`, which holds the same requests, and leaves it empty.
 void answers_merge(answer_list *answers, answer_list *later);
-void answers_finish(answer_list *answers);
+// Makes the tables. `notes` receives what concerns the inputs together, and so does the report `notes`.
+void answers_finish(answer_list *answers, note_list *notes);
 void answers_free(answer_list *answers);
 
 // For reports: a string of the trace, as a field of the partial.

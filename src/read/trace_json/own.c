@@ -22,8 +22,9 @@ static void add_links(struct json_batch *batch, struct json *json, uint32_t slic
 }
 
 static bool set_fact(struct json_batch *batch, struct facts *facts, struct span key, struct span value) {
-  static const char *const names[] = {"op", "category", "scope", "source", "shape"};
-  string_id *texts[] = {&facts->op, &facts->category, &facts->scope, &facts->source, &facts->shape};
+  static const char *const names[] = {"op", "category", "scope", "source", "shape", "collective", "peers"};
+  string_id *texts[] = {&facts->op,    &facts->category,   &facts->scope, &facts->source,
+                        &facts->shape, &facts->collective, &facts->peers};
   for (size_t i = 0; i < COUNT_OF(names); i++)
     if (span_is(key, names[i])) return (*texts[i] = batch_text(batch, value));
   if (span_is(key, "flops")) return span_to_int(value, &facts->flops);

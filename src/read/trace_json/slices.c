@@ -1,5 +1,6 @@
 // What a slice's category, name and arguments say about it, for each producer.
 #include "base/hash.h"
+#include "read/ranks.h"
 #include "read/trace_json/reading.h"
 #include "read/vendor_names.h"
 
@@ -145,6 +146,12 @@ static void add_correlation(struct adding *adding, struct span text) {
                (struct link){link_key(CORRELATION_SPACE, id), adding->id, LAUNCH_BY_SIDE});
 }
 
+static void read_collective(struct adding *adding, struct span name) {
+  struct span peers = argument_named(adding, SPAN("Process Group Name")).text;
+  set_fact(adding, &adding->facts.peers, peers.size ? peers : peers_in_name(name));
+  set_fact(adding, &adding->facts.collective, argument_named(adding, SPAN("Collective name")).text);
+}
+
 static void read_launch_arguments(struct adding *adding) {
   add_correlation(adding, argument_named(adding, SPAN("correlation")).text);
   if (adding->category == CATEGORY_COPY)
@@ -288,6 +295,9 @@ static inline void interpret(struct adding *adding, struct span name) {
     json_close(&args);
   }
   if (batch->needs & NEED_WORK && is_end_of_launch(adding->category)) read_launch_arguments(adding);
+  if (batch->needs & NEED_WORK &&
+      (adding->slice.class == CLASS_COMMUNICATION || adding->name_kind == NAME_COLLECTIVE))
+    read_collective(adding, name);
   if (batch->needs & NEED_ORIGINS && adding->category == CATEGORY_PYTHON) set_source(adding, name);
   if (batch->needs & NEED_WORK && event_has(&batch->event, MEMBER_BIND_ID)) add_bound_flow(adding);
   if (adding->name_kind == NAME_PROGRAM) adding->slice.flags |= SLICE_PROGRAM;

@@ -41,7 +41,7 @@ static bool is_derived(const char *path, const char *root) {
 // The top-level members that matter. The texts are in the head or the tail.
 struct members {
   int64_t base_time;
-  struct span devices, stack_frames, own;
+  struct span devices, stack_frames, own, job;
 };
 
 // Stops before the events, if they come; true then.
@@ -55,6 +55,7 @@ static bool take_members(struct json *json, struct members *members, note_list *
     if (span_is(key, "beginningOfTime")) microseconds_parse(value.text, &members->base_time);
     if (span_is(key, "deviceProperties") && value.type == JSON_ARRAY) members->devices = value.text;
     if (span_is(key, "stackFrames")) members->stack_frames = object;
+    if (span_is(key, "distributedInfo")) members->job = object;
     if (span_is(key, "sonde")) members->own = object;
     bool holds_events =
         span_is(key, "systemTraceEvents") || span_is(key, "samples") || span_is(key, "powerTraceAsString");
@@ -138,9 +139,17 @@ static void name_devices(struct reading *reading, struct span devices) {
   json_tree_free(&tree);
 }
 
+static void take_rank(struct trace *trace, struct span job) {
+  int64_t number = -1, size = 0;
+  json_to_int(json_find_member(job, SPAN("rank")), &number);
+  json_to_int(json_find_member(job, SPAN("world_size")), &size);
+  if (number >= 0) trace->rank = (struct rank){true, number, size > number ? size : 0};
+}
+
 static void apply_members(struct reading *reading, const struct members *members) {
   struct trace *trace = reading->trace;
   name_devices(reading, members->devices);
+  if (members->job.size) take_rank(trace, members->job);
   AUTO_FREE uint32_t *tracks = make_tracks(reading);
   if (trace->samples.count) resolve_sample_stacks(trace, members->stack_frames);
   if (members->own.size) apply_own_summary(reading, members->own, tracks);

@@ -77,6 +77,8 @@ static void put_facts(struct json_export *export, const struct facts *facts) {
   put_known_text(export, "scope", facts->scope);
   put_known_text(export, "source", facts->source);
   put_known_text(export, "shape", facts->shape);
+  put_known_text(export, "collective", facts->collective);
+  put_known_text(export, "peers", facts->peers);
   put_known_int(export->out, "flops", facts->flops);
   put_known_int(export->out, "bytes", facts->bytes);
 }

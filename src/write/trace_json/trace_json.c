@@ -115,12 +115,23 @@ static void put_summary(struct json_export *export, const struct timeline *timel
   buffer_add_char(export->out, '}');
 }
 
+// In PyTorch's form, which other tools know. A file of several inputs is no one rank.
+static void put_rank(buffer *out, const struct timeline *timeline) {
+  if (timeline->traces.count != 1 || !timeline->traces.items->rank.known) return;
+  struct rank rank = timeline->traces.items->rank;
+  json_put_open(out, "distributedInfo", '{');
+  json_put_int_member(out, "rank", rank.number);
+  if (rank.world_size) json_put_int_member(out, "world_size", rank.world_size);
+  buffer_add_char(out, '}');
+}
+
 static bool write_json(struct sink *sink, const struct timeline *timeline,
                        const struct write_options *options, struct error *error) {
   (void)error;
   struct json_export export = {sink, &sink->bytes, timeline->traces.count > 1};
   buffer_add_text(export.out, "{\"displayTimeUnit\":\"ns\"");
   put_known_int(export.out, "baseTimeNanoseconds", timeline->wall_start);
+  put_rank(export.out, timeline);
   buffer_add_text(export.out, ",\"traceEvents\":[");
   ARRAY_EACH (trace, timeline->traces) put_events(&export, trace);
   export_json_layout(&export, timeline, options->notes);

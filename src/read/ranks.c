@@ -1,0 +1,64 @@
+#include "read/ranks.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "base/files.h"
+
+static bool number_at(const char *text, int64_t *number) {
+  return span_to_int((struct span){text, strspn(text, "0123456789")}, number);
+}
+
+// torch_npu writes profiler_info_RANK.json beside the folder that holds its trace.
+static bool rank_in_side_file(const char *path, int64_t *rank) {
+  if (!span_starts_with(span_of(path_name(path)), "trace_view.json")) return false;
+  AUTO_FREE char *folder = path_folder(path);
+  AUTO_FREE char *above = path_join(folder, "..");
+  text_list names = {0};
+  struct error ignored;
+  size_t found = 0;
+  if (folder_list(above, &names, &ignored))
+    ARRAY_EACH (name, names) {
+      struct span rest = span_of(*name);
+      found += span_take_prefix(&rest, "profiler_info_") && number_at(rest.data, rank);
+    }
+  text_list_free(&names);
+  return found == 1;
+}
+
+// The last word such as rank3, rank-3 or rank_3.
+static bool rank_in_path(const char *path, int64_t *rank) {
+  bool found = false;
+  for (const char *word = path; (word = strcasestr(word, "rank")); word++) {
+    const char *after = word + strlen("rank");
+    int64_t number;
+    if (word > path && isalpha((unsigned char)word[-1])) continue;
+    if (!number_at(after + (*after == '-' || *after == '_'), &number)) continue;
+    *rank = number;
+    found = true;
+  }
+  return found;
+}
+
+static bool communicates(const struct trace *trace) {
+  ARRAY_EACH (work, trace->work)
+    if (trace->slices.items[work->facts.slice].class == CLASS_COMMUNICATION) return true;
+  return false;
+}
+
+void find_rank(const struct input *input, struct trace *trace) {
+  if (!input->files.count || !communicates(trace)) return;
+  struct rank *rank = &trace->rank;
+  if ((rank->known = rank_in_side_file(input->files.items[0], &rank->number))) return;
+  rank->known = rank_in_path(input->name, &rank->number);
+  NOTE_INFO(&trace->notes, "rank_from_name", rank->known,
+            "it does not state its rank, so %" PRId64 " was taken from its path", rank->number);
+}
+
+// HCCL's are hcom_KIND__GROUP_NUMBER_ITERATION.
+struct span peers_in_name(struct span name) {
+  const char *mark = span_starts_with(name, "hcom_") ? memmem(name.data, name.size, "__", 2) : NULL;
+  if (!mark) return SPAN("");
+  struct span rest = span_between(mark + 2, name.data + name.size);
+  return span_take_until(&rest, '_');
+}

@@ -1,0 +1,9 @@
+// What names and side files say about the ranks of a job.
+#pragma once
+
+#include "read/reader.h"
+
+// For a finished trace whose file gave no rank. Only one with communication is taken for part of a job.
+void find_rank(const struct input *input, struct trace *trace);
+// The group of ranks that a collective's name includes, or nothing.
+struct span peers_in_name(struct span name);

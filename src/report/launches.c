@@ -1,0 +1,79 @@
+// launches: how long work waited between its launch and its start.
+#include "base/sort.h"
+#include "report/histogram.h"
+#include "report/report.h"
+
+enum { ROWS, BUCKETS };
+enum { NAME, COUNT, TOTAL_NS, QUEUED_NS, LATENCY_NS, MIN_LATENCY_NS, MAX_LATENCY_NS, SKEWED };
+enum { BUCKET = NAME + 1, BUCKET_COUNT };
+
+static void fold(struct partial *partial, const struct trace *trace, size_t key) {
+  (void)key;
+  u32_array known = {0};
+  ARRAY_EACH (work, trace->work) {
+    if (work->launch == NONE) continue;
+    const struct slice *slice = &trace->slices.items[work->facts.slice];
+    int64_t name = strings_translate(&partial->strings, &trace->strings, &known, slice->name);
+    TALLY_ADD(&partial->tallies[ROWS], name, 1, slice->duration, work->queued, work->latency, work->latency,
+              work->latency, slice->start < work->launch_start);
+    TALLY_ADD(&partial->tallies[BUCKETS], name, bucket_of(work->latency), 1);
+  }
+  ARRAY_FREE(known);
+}
+
+// By row, and then by bucket. An item's `row` is in the tally of buckets.
+static sort_array sort_buckets(const struct partial *partial) {
+  sort_array items = {0};
+  for (uint32_t i = 0; i < partial->tallies[BUCKETS].row_count; i++) {
+    const int64_t *bucket = tally_row(&partial->tallies[BUCKETS], i);
+    ARRAY_PUSH(items,
+               (struct sort_item){tally_find(&partial->tallies[ROWS], bucket), (uint32_t)bucket[BUCKET], i});
+  }
+  sort_items(items.items, items.count);
+  return items;
+}
+
+// By nearest rank. `bucket` is the row's first.
+static int64_t median_latency(const struct tally *buckets, const struct sort_item *bucket,
+                              const int64_t *row) {
+  int64_t rank = (row[COUNT] + 1) / 2;
+  if (rank == 1) return row[MIN_LATENCY_NS];
+  while ((rank -= tally_row(buckets, bucket->row)[BUCKET_COUNT]) > 0) bucket++;
+  return MIN(MAX(bucket_middle(bucket->tie), row[MIN_LATENCY_NS]), row[MAX_LATENCY_NS]);
+}
+
+static void finish(const struct partial *partial, size_t key, struct table *table) {
+  (void)key;
+  static const struct column columns[] = {{"name", COLUMN_NAME, "name"},
+                                          {"count", COLUMN_COUNT, "count"},
+                                          {"total_ns", COLUMN_TIME, "ran"},
+                                          {"queued_ns", COLUMN_TIME, "queued"},
+                                          {"latency_ns", COLUMN_TIME, "latency"},
+                                          {"p50_latency_ns", COLUMN_TIME, "p50 latency"},
+                                          {"max_latency_ns", COLUMN_TIME, "max latency"},
+                                          {"skewed", COLUMN_COUNT}};
+  table_set_columns(table, columns, COUNT_OF(columns));
+  table->when_empty = "no device work is linked to a call on the host";
+  sort_array buckets = sort_buckets(partial);
+  ARRAY_EACH (bucket, buckets) {
+    if (bucket > buckets.items && bucket[-1].key == bucket->key) continue;
+    const int64_t *row = tally_row(&partial->tallies[ROWS], (size_t)bucket->key);
+    TABLE_ADD_ROW(table, partial_cell(partial, row[NAME]), cell_int(row[COUNT]), cell_int(row[TOTAL_NS]),
+                  cell_int(row[QUEUED_NS]), cell_int(row[LATENCY_NS]),
+                  cell_int(median_latency(&partial->tallies[BUCKETS], bucket, row)),
+                  cell_int(row[MAX_LATENCY_NS]), cell_int(row[SKEWED]));
+  }
+  ARRAY_FREE(buckets);
+  table_sort(table, "-latency_ns -count name");
+}
+
+const struct report launches_report = {
+    .name = "launches",
+    .description = "how long work waited between its launch and its start",
+    .title = "Launches",
+    .needs = NEED_WORK,
+    .shape = {{{KEY_TEXT, VALUE_SUM, VALUE_SUM, VALUE_SUM, VALUE_SUM, VALUE_MIN, VALUE_MAX, VALUE_SUM},
+               {KEY_TEXT, KEY_NUMBER, VALUE_SUM}}},
+    .fold = fold,
+    .finish = finish,
+};
