@@ -1,24 +1,72 @@
 // launches: how long work waited between its launch and its start.
-#include "base/sort.h"
+#include "report/activity.h"
 #include "report/histogram.h"
 #include "report/report.h"
 
 enum { ROWS, BUCKETS };
-enum { NAME, COUNT, TOTAL_NS, QUEUED_NS, LATENCY_NS, MIN_LATENCY_NS, MAX_LATENCY_NS, SKEWED };
+enum { NAME, COUNT, TOTAL_NS, QUEUED_NS, LATENCY_NS, IDLE_NS, MIN_LATENCY_NS, MAX_LATENCY_NS, SKEWED };
 enum { BUCKET = NAME + 1, BUCKET_COUNT };
+
+// A stretch in which a device worked without a break.
+struct stretch {
+  int64_t start, end, busy_before;
+};
+
+typedef ARRAY(struct stretch) stretch_list;
+
+static int64_t busy_until(const stretch_list *stretches, int64_t time) {
+  size_t low = 0, high = stretches->count;
+  while (low < high) {
+    size_t middle = low + (high - low) / 2;
+    if (stretches->items[middle].start <= time)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  if (!low) return 0;
+  const struct stretch *stretch = &stretches->items[low - 1];
+  return stretch->busy_before + (MIN(time, stretch->end) - stretch->start);
+}
+
+// Slices come in order of start.
+static void add_stretch(stretch_list *stretches, const struct slice *slice) {
+  if (stretches->count && slice->start <= ARRAY_LAST(*stretches).end) {
+    ARRAY_LAST(*stretches).end = MAX(ARRAY_LAST(*stretches).end, slice_end(slice));
+    return;
+  }
+  int64_t busy = busy_until(stretches, slice->start);
+  ARRAY_PUSH(*stretches, (struct stretch){slice->start, slice_end(slice), busy});
+}
+
+static void add_launch(struct partial *partial, int64_t name, const struct work *work,
+                       const struct slice *slice, const stretch_list *stretches) {
+  int64_t could_start = saturating_subtract(slice->start, work->latency);
+  int64_t idle = work->latency - (busy_until(stretches, slice->start) - busy_until(stretches, could_start));
+  TALLY_ADD(&partial->tallies[ROWS], name, 1, slice->duration, work->queued, work->latency, idle,
+            work->latency, work->latency, slice->start < work->launch_start);
+  TALLY_ADD(&partial->tallies[BUCKETS], name, bucket_of(work->latency), 1);
+}
 
 static void fold(struct partial *partial, const struct trace *trace, size_t key) {
   (void)key;
+  struct activity activity = activity_open(trace);
+  activity_sort(&activity, trace);
   u32_array known = {0};
-  ARRAY_EACH (work, trace->work) {
-    if (work->launch == NONE) continue;
-    const struct slice *slice = &trace->slices.items[work->facts.slice];
-    int64_t name = strings_translate(&partial->strings, &trace->strings, &known, slice->name);
-    TALLY_ADD(&partial->tallies[ROWS], name, 1, slice->duration, work->queued, work->latency, work->latency,
-              work->latency, slice->start < work->launch_start);
-    TALLY_ADD(&partial->tallies[BUCKETS], name, bucket_of(work->latency), 1);
+  stretch_list stretches = {0};
+  ARRAY_EACH (device, activity.devices) {
+    stretches.count = 0;
+    for (uint32_t i = device->first; i < device->first + device->count; i++) {
+      const struct work *work = &trace->work.items[activity.by_start[i].row];
+      const struct slice *slice = work_slice(trace, activity.by_start[i].row);
+      add_stretch(&stretches, slice);
+      if (work->launch == NONE) continue;
+      int64_t name = strings_translate(&partial->strings, &trace->strings, &known, slice->name);
+      add_launch(partial, name, work, slice, &stretches);
+    }
   }
+  ARRAY_FREE(stretches);
   ARRAY_FREE(known);
+  activity_free(&activity);
 }
 
 // By row, and then by bucket. An item's `row` is in the tally of buckets.
@@ -49,6 +97,7 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
                                           {"total_ns", COLUMN_TIME, "ran"},
                                           {"queued_ns", COLUMN_TIME, "queued"},
                                           {"latency_ns", COLUMN_TIME, "latency"},
+                                          {"idle_ns", COLUMN_TIME, "device idle"},
                                           {"p50_latency_ns", COLUMN_TIME, "p50 latency"},
                                           {"max_latency_ns", COLUMN_TIME, "max latency"},
                                           {"skewed", COLUMN_COUNT}};
@@ -59,12 +108,12 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
     if (bucket > buckets.items && bucket[-1].key == bucket->key) continue;
     const int64_t *row = tally_row(&partial->tallies[ROWS], (size_t)bucket->key);
     TABLE_ADD_ROW(table, partial_cell(partial, row[NAME]), cell_int(row[COUNT]), cell_int(row[TOTAL_NS]),
-                  cell_int(row[QUEUED_NS]), cell_int(row[LATENCY_NS]),
+                  cell_int(row[QUEUED_NS]), cell_int(row[LATENCY_NS]), cell_int(row[IDLE_NS]),
                   cell_int(median_latency(&partial->tallies[BUCKETS], bucket, row)),
                   cell_int(row[MAX_LATENCY_NS]), cell_int(row[SKEWED]));
   }
   ARRAY_FREE(buckets);
-  table_sort(table, "-latency_ns -count name");
+  table_sort(table, "-idle_ns -latency_ns -count name");
 }
 
 const struct report launches_report = {
@@ -72,7 +121,8 @@ const struct report launches_report = {
     .description = "how long work waited between its launch and its start",
     .title = "Launches",
     .needs = NEED_WORK,
-    .shape = {{{KEY_TEXT, VALUE_SUM, VALUE_SUM, VALUE_SUM, VALUE_SUM, VALUE_MIN, VALUE_MAX, VALUE_SUM},
+    .shape = {{{KEY_TEXT, VALUE_SUM, VALUE_SUM, VALUE_SUM, VALUE_SUM, VALUE_SUM, VALUE_MIN, VALUE_MAX,
+                VALUE_SUM},
                {KEY_TEXT, KEY_NUMBER, VALUE_SUM}}},
     .fold = fold,
     .finish = finish,

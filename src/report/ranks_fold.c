@@ -20,11 +20,12 @@ static bool mentions(const struct trace *trace, string_id text, const char *cons
   return false;
 }
 
-// A transfer between two ranks does not end together with anything on the others. Libraries make an
-// all-to-all of sends and receives too, so that only what it was launched for tells the two apart.
+// A transfer between two ranks does not end together with anything on the others. Libraries make some
+// collectives of sends and receives, so that only what a kernel was launched for tells the two apart.
 static bool is_collective(const struct trace *trace, const struct work *work) {
   static const char *const transfers[] = {"send", "recv", "receive", "permute", NULL};
-  static const char *const exchanges[] = {"all_to_all", "all-to-all", "alltoall", NULL};
+  static const char *const exchanges[] = {"all_to_all", "all-to-all", "alltoall", "reduce",
+                                          "gather",     "scatter",    NULL};
   const struct facts *facts = &work->facts;
   const struct slice *slice = &trace->slices.items[facts->slice];
   if (slice->class != CLASS_COMMUNICATION) return false;
