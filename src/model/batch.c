@@ -45,6 +45,7 @@ static void commit_pending(const struct batch *batch, struct trace *trace) {
   trace->pending.has_unfinished |= part->pending.has_unfinished;
   COPY_EACH (link, pending.links) link->slice += first_slice;
   COPY_EACH (point, pending.flow_points) point->track = batch->tracks.items[point->track];
+  COPY_EACH (wait, pending.waits) wait->slice += first_slice;
   COPY_EACH (step, pending.steps) step->slice += first_slice;
 }
 
@@ -80,7 +81,7 @@ bool batch_reset(struct batch *batch) {
   part->slices.count = part->details.count = part->arguments.count = part->facts.count = 0;
   part->aggregates.count = part->counter_points.count = part->allocations.count = 0;
   part->pending.ends.count = part->pending.links.count = 0;
-  part->pending.flow_points.count = part->pending.steps.count = 0;
+  part->pending.flow_points.count = part->pending.steps.count = part->pending.waits.count = 0;
   part->pending.has_unfinished = false;
   part->extent = (struct extent){0};
   notes_free(&part->notes);

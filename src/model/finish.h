@@ -18,7 +18,11 @@ void finish_allocations(struct trace *trace);
 void finish_flows(struct trace *trace, unsigned threads);
 // For each row of work, `runs` receives the program run that encloses it, or NONE.
 void finish_work(struct trace *trace, unsigned needs, u32_array *runs);
+void finish_waits(struct trace *trace);
 void finish_steps(struct trace *trace, const char *step_name, const u32_array *runs);
+
+// Sorts the flows, and keeps one for each pair of slices.
+void flows_put_in_order(struct trace *trace);
 
 // The place in `order` of the first slice of a track that starts after `time`. The search spreads out from
 // `hint`, an earlier answer for the track, so asking in order of time is quick.

@@ -162,7 +162,7 @@ static inline bool before(struct flow a, struct flow b, const void *unused) {
 #define SORT_ITEM struct flow
 #include "base/merge_sort.h"
 
-static void remove_repeats(struct trace *trace) {
+void flows_put_in_order(struct trace *trace) {
   merge_sort(trace->flows.items, trace->flows.count, NULL);
   size_t kept = 0;
   ARRAY_EACH (flow, trace->flows)
@@ -187,5 +187,5 @@ void finish_flows(struct trace *trace, unsigned threads) {
     ARRAY_FREE(joinings[i].flows);
     notes_free(&joinings[i].notes);
   }
-  remove_repeats(trace);
+  flows_put_in_order(trace);
 }

@@ -55,6 +55,24 @@ static void note_missing_step(struct trace *trace, int64_t number) {
                  "it has no steps; --step-name says which slices to take as steps");
 }
 
+// Other steps' work is about to be hidden and clipped, so how long it held this step's back is kept.
+static void keep_holds(struct trace *trace, uint32_t step) {
+  const struct slice *slices = trace->slices.items;
+  AUTO_FREE bool *of_other_step = NEW(bool, trace->slices.count);
+  while (trace->held.count < trace->slices.count) ARRAY_PUSH(trace->held, UNKNOWN);
+  int64_t *held = trace->held.items;
+  uint32_t previous = NONE;
+  ARRAY_EACH (work, trace->work) {
+    uint32_t id = work->facts.slice;
+    of_other_step[id] = work->step != step;
+    if (previous != NONE && of_other_step[previous] && slices[previous].track == slices[id].track)
+      held[id] = slice_end(&slices[previous]);
+    previous = id;
+  }
+  ARRAY_EACH (flow, trace->flows)
+    if (of_other_step[flow->from]) held[flow->to] = MAX(held[flow->to], slice_end(&slices[flow->from]));
+}
+
 // On the host a step lasts as long as its marker, and on devices from its first work to its last.
 static void narrow_to_step(struct selecting *selecting) {
   struct trace *trace = selecting->trace;
@@ -71,6 +89,8 @@ static void narrow_to_step(struct selecting *selecting) {
       extent_cover(&on_device, slice->start, slice->start + MAX(slice->duration, 1));
   }
   if (!on_host.known) note_missing_step(trace, selecting->selection->step);
+  if (on_host.known) keep_holds(trace, selecting->step);
+  trace->step_on_host = on_host;
   if (!on_device.known) on_device = on_host;
   selecting->windows[SIDE_HOST] = narrowed(selecting->asked, on_host.start, on_host.end);
   selecting->windows[SIDE_DEVICE] = narrowed(selecting->asked, on_device.start, on_device.end);

@@ -33,4 +33,5 @@ void pending_free(struct pending *pending) {
   ARRAY_FREE(pending->links);
   ARRAY_FREE(pending->flow_points);
   ARRAY_FREE(pending->steps);
+  ARRAY_FREE(pending->waits);
 }

@@ -156,11 +156,21 @@ struct step_mark {
   int64_t number; // or UNKNOWN, to be numbered in order
 };
 
+// A host call that waited, or made a stream's next work wait, for the work that had been asked for by the
+// time of a second call. Streams are tids on the device of `slice`.
+struct wait_mark {
+  uint32_t slice;
+  uint64_t call, record;  // keys of the two calls' launch links; equal where there is one call
+  int64_t waiting_stream; // UNKNOWN when the call itself waited
+  int64_t awaited_stream; // UNKNOWN for all
+};
+
 struct pending {
   ARRAY(struct end_mark) ends;
   ARRAY(struct link) links;
   ARRAY(struct flow_point) flow_points;
   ARRAY(struct step_mark) steps;
+  ARRAY(struct wait_mark) waits;
   bool has_unfinished; // slices
 };
 

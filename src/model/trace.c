@@ -50,6 +50,7 @@ void trace_free(struct trace *trace) {
   ARRAY_FREE(trace->aggregates);
   ARRAY_FREE(trace->rounds);
   ARRAY_FREE(trace->ready);
+  ARRAY_FREE(trace->held);
   ARRAY_FREE(trace->order);
   ARRAY_FREE(trace->flows);
   ARRAY_FREE(trace->work);

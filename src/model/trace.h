@@ -137,6 +137,10 @@ struct trace {
   i64_array
       ready; // by slice: when the last work that it depends on ended, or UNKNOWN. Empty without a task graph
 
+  // Made by selecting a step
+  struct extent step_on_host;
+  i64_array held; // by slice: when the last work of another step that it waited behind ended, or UNKNOWN
+
   ARRAY(struct counter) counters;
   ARRAY(struct counter_point) counter_points; // in the input's order
   ARRAY(struct allocation) allocations;

@@ -1,97 +1,21 @@
 // The path is found from its end: each slice leads back to whatever released it last.
 #include "report/path.h"
 
+#include "base/units.h"
+#include "model/finish.h"
 #include "report/activity.h"
+#include "report/path_graph.h"
 
-enum node_kind { NODE_NONE, NODE_WORK, NODE_CALL, NODE_BLOCKING_CALL };
-
-struct node {
-  uint32_t launch, previous; // slices, or NONE. The second is on the same track
-  uint8_t kind;
-  bool visited; // slices of no length can form a cycle
-};
-
-struct graph {
-  const struct trace *trace;
-  struct node *nodes; // by slice
-  sort_array work_by_end;
-};
+// A stream that resumes after another starts within HANDOVER. A gap under twice that needs no explaining.
+#define HANDOVER (10 * MICROSECOND)
+enum { NESTING_LIMIT = 64 };
 
 struct cause {
   uint32_t slice;
   enum reason reason;
   int64_t time; // at which it let go
+  bool guessed;
 };
-
-static const struct slice *slice_of(const struct graph *graph, uint32_t id) {
-  return &graph->trace->slices.items[id];
-}
-
-static enum node_kind kind_of(const struct trace *trace, const struct slice *slice) {
-  if (!slice_is_shown(slice)) return NODE_NONE;
-  if (trace_is_work(trace, slice)) return NODE_WORK;
-  if (trace_group_of(trace, slice->track)->side != SIDE_HOST) return NODE_NONE;
-  return slice->class == CLASS_SYNC     ? NODE_BLOCKING_CALL
-         : slice->class == CLASS_LAUNCH ? NODE_CALL
-                                        : NODE_NONE;
-}
-
-// A call that outlasts the copy which it asked for has waited for the device.
-static void add_launch(struct graph *graph, uint32_t work, uint32_t launch) {
-  const struct slice *slice = slice_of(graph, work), *call = slice_of(graph, launch);
-  if (!slice_is_shown(call)) return;
-  graph->nodes[work].launch = launch;
-  if (slice->class == CLASS_MEMORY && slice_end(slice) <= slice_end(call))
-    graph->nodes[launch].kind = NODE_BLOCKING_CALL;
-  else if (!graph->nodes[launch].kind)
-    graph->nodes[launch].kind = NODE_CALL;
-}
-
-// Among the first `count` of slices in order of end. NONE when all end later.
-static uint32_t last_ended_by(const struct sort_item *items, size_t count, int64_t time) {
-  size_t low = 0;
-  while (low < count) {
-    size_t middle = low + (count - low) / 2;
-    if (items[middle].key <= time)
-      low = middle + 1;
-    else
-      count = middle;
-  }
-  return low ? items[low - 1].row : NONE;
-}
-
-// Rounded times and pipelined starts make neighbours overlap a little, and they still follow one another.
-static void chain_track(struct graph *graph, const struct track *track, sort_array *by_end) {
-  by_end->count = 0;
-  for (uint32_t at = track->first; at < track->first + track->count; at++) {
-    uint32_t id = graph->trace->order.items[at];
-    if (graph->nodes[id].kind)
-      ARRAY_PUSH(*by_end, (struct sort_item){slice_end(slice_of(graph, id)), .row = id});
-  }
-  sort_items(by_end->items, by_end->count);
-  for (size_t i = 1; i < by_end->count; i++) {
-    struct sort_item own = by_end->items[i], before = by_end->items[i - 1];
-    int64_t start = slice_of(graph, own.row)->start;
-    bool follows = slice_of(graph, before.row)->start < start && before.key < own.key;
-    graph->nodes[own.row].previous = follows ? before.row : last_ended_by(by_end->items, i, start);
-  }
-}
-
-static struct graph graph_open(const struct trace *trace) {
-  struct graph graph = {trace, NEW(struct node, trace->slices.count)};
-  for (size_t i = 0; i < trace->slices.count; i++)
-    graph.nodes[i] = (struct node){NONE, NONE, kind_of(trace, &trace->slices.items[i])};
-  ARRAY_EACH (work, trace->work) {
-    uint32_t id = work->facts.slice;
-    if (work->launch != NONE) add_launch(&graph, id, work->launch);
-    ARRAY_PUSH(graph.work_by_end, (struct sort_item){slice_end(slice_of(&graph, id)), .row = id});
-  }
-  sort_items(graph.work_by_end.items, graph.work_by_end.count);
-  sort_array scratch = {0};
-  ARRAY_EACH (track, trace->tracks) chain_track(&graph, track, &scratch);
-  ARRAY_FREE(scratch);
-  return graph;
-}
 
 static size_t first_flow_to(const struct trace *trace, uint32_t slice) {
   size_t low = 0, high = trace->flows.count;
@@ -116,6 +40,7 @@ static void consider_flows(const struct graph *graph, struct cause *best, const 
        i < trace->flows.count && trace->flows.items[i].to == leg->slice; i++) {
     const struct flow *flow = &trace->flows.items[i];
     int64_t end = slice_end(slice_of(graph, flow->from));
+    if (flow->kind == FLOW_WAIT && graph->nodes[leg->slice].kind != NODE_WORK) continue;
     if (flow->kind != FLOW_LAUNCH && end <= leg->start)
       consider(graph, best,
                (struct cause){flow->from, flow->kind == FLOW_WAIT ? REASON_SYNC : REASON_DEPENDENCY, end});
@@ -131,11 +56,65 @@ static void consider_launch(const struct graph *graph, struct cause *best, const
   if (time <= leg->start) consider(graph, best, (struct cause){launch, REASON_LAUNCH, time});
 }
 
-// Traces seldom say what a call waited for, so it is taken to be the last work that ended during the call.
+// Where the input does not say what a call waited for, it is taken to be the last work that ended during it.
 static void consider_awaited(const struct graph *graph, struct cause *best, const struct leg *leg) {
-  uint32_t work = last_ended_by(graph->work_by_end.items, graph->work_by_end.count, leg->end);
-  if (work != NONE && slice_end(slice_of(graph, work)) > leg->start)
-    consider(graph, best, (struct cause){work, REASON_SYNC, slice_end(slice_of(graph, work))});
+  const struct trace *trace = graph->trace;
+  uint32_t work = NONE;
+  for (size_t i = first_flow_to(trace, leg->slice);
+       i < trace->flows.count && trace->flows.items[i].to == leg->slice; i++)
+    if (trace->flows.items[i].kind == FLOW_WAIT) work = trace->flows.items[i].from;
+  bool guessed = work == NONE;
+  if (guessed) work = last_ended_by(graph->work_by_end.items, graph->work_by_end.count, leg->end);
+  if (work == NONE) return;
+  const struct slice *slice = slice_of(graph, work);
+  guessed &= graph->nodes[work].launch != leg->slice;
+  if (slice_end(slice) > leg->start && slice->start <= leg->end)
+    consider(graph, best, (struct cause){work, REASON_SYNC, MIN(slice_end(slice), leg->end), guessed});
+}
+
+// A stream can only wait for work that was asked for before its own.
+static void consider_other_stream(const struct graph *graph, struct cause *best, const struct leg *leg) {
+  uint32_t launch = graph->nodes[leg->slice].launch;
+  uint32_t work = last_ended_by(graph->work_by_end.items, graph->work_by_end.count, leg->start);
+  if (launch == NONE || work == NONE || best->time > leg->start - 2 * HANDOVER) return;
+  const struct slice *other = slice_of(graph, work), *call = slice_of(graph, launch);
+  uint32_t other_launch = graph->nodes[work].launch;
+  bool asked_before = other_launch != NONE && slice_of(graph, other_launch)->start <= call->start;
+  if (asked_before && slice_end(other) >= leg->start - HANDOVER)
+    consider(graph, best, (struct cause){work, REASON_SYNC, slice_end(other), true});
+}
+
+// Whether a track begins nothing during a call, or during the outermost operator around it.
+static bool rests_during(const struct graph *graph, uint32_t track_id, uint32_t call) {
+  const struct slice *outer = slice_of(graph, call);
+  for (uint32_t id = call, depth = 0; id != NONE && depth < NESTING_LIMIT;
+       id = slice_of(graph, id)->parent, depth++)
+    if (slice_of(graph, id)->class == CLASS_OPERATOR) outer = slice_of(graph, id);
+  const struct track *track = &graph->trace->tracks.items[track_id];
+  uint32_t first = track_position_after(graph->trace, track, outer->start, track->first);
+  return track_position_after(graph->trace, track, slice_end(outer) - 1, first) <= first;
+}
+
+// Threads of one process that take turns at launching, as forward and backward passes do, wait for each
+// other.
+static void consider_other_thread(const struct graph *graph, struct cause *best, const struct leg *leg) {
+  uint32_t call = last_ended_by(graph->launches_by_end.items, graph->launches_by_end.count, leg->start);
+  if (call == NONE) return;
+  const struct slice *own = slice_of(graph, leg->slice), *other = slice_of(graph, call);
+  if (own->track != other->track && slice_end(other) > best->time &&
+      trace_group_of(graph->trace, own->track) == trace_group_of(graph->trace, other->track) &&
+      rests_during(graph, own->track, call) && rests_during(graph, other->track, leg->slice))
+    consider(graph, best, (struct cause){call, REASON_DEPENDENCY, slice_end(other), true});
+}
+
+// The path goes no further back than the step: the time until then is one wait.
+static void consider_other_step(const struct trace *trace, struct cause *best, const struct leg *leg) {
+  int64_t held = leg->slice < trace->held.count ? trace->held.items[leg->slice] : UNKNOWN;
+  if (held <= MAX(best->time, trace->extent.start)) return;
+  if (trace_is_work(trace, &trace->slices.items[leg->slice]))
+    *best = (struct cause){NONE, REASON_SAME_TRACK, MIN(held, leg->start)};
+  else if (held > leg->start)
+    *best = (struct cause){NONE, REASON_SYNC, MIN(held, leg->end)};
 }
 
 static struct cause find_cause(const struct graph *graph, const struct leg *leg) {
@@ -148,6 +127,8 @@ static struct cause find_cause(const struct graph *graph, const struct leg *leg)
     consider(graph, &best,
              (struct cause){node->previous, REASON_SAME_TRACK,
                             MIN(slice_end(slice_of(graph, node->previous)), leg->start)});
+  consider_other_step(graph->trace, &best, leg);
+  (node->kind == NODE_WORK ? consider_other_stream : consider_other_thread)(graph, &best, leg);
   return best;
 }
 
@@ -157,24 +138,49 @@ static int64_t first_work_start(const struct trace *trace) {
   return start;
 }
 
+// A step that outlasts its work ends with its marker, after the last call on that thread. NONE otherwise.
+static uint32_t add_step_end(struct graph *graph, int64_t work_end) {
+  const struct trace *trace = graph->trace;
+  uint32_t marker = NONE, call = NONE;
+  if (!trace->step_on_host.known || trace->step_on_host.end <= work_end) return NONE;
+  for (uint32_t id = 0; id < trace->slices.count; id++) {
+    const struct slice *slice = slice_of(graph, id);
+    if (slice->class == CLASS_STEP && slice_is_shown(slice) && slice_end(slice) == trace->step_on_host.end &&
+        trace_group_of(trace, slice->track)->side == SIDE_HOST)
+      marker = id;
+  }
+  for (uint32_t id = 0; marker != NONE && id < trace->slices.count; id++)
+    if (graph->nodes[id].kind && id != marker &&
+        slice_of(graph, id)->track == slice_of(graph, marker)->track &&
+        (call == NONE || slice_end(slice_of(graph, id)) >= slice_end(slice_of(graph, call))))
+      call = id;
+  if (call == NONE) return NONE;
+  graph->nodes[marker] = (struct node){NONE, call, NODE_CALL};
+  return marker;
+}
+
 leg_list path_find(const struct trace *trace) {
   leg_list legs = {0};
   if (!trace->work.count) return legs;
   struct graph graph = graph_open(trace);
-  int64_t until = INT64_MAX;
-  for (uint32_t id = ARRAY_LAST(graph.work_by_end).row; id != NONE;) {
+  struct sort_item last = ARRAY_LAST(graph.work_by_end);
+  uint32_t marker = add_step_end(&graph, last.key);
+  int64_t until = INT64_MAX,
+          begin = trace->step_on_host.known ? trace->extent.start : first_work_start(trace);
+  for (uint32_t id = marker == NONE ? last.row : marker; id != NONE;) {
     const struct slice *slice = slice_of(&graph, id);
-    struct leg leg = {id, .start = slice->start, .end = MIN(slice_end(slice), until)};
+    struct leg leg = {id, .start = id == marker ? slice_end(slice) : slice->start,
+                      .end = MIN(slice_end(slice), until)};
     graph.nodes[id].visited = true;
     struct cause cause = find_cause(&graph, &leg);
     leg.reason = cause.reason;
+    leg.guessed = cause.guessed;
     leg.start = until = MAX(leg.start, cause.time);
     id = cause.slice;
-    leg.wait = until - MIN(until, id == NONE ? first_work_start(trace) : slice_end(slice_of(&graph, id)));
+    leg.wait = until - MIN(until, id == NONE ? begin : slice_end(slice_of(&graph, id)));
     ARRAY_PUSH(legs, leg);
   }
-  free(graph.nodes);
-  ARRAY_FREE(graph.work_by_end);
+  graph_close(&graph);
   return legs;
 }
 

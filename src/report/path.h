@@ -11,6 +11,7 @@ struct leg {
   uint32_t slice;
   enum reason reason;
   int64_t wait, start, end;
+  bool guessed; // the input does not state the tie to the leg before
 };
 
 typedef ARRAY(struct leg) leg_list;

@@ -76,6 +76,61 @@ def test_hidden_slices_are_not_on_it(sonde):
     assert [row[0] for row in path(sonde, two_steps(), "--side", "device")] == ["gemm", "reduce", "add", "gemm"]
 
 
+def sync(name, at, call, stream, end=None, **arguments):
+    return [host(call, at, end or at + 1, "cuda_runtime", correlation=at),
+            kernel(name, at, end or at + 1, stream, category="cuda_sync", correlation=at, **arguments)]
+
+
+def evidence(sonde, events):
+    rows = sonde.rows("critical-path", sonde.write("t.json", trace(events)))
+    return [row for row in pick(rows, "name", "reason", "evidence") if row[0] != "cudaLaunchKernel"]
+
+
+RECORDED = {"wait_on_stream": 7, "wait_on_cuda_event_record_corr_id": 5}
+RIVALS = [*launched(0, kernel("awaited", 6, 95)), host("cudaEventRecord", 5, 6, "cuda_runtime", correlation=5),
+          *launched(10, kernel("bystander", 15, 98, stream=9))]
+
+
+@pytest.mark.parametrize("wait, expected", [
+    (sync("Stream Sync", 20, "cudaStreamSynchronize", 7, 100), ("awaited", None)),
+    (sync("Event Sync", 20, "cudaEventSynchronize", -1, 100, **RECORDED), ("awaited", None)),
+    (sync("Context Sync", 20, "cudaDeviceSynchronize", -1, 100), ("bystander", None)),
+    (sync("Stream Sync", 20, "cudaStreamSynchronize", 7, 100)[:1], ("bystander", "timing"))])
+def test_a_call_waits_for_what_the_trace_says(sonde, wait, expected):
+    rows = evidence(sonde, [*RIVALS, *wait, *launched(110, kernel("next", 120, 130))])
+    assert (rows[0][0], rows[1][2]) == expected and rows[1][1] == "sync"
+    assert ("wait_guessed" in sonde.run("report", "-r", "notes", "t.json").stdout) == bool(expected[1])
+
+
+def test_a_stream_waits_for_another(sonde):
+    events = [*RIVALS, *launched(30, kernel("next", 100, 130, stream=8))]
+    assert evidence(sonde, events) == [("bystander", "launch", None), ("next", "sync", "timing")]
+    events += sync("Stream Wait Event", 20, "cudaStreamWaitEvent", 8, **RECORDED)
+    assert evidence(sonde, events) == [("awaited", "launch", None), ("next", "sync", None)]
+
+
+def test_it_crosses_threads_that_take_turns(sonde):
+    events = [*launched(0, kernel("forward", 5, 8)), *launched(20, kernel("backward", 25, 28), thread=2),
+              *launched(40, kernel("update", 45, 48))]
+    rows = sonde.rows("critical-path", sonde.write("t.json", trace(events)))
+    assert [row["track"] for row in rows] == ["thread 1", "thread 2", "thread 1", "stream 7"]
+    rows = sonde.rows("critical-path", sonde.write("t.json", trace([*events, host("busy", 22, 23)])))
+    assert [row["track"] for row in rows] == ["thread 1", "thread 1", "stream 7"]
+
+
+def test_a_step_begins_behind_the_one_before(sonde):
+    contents = trace([host("ProfilerStep#1", 0, 20, "user_annotation"), *launched(1, kernel("old", 6, 100)),
+                      host("ProfilerStep#2", 20, 40, "user_annotation"), *launched(22, kernel("new", 101, 121))])
+    assert path(sonde, contents, "--step", "2") == [("new", 101, 20, 81, "same_track")]
+    rows = sonde.rows("critical-path", "--step", "2", "--by", "name", "t.json")
+    assert pick(rows, "activity", "name", "total_ns") == [("earlier_step", None, 81), ("compute", "new", 20)]
+
+
+def test_a_step_that_outlasts_its_work_is_covered(sonde):
+    rows = path(sonde, two_steps(), "--step", "2")
+    assert rows[-1][:2] == ("ProfilerStep#2", 300) and sum(row[2] + row[3] for row in rows) == 200
+
+
 def test_no_work_gives_no_path(sonde):
     assert path(sonde, trace([host("x", 0, 5)])) == []
 

@@ -43,6 +43,8 @@ struct reading {
 // A kind of link that make_tracks turns into a launch, with the host's slice as its producer.
 enum { LAUNCH_BY_SIDE = FLOW_KIND_COUNT };
 
+enum { CORRELATION_SPACE = 1 }; // for link_key
+
 // A worker's share
 
 enum metadata_kind { PROCESS_NAME, PROCESS_LABELS, PROCESS_ORDER, THREAD_NAME, THREAD_ORDER };
@@ -95,6 +97,9 @@ unsigned add_slice_event(struct json_batch *batch, struct slice slice);
 
 // arguments.c: appends the current event's arguments to the part's.
 void add_arguments(struct json_batch *batch);
+
+// waits.c: adds what the current event, a device's record of a synchronisation, says was waited for.
+void add_wait_mark(struct json_batch *batch, uint32_t slice);
 
 // tracks.c: makes groups and tracks of the places, and classes the slices that only their track explains.
 // Gives each place's track, or NONE, for the caller to free.

@@ -139,7 +139,6 @@ static void set_source(struct adding *adding, struct span frame) {
 }
 
 static void add_correlation(struct adding *adding, struct span text) {
-  enum { CORRELATION_SPACE = 1 };
   uint64_t id;
   if (adding->batch->needs & NEED_WORK && whole_number_parse(text, &id) && id > 0)
     ARRAY_PUSH(batch_part(adding->batch)->pending.links,
@@ -154,6 +153,7 @@ static void read_collective(struct adding *adding, struct span name) {
 
 static void read_launch_arguments(struct adding *adding) {
   add_correlation(adding, argument_named(adding, SPAN("correlation")).text);
+  if (adding->category == CATEGORY_DEVICE_SYNC) add_wait_mark(adding->batch, adding->id);
   if (adding->category == CATEGORY_COPY)
     set_figure(adding, &adding->facts.bytes, argument_named(adding, SPAN("bytes")).text);
 }
