@@ -1,6 +1,4 @@
 // sonde convert
-#include <sys/stat.h>
-
 #include "cli/command.h"
 #include "cli/loading.h"
 #include "cli/messages.h"
@@ -39,20 +37,6 @@ static const struct writer *choose_writer(const struct arguments *arguments, str
   return writer;
 }
 
-static bool spares_inputs(const struct loading *loading, const char *path, struct error *error) {
-  struct stat status;
-  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return true;
-  ARRAY_EACH (input, loading->list.inputs)
-    ARRAY_EACH (file, input->files) {
-      struct stat other;
-      if (stat(*file, &other) != 0 || other.st_dev != status.st_dev || other.st_ino != status.st_ino)
-        continue;
-      error_set(error, "%s: it is one of the inputs, and would be replaced", path);
-      return FAIL_FIX(error, "write somewhere else");
-    }
-  return true;
-}
-
 static bool write_timeline(struct loading *loading, const struct writer *writer,
                            const struct timeline *timeline, const struct arguments *arguments,
                            struct error *error) {
@@ -80,7 +64,7 @@ static int run(const struct arguments *arguments) {
   struct loading loading;
   struct timeline timeline = {0};
   int status = loading_open(&loading, arguments);
-  if (status == EXIT_DONE && !(spares_inputs(&loading, arguments_value(arguments, "output"), &error) &&
+  if (status == EXIT_DONE && !(loading_spares(&loading, arguments_value(arguments, "output"), &error) &&
                                loading_merge(&loading, writer->needs, &timeline, &error) &&
                                write_timeline(&loading, writer, &timeline, arguments, &error)))
     status = print_error(EXIT_FILE, &error);

@@ -1,6 +1,7 @@
 #include "cli/loading.h"
 
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include "base/files.h"
 #include "base/pipeline.h"
@@ -232,6 +233,20 @@ bool loading_merge(struct loading *loading, unsigned needs, struct timeline *tim
   ARRAY_EACH (trace, timeline->traces)
     loading->warnings += print_warnings(trace_text(trace, trace->name), &trace->notes);
   loading->warnings += print_warnings(NULL, &timeline->notes);
+  return true;
+}
+
+bool loading_spares(const struct loading *loading, const char *path, struct error *error) {
+  struct stat status;
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return true;
+  ARRAY_EACH (input, loading->list.inputs)
+    ARRAY_EACH (file, input->files) {
+      struct stat other;
+      if (stat(*file, &other) != 0 || other.st_dev != status.st_dev || other.st_ino != status.st_ino)
+        continue;
+      error_set(error, "%s: it is one of the inputs, and would be replaced", path);
+      return FAIL_FIX(error, "write somewhere else");
+    }
   return true;
 }
 

@@ -24,5 +24,7 @@ int loading_open(struct loading *loading, const struct arguments *arguments);
 bool loading_answer(struct loading *loading, answer_list *answers, struct error *error);
 // Keeps all inputs, on one clock.
 bool loading_merge(struct loading *loading, unsigned needs, struct timeline *timeline, struct error *error);
+// Fails when writing to `path` would replace an input.
+bool loading_spares(const struct loading *loading, const char *path, struct error *error);
 // Returns the command's exit status: `status`, unless that is success and --strict objects.
 int loading_close(struct loading *loading, int status);

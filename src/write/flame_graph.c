@@ -1,5 +1,7 @@
 // A flame graph as one SVG file. It is a complete picture as written; web/flame_graph.js adds zoom and
 // search.
+#include "write/flame_graph.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -14,9 +16,10 @@ extern const char embedded_flame_graph_js[], embedded_flame_graph_css[];
 
 enum {
   WIDTH = 1200,
-  MARGIN = 12,
+  MARGIN = FLAME_MARGIN,
   ROW = 18,
   HEADER = 64,
+  LEGEND = 20,
   FOOTER = 34,
   CHARACTER_WIDTH = 7,
   BOX_LIMIT = 20000
@@ -28,6 +31,7 @@ struct drawing {
   buffer *out;
   int64_t total, smallest;
   size_t depth, left_out;
+  const struct flame_overlay *overlay; // or NULL
 };
 
 static void add_xml_text(buffer *out, struct span text) {
@@ -42,16 +46,20 @@ static void add_xml_text(buffer *out, struct span text) {
   }
 }
 
-static struct readable readable_value(const struct drawing *drawing, int64_t value) {
-  const struct metric *metric = drawing->tree->metric;
-  if (metric->is_time && !drawing->options->count) return format_duration(value);
-  if (metric->kind == METRIC_OF_BYTES && !drawing->options->count) return format_bytes(value);
+struct readable flame_graph_value(const struct metric *metric, int64_t value) {
+  if (metric->is_time) return format_duration(value);
+  if (metric->kind == METRIC_OF_BYTES) return format_bytes(value);
   struct readable count = format_count(value);
   size_t used = strlen(count.text);
-  if (metric->kind != METRIC_OF_EVENTS && !drawing->options->count)
-    snprintf(count.text + used, sizeof count.text - used, " cycles");
+  if (metric->kind != METRIC_OF_EVENTS) snprintf(count.text + used, sizeof count.text - used, " cycles");
   return count;
 }
+
+static struct readable readable_value(const struct drawing *drawing, int64_t value) {
+  return drawing->options->count ? format_count(value) : flame_graph_value(drawing->tree->metric, value);
+}
+
+static size_t top_of(const struct drawing *drawing) { return drawing->overlay ? HEADER + LEGEND : HEADER; }
 
 enum box_kind { BOX_ROOT, BOX_PROGRAM, BOX_KERNEL, BOX_SCOPE, BOX_DEVICE };
 
@@ -80,12 +88,15 @@ static void add_fill(buffer *out, struct span name, enum box_kind kind) {
                 palettes[kind].lightness + (unsigned)((hash >> 8) % palettes[kind].lightnesses));
 }
 
-static void draw_box(const struct drawing *drawing, struct span name, enum box_kind kind, size_t depth,
-                     int64_t start, int64_t value) {
+static void draw_box(const struct drawing *drawing, uint32_t stack, size_t depth, int64_t start) {
+  const struct profile *profile = &drawing->tree->profile;
+  const struct flame_overlay *overlay = drawing->overlay;
+  struct span name = depth ? profile_name(profile, stack) : SPAN("all");
+  int64_t value = drawing->tree->totals[stack];
   buffer *out = drawing->out;
   double scale = (WIDTH - 2.0 * MARGIN) / (double)MAX(drawing->total, 1);
   double x = MARGIN + (double)start * scale, width = (double)value * scale;
-  size_t y = HEADER + (drawing->depth - depth) * ROW;
+  size_t y = top_of(drawing) + (drawing->depth - depth) * ROW;
   AUTO_BUFFER shortened = {0}, label = {0};
   short_name(&shortened, name);
   utf8_add_printable(&label, buffer_span(&shortened));
@@ -95,10 +106,18 @@ static void draw_box(const struct drawing *drawing, struct span name, enum box_k
   add_xml_text(out, buffer_span(&label));
   buffer_add_text(out, "\"><title>");
   add_xml_text(out, name);
-  buffer_format(out, "\n%s, %s</title><rect x=\"%.2f\" y=\"%zu\" width=\"%.2f\" height=\"%d\" fill=\"",
-                readable_value(drawing, value).text,
-                format_share((double)value / (double)MAX(drawing->total, 1)).text, x, y, width, ROW - 1);
-  add_fill(out, name, kind);
+  buffer_add_char(out, '\n');
+  if (overlay)
+    overlay->add_figures(out, overlay->context, stack);
+  else
+    buffer_format(out, "%s, %s", readable_value(drawing, value).text,
+                  format_share((double)value / (double)MAX(drawing->total, 1)).text);
+  buffer_format(out, "</title><rect x=\"%.2f\" y=\"%zu\" width=\"%.2f\" height=\"%d\" fill=\"", x, y, width,
+                ROW - 1);
+  if (overlay)
+    buffer_add_text(out, overlay->fill(overlay->context, stack));
+  else
+    add_fill(out, name, depth ? kind_of(profile, stack) : BOX_ROOT);
   buffer_format(out, "\"/><text x=\"%.2f\" y=\"%zu\">", x + 3, y + ROW - 5);
   shortened.count = 0;
   if (width >= 4 * CHARACTER_WIDTH)
@@ -128,7 +147,7 @@ static void choose_smallest(struct drawing *drawing) {
 
 static void draw_boxes(struct sink *sink, const struct drawing *drawing) {
   const struct profile_tree *tree = drawing->tree;
-  draw_box(drawing, SPAN("all"), BOX_ROOT, 0, 0, drawing->total);
+  draw_box(drawing, (uint32_t)tree->profile.stacks.list.count, 0, 0);
   AUTO_FREE int64_t *next_start = NEW(int64_t, drawing->depth + 3); // by depth
   size_t depth = 0;
   bool drawn = drawing->total > 0;
@@ -137,9 +156,7 @@ static void draw_boxes(struct sink *sink, const struct drawing *drawing) {
     int64_t start = next_start[depth + 1] = next_start[depth], value = tree->totals[stack];
     next_start[depth] = saturating_add(start, value);
     drawn = value >= drawing->smallest;
-    if (drawn)
-      draw_box(drawing, profile_name(&tree->profile, stack), kind_of(&tree->profile, stack), depth, start,
-               value);
+    if (drawn) draw_box(drawing, stack, depth, start);
     sink_drain(sink);
   }
 }
@@ -161,25 +178,42 @@ static void add_caption(const struct drawing *drawing) {
   buffer_format(drawing->out, ": %s in all.", readable_value(drawing, drawing->total).text);
 }
 
-static void draw_header(const struct drawing *drawing, const struct timeline *timeline, size_t height) {
+static void draw_header(const struct drawing *drawing, struct span heading, size_t height) {
   buffer *out = drawing->out;
-  const struct trace *first = timeline->traces.items;
   buffer_format(out,
                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<svg xmlns=\"http://www.w3.org/2000/svg\" "
                 "width=\"%d\" height=\"%zu\">\n"
                 "<style><![CDATA[\n%s]]></style>\n<rect id=\"paper\" width=\"100%%\" height=\"100%%\"/>\n"
                 "<text id=\"heading\" x=\"%d\" y=\"26\">",
                 WIDTH, height, embedded_flame_graph_css, MARGIN);
-  add_xml_text(out, trace_span(first, first->name));
-  if (timeline->traces.count > 1) buffer_format(out, " and %zu more", timeline->traces.count - 1);
+  add_xml_text(out, heading);
   buffer_format(out, "</text>\n<text class=\"remark\" x=\"%d\" y=\"46\">", MARGIN);
-  add_caption(drawing);
+  if (drawing->overlay)
+    add_xml_text(out, drawing->overlay->caption);
+  else
+    add_caption(drawing);
   if (drawing->left_out)
     buffer_format(out, " %s boxes under %s each are not drawn; their callers include them.",
                   format_count((int64_t)drawing->left_out).text,
                   readable_value(drawing, drawing->smallest).text);
   buffer_format(out, "</text>\n<text id=\"details\" class=\"remark\" x=\"%d\" y=\"%zu\"> </text>\n", MARGIN,
                 height - 12);
+  if (drawing->overlay) buffer_add(out, drawing->overlay->legend);
+}
+
+static void draw(struct sink *sink, struct drawing drawing, struct span heading) {
+  drawing.out = &sink->bytes;
+  drawing.total = drawing.tree->totals[drawing.tree->profile.stacks.list.count];
+  choose_smallest(&drawing);
+  draw_header(&drawing, heading, top_of(&drawing) + (drawing.depth + 1) * ROW + FOOTER);
+  buffer_add_text(&sink->bytes, "<g id=\"boxes\">\n");
+  draw_boxes(sink, &drawing);
+  buffer_format(&sink->bytes, "</g>\n<script><![CDATA[\n%s]]></script>\n</svg>\n", embedded_flame_graph_js);
+}
+
+void flame_graph_draw(struct sink *sink, const struct profile_tree *tree,
+                      const struct flame_overlay *overlay) {
+  draw(sink, (struct drawing){tree, &(struct write_options){0}, .overlay = overlay}, overlay->heading);
 }
 
 static bool write_flame_graph(struct sink *sink, const struct timeline *timeline,
@@ -187,12 +221,11 @@ static bool write_flame_graph(struct sink *sink, const struct timeline *timeline
   struct profile_tree tree;
   bool ok = profile_tree_build(&tree, timeline, options, error);
   if (ok) {
-    struct drawing drawing = {&tree, options, &sink->bytes, tree.totals[tree.profile.stacks.list.count]};
-    choose_smallest(&drawing);
-    draw_header(&drawing, timeline, HEADER + (drawing.depth + 1) * ROW + FOOTER);
-    buffer_add_text(&sink->bytes, "<g id=\"boxes\">\n");
-    draw_boxes(sink, &drawing);
-    buffer_format(&sink->bytes, "</g>\n<script><![CDATA[\n%s]]></script>\n</svg>\n", embedded_flame_graph_js);
+    const struct trace *first = timeline->traces.items;
+    AUTO_BUFFER heading = {0};
+    buffer_add(&heading, trace_span(first, first->name));
+    if (timeline->traces.count > 1) buffer_format(&heading, " and %zu more", timeline->traces.count - 1);
+    draw(sink, (struct drawing){&tree, options}, buffer_span(&heading));
   }
   profile_tree_free(&tree);
   return ok;

@@ -1,6 +1,8 @@
 // Folded stacks: one line for each stack, "thread;outer;inner weight".
+#include <inttypes.h>
+
 #include "base/utf8.h"
-#include "write/profile.h"
+#include "write/profile_diff.h"
 
 // The format has no escapes, so its two separators cannot stay in a name.
 static void add_name(buffer *line, struct span name, note_list *notes) {
@@ -47,6 +49,27 @@ static void write_lines(struct sink *sink, const struct profile_tree *tree,
     sink_drain(sink);
   }
   ARRAY_FREE(ends);
+}
+
+// "stack before after", as difffolded.pl writes it.
+void folded_write_diff(struct sink *sink, const struct profile_diff *diff, note_list *notes) {
+  const struct stacks *stacks = &diff->profile.stacks;
+  AUTO_BUFFER names = {0};
+  AUTO_FREE uint64_t *ends = NEW(uint64_t, stacks->frames.count + 1);
+  prepare_names(&diff->profile, &names, ends, notes);
+  u32_array frames = {0};
+  for (uint32_t stack = 0; stack < stacks->list.count; stack++) {
+    int64_t before = profile_diff_self(diff, RUN_BEFORE, stack),
+            after = profile_diff_self(diff, RUN_AFTER, stack);
+    if (!before && !after) continue;
+    stacks_unfold(stacks, stack, &frames);
+    for (size_t i = frames.count; i-- > 0;)
+      buffer_add(&sink->bytes, span_between(names.items + ends[frames.items[i]] + (i + 1 == frames.count),
+                                            names.items + ends[frames.items[i] + 1]));
+    buffer_format(&sink->bytes, " %" PRId64 " %" PRId64 "\n", before, after);
+    sink_drain(sink);
+  }
+  ARRAY_FREE(frames);
 }
 
 static bool write_folded(struct sink *sink, const struct timeline *timeline,

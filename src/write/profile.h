@@ -68,6 +68,9 @@ static inline struct span profile_name(const struct profile *profile, uint32_t s
   return strings_span(&profile->strings, stacks_top(&profile->stacks, stack)->function);
 }
 
+// By stack, with its callees; then the root's. The caller frees it.
+int64_t *profile_totals(const struct profile *profile, const struct metric *metric, bool count);
+
 // For formats that show one metric as a tree.
 struct profile_tree {
   struct profile profile;
@@ -79,6 +82,8 @@ struct profile_tree {
 // The tree must be freed whatever the result.
 bool profile_tree_build(struct profile_tree *tree, const struct timeline *timeline,
                         const struct write_options *options, struct error *error);
+// For a tree that was given its profile and metric some other way.
+void profile_tree_arrange(struct profile_tree *tree, bool count);
 // The stack after this one, callers before callees, with `depth` kept up to date. Start from the root, which
 // is the number of stacks, at depth 0. With `descend` false its callees are passed over. NONE at the end.
 uint32_t profile_tree_next(const struct profile_tree *tree, uint32_t stack, bool descend, size_t *depth);

@@ -21,6 +21,26 @@ static void order_children(struct profile_tree *tree, uint32_t parent, u32_array
   *link = NONE;
 }
 
+int64_t *profile_totals(const struct profile *profile, const struct metric *metric, bool count) {
+  size_t root = profile->stacks.list.count;
+  int64_t *totals = NEW(int64_t, root + 1);
+  for (size_t stack = root; stack-- > 0;) {
+    size_t caller = MIN(profile->stacks.list.items[stack].caller, root);
+    totals[stack] = saturating_add(totals[stack], metric_value(metric, stack, count));
+    totals[caller] = saturating_add(totals[caller], totals[stack]);
+  }
+  return totals;
+}
+
+void profile_tree_arrange(struct profile_tree *tree, bool count) {
+  tree->totals = profile_totals(&tree->profile, tree->metric, count);
+  tree->children = stacks_children(&tree->profile.stacks);
+  u32_array list = {0};
+  for (uint32_t stack = 0; stack <= tree->profile.stacks.list.count; stack++)
+    order_children(tree, stack, &list);
+  ARRAY_FREE(list);
+}
+
 bool profile_tree_build(struct profile_tree *tree, const struct timeline *timeline,
                         const struct write_options *options, struct error *error) {
   *tree = (struct profile_tree){0};
@@ -35,18 +55,7 @@ bool profile_tree_build(struct profile_tree *tree, const struct timeline *timeli
               "this shows %s; --metric %s shows another side of the input",
               strings_text(&profile->strings, tree->metric->name),
               strings_text(&profile->strings, metric->name));
-  size_t root = profile->stacks.list.count;
-  tree->totals = NEW(int64_t, root + 1);
-  for (size_t stack = root; stack-- > 0;) {
-    size_t caller = MIN(profile->stacks.list.items[stack].caller, root);
-    tree->totals[stack] =
-        saturating_add(tree->totals[stack], metric_value(tree->metric, stack, options->count));
-    tree->totals[caller] = saturating_add(tree->totals[caller], tree->totals[stack]);
-  }
-  tree->children = stacks_children(&profile->stacks);
-  u32_array list = {0};
-  for (uint32_t stack = 0; stack <= root; stack++) order_children(tree, stack, &list);
-  ARRAY_FREE(list);
+  profile_tree_arrange(tree, options->count);
   return true;
 }
 
