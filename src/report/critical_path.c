@@ -1,4 +1,5 @@
 // critical-path: the chain of work and waits that set the end time.
+#include "base/units.h"
 #include "report/path.h"
 #include "report/report.h"
 
@@ -24,12 +25,23 @@ void critical_path_add_notes(struct trace *trace) {
   ARRAY_FREE(legs);
 }
 
+static bool is_first_on_device(const struct trace *trace, const struct leg *leg) {
+  const struct group *device = trace_group_of(trace, trace->slices.items[leg->slice].track);
+  ARRAY_EACH (slice, trace->slices)
+    if (trace_group_of(trace, slice->track) == device && trace_is_work(trace, slice) &&
+        (slice->start < leg->start || (slice->start == leg->start && !slice_is_shown(slice))))
+      return false;
+  return true;
+}
+
 // What the time before a leg went on.
 static const char *wait_activity(const struct trace *trace, const struct leg *leg, bool is_first) {
   bool on_host = !trace_is_work(trace, &trace->slices.items[leg->slice]);
   if (is_first && leg->reason != REASON_NONE) return "earlier_step";
   if (on_host) return "host_code";
-  return leg->reason == REASON_LAUNCH ? "launch_delay" : "device_gap";
+  if (leg->reason != REASON_LAUNCH) return "device_gap";
+  // Work that was queued when recording began can be missing, and then a busy device looks slow to start.
+  return leg->wait > MILLISECOND && is_first_on_device(trace, leg) ? "unrecorded" : "launch_delay";
 }
 
 static void fold_sums(struct partial *partial, const struct trace *trace, const leg_list *legs, size_t key) {

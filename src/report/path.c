@@ -173,6 +173,9 @@ leg_list path_find(const struct trace *trace) {
                       .end = MIN(slice_end(slice), until)};
     graph.nodes[id].visited = true;
     struct cause cause = find_cause(&graph, &leg);
+    // A call that waited for its own copy is on the path twice: as that wait, and before it as the launch.
+    if (graph.nodes[id].kind == NODE_BLOCKING_CALL && cause.reason == REASON_SYNC)
+      graph.nodes[id] = (struct node){NONE, graph.nodes[id].previous, NODE_CALL};
     leg.reason = cause.reason;
     leg.guessed = cause.guessed;
     leg.start = until = MAX(leg.start, cause.time);

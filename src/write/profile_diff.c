@@ -90,15 +90,16 @@ static bool merge_sides(struct profile *merged, const struct timeline timelines[
   return ok;
 }
 
-bool profile_diff_build(struct profile_diff *diff, struct timeline timelines[RUN_SIDES], name_matcher *match,
-                        const struct write_options *options, struct error *error) {
+bool profile_diff_build(struct profile_diff *diff, struct timeline timelines[RUN_SIDES],
+                        const struct profile_diff_options *options, struct error *error) {
   *diff = (struct profile_diff){
       .profile = {.device_module = NONE, .scope_module = NONE},
       .steps = {count_steps(&timelines[RUN_BEFORE]), count_steps(&timelines[RUN_AFTER])}};
-  bool have_steps = diff->steps[RUN_BEFORE] && diff->steps[RUN_AFTER];
+  bool have_steps = !options->whole_runs && diff->steps[RUN_BEFORE] && diff->steps[RUN_AFTER];
   for (size_t side = 0; have_steps && side < RUN_SIDES; side++)
     ARRAY_EACH (trace, timelines[side].traces) keep_steps_only(trace);
-  if (!merge_sides(&diff->profile, timelines, match, *options, error)) return false;
+  if (!merge_sides(&diff->profile, timelines, options->match, (struct write_options){options->metric}, error))
+    return false;
   struct span metric = strings_span(&diff->profile.strings, diff->profile.metrics.items[0].name);
   diff->per_step = have_steps && (span_is(metric, METRIC_DEVICE) || span_is(metric, METRIC_HOST));
   for (size_t side = 0; side < RUN_SIDES; side++) {

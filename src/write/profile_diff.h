@@ -15,10 +15,16 @@ struct profile_diff {
   bool per_step;              // otherwise `steps` are 1
 };
 
+struct profile_diff_options {
+  const char *metric; // or NULL for the most telling of AFTER's
+  bool whole_runs;    // even where there are steps
+  name_matcher *match;
+};
+
 // Where both sides have steps, what lies outside them is hidden in the timelines. The diff must be freed
 // whatever the result.
-bool profile_diff_build(struct profile_diff *diff, struct timeline timelines[RUN_SIDES], name_matcher *match,
-                        const struct write_options *options, struct error *error);
+bool profile_diff_build(struct profile_diff *diff, struct timeline timelines[RUN_SIDES],
+                        const struct profile_diff_options *options, struct error *error);
 void profile_diff_free(struct profile_diff *diff);
 
 static inline double profile_diff_total(const struct profile_diff *diff, enum run_side side, uint32_t stack) {

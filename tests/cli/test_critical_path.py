@@ -81,9 +81,12 @@ def sync(name, at, call, stream, end=None, **arguments):
             kernel(name, at, end or at + 1, stream, category="cuda_sync", correlation=at, **arguments)]
 
 
+SUBMISSIONS = "cudaLaunchKernel", "cudaEventRecord"
+
+
 def evidence(sonde, events):
     rows = sonde.rows("critical-path", sonde.write("t.json", trace(events)))
-    return [row for row in pick(rows, "name", "reason", "evidence") if row[0] != "cudaLaunchKernel"]
+    return [row for row in pick(rows, "name", "reason", "evidence") if row[0] not in SUBMISSIONS]
 
 
 RECORDED = {"wait_on_stream": 7, "wait_on_cuda_event_record_corr_id": 5}
@@ -129,6 +132,19 @@ def test_a_step_begins_behind_the_one_before(sonde):
 def test_a_step_that_outlasts_its_work_is_covered(sonde):
     rows = path(sonde, two_steps(), "--step", "2")
     assert rows[-1][:2] == ("ProfilerStep#2", 300) and sum(row[2] + row[3] for row in rows) == 200
+
+
+def test_a_blocking_copy_leads_back_to_its_own_call(sonde):
+    events = [*launched(0, kernel("a", 5, 8)), host("cudaMemcpy", 100, 130, "cuda_runtime", correlation=5),
+              kernel("copy", 110, 125, category="gpu_memcpy", correlation=5), *launched(140, kernel("b", 145, 150))]
+    assert path(sonde, trace(events))[1:4] == [
+        ("cudaMemcpy", 100, 10, 96, "same_track"), ("copy", 110, 15, 0, "launch"), ("cudaMemcpy", 125, 5, 0, "sync")]
+
+
+def test_a_long_wait_for_the_first_work_is_not_called_a_launch_delay(sonde):
+    events = [*launched(0, kernel("a", 5004, 5010)), *launched(1, kernel("b", 5010, 5020))]
+    rows = sonde.rows("critical-path", "--by", "activity", sonde.write("t.json", trace(events)))
+    assert pick(rows, "activity", "total_ns") == [("unrecorded", 5000), ("compute", 16), ("host_call", 4)]
 
 
 def test_no_work_gives_no_path(sonde):
