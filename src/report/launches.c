@@ -40,8 +40,9 @@ static void add_stretch(stretch_list *stretches, const struct slice *slice) {
 
 static void add_launch(struct partial *partial, int64_t name, const struct work *work,
                        const struct slice *slice, const stretch_list *stretches) {
-  int64_t could_start = saturating_subtract(slice->start, work->latency);
-  int64_t idle = work->latency - (busy_until(stretches, slice->start) - busy_until(stretches, could_start));
+  // Before its first recorded work, a device may have been running what was launched before the recording.
+  int64_t from = MAX(saturating_subtract(slice->start, work->latency), stretches->items->start);
+  int64_t idle = slice->start - from - (busy_until(stretches, slice->start) - busy_until(stretches, from));
   TALLY_ADD(&partial->tallies[ROWS], name, 1, slice->duration, work->queued, work->latency, idle,
             work->latency, work->latency, slice->start < work->launch_start);
   TALLY_ADD(&partial->tallies[BUCKETS], name, bucket_of(work->latency), 1);
