@@ -42,7 +42,7 @@ def test_one_call_launches_many_kernels(sonde, call, category):
     events = [host(call, 0, 20, category, correlation=5), kernel("a", 30, 50, correlation=5),
               kernel("b", 51, 60, correlation=5), kernel("unlinked", 70, 80)]
     assert pick(sonde.rows("launches", sonde.write("run.json", trace(events))), *FIGURES) == [
-        ("a", 1, 0, 10, 10), ("b", 1, 30, 1, 1)]
+        ("b", 1, 30, 1, 1), ("a", 1, 0, 10, 10)]
 
 
 def test_work_that_starts_early_has_no_latency(sonde):
