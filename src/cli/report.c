@@ -3,10 +3,11 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/follow_up.h"
 #include "cli/loading.h"
 #include "cli/messages.h"
 #include "report/leak_check.h"
-#include "report/summary.h"
+#include "report/summary/summary.h"
 #include "write/short_name.h"
 #include "write/tables.h"
 
@@ -99,12 +100,15 @@ static bool is_printed(const struct request *request, const struct answer *answe
   return !answer->hidden || answer->report == &info_report;
 }
 
-static bool print_answers(struct request *request, struct error *error) {
+static bool print_answers(struct request *request, const struct arguments *arguments, struct error *error) {
   struct sink sink;
   if (!sink_open(&sink, "-", false, error)) return false;
   AUTO_BUFFER lead = {0};
-  if (request->is_summary) summary_compose(&request->answers, name_for_sentence, &lead);
+  finding_list findings = {0};
+  if (request->is_summary) summary_compose(&request->answers, name_for_sentence, &lead, &findings);
+  follow_up_findings(&findings, arguments);
   struct document document = {buffer_span(&lead), .style = request->style};
+  if (request->is_summary) document.findings = &findings;
   struct strings titles = {0};
   ARRAY_EACH (answer, request->answers) {
     const struct report *report = answer->report;
@@ -117,6 +121,7 @@ static bool print_answers(struct request *request, struct error *error) {
   request->format->print(&sink, &document);
   ARRAY_FREE(document.tables);
   strings_free(&titles);
+  finding_list_free(&findings);
   return sink_finish(&sink, error);
 }
 
@@ -145,7 +150,7 @@ static int run_request(struct request request, const struct arguments *arguments
     leak_check_in(&request.answers)->hidden = true;
   }
   if (status == EXIT_DONE && !(loading_answer(&loading, &request.answers, &error) &&
-                               (request.silent || print_answers(&request, &error))))
+                               (request.silent || print_answers(&request, arguments, &error))))
     status = print_error(EXIT_FILE, &error);
   if (status == EXIT_DONE && request.fail_on_leak) status = judge_leaks(&request.answers);
   answers_free(&request.answers);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/table.h"
+#include "report/summary/findings.h"
 #include "wire/sink.h"
 
 struct titled_table {
@@ -22,6 +23,7 @@ struct document {
   struct span lead; // lines for people, before the tables
   ARRAY(struct titled_table) tables;
   struct table_style style;
+  const finding_list *findings; // after the lead; NULL for anything but a summary
 };
 
 struct table_format {

@@ -18,6 +18,35 @@ static void put_json_row(buffer *out, const struct table *table, size_t row) {
   buffer_add_char(out, '}');
 }
 
+static void put_finding(buffer *out, const struct summary_finding *finding) {
+  buffer_add_char(out, '{');
+  json_put_text_member(out, "code", span_of(finding->code));
+  json_put_key(out, "alarm");
+  buffer_add_text(out, finding->alarm ? "true" : "false");
+  json_put_text_member(out, "text", buffer_span(&finding->text));
+  json_put_open(out, "arguments", '[');
+  ARRAY_EACH (word, finding->arguments) {
+    json_put_separator(out);
+    json_put_string(out, span_of(*word));
+  }
+  buffer_add_char(out, ']');
+  json_put_key(out, "command");
+  if (finding->command.count)
+    json_put_string(out, buffer_span(&finding->command));
+  else
+    buffer_add_text(out, "null");
+  buffer_add_char(out, '}');
+}
+
+static void put_findings(buffer *out, const finding_list *findings) {
+  buffer_add_text(out, ", \"findings\": [");
+  ARRAY_EACH (finding, *findings) {
+    buffer_add_text(out, finding == findings->items ? "\n " : ",\n ");
+    put_finding(out, finding);
+  }
+  buffer_add_char(out, ']');
+}
+
 void tables_print_json(struct sink *sink, const struct document *document) {
   buffer *out = &sink->bytes;
   buffer_add_text(out, "{\"schema\": 1, \"reports\": {");
@@ -34,7 +63,9 @@ void tables_print_json(struct sink *sink, const struct document *document) {
       }
     buffer_add_char(out, ']');
   }
-  buffer_add_text(out, "\n}}\n");
+  buffer_add_text(out, "\n}");
+  if (document->findings) put_findings(out, document->findings);
+  buffer_add_text(out, "}\n");
 }
 
 // A spreadsheet would run text that begins with one of these as a formula, unless an apostrophe comes first.

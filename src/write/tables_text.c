@@ -4,6 +4,7 @@
 #include "base/utf8.h"
 #include "write/tables.h"
 #include "write/tables_labels.h"
+#include "write/tables_prose.h"
 
 enum { COLUMN_LIMIT = 64, SHORTEST_NAME = 32, LONGEST_LABEL = 40, ROWS_COMPARED = 1000 };
 
@@ -133,6 +134,7 @@ struct layout {
   void (*title)(buffer *out, struct span title, const struct table_style *style);
   void (*grid)(struct sink *sink, struct grid *grid);
   void (*remark)(buffer *out, const char *text, const struct table_style *style);
+  void (*finding)(buffer *out, const struct summary_finding *finding, const struct table_style *style);
   bool has_edge;
 };
 
@@ -153,6 +155,8 @@ static void print_document(struct sink *sink, const struct document *document, c
     utf8_add_printable(&line, span_take_until(&rest, '\n'));
     layout->lead(&sink->bytes, buffer_span(&line), first, style);
   }
+  if (document->findings)
+    ARRAY_EACH (finding, *document->findings) layout->finding(&sink->bytes, finding, style);
   ARRAY_EACH (titled, document->tables) {
     if (!table_rows(titled->table)) {
       print_title(sink, layout, titled, NULL, style, &first);
@@ -173,16 +177,6 @@ static void print_document(struct sink *sink, const struct document *document, c
 }
 
 // The terminal
-
-#define BOLD "\x1b[1m"
-#define FAINT "\x1b[2m"
-#define CYAN "\x1b[36m"
-
-static void add_styled(buffer *out, struct span text, const char *code, const struct table_style *style) {
-  if (code && style->colour) buffer_add_text(out, code);
-  buffer_add(out, text);
-  if (code && style->colour) buffer_add_text(out, "\x1b[0m");
-}
 
 static void terminal_lead(buffer *out, struct span line, bool first, const struct table_style *style) {
   add_styled(out, line, first ? BOLD : NULL, style);
@@ -217,18 +211,12 @@ static void terminal_grid(struct sink *sink, struct grid *grid) {
 }
 
 void tables_print_terminal(struct sink *sink, const struct document *document) {
-  static const struct layout layout = {terminal_lead, terminal_title, terminal_grid, terminal_remark, true};
+  static const struct layout layout = {terminal_lead,   terminal_title,        terminal_grid,
+                                       terminal_remark, findings_put_terminal, true};
   print_document(sink, document, &layout);
 }
 
 // Markdown
-
-static void add_escaped(buffer *out, struct span text) {
-  for (size_t i = 0; i < text.size; i++) {
-    if (strchr("\\`*_[]<>|#~&$@", text.data[i])) buffer_add_char(out, '\\');
-    buffer_add_char(out, text.data[i]);
-  }
-}
 
 static void markdown_lead(buffer *out, struct span line, bool first, const struct table_style *style) {
   (void)style;
@@ -263,6 +251,7 @@ static void markdown_grid(struct sink *sink, struct grid *grid) {
 }
 
 void tables_print_markdown(struct sink *sink, const struct document *document) {
-  static const struct layout layout = {markdown_lead, markdown_title, markdown_grid, markdown_remark};
+  static const struct layout layout = {markdown_lead, markdown_title, markdown_grid, markdown_remark,
+                                       findings_put_markdown};
   print_document(sink, document, &layout);
 }

@@ -14,15 +14,14 @@ def test_it_leads_with_the_device_and_its_main_op(sonde):
     assert lead.startswith("t.json: ")
     assert "busy for 185 µs, 84.1% of the 220 µs" in lead
     assert "aten::mm leads with 41.5% of the 205 µs of work, spread over 2 kernel names." in lead
-    assert "(60.0%) is not hidden behind compute" in lead
-    assert "57.1% of the idle time is spent waiting for the host" in lead
+    assert "40.0% of it is hidden behind compute" in lead
     assert "2 steps take from 100 µs to 200 µs" in lead
     assert titles == ["Devices", "Device work by op", "Device work by kernel"]
 
 
 def test_hidden_communication(sonde):
     lead, _ = summary(sonde, trace([kernel("gemm", 0, 100), kernel("ncclAllReduce", 70, 110, stream=8)]))
-    assert "(75.0%) is hidden behind compute" in lead
+    assert "75.0% of it is hidden behind compute" in lead
 
 
 def test_a_device_that_mostly_moves_data(sonde):

@@ -1,8 +1,8 @@
-// The default summary: which reports fit the data, and the few sentences that lead them.
+// The default summary: which reports fit the data, and the findings that lead them.
 #pragma once
 
-#include "base/buffer.h"
 #include "report/report.h"
+#include "report/summary/findings.h"
 
 // Asks for every report that the summary might show, in the order in which it would.
 void summary_request(answer_list *answers);
@@ -12,5 +12,6 @@ void summary_expect_one_input(answer_list *answers);
 // Appends a name as a sentence should show it.
 typedef void name_shortener(buffer *out, struct span name);
 
-// Given the finished answers, hides those that say nothing here, and appends the leading lines.
-void summary_compose(answer_list *answers, name_shortener *shorten, buffer *lines);
+// Given the finished answers, hides those that say nothing here, and appends a line that describes the inputs
+// and the findings, most important first.
+void summary_compose(answer_list *answers, name_shortener *shorten, buffer *headline, finding_list *findings);

@@ -1,8 +1,8 @@
-#include "report/summary.h"
+#include "report/summary/summary.h"
 
 #include "base/units.h"
 #include "report/leak_check.h"
-#include "report/summary_parts.h"
+#include "report/summary/parts.h"
 
 // Where a device worked, that is the story, and the many host slices need not be added up.
 static bool has_no_work(const struct trace *trace) { return !trace->work.count; }
@@ -15,6 +15,12 @@ static bool has_cores(const struct trace *trace) {
 
 static bool has_no_cores(const struct trace *trace) { return !has_cores(trace); }
 
+static bool communicates(const struct trace *trace) {
+  ARRAY_EACH (work, trace->work)
+    if (trace->slices.items[work->facts.slice].class == CLASS_COMMUNICATION) return true;
+  return false;
+}
+
 static const struct {
   const struct report *report;
   const char *key;
@@ -26,9 +32,10 @@ static const struct {
     [WORK_OPS] = {&work_report, "op"},
     [WORK_CATEGORIES] = {&work_report, "category"},
     [WORK_KERNELS] = {&work_report, "kernel"},
-    [GAPS] = {&gaps_report, NULL, has_no_cores},
+    [PACE] = {&pace_report, NULL, has_no_cores},
     [GAPS_UNITS] = {&gaps_report, "unit", has_cores},
     [STEPS] = {&steps_report},
+    [RANKS] = {&ranks_report, NULL, communicates},
     [ROUNDS] = {&rounds_report},
     [SLICES] = {&slices_report, NULL, has_no_work},
     [EVENTS] = {&events_report},
@@ -62,7 +69,13 @@ static bool has_categories(const struct trace *trace) {
   return false;
 }
 
+static bool never(const struct trace *trace) {
+  (void)trace;
+  return false;
+}
+
 void summary_expect_one_input(answer_list *answers) {
+  answers->items[RANKS].applies = never;
   answers->items[WORK_OPS].applies = has_ops;
   answers->items[WORK_CATEGORIES].applies = has_categories;
 }
@@ -76,71 +89,42 @@ int64_t column_sum(const struct table *table, const char *column) {
 }
 
 static void add_count(buffer *line, int64_t count, const char *noun) {
-  if (count) buffer_format(line, ", %s %s%s", format_count(count).text, noun, count == 1 ? "" : "s");
+  if (count) buffer_format(line, ", %s %s%s", format_count(count).text, noun, plural(count));
 }
 
-static void add_headline(const struct table *info, int64_t chains, int64_t allocations, buffer *lines) {
+static void add_headline(const struct table *info, int64_t chains, int64_t allocations, buffer *line) {
   if (table_rows(info) == 1)
-    buffer_format(lines, "%.*s: %.*s", SPAN_FORMAT(table_cell(info, 0, "input").text),
+    buffer_format(line, "%.*s: %.*s", SPAN_FORMAT(table_cell(info, 0, "input").text),
                   SPAN_FORMAT(table_cell(info, 0, "format").text));
   else
-    buffer_format(lines, "%s inputs", format_count((int64_t)table_rows(info)).text);
+    buffer_format(line, "%s inputs", format_count((int64_t)table_rows(info)).text);
   int64_t span = column_sum(info, "span_ns");
-  if (table_rows(info) == 1 && (span || !chains)) buffer_format(lines, ", %s", format_duration(span).text);
-  add_count(lines, chains, "operator chain");
-  add_count(lines, column_sum(info, "tracks"), "track");
-  add_count(lines, column_sum(info, "slices"), "slice");
-  add_count(lines, column_sum(info, "samples"), "sample");
-  add_count(lines, allocations, "allocation");
+  if (table_rows(info) == 1 && span) buffer_format(line, ", %s", format_duration(span).text);
+  add_count(line, chains, "operator chain");
+  add_count(line, column_sum(info, "tracks"), "track");
+  add_count(line, column_sum(info, "slices"), "slice");
+  add_count(line, column_sum(info, "samples"), "sample");
+  add_count(line, allocations, "allocation");
   if (!chains && !allocations && !column_sum(info, "slices") && !column_sum(info, "samples"))
-    buffer_add_text(lines, ", no slices or samples");
-  buffer_add_char(lines, '\n');
+    buffer_add_text(line, ", no slices or samples");
+  buffer_add_char(line, '\n');
 }
 
-// Whether no one row has nearly everything.
-static bool is_spread(const struct table *table) {
-  return table_rows(table) > 1 && table_cell(table, 0, "self_share").real < 0.9;
-}
-
-static bool is_mostly_unnamed(const struct table *functions) {
-  double named = 0, all = 0;
-  for (size_t row = 0; row < table_rows(functions); row++) {
-    struct span name = table_cell(functions, row, "name").text;
-    double share = table_cell(functions, row, "self_share").real;
-    all += share;
-    if (!span_contains(name, "+0x") && !span_is(name, "[unknown]")) named += share;
-  }
-  return named < all / 2;
-}
-
-static void add_sampled_time(const struct table *events, buffer *lines) {
-  if (table_rows(events) != 1 || !table_cell(events, 0, "time_ns").integer) return;
-  struct span event = table_cell(events, 0, "event").text;
-  bool on_cpu = span_starts_with(event, "cpu-clock") || span_starts_with(event, "task-clock");
-  buffer_format(lines, "The samples stand for %s%s.\n",
-                format_duration(table_cell(events, 0, "time_ns").integer).text, on_cpu ? " of CPU time" : "");
-}
-
-static void compose_samples(struct answer *answers, buffer *lines) {
-  const struct table *events = &answers[EVENTS].table;
-  bool unnamed = is_mostly_unnamed(&answers[HOT_FUNCTIONS].table);
-  answers[EVENTS].hidden |= table_rows(events) < 2 || !table_cell(events, 1, "samples").integer;
-  answers[HOT_MODULES].hidden |= !unnamed;
-  answers[HOT_COMMS].hidden |= !is_spread(&answers[HOT_COMMS].table);
-  add_sampled_time(events, lines);
-  if (unnamed) buffer_add_text(lines, "Most samples are in code with no symbols; -r notes says why.\n");
-}
-
-void summary_compose(answer_list *answers, name_shortener *shorten, buffer *lines) {
+void summary_compose(answer_list *answers, name_shortener *shorten, buffer *headline,
+                     finding_list *findings) {
+  const struct composing composing = {answers->items, shorten, findings};
   ARRAY_EACH (answer, *answers) answer->hidden = !table_rows(&answer->table);
   answers->items[INFO].hidden = table_rows(&answers->items[INFO].table) == 1;
   int64_t chains = (int64_t)table_rows(&answers->items[CYCLES].table);
   answers->items[INFO].hidden |= chains && !column_sum(&answers->items[INFO].table, "tracks");
   add_headline(&answers->items[INFO].table, chains,
-               column_sum(&answers->items[MEMORY_POOLS].table, "allocations"), lines);
-  compose_cycles(answers->items, shorten, lines);
-  compose_timeline(answers->items, shorten, lines);
-  compose_rounds(&answers->items[ROUNDS].table, lines);
-  compose_samples(answers->items, lines);
-  compose_memory(answers->items, shorten, lines);
+               column_sum(&answers->items[MEMORY_POOLS].table, "allocations"), headline);
+  compose_cycles(answers->items, shorten, findings);
+  compose_timeline(&composing);
+  compose_ranks(&composing);
+  compose_steps(&composing);
+  compose_rounds(&answers->items[ROUNDS].table, findings);
+  compose_samples(&composing);
+  compose_memory(answers->items, shorten, findings);
+  finding_list_sort(findings);
 }

@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "base/utf8.h"
 #include "report/leak_check.h"
-#include "report/summary_parts.h"
+#include "report/summary/parts.h"
 
 enum { POOLS_SHOWN = 4 };
 
@@ -31,41 +31,43 @@ static bool has_several_inputs(const struct table *pools) {
   return false;
 }
 
-static void add_peak(const struct table *pools, size_t row, buffer *lines) {
-  buffer_format(lines, "%s in %.*s", format_bytes(table_cell(pools, row, "peak_bytes").integer).text,
+static void add_peak(const struct table *pools, size_t row, buffer *text) {
+  buffer_format(text, "%s in %.*s", format_bytes(table_cell(pools, row, "peak_bytes").integer).text,
                 SPAN_FORMAT(pool_name(pools, row)));
   if (has_several_inputs(pools))
-    buffer_format(lines, " of %.*s", SPAN_FORMAT(table_cell(pools, row, "input").text));
-  buffer_format(lines, " (at %s)", format_duration(table_cell(pools, row, "peak_at_ns").integer).text);
+    buffer_format(text, " of %.*s", SPAN_FORMAT(table_cell(pools, row, "input").text));
+  buffer_format(text, " (at %s)", format_duration(table_cell(pools, row, "peak_at_ns").integer).text);
 }
 
-static void add_peaks(const struct table *pools, size_t count, buffer *lines) {
-  buffer_add_text(lines, "Memory peaked at ");
+static void add_peaks(const struct table *pools, size_t count, finding_list *findings) {
+  buffer *text = finding_list_add(findings, "memory_peak");
+  buffer_add_text(text, "Memory peaked at ");
   for (size_t row = 0; row < count; row++) {
-    buffer_add_text(lines, !row ? "" : row + 1 < count ? ", " : " and ");
-    add_peak(pools, row, lines);
+    buffer_add_text(text, !row ? "" : row + 1 < count ? ", " : " and ");
+    add_peak(pools, row, text);
   }
   if (span_is(table_cell(pools, 0, "counted_from").text, "start"))
-    buffer_add_text(lines, ", above the level at the start");
-  buffer_add_text(lines, ".\n");
+    buffer_add_text(text, ", above the level at the start");
+  buffer_add_char(text, '.');
 }
 
 static void add_holder(const struct table *pools, const struct table *sites, name_shortener *shorten,
-                       buffer *lines) {
+                       finding_list *findings) {
   size_t row = first_row_of(sites, pools, 0);
   if (row == table_rows(sites) || table_cell(sites, row, "site").type != CELL_TEXT) return;
-  buffer_format(lines, "At the peak of %.*s, ", SPAN_FORMAT(pool_name(pools, 0)));
-  shorten(lines, table_cell(sites, row, "site").text);
-  buffer_format(lines, " held the most: %s.\n",
+  buffer *text = finding_list_add(findings, "memory_holder");
+  buffer_format(text, "At the peak of %.*s, ", SPAN_FORMAT(pool_name(pools, 0)));
+  shorten(text, table_cell(sites, row, "site").text);
+  buffer_format(text, " held the most: %s.",
                 format_bytes(table_cell(sites, row, "at_pool_peak_bytes").integer).text);
 }
 
-static void add_doubt(const struct table *sites, buffer *lines) {
+static void add_doubt(const struct table *sites, finding_list *findings) {
   for (size_t row = 0; row < table_rows(sites); row++) {
     if (table_cell(sites, row, "pairing").type != CELL_TEXT) continue;
-    buffer_add_text(lines,
+    buffer_add_text(finding_list_add(findings, "memory_guessed"),
                     "Who held what at a peak is partly a guess: releases have no address, and were paired "
-                    "by size.\n");
+                    "by size.");
     return;
   }
 }
@@ -75,31 +77,36 @@ static const char *bar(int64_t bytes, int64_t peak) {
   static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇"};
   if (bytes <= 0) return " ";
   if (bytes >= peak) return "█";
-  size_t height = (size_t)((double)bytes / (double)peak * COUNT_OF(bars));
-  return bars[MIN(height, COUNT_OF(bars) - 1)];
+  size_t heights = COUNT_OF(bars), height = (size_t)(ratio(bytes, peak) * (double)heights);
+  return bars[MIN(height, heights - 1)];
 }
 
-static void add_chart(const struct table *pools, size_t count, const struct table *chart, buffer *lines) {
+static void add_chart(const struct table *pools, size_t count, const struct table *chart, buffer *picture) {
   size_t width = 0;
   for (size_t row = 0; row < count; row++) width = MAX(width, utf8_width(pool_name(pools, row)));
   for (size_t row = 0; row < count; row++) {
     size_t first = first_row_of(chart, pools, row);
     if (first == table_rows(chart)) continue;
     int64_t peak = table_cell(pools, row, "peak_bytes").integer;
-    buffer_format(lines, "  %.*s", SPAN_FORMAT(pool_name(pools, row)));
-    buffer_add_repeated(lines, " ", width - utf8_width(pool_name(pools, row)));
-    buffer_add_text(lines, " │");
+    buffer_format(picture, "%.*s", SPAN_FORMAT(pool_name(pools, row)));
+    buffer_add_repeated(picture, " ", width - utf8_width(pool_name(pools, row)));
+    buffer_add_text(picture, " │");
     for (size_t part = 0; part < MEMORY_CHART_WIDTH; part++)
-      buffer_add_text(lines, bar(table_cell(chart, first + part, "bytes").integer, peak));
-    buffer_format(lines, "│ %s\n", format_bytes(peak).text);
+      buffer_add_text(picture, bar(table_cell(chart, first + part, "bytes").integer, peak));
+    buffer_format(picture, "│ %s\n", format_bytes(peak).text);
   }
 }
 
-static void add_verdict(const struct table *checks, buffer *lines) {
+static void add_verdict(const struct table *checks, finding_list *findings) {
   AUTO_BUFFER words = {0};
-  if (leak_verdict(checks, &words) == VERDICT_NOT_CHECKED) return;
-  const char *text = buffer_text(&words);
-  buffer_format(lines, "%c%s.\n", toupper((unsigned char)text[0]), text + 1);
+  enum leak_verdict verdict = leak_verdict(checks, &words);
+  if (verdict == VERDICT_NOT_CHECKED) return;
+  buffer *text = verdict == VERDICT_LEAKS
+                     ? finding_list_add_alarm(findings, "leaks", 1)
+                     : finding_list_add(findings, verdict == VERDICT_CLEAN ? "no_leaks" : "leaks_unknown");
+  const char *sentence = buffer_text(&words);
+  buffer_format(text, "%c%s.", toupper((unsigned char)sentence[0]), sentence + 1);
+  if (verdict == VERDICT_LEAKS) finding_list_point_to(findings, "-r leaks");
 }
 
 static bool names_a_site(const struct table *sites) {
@@ -108,7 +115,7 @@ static bool names_a_site(const struct table *sites) {
   return false;
 }
 
-void compose_memory(struct answer *answers, name_shortener *shorten, buffer *lines) {
+void compose_memory(struct answer *answers, name_shortener *shorten, finding_list *findings) {
   const struct table *pools = &answers[MEMORY_POOLS].table;
   struct table *sites = &answers[MEMORY_SITES].table;
   answers[MEMORY_CHART].hidden = answers[LEAK_CHECK].hidden = true;
@@ -120,10 +127,11 @@ void compose_memory(struct answer *answers, name_shortener *shorten, buffer *lin
   size_t count = 0, limit = has_several_inputs(pools) ? 1 : POOLS_SHOWN;
   while (count < MIN(table_rows(pools), limit) && table_cell(pools, count, "peak_bytes").integer) count++;
   if (count) {
-    add_peaks(pools, count, lines);
-    add_chart(pools, count, &answers[MEMORY_CHART].table, lines);
-    add_holder(pools, sites, shorten, lines);
-    add_doubt(sites, lines);
+    add_peaks(pools, count, findings);
+    add_chart(pools, count, &answers[MEMORY_CHART].table, &ARRAY_LAST(*findings).picture);
+    if (answers[MEMORY_POOLS].hidden) finding_list_point_to(findings, "-r memory");
+    add_holder(pools, sites, shorten, findings);
+    add_doubt(sites, findings);
   }
-  add_verdict(&answers[LEAK_CHECK].table, lines);
+  add_verdict(&answers[LEAK_CHECK].table, findings);
 }

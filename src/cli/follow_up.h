@@ -1,0 +1,8 @@
+// The commands that a summary offers for seeing more.
+#pragma once
+
+#include "cli/options.h"
+#include "report/summary/findings.h"
+
+// Gives each finding that has arguments a command which reads the same inputs in the same way.
+void follow_up_findings(finding_list *findings, const struct arguments *arguments);

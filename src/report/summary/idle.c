@@ -1,0 +1,122 @@
+// What the summary says about devices that stood idle.
+#include "base/units.h"
+#include "report/summary/parts.h"
+
+// Fewer than these are not a habit of the program.
+enum { MANY_RUNS = 100, MANY_SYNCS = 10, USUAL_SYNCS_IN_A_STEP = 2 };
+// Work this short takes about as long to launch as to run.
+#define TINY (20 * MICROSECOND)
+
+static int64_t pace(const struct composing *composing, const char *column) {
+  return number(&composing->answers[PACE].table, 0, column);
+}
+
+static double share_of_span(const struct composing *composing, const char *column) {
+  return ratio(pace(composing, column), pace(composing, "span_ns"));
+}
+
+// So that the report covers the same time as the sentence. Rounded outward, to read well.
+static void point_to_window(const struct composing *composing, const char *report) {
+  int64_t from = pace(composing, "from_ns"), until = pace(composing, "until_ns");
+  finding_list_point_to(composing->findings, "%s", report);
+  if (from) finding_list_point_to(composing->findings, "--from %lldus", (long long)(from / MICROSECOND));
+  if (until < INT64_MAX)
+    finding_list_point_to(composing->findings, "--until %lldus", (long long)(until / MICROSECOND) + 1);
+}
+
+static void add_idle_share(const struct composing *composing, buffer *text) {
+  const char *period = pace(composing, "warms_up") ? "the time after warm-up"
+                       : pace(composing, "steps")  ? "the time in steps"
+                                                   : "the time";
+  bool one = table_rows(&composing->answers[DEVICES].table) == 1;
+  buffer_format(text, "The device%s idle for %s of %s", one ? " was" : "s were",
+                format_share(share_of_span(composing, "idle_ns")).text, period);
+}
+
+static void add_host_slices(const struct composing *composing, buffer *text) {
+  int64_t waiting = pace(composing, "host_ns");
+  double unnamed = 1 - ratio(pace(composing, "named_ns"), waiting),
+         first = ratio(pace(composing, "first_ns"), waiting),
+         second = ratio(pace(composing, "second_ns"), waiting);
+  if (unnamed > 0.5) {
+    buffer_format(
+        text,
+        " For %s of the wait, the launching thread was in no recorded slice, so look at the other threads.",
+        format_share(unnamed).text);
+    point_to_window(composing, "-r slices --side host");
+    return;
+  }
+  buffer_add_text(text, first + second < 0.5 ? " Meanwhile the host ran many things, led by "
+                                             : " Meanwhile the host was in ");
+  composing->shorten(text, top(composing, PACE, "first").text);
+  buffer_format(text, " (%s of the wait)", format_share(first).text);
+  if (second >= NOTABLE) {
+    buffer_add_text(text, " and ");
+    composing->shorten(text, top(composing, PACE, "second").text);
+    buffer_format(text, " (%s)", format_share(second).text);
+  }
+  buffer_add_char(text, '.');
+  point_to_window(composing, "-r gaps --by host-slice");
+}
+
+static void add_host_bound(const struct composing *composing) {
+  buffer *text =
+      finding_list_add_alarm(composing->findings, "host_bound", share_of_span(composing, "host_ns"));
+  add_idle_share(composing, text);
+  buffer_add_text(text, ", mostly waiting for the host");
+  if (ratio(pace(composing, "longest_ns"), pace(composing, "host_ns")) > 0.5)
+    buffer_format(text, " in one pause of %s, which may be set-up",
+                  format_duration(pace(composing, "longest_ns")).text);
+  buffer_add_char(text, '.');
+  add_host_slices(composing, text);
+}
+
+static void add_launch_bound(const struct composing *composing) {
+  int64_t runs = pace(composing, "runs"), busy = pace(composing, "span_ns") - pace(composing, "idle_ns");
+  double cost = share_of_span(composing, "brief_ns");
+  if (runs < MANY_RUNS || busy / runs > TINY || cost < NOTABLE) return;
+  buffer_format(finding_list_add_alarm(composing->findings, "launch_bound", cost),
+                "Work is too small to hide its launches: %s runs average %s, and brief waits between them "
+                "take %s of the time. Fuse them, or launch them as a graph.",
+                format_count(runs).text, format_duration(busy / runs).text, format_share(cost).text);
+  point_to_window(composing, "-r launches");
+}
+
+static void add_syncs(const struct composing *composing) {
+  int64_t count = pace(composing, "drains");
+  double cost = share_of_span(composing, "drained_ns");
+  if (count < MANY_SYNCS || count <= USUAL_SYNCS_IN_A_STEP * pace(composing, "steps") || cost < NOTABLE)
+    return;
+  buffer_format(finding_list_add_alarm(composing->findings, "blocking_syncs", cost),
+                "The host blocked %s times until the device ran dry, and the waits for new work that "
+                "followed take %s of the time.",
+                format_count(count).text, format_share(cost).text);
+  point_to_window(composing, "-r slices --side host");
+}
+
+static void add_unexplained(const struct composing *composing) {
+  int64_t idle = pace(composing, "idle_ns");
+  buffer *text = finding_list_add(composing->findings, "idle_unexplained");
+  add_idle_share(composing, text);
+  buffer_format(
+      text, ". Late launches explain %s of that; for the rest, the trace may lack work, launches or waits.",
+      format_share(ratio(pace(composing, "host_ns"), idle)).text);
+  point_to_window(composing, "-r gaps");
+}
+
+void compose_idle(const struct composing *composing) {
+  if (!table_rows(&composing->answers[PACE].table)) return;
+  int64_t idle = pace(composing, "idle_ns");
+  // Holes that a selection made are not idle time.
+  if (idle < MATERIAL || share_of_span(composing, "idle_ns") < NOTABLE ||
+      pace(composing, "hidden_ns") > idle / 4)
+    return;
+  // Where launched work often fails to start, something unrecorded holds the device, in the other gaps too.
+  if (ratio(pace(composing, "host_ns"), idle) < 2.0 / 3) {
+    add_unexplained(composing);
+  } else if (share_of_span(composing, "host_ns") >= NOTABLE) {
+    add_host_bound(composing);
+    add_launch_bound(composing);
+    add_syncs(composing);
+  }
+}

@@ -1,0 +1,71 @@
+// What the files of the summary share.
+#pragma once
+
+#include "base/units.h"
+#include "report/summary/summary.h"
+
+// The summary's answers, in the order in which it shows them.
+enum {
+  INFO,
+  CYCLES,
+  DEVICES,
+  WORK_OPS,
+  WORK_CATEGORIES,
+  WORK_KERNELS,
+  PACE,
+  GAPS_UNITS,
+  STEPS,
+  RANKS,
+  ROUNDS,
+  SLICES,
+  EVENTS,
+  HOT_FUNCTIONS,
+  HOT_MODULES,
+  HOT_COMMS,
+  MEMORY_POOLS,
+  LEAK_SITES,
+  MEMORY_SITES,
+  MEMORY_CHART,
+  LEAK_CHECK,
+  SUMMARY_PART_COUNT,
+};
+
+// Below this share of the time, a thing is not worth a sentence; and below this length, not an alarm.
+#define NOTABLE 0.1
+#define MATERIAL MILLISECOND
+
+extern const struct report pace_report;
+
+struct composing {
+  struct answer *answers;
+  name_shortener *shorten;
+  finding_list *findings;
+};
+
+static inline double ratio(int64_t part, int64_t whole) {
+  return whole > 0 ? (double)part / (double)whole : 0;
+}
+static inline const char *plural(int64_t count) { return count == 1 ? "" : "s"; }
+
+// 0 for a null cell.
+static inline int64_t number(const struct table *table, size_t row, const char *column) {
+  return table_cell(table, row, column).integer;
+}
+
+// A cell of a part's first row.
+static inline struct cell top(const struct composing *composing, size_t part, const char *column) {
+  const struct table *table = &composing->answers[part].table;
+  return table_rows(table) ? table_cell(table, 0, column) : (struct cell){CELL_NULL};
+}
+
+int64_t column_sum(const struct table *table, const char *column);
+bool has_only_cores(const struct table *devices);
+void compose_cores(struct answer *answers, name_shortener *shorten, finding_list *findings);
+void compose_cycles(const struct answer *answers, name_shortener *shorten, finding_list *findings);
+void compose_idle(const struct composing *composing);
+void compose_memory(struct answer *answers, name_shortener *shorten, finding_list *findings);
+void compose_ranks(const struct composing *composing);
+void compose_rounds(const struct table *rounds, finding_list *findings);
+void compose_samples(const struct composing *composing);
+void compose_steps(const struct composing *composing);
+void compose_timeline(const struct composing *composing);

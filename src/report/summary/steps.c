@@ -1,0 +1,94 @@
+// What the summary says about steps.
+#include "base/sort.h"
+#include "base/units.h"
+#include "report/summary/parts.h"
+
+enum { STEPS_TO_JUDGE = 4 };
+// Against the median: what makes a step slow, and how far apart the quartiles of steady steps may be.
+#define SLOW 1.5
+#define STEADY 0.3
+
+struct spread {
+  int64_t least, median, most;
+};
+
+// Of two in the middle the greater is taken, since a recording often ends in a stub of a step.
+static struct spread spread_of(const struct table *table, const char *column) {
+  size_t count = table_rows(table);
+  AUTO_FREE struct sort_item *items = NEW(struct sort_item, count);
+  for (size_t row = 0; row < count; row++) items[row].key = number(table, row, column);
+  sort_items(items, count);
+  return (struct spread){items[0].key, items[count / 2].key, items[count - 1].key};
+}
+
+// A host that runs ahead has steps of any length, so where there is work, its pace is what counts.
+static int64_t length_of(const struct table *steps, size_t row, bool on_device) {
+  if (!on_device) return number(steps, row, "duration_ns");
+  return saturating_add(number(steps, row, "device_duration_ns"), number(steps, row, "gap_ns"));
+}
+
+// An item for each step, shortest first: its greatest length in any input, and its first row.
+static sort_array lengths_of(const struct table *steps, bool on_device) {
+  sort_array lengths = {0};
+  for (uint32_t row = 0; row < table_rows(steps); row++) {
+    if (!row || number(steps, row, "step") != number(steps, row - 1, "step"))
+      ARRAY_PUSH(lengths, (struct sort_item){0, .row = row});
+    ARRAY_LAST(lengths).key = MAX(ARRAY_LAST(lengths).key, length_of(steps, row, on_device));
+  }
+  sort_items(lengths.items, lengths.count);
+  return lengths;
+}
+
+static void add_slow_step(const struct composing *composing, struct sort_item step, int64_t median,
+                          double cost, bool on_device) {
+  long long id = number(&composing->answers[STEPS].table, step.row, "step");
+  buffer *text = step.row ? finding_list_add_alarm(composing->findings, "slow_step", cost)
+                          : finding_list_add(composing->findings, "slow_first_step");
+  buffer_format(text, "Step %lld took %s%s, %.*f times the usual %s.%s", id, format_duration(step.key).text,
+                on_device ? " on the device with the wait before it" : "", step.key / median < 10,
+                ratio(step.key, median), format_duration(median).text,
+                step.row ? "" : " It is the first, so this may be warm-up.");
+  finding_list_point_to(composing->findings, "-r slices --step %lld", id);
+}
+
+// Tells of the slowest step, and if that is the first, of the next slowest too.
+static void add_slow_steps(const struct composing *composing, const sort_array *lengths, bool on_device) {
+  const struct sort_item *items = lengths->items;
+  size_t count = lengths->count;
+  int64_t median = items[count / 2].key, total = 0;
+  // A slow first step must not make the others look unsteady.
+  size_t upper = (count - 1) * 3 / 4;
+  if (!items[count - 1].row || !items[count - 2].row) upper = (count - 2) * 3 / 4;
+  if (!median || ratio(items[upper].key - items[count / 4].key, median) > STEADY) return;
+  ARRAY_EACH (item, *lengths) total = saturating_add(total, item->key);
+  for (size_t i = count - 1; ratio(items[i].key, median) >= SLOW; i--) {
+    int64_t excess = items[i].key - median;
+    if (excess < MATERIAL || ratio(excess, total) < NOTABLE / 5) return;
+    add_slow_step(composing, items[i], median, ratio(excess, total), on_device);
+    if (items[i].row) return;
+    total -= excess;
+  }
+}
+
+static void add_spread(const struct composing *composing, size_t count, int64_t on_device) {
+  struct spread marked = spread_of(&composing->answers[STEPS].table, "duration_ns");
+  buffer *text = finding_list_add(composing->findings, "steps");
+  buffer_format(text, "%s steps take from %s to %s, with a median of %s", format_count((int64_t)count).text,
+                format_duration(marked.least).text, format_duration(marked.most).text,
+                format_duration(marked.median).text);
+  if (on_device) buffer_format(text, " (%s for their work)", format_duration(on_device).text);
+  buffer_add_char(text, '.');
+  finding_list_point_to(composing->findings, "-r steps");
+}
+
+void compose_steps(const struct composing *composing) {
+  const struct table *steps = &composing->answers[STEPS].table;
+  if (!table_rows(steps)) return;
+  int64_t on_device = spread_of(steps, "device_duration_ns").median;
+  sort_array lengths = lengths_of(steps, on_device);
+  if (lengths.count > 1) add_spread(composing, lengths.count, on_device);
+  // The stitches of a device of cores are parts of one program, and are not meant to be alike.
+  if (lengths.count >= STEPS_TO_JUDGE && !has_only_cores(&composing->answers[DEVICES].table))
+    add_slow_steps(composing, &lengths, on_device);
+  ARRAY_FREE(lengths);
+}
