@@ -105,6 +105,16 @@ def test_a_slow_first_step_does_not_hide_a_later_one(sonde):
     assert "Step 0" in found["slow_first_step"]["text"] and "Step 4" in found["slow_step"]["text"]
 
 
+def test_slow_steps_that_recur_are_counted(sonde):
+    found = findings(sonde, job(steps=20, gemms=lambda step: 30 if step % 6 == 5 else 10))
+    assert found["slow_step"]["text"].endswith("2 other steps were slow too.")
+
+
+def test_a_wait_outside_any_slice_blames_none(sonde):
+    events = [event for i in range(20) for event in launched(1000 * i, kernel("k", 1000 * i + 5, 1000 * i + 305))]
+    assert "was in no recorded slice" in findings(sonde, trace(events))["host_bound"]["text"]
+
+
 def test_holes_in_a_trace_are_told_without_blame(sonde):
     events = [event for i in range(20) for event in launched(10 * i, kernel("k", 1000 * i + 5, 1000 * i + 305))]
     found = findings(sonde, trace(events))

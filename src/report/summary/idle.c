@@ -41,7 +41,7 @@ static void add_host_slices(const struct composing *composing, buffer *text) {
   if (unnamed > 0.5) {
     buffer_format(
         text,
-        " For %s of the wait, the launching thread was in no recorded slice, so look at the other threads.",
+        " For %s of the wait, the launching thread was in no recorded slice; other threads may show why.",
         format_share(unnamed).text);
     point_to_window(composing, "-r slices --side host");
     return;

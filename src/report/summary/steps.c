@@ -51,6 +51,14 @@ static void add_slow_step(const struct composing *composing, struct sort_item st
   finding_list_point_to(composing->findings, "-r slices --step %lld", id);
 }
 
+static void add_other_slow_steps(buffer *text, const struct sort_item *shorter, size_t count,
+                                 int64_t median) {
+  int64_t slow = 0;
+  for (size_t i = 0; i < count; i++) slow += shorter[i].row && ratio(shorter[i].key, median) >= SLOW;
+  if (slow)
+    buffer_format(text, " %s other step%s slow too.", format_count(slow).text, slow == 1 ? " was" : "s were");
+}
+
 // Tells of the slowest step, and if that is the first, of the next slowest too.
 static void add_slow_steps(const struct composing *composing, const sort_array *lengths, bool on_device) {
   const struct sort_item *items = lengths->items;
@@ -65,7 +73,10 @@ static void add_slow_steps(const struct composing *composing, const sort_array *
     int64_t excess = items[i].key - median;
     if (excess < MATERIAL || ratio(excess, total) < NOTABLE / 5) return;
     add_slow_step(composing, items[i], median, ratio(excess, total), on_device);
-    if (items[i].row) return;
+    if (items[i].row) {
+      add_other_slow_steps(&ARRAY_LAST(*composing->findings).text, items, i, median);
+      return;
+    }
     total -= excess;
   }
 }
