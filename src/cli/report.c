@@ -1,24 +1,18 @@
 // sonde report
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include "cli/command.h"
 #include "cli/follow_up.h"
 #include "cli/loading.h"
 #include "cli/messages.h"
+#include "cli/printing.h"
 #include "report/leak_check.h"
 #include "report/summary/summary.h"
 #include "write/short_name.h"
-#include "write/tables.h"
 
-enum { SUMMARY_ROWS = 10, REPORT_ROWS = 25, WIDTH_WITHOUT_TERMINAL = 140 };
+enum { SUMMARY_ROWS = 10, REPORT_ROWS = 25 };
 
 static const struct option options[] = {
     {"report", 'r', "REPORT,...", "the reports to show (default: a summary of those that fit)"},
     {"by", 0, "KEY", "what a report's rows are"},
-    {"format", 0, "FORMAT", "table (default), csv, json or markdown"},
-    {"top", 0, "N", "show the first N rows; 0 for all, as csv and json do by default"},
-    {"full-names", 0, NULL, "do not shorten names"},
     {"fail-on-leak", 0, NULL, "exit with status 1 on a leak, or if leaks are unknown or cannot be checked"},
 };
 static const struct option_group report_options = OPTION_GROUP("Options", options);
@@ -27,20 +21,8 @@ struct request {
   answer_list answers;
   bool is_summary, fail_on_leak;
   bool silent; // it prints no tables
-  const struct table_format *format;
-  struct table_style style;
+  struct printing printing;
 };
-
-static bool choose_format(struct request *request, const char *name, struct error *error) {
-  text_list names = {0};
-  for (size_t i = 0; i < table_format_count; i++) {
-    text_list_add(&names, table_formats[i].name);
-    if (strcmp(table_formats[i].name, name ? name : "table") == 0) request->format = &table_formats[i];
-  }
-  bool ok = request->format || fail_unknown(error, "format", name, &names);
-  text_list_free(&names);
-  return ok;
-}
 
 static bool request_report(struct request *request, const char *name, const char *by, text_list *keys,
                            struct error *error) {
@@ -78,23 +60,15 @@ static bool choose_reports(struct request *request, const struct arguments *argu
 }
 
 static bool take_options(struct request *request, const struct arguments *arguments, struct error *error) {
-  if (!choose_format(request, arguments_value(arguments, "format"), error) ||
-      !choose_reports(request, arguments, error))
-    return false;
-  int64_t top = !request->format->for_people ? 0 : request->is_summary ? SUMMARY_ROWS : REPORT_ROWS;
-  if (!arguments_int(arguments, "top", 0, INT64_MAX, &top, error)) return false;
-  struct winsize terminal;
-  bool has_width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col;
-  request->style =
-      (struct table_style){(size_t)top, has_width ? terminal.ws_col : WIDTH_WITHOUT_TERMINAL,
-                           wants_colour(STDOUT_FILENO), arguments_value(arguments, "full-names")};
-  return true;
+  return choose_reports(request, arguments, error) &&
+         printing_take_options(&request->printing, arguments,
+                               request->is_summary ? SUMMARY_ROWS : REPORT_ROWS, error);
 }
 
 // Programs find a table by its report's name, so they get each name once, and always `info`.
 static bool is_printed(const struct request *request, const struct answer *answer,
                        const struct document *document) {
-  if (request->format->for_people) return !answer->hidden;
+  if (request->printing.format->for_people) return !answer->hidden;
   ARRAY_EACH (titled, document->tables)
     if (titled->name == answer->report->name) return false;
   return !answer->hidden || answer->report == &info_report;
@@ -107,7 +81,7 @@ static bool print_answers(struct request *request, const struct arguments *argum
   finding_list findings = {0};
   if (request->is_summary) summary_compose(&request->answers, name_for_sentence, &lead, &findings);
   follow_up_findings(&findings, arguments);
-  struct document document = {buffer_span(&lead), .style = request->style};
+  struct document document = {buffer_span(&lead), .style = request->printing.style};
   if (request->is_summary) document.findings = &findings;
   struct strings titles = {0};
   ARRAY_EACH (answer, request->answers) {
@@ -118,7 +92,7 @@ static bool print_answers(struct request *request, const struct arguments *argum
       ARRAY_PUSH(document.tables,
                  (struct titled_table){report->name, strings_text(&titles, title), &answer->table});
   }
-  request->format->print(&sink, &document);
+  request->printing.format->print(&sink, &document);
   ARRAY_FREE(document.tables);
   strings_free(&titles);
   finding_list_free(&findings);
@@ -143,8 +117,9 @@ static int run_request(struct request request, const struct arguments *arguments
   struct error error;
   int status = take_options(&request, arguments, &error) ? loading_open(&loading, arguments)
                                                          : print_error(EXIT_USAGE, &error);
-  request.style.several_inputs = loading.list.inputs.count > 1;
-  if (request.is_summary && !request.style.several_inputs) summary_expect_one_input(&request.answers);
+  request.printing.style.several_inputs = loading.list.inputs.count > 1;
+  if (request.is_summary && !request.printing.style.several_inputs)
+    summary_expect_one_input(&request.answers);
   if (request.fail_on_leak) {
     answers_request(&request.answers, &leak_check_report, 0);
     leak_check_in(&request.answers)->hidden = true;
@@ -188,7 +163,7 @@ const struct command report_command = {
     .operands = "INPUT...",
     .examples = "sonde report run\n"
                 "sonde report -r hot --by module --format csv perf.data\n",
-    .groups = {&report_options, &selection_options, &reading_options},
+    .groups = {&report_options, &printing_options, &selection_options, &reading_options},
     .add_help = add_help,
     .run = run,
 };

@@ -102,7 +102,8 @@ void answers_finish(answer_list *answers, note_list *notes) {
     if (answer->report->finish_notes) answer->report->finish_notes(&answer->partial, notes);
   ARRAY_EACH (answer, *answers)
     if (answer->report == &notes_report) notes_fold(&answer->partial, SPAN(""), notes);
-  ARRAY_EACH (answer, *answers) answer->report->finish(&answer->partial, answer->key, &answer->table);
+  ARRAY_EACH (answer, *answers)
+    if (answer->report->finish) answer->report->finish(&answer->partial, answer->key, &answer->table);
 }
 
 void answers_free(answer_list *answers) {

@@ -21,7 +21,7 @@ struct report {
   void (*add_notes)(struct trace *trace);
   // `key` is an index into `keys`.
   void (*fold)(struct partial *partial, const struct trace *trace, size_t key);
-  // The table's texts stay in the partial.
+  // The table's texts stay in the partial. NULL where only the partial is used.
   void (*finish)(const struct partial *partial, size_t key, struct table *table);
   // Optional: notes what shows only when all inputs are seen together.
   void (*finish_notes)(const struct partial *partial, note_list *notes);

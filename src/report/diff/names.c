@@ -66,7 +66,9 @@ static bool is_all_suffixes(struct span text) {
   }
   enum { SUFFIX_LIMIT = 16 };
   for (int i = 0; text.size && i < SUFFIX_LIMIT; i++) {
-    const char *closing = span_take_prefix(&text, " [clone ") ? "]" : span_take_prefix(&text, " (") ? ")" : "";
+    const char *closing = span_take_prefix(&text, " [clone ") ? "]"
+                          : span_take_prefix(&text, " (")     ? ")"
+                                                              : "";
     size_t size = copy_suffix(text);
     text = span_after(text, size);
     if (!size || !span_take_prefix(&text, closing)) return false;
@@ -89,7 +91,8 @@ void stable_name(buffer *out, struct span name) {
     size_t digits = count_digits(rest, false);
     bool is_hex = span_starts_with(rest, "0x") && (!at || !is_word(name.data[at - 1]));
     size_t hex_digits = is_hex ? count_digits(span_after(rest, 2), true) : 0;
-    if (hex_digits >= ADDRESS_DIGITS) {
+    // An offset in a module stands for a function with no symbol, and moves with every build.
+    if (hex_digits >= (span_ends_with(before, "+") ? 1 : ADDRESS_DIGITS)) {
       buffer_add_text(out, "0x*");
       at += 2 + hex_digits;
     } else if (digits && number_varies(before, digits, span_after(rest, digits))) {

@@ -1,0 +1,158 @@
+// sonde diff
+#include "report/diff/diff.h"
+
+#include "base/units.h"
+#include "cli/command.h"
+#include "cli/loading.h"
+#include "cli/messages.h"
+#include "cli/printing.h"
+#include "write/short_name.h"
+
+enum { SUMMARY_ROWS = 10, REPORT_ROWS = 25 };
+
+static const struct option options[] = {
+    {"report", 'r', "REPORT,...", "what to compare (default: whatever fits)"},
+    {"by", 0, "KEY", "what a report's rows are"},
+    {"whole-runs", 0, NULL, "compare whole runs, even where there are steps"},
+    {"fail-above", 0, "PERCENT", "exit with status 1 if a total grew by more than this, and beyond noise"},
+};
+static const struct option_group diff_option_group = OPTION_GROUP("Options", options);
+
+struct request {
+  answer_list answers[2];
+  struct diff_options options;
+  struct printing printing;
+};
+
+// --by goes to each report that has the key, and alone it picks those reports.
+static bool choose_reports(struct request *request, const struct arguments *arguments, struct error *error) {
+  const char *by = arguments_value(arguments, "by");
+  text_list chosen = {0}, names = {0}, keys = {0};
+  arguments_values(arguments, "report", true, &chosen);
+  request->options.picks = !chosen.count && !by;
+  if (request->options.picks) diff_request_default(request->answers);
+  for (size_t i = 0; i < diff_subject_count; i++) {
+    const struct report *report = diff_subjects[i].report;
+    text_list_add(&names, diff_subjects[i].name);
+    if (chosen.count && !text_list_contains(&chosen, diff_subjects[i].name)) continue;
+    for (size_t k = 0; k < REPORT_KEY_LIMIT && report->keys[k]; k++) text_list_add(&keys, report->keys[k]);
+    uint32_t key = by ? report_key(report, by) : NONE;
+    if (chosen.count || key != NONE) answers_request(request->answers, report, key == NONE ? 0 : key);
+  }
+  bool ok = true;
+  ARRAY_EACH (name, chosen)
+    ok = ok && (text_list_contains(&names, *name) || fail_unknown(error, "report", *name, &names));
+  if (ok && by && !keys.count) ok = FAIL(error, "--by does not apply to the report '%s'", chosen.items[0]);
+  if (ok && by && !text_list_contains(&keys, by)) ok = fail_unknown(error, "--by key", by, &keys);
+  text_list_free(&chosen);
+  text_list_free(&names);
+  text_list_free(&keys);
+  answers_request_same(&request->answers[AFTER], &request->answers[BEFORE]);
+  return ok;
+}
+
+// A bare number could be a share or a percentage, so the sign is required.
+static bool take_limit(struct diff_options *diff, const char *given, struct error *error) {
+  if (!given) return true;
+  int64_t millionths;
+  if (!span_ends_with(span_of(given), "%") ||
+      !decimal_parse((struct span){given, strlen(given) - 1}, 6, &millionths) || millionths < 0)
+    return FAIL(error, "--fail-above takes a percentage, such as 5%%, not '%s'", given);
+  diff->gated = true;
+  diff->limit = (double)millionths / 1e8;
+  return true;
+}
+
+static bool check_operands(const struct arguments *arguments, struct error *error) {
+  if (arguments->operands.count != 2) {
+    error_set(error, "diff takes two inputs, BEFORE and AFTER, and got %zu", arguments->operands.count);
+    return FAIL_FIX(error, "put several runs or ranks of one side in a folder");
+  }
+  return strcmp(arguments->operands.items[BEFORE], "-") != 0 ||
+         strcmp(arguments->operands.items[AFTER], "-") != 0 ||
+         FAIL(error, "only one side can come from standard input");
+}
+
+static bool take_options(struct request *request, const struct arguments *arguments, struct error *error) {
+  struct diff_options *diff = &request->options;
+  if (!choose_reports(request, arguments, error) ||
+      !printing_take_options(&request->printing, arguments, diff->picks ? SUMMARY_ROWS : REPORT_ROWS,
+                             error) ||
+      !take_limit(diff, arguments_value(arguments, "fail-above"), error))
+    return false;
+  diff->narrowed = arguments_value(arguments, "name") || arguments_value(arguments, "track") ||
+                   arguments_value(arguments, "side") || arguments_value(arguments, "min-duration");
+  diff->whole_runs = arguments_value(arguments, "whole-runs");
+  diff->readable = request->printing.format->for_people;
+  diff->shorten = name_for_sentence;
+  return check_operands(arguments, error);
+}
+
+static bool print_diff(const struct diff *diff, const struct printing *printing, struct error *error) {
+  struct sink sink;
+  if (!sink_open(&sink, "-", false, error)) return false;
+  struct document document = {buffer_span(&diff->lines), .style = printing->style};
+  ARRAY_EACH (table, diff->tables)
+    ARRAY_PUSH(document.tables, (struct titled_table){table->name, table->title, &table->table});
+  printing->format->print(&sink, &document);
+  ARRAY_FREE(document.tables);
+  return sink_finish(&sink, error);
+}
+
+static int compare(struct request *request, struct loading sides[2]) {
+  struct error error;
+  for (int side = BEFORE; side <= AFTER; side++)
+    if (!loading_answer(&sides[side], &request->answers[side], &error)) return print_error(EXIT_FILE, &error);
+  struct diff diff = diff_compare(&request->answers[BEFORE], &request->answers[AFTER], request->options);
+  int status = print_diff(&diff, &request->printing, &error) ? EXIT_DONE : print_error(EXIT_FILE, &error);
+  if (status == EXIT_DONE && request->options.gated) {
+    print_status("--fail-above %s: %s", diff.failed ? "failed" : "passed", buffer_text(&diff.verdict));
+    if (diff.failed) status = EXIT_GATE_FAILED;
+  }
+  diff_free(&diff);
+  return status;
+}
+
+static int open_side(struct loading *loading, const struct arguments *arguments, int side) {
+  struct arguments own = *arguments;
+  own.operands.items += side;
+  own.operands.count = 1;
+  return loading_open(loading, &own);
+}
+
+static int run(const struct arguments *arguments) {
+  struct request request = {0};
+  struct loading sides[2] = {0};
+  struct error error;
+  int status = take_options(&request, arguments, &error) ? EXIT_DONE : print_error(EXIT_USAGE, &error);
+  for (int side = BEFORE; side <= AFTER && status == EXIT_DONE; side++)
+    status = open_side(&sides[side], arguments, side);
+  if (status == EXIT_DONE) status = compare(&request, sides);
+  for (int side = BEFORE; side <= AFTER; side++) {
+    answers_free(&request.answers[side]);
+    status = loading_close(&sides[side], status);
+  }
+  return status;
+}
+
+static void add_help(buffer *help) {
+  buffer_add_text(help, "\nReports:\n");
+  for (size_t i = 0; i < diff_subject_count; i++) {
+    const struct report *report = diff_subjects[i].report;
+    buffer_format(help, "  %-15s%s", diff_subjects[i].name, diff_subjects[i].description);
+    for (size_t key = 0; key < REPORT_KEY_LIMIT && report->keys[key]; key++)
+      buffer_format(help, "%s%s", key ? ", " : "; --by ", report->keys[key]);
+    buffer_add_char(help, '\n');
+  }
+}
+
+const struct command diff_command = {
+    .name = "diff",
+    .summary = "show what changed between two runs",
+    .operands = "BEFORE AFTER",
+    .examples = "sonde diff before after\n"
+                "sonde diff --fail-above 5% --format markdown before after\n",
+    .groups = {&diff_option_group, &printing_options, &selection_options, &reading_options},
+    .add_help = add_help,
+    .run = run,
+};

@@ -1,0 +1,16 @@
+// What the commands that print tables share: --format, --top and --full-names.
+#pragma once
+
+#include "cli/options.h"
+#include "write/tables.h"
+
+extern const struct option_group printing_options;
+
+struct printing {
+  const struct table_format *format;
+  struct table_style style;
+};
+
+// People get `default_top` rows unless they ask for another number.
+bool printing_take_options(struct printing *printing, const struct arguments *arguments, size_t default_top,
+                           struct error *error);

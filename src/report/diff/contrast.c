@@ -1,0 +1,218 @@
+#include "report/diff/contrast.h"
+
+#include "base/keys.h"
+
+// Neighbouring steps share the machine's state, so they are no independent trials. Long stretches nearly are.
+enum { STRETCHES = 5 };
+
+// One group, in one run.
+struct run {
+  uint32_t group;
+  size_t inputs, repeats, repeats_placed;
+};
+
+struct group_plan {
+  size_t runs[2], repeats[2], runs_with_repeats[2];
+  bool fills_repeats;
+  enum diff_unit unit;
+  uint32_t section; // one for OUTSIDE_REPEATS follows it, if it is PER_REPEAT
+};
+
+struct side_plan {
+  const struct partial *partial;
+  u32_array texts; // for strings_translate
+  struct keys run_keys;
+  ARRAY(struct run) runs;
+  u32_array trials; // by row of REPEATS: the stretch that it lies in
+};
+
+struct making {
+  struct contrast *contrast;
+  struct side_plan sides[2];
+  struct keys group_keys, row_keys;
+  ARRAY(struct group_plan) groups;
+};
+
+// The values of rows and totals in each trial of one side.
+struct trial_values {
+  struct keys keys; // (row, or a section above 32 bits; trial)
+  ARRAY(double) values;
+};
+
+static string_id text_of(struct making *making, int side, int64_t text) {
+  struct side_plan *plan = &making->sides[side];
+  return strings_translate(&making->contrast->strings, &plan->partial->strings, &plan->texts,
+                           (string_id)text);
+}
+
+static struct run *run_of(struct making *making, int side, const int64_t *row) {
+  struct side_plan *plan = &making->sides[side];
+  uint32_t index = keys_add(&plan->run_keys, (uint64_t)row[FIGURE_RUN], (uint64_t)row[FIGURE_GROUP]);
+  if (index == plan->runs.count) {
+    uint32_t group = keys_add(&making->group_keys, text_of(making, side, row[FIGURE_GROUP]), 0);
+    ARRAY_EXTEND(making->groups, (size_t)group + 1, 0);
+    making->groups.items[group].runs[side]++;
+    ARRAY_PUSH(plan->runs, (struct run){group});
+  }
+  return &plan->runs.items[index];
+}
+
+static size_t stretches_of(size_t repeats) { return MIN(repeats, STRETCHES); }
+
+static void survey(struct making *making, int side) {
+  struct side_plan *plan = &making->sides[side];
+  const struct tally *repeats = &plan->partial->tallies[REPEATS], *figures = &plan->partial->tallies[FIGURES];
+  for (size_t i = 0; i < repeats->row_count; i++) {
+    const int64_t *row = tally_row(repeats, i);
+    struct run *run = run_of(making, side, row);
+    struct group_plan *group = &making->groups.items[run->group];
+    group->unit = (enum diff_unit)row[REPEAT_UNIT];
+    if (row[FIGURE_REPEAT] == OUTSIDE) {
+      run->inputs = (size_t)row[REPEAT_INPUTS];
+    } else {
+      group->repeats[side]++;
+      group->runs_with_repeats[side] += !run->repeats++;
+    }
+  }
+  for (size_t i = 0; i < repeats->row_count; i++) {
+    struct run *run = run_of(making, side, tally_row(repeats, i));
+    bool outside = tally_row(repeats, i)[FIGURE_REPEAT] == OUTSIDE;
+    ARRAY_PUSH(plan->trials,
+               outside ? 0 : (uint32_t)(run->repeats_placed++ * stretches_of(run->repeats) / run->repeats));
+  }
+  for (size_t i = 0; i < figures->row_count; i++) {
+    uint32_t group = run_of(making, side, tally_row(figures, i))->group;
+    making->groups.items[group].fills_repeats |= tally_row(figures, i)[FIGURE_REPEAT] != OUTSIDE;
+  }
+}
+
+static void plan_sections(struct making *making, uint32_t index, bool whole_runs) {
+  struct contrast *contrast = making->contrast;
+  struct group_plan *group = &making->groups.items[index];
+  struct contrast_section section = {(string_id)making->group_keys.list.items[index].a, PER_RUN, group->unit};
+  bool even = true;
+  for (int side = BEFORE; side <= AFTER; side++) {
+    bool is_zero = contrast->subject->lacking_is_zero && making->sides[side].runs.count;
+    section.runs[side] = MAX(group->runs[side], (size_t)is_zero);
+    section.repeats[side] = group->repeats[side];
+    even &= group->runs_with_repeats[side] == group->runs[side];
+  }
+  contrast->uneven_steps |= !even && group->fills_repeats && !whole_runs;
+  if (even && group->fills_repeats && !whole_runs) section.basis = PER_REPEAT;
+  group->section = (uint32_t)contrast->sections.count;
+  ARRAY_PUSH(contrast->sections, section);
+  if (section.basis != PER_REPEAT) return;
+  section.basis = OUTSIDE_REPEATS;
+  ARRAY_PUSH(contrast->sections, section);
+}
+
+// Runs are the better trials, since they also vary in what stays fixed through one.
+static bool tries_stretches(const struct contrast_section *section) {
+  return section->basis == PER_REPEAT && section->runs[BEFORE] < 2 && section->runs[AFTER] < 2;
+}
+
+static void add_to_trial(struct trial_values *trials, uint64_t figure, uint64_t trial, double value) {
+  uint32_t index = keys_add(&trials->keys, figure, trial);
+  ARRAY_EXTEND(trials->values, (size_t)index + 1, 0);
+  trials->values.items[index] += value;
+}
+
+static uint32_t row_for(struct making *making, int side, uint32_t section, const int64_t *figure) {
+  string_id name = text_of(making, side, figure[FIGURE_NAME]),
+            detail = text_of(making, side, figure[FIGURE_DETAIL]);
+  uint32_t row = keys_add(&making->row_keys, section, (uint64_t)name << 32 | detail);
+  if (row == making->contrast->rows.count)
+    ARRAY_PUSH(making->contrast->rows, (struct contrast_row){section, name, detail});
+  return row;
+}
+
+static size_t stretch_length(size_t repeats, size_t stretch) {
+  size_t count = stretches_of(repeats);
+  return ((stretch + 1) * repeats + count - 1) / count - (stretch * repeats + count - 1) / count;
+}
+
+static void add_figure(struct making *making, int side, const int64_t *figure, struct trial_values *trials) {
+  const struct side_plan *plan = &making->sides[side];
+  const struct run *run = run_of(making, side, figure);
+  uint32_t index = making->groups.items[run->group].section,
+           repeat = tally_find(&plan->partial->tallies[REPEATS], figure);
+  if (repeat == NONE) return;
+  index += making->contrast->sections.items[index].basis == PER_REPEAT && figure[FIGURE_REPEAT] == OUTSIDE;
+  struct contrast_section *section = &making->contrast->sections.items[index];
+  double inputs = (double)MAX(tally_row(&plan->partial->tallies[REPEATS], repeat)[REPEAT_INPUTS], 1);
+  double in_run = section->basis == PER_REPEAT ? inputs * (double)run->repeats : (double)MAX(run->inputs, 1);
+  double in_side = in_run * (double)section->runs[side], amount = (double)figure[FIGURE_AMOUNT];
+  uint64_t trial = tries_stretches(section) ? plan->trials.items[repeat] : (uint64_t)figure[FIGURE_RUN];
+  double in_trial = tries_stretches(section) ? inputs * (double)stretch_length(run->repeats, trial) : in_run;
+  uint32_t row = row_for(making, side, index, figure);
+  struct contrast_row *both[] = {&making->contrast->rows.items[row], &section->total};
+  for (size_t i = 0; i < COUNT_OF(both); i++) {
+    both[i]->present[side] = true;
+    both[i]->sides[side].mean += amount / in_side;
+    both[i]->sides[side].count += (double)figure[FIGURE_COUNT] / in_side;
+    add_to_trial(trials, i ? (uint64_t)(index + 1) << 32 : row, trial, amount / in_trial);
+  }
+}
+
+static void add_side(struct making *making, int side) {
+  struct contrast *contrast = making->contrast;
+  const struct tally *figures = &making->sides[side].partial->tallies[FIGURES];
+  struct trial_values trials = {0};
+  for (size_t i = 0; i < figures->row_count; i++) add_figure(making, side, tally_row(figures, i), &trials);
+  for (size_t i = 0; i < trials.values.count; i++) {
+    uint64_t figure = trials.keys.list.items[i].a;
+    struct contrast_row *row =
+        figure >> 32 ? &contrast->sections.items[(figure >> 32) - 1].total : &contrast->rows.items[figure];
+    row->sides[side].sum += trials.values.items[i];
+    row->sides[side].squares += trials.values.items[i] * trials.values.items[i];
+  }
+  keys_free(&trials.keys);
+  ARRAY_FREE(trials.values);
+}
+
+static void find_noise(const struct contrast *contrast, const struct contrast_section *section,
+                       struct contrast_row *row) {
+  for (int side = BEFORE; side <= AFTER; side++)
+    row->sides[side].trials =
+        tries_stretches(section) ? stretches_of(section->repeats[side]) : section->runs[side];
+  row->noise = noise_of_trials(&row->sides[BEFORE], &row->sides[AFTER]);
+  if (contrast->subject->sampled)
+    row->noise = fmax(row->noise, noise_of_sampling(&row->sides[BEFORE], &row->sides[AFTER]));
+  if (!section_is_comparable(section)) row->noise = NAN;
+}
+
+static int compare_rows(const void *left, const void *right, void *strings) {
+  const struct contrast_row *a = left, *b = right;
+  if (a->section != b->section) return a->section < b->section ? -1 : 1;
+  double x = fabs(row_change(a)), y = fabs(row_change(b));
+  if (x != y) return x > y ? -1 : 1;
+  int order = strcmp(strings_text(strings, a->name), strings_text(strings, b->name));
+  return order ? order : strcmp(strings_text(strings, a->detail), strings_text(strings, b->detail));
+}
+
+void contrast_make(struct contrast *contrast, bool whole_runs) {
+  struct making making = {contrast, {{contrast->partials[BEFORE]}, {contrast->partials[AFTER]}}};
+  for (int side = BEFORE; side <= AFTER; side++) survey(&making, side);
+  for (uint32_t i = 0; i < making.groups.count; i++) plan_sections(&making, i, whole_runs);
+  for (int side = BEFORE; side <= AFTER; side++) add_side(&making, side);
+  ARRAY_EACH (section, contrast->sections) find_noise(contrast, section, &section->total);
+  ARRAY_EACH (row, contrast->rows) find_noise(contrast, &contrast->sections.items[row->section], row);
+  if (contrast->rows.count)
+    qsort_r(contrast->rows.items, contrast->rows.count, sizeof *contrast->rows.items, compare_rows,
+            &contrast->strings);
+  for (int side = BEFORE; side <= AFTER; side++) {
+    ARRAY_FREE(making.sides[side].texts);
+    keys_free(&making.sides[side].run_keys);
+    ARRAY_FREE(making.sides[side].runs);
+    ARRAY_FREE(making.sides[side].trials);
+  }
+  keys_free(&making.group_keys);
+  keys_free(&making.row_keys);
+  ARRAY_FREE(making.groups);
+}
+
+void contrast_free(struct contrast *contrast) {
+  strings_free(&contrast->strings);
+  ARRAY_FREE(contrast->sections);
+  ARRAY_FREE(contrast->rows);
+}

@@ -1,0 +1,27 @@
+// What the files that present a comparison share.
+#pragma once
+
+#include "base/units.h"
+#include "report/diff/diff.h"
+
+void diff_make_tables(struct diff *diff);
+void diff_judge(struct diff *diff);
+void diff_compose(struct diff *diff);
+
+struct readable diff_amount(double amount, enum diff_unit unit);
+// Both with a sign. The second is "new" for a change from nothing.
+struct readable diff_change(double change, enum diff_unit unit);
+struct readable diff_percent(const struct contrast_row *row);
+// Appends such as "Samples (cycles)" or "Device work per step".
+void diff_add_label(buffer *out, const struct contrast *contrast, const struct contrast_section *section);
+
+// The totals that the sentences lead with and the gate judges.
+static inline bool section_counts(const struct contrast_section *section) {
+  return section_is_comparable(section) && !section_is_empty(section) && section->basis != OUTSIDE_REPEATS;
+}
+
+// Whether each section's only row is its total.
+static inline bool contrast_is_only_totals(const struct contrast *contrast) {
+  const struct report *report = contrast->subject->report;
+  return report == &diff_steps_report || (report == &diff_memory_report && !contrast->key);
+}

@@ -1,0 +1,111 @@
+// The lines that lead a comparison.
+#include <inttypes.h>
+
+#include "report/diff/parts.h"
+
+enum { SECTIONS_TOLD = 3, STEPS_LISTED = 6 };
+
+static const char *const side_words[] = {"before", "after"};
+
+static void tell_total(buffer *out, const struct contrast *contrast, const struct contrast_section *section) {
+  const struct contrast_row *total = &section->total;
+  struct readable before = diff_amount(total->sides[BEFORE].mean, section->unit);
+  diff_add_label(out, contrast, section);
+  if (row_change(total) == 0)
+    buffer_format(out, " stayed at %s.", before.text);
+  else
+    buffer_format(out, " %s from %s to %s (%s)%s.", row_change(total) > 0 ? "rose" : "fell", before.text,
+                  diff_amount(total->sides[AFTER].mean, section->unit).text, diff_percent(total).text,
+                  row_is_noise(total) ? ", which is within noise" : "");
+}
+
+static void tell_rows(struct diff *diff, const struct contrast *contrast, uint32_t section) {
+  const struct contrast_section *about = &contrast->sections.items[section];
+  const struct contrast_row *largest = NULL;
+  size_t added = 0, removed = 0;
+  ARRAY_EACH (row, contrast->rows) {
+    if (row->section != section || row_is_noise(row)) continue;
+    if (!largest && row_change(row) != 0) largest = row;
+    added += !row->present[BEFORE];
+    removed += !row->present[AFTER];
+  }
+  // Among many names, some small ones lie beyond their noise by chance.
+  if (largest && largest->name && fabs(row_change(largest)) >= about->total.sides[BEFORE].mean / 1000) {
+    buffer_format(&diff->lines, " The largest change%s is in ", isnan(largest->noise) ? "" : " beyond noise");
+    const struct report *report = contrast->subject->report;
+    if (report == &diff_cycles_report) // its names are bare numbers
+      buffer_format(&diff->lines, "%s ", report->keys[contrast->key]);
+    diff->options.shorten(&diff->lines, strings_span(&contrast->strings, largest->name));
+    buffer_format(&diff->lines, ": %s (%s).", diff_change(row_change(largest), about->unit).text,
+                  diff_percent(largest).text);
+  }
+  if (added || removed) buffer_format(&diff->lines, " Names added: %zu; removed: %zu.", added, removed);
+}
+
+static void tell_contrast(struct diff *diff, const struct contrast *contrast) {
+  size_t told = 0;
+  for (uint32_t i = 0; i < contrast->sections.count && told < SECTIONS_TOLD; i++) {
+    const struct contrast_section *section = &contrast->sections.items[i];
+    if (section_is_empty(section) || section->basis == OUTSIDE_REPEATS) continue;
+    if (section_is_comparable(section)) {
+      tell_total(&diff->lines, contrast, section);
+      if (!contrast_is_only_totals(contrast)) tell_rows(diff, contrast, i);
+    } else {
+      diff_add_label(&diff->lines, contrast, section);
+      buffer_format(&diff->lines, ": recorded only %s, so not compared.", side_words[!section->runs[BEFORE]]);
+    }
+    buffer_add_char(&diff->lines, '\n');
+    told++;
+  }
+}
+
+static void tell_left_out(buffer *out, const struct contrast *contrast, int side) {
+  static const char *const reasons[] = {
+      [STEP_WARM_UP] = "warm-up", [STEP_STUB] = "a stub", [STEP_CUT] = "cut off"};
+  const struct tally *steps = &contrast->partials[side]->tallies[LEFT_OUT];
+  for (size_t i = 0; i < MIN(steps->row_count, STEPS_LISTED); i++) {
+    const int64_t *step = tally_row(steps, i);
+    if (!i) buffer_format(out, " Left out %s:", side_words[side]);
+    buffer_format(out, "%s step %" PRId64 " (%s)", i ? "," : "", step[LEFT_OUT_STEP],
+                  reasons[step[LEFT_OUT_WHY]]);
+  }
+  if (steps->row_count) buffer_add_text(out, steps->row_count > STEPS_LISTED ? " and more." : ".");
+}
+
+static void tell_basis(buffer *out, const struct contrast *contrast, const struct contrast_section *section) {
+  bool several = section->runs[BEFORE] > 1 || section->runs[AFTER] > 1;
+  if (section->basis == PER_REPEAT) {
+    const char *repeat = contrast->subject->repeat;
+    buffer_format(out, "Figures are means per %s, of %zu before and %zu after", repeat,
+                  section->repeats[BEFORE], section->repeats[AFTER]);
+    if (several) buffer_format(out, ", in %zu and %zu runs", section->runs[BEFORE], section->runs[AFTER]);
+    buffer_add_char(out, '.');
+    for (int side = BEFORE; side <= AFTER; side++) tell_left_out(out, contrast, side);
+  } else if (several) {
+    buffer_format(out, "Figures are means per run, of %zu before and %zu after.", section->runs[BEFORE],
+                  section->runs[AFTER]);
+  } else {
+    buffer_add_text(out, "Figures are of one run on each side.");
+  }
+  if (contrast->uneven_steps)
+    buffer_add_text(out,
+                    " Only some inputs have steps, so whole runs are compared; --step-name chooses steps.");
+  if (isnan(section->total.noise))
+    buffer_add_text(out, " With no repeats, noise is unknown.");
+  else if (!several)
+    buffer_add_text(out, " Noise is judged within the runs; a folder of runs on each side tells more.");
+  buffer_add_char(out, '\n');
+}
+
+void diff_compose(struct diff *diff) {
+  if (diff->options.gated)
+    buffer_format(&diff->lines, "%s: %s.\n", diff->failed ? "Failed" : "Passed", buffer_text(&diff->verdict));
+  ARRAY_EACH (contrast, diff->contrasts) tell_contrast(diff, contrast);
+  ARRAY_EACH (contrast, diff->contrasts)
+    ARRAY_EACH (section, contrast->sections)
+      if (section_counts(section)) {
+        tell_basis(&diff->lines, contrast, section);
+        return;
+      }
+  buffer_add_text(&diff->lines, "The two sides have nothing in common to compare.\n");
+}

@@ -1,0 +1,201 @@
+// A comparison's tables: exact for programs, or readable for people.
+#include <stdio.h>
+
+#include "report/diff/parts.h"
+
+struct readable diff_amount(double amount, enum diff_unit unit) {
+  int64_t whole = saturating_round(amount);
+  return unit == UNIT_NS      ? format_duration(whole)
+         : unit == UNIT_BYTES ? format_bytes(whole)
+                              : format_count(whole);
+}
+
+static struct readable with_prefix(const char *prefix, struct readable figure) {
+  struct readable result;
+  snprintf(result.text, sizeof result.text, "%s%.36s", prefix, figure.text);
+  return result;
+}
+
+static const char *sign_of(double change) { return change > 0 ? "+" : change < 0 ? "-" : ""; }
+
+struct readable diff_change(double change, enum diff_unit unit) {
+  return with_prefix(sign_of(change), diff_amount(fabs(change), unit));
+}
+
+struct readable diff_percent(const struct contrast_row *row) {
+  double change = row_change(row), before = row->sides[BEFORE].mean;
+  if (before <= 0) return change > 0 ? (struct readable){"new"} : format_share(0);
+  return with_prefix(sign_of(change), format_share(fabs(change) / before));
+}
+
+static void add_qualifiers(buffer *out, const struct contrast *contrast,
+                           const struct contrast_section *section) {
+  if (section->group) buffer_format(out, " (%s)", strings_text(&contrast->strings, section->group));
+  if (section->basis == OUTSIDE_REPEATS) buffer_add_text(out, " outside steps");
+  if (section->basis == PER_REPEAT && contrast->subject->report != &diff_steps_report)
+    buffer_format(out, " per %s", contrast->subject->repeat);
+}
+
+void diff_add_label(buffer *out, const struct contrast *contrast, const struct contrast_section *section) {
+  buffer_add_text(out, contrast->subject->report->title);
+  add_qualifiers(out, contrast, section);
+}
+
+static bool counts_differ(const struct contrast_row *row) {
+  return fabs(row->sides[AFTER].count - row->sides[BEFORE].count) > row->sides[BEFORE].count * 1e-9;
+}
+
+static bool is_same(const struct contrast_row *row) {
+  return row->present[BEFORE] == row->present[AFTER] && row_change(row) == 0 && !counts_differ(row);
+}
+
+static const char *status_of(const struct contrast_row *row) {
+  return is_same(row)            ? "same"
+         : !row->present[BEFORE] ? "added"
+         : !row->present[AFTER]  ? "removed"
+                                 : "changed";
+}
+
+static struct cell word(const char *text) { return cell_text(span_of(text)); }
+
+static struct cell kept(struct diff *diff, const char *text) {
+  return cell_text(strings_span(&diff->texts, strings_add_text(&diff->texts, text)));
+}
+
+static struct cell text_cell(const struct contrast *contrast, string_id text) {
+  return cell_text(strings_span(&contrast->strings, text));
+}
+
+static struct cell whole_if(bool known, double value) {
+  return cell_int(known ? saturating_round(value) : UNKNOWN);
+}
+
+// Without the last digits, which depend on the order of adding.
+static struct cell real_if(bool known, double value) {
+  return known ? cell_real(round(value * 1e9) / 1e9) : cell_int(UNKNOWN);
+}
+
+static void set_exact_columns(struct table *table) {
+  static const struct column columns[] = {
+      {"report", COLUMN_TEXT},        {"group", COLUMN_SECTION},     {"basis", COLUMN_SECTION},
+      {"name", COLUMN_NAME},          {"detail", COLUMN_TEXT},       {"unit", COLUMN_TEXT},
+      {"before", COLUMN_COUNT},       {"after", COLUMN_COUNT},       {"change", COLUMN_COUNT},
+      {"change_share", COLUMN_SHARE}, {"noise", COLUMN_COUNT},       {"within_noise", COLUMN_NUMBER},
+      {"before_count", COLUMN_COUNT}, {"after_count", COLUMN_COUNT}, {"status", COLUMN_TEXT}};
+  table_set_columns(table, columns, COUNT_OF(columns));
+}
+
+static void add_exact_row(struct table *table, const struct contrast *contrast,
+                          const struct contrast_section *section, const struct contrast_row *row) {
+  static const char *const units[] = {"ns", "bytes", "cycles", "events"};
+  const char *bases[] = {"run", contrast->subject->repeat, "outside_steps"};
+  const struct estimate *before = &row->sides[BEFORE], *after = &row->sides[AFTER];
+  bool comparable = section_is_comparable(section), has_noise = !isnan(row->noise);
+  TABLE_ADD_ROW(
+      table, word(contrast->subject->name), text_cell(contrast, section->group), word(bases[section->basis]),
+      text_cell(contrast, row->name), text_cell(contrast, row->detail), word(units[section->unit]),
+      whole_if(section->runs[BEFORE], before->mean), whole_if(section->runs[AFTER], after->mean),
+      whole_if(comparable, row_change(row)),
+      real_if(comparable && before->mean > 0, before->mean > 0 ? row_change(row) / before->mean : 0),
+      whole_if(has_noise, row->noise), whole_if(has_noise, row_is_noise(row)),
+      real_if(section->runs[BEFORE], before->count), real_if(section->runs[AFTER], after->count),
+      word(status_of(row)));
+}
+
+static void set_readable_columns(struct table *table, const char *name, const char *count,
+                                 const char *detail) {
+  const struct column columns[] = {{"section", name ? COLUMN_SECTION : COLUMN_TEXT},
+                                   {"before", COLUMN_COUNT, "before"},
+                                   {"after", COLUMN_COUNT, "after"},
+                                   {"change", COLUMN_COUNT, "change"},
+                                   {"percent", COLUMN_SHARE, "percent"},
+                                   {"noise", COLUMN_COUNT, "noise"},
+                                   {"count", COLUMN_COUNT, count},
+                                   {"status", COLUMN_TEXT, "status"},
+                                   {"detail", COLUMN_TEXT, detail},
+                                   {"name", name ? COLUMN_NAME : COLUMN_TEXT, name ? name : "total"}};
+  table_set_columns(table, columns, COUNT_OF(columns));
+}
+
+static void add_count(buffer *out, double count) {
+  if (count >= 100 || fabs(count - round(count)) < 1e-6)
+    buffer_add_text(out, format_count(saturating_round(count)).text);
+  else
+    buffer_format(out, "%.3g", count);
+}
+
+static void add_readable_row(struct diff *diff, struct table *table, const struct contrast *contrast,
+                             const struct contrast_section *section, const struct contrast_row *row) {
+  AUTO_BUFFER counts = {0}, label = {0};
+  add_count(&counts, row->sides[BEFORE].count);
+  if (counts_differ(row)) {
+    buffer_add_text(&counts, " → ");
+    add_count(&counts, row->sides[AFTER].count);
+  }
+  bool is_total = row == &section->total, comparable = section_is_comparable(section);
+  if (is_total) diff_add_label(&label, contrast, section);
+  const char *group = strings_text(&contrast->strings, section->group), *status = status_of(row);
+  if (!is_total) buffer_add_text(&label, group);
+  if (!is_total && section->basis == PER_REPEAT)
+    buffer_format(&label, "%sper %s", *group ? ", " : "", contrast->subject->repeat);
+  if (!label.count) buffer_add_text(&label, "whole run");
+  if (strcmp(status, "changed") == 0 && row_change(row) != 0 && row_is_noise(row)) status = "within noise";
+  struct cell title = kept(diff, buffer_text(&label));
+  enum diff_unit unit = section->unit;
+  TABLE_ADD_ROW(table, title,
+                kept(diff, row->present[BEFORE] ? diff_amount(row->sides[BEFORE].mean, unit).text : ""),
+                kept(diff, row->present[AFTER] ? diff_amount(row->sides[AFTER].mean, unit).text : ""),
+                kept(diff, comparable ? diff_change(row_change(row), unit).text : ""),
+                kept(diff, comparable ? diff_percent(row).text : ""),
+                kept(diff, isnan(row->noise) ? "" : with_prefix("±", diff_amount(row->noise, unit)).text),
+                kept(diff, buffer_text(&counts)), word(comparable ? status : "not compared"),
+                text_cell(contrast, row->detail), is_total ? title : text_cell(contrast, row->name));
+}
+
+static void add_row(struct diff *diff, const struct contrast *contrast,
+                    const struct contrast_section *section, const struct contrast_row *row) {
+  struct table *table = &ARRAY_LAST(diff->tables).table;
+  if (diff->options.readable)
+    add_readable_row(diff, table, contrast, section, row);
+  else
+    add_exact_row(table, contrast, section, row);
+}
+
+static void begin_table(struct diff *diff, const struct contrast *contrast) {
+  struct diff_table made = {"totals", "Totals", {.when_empty = "nothing to compare"}};
+  const char *key = NULL;
+  if (contrast) {
+    const struct report *report = contrast->subject->report;
+    key = report->keys[contrast->key];
+    made.name = contrast->subject->name;
+    made.title = strings_text(&diff->texts, strings_format(&diff->texts, "%s%s%s", report->title,
+                                                           key ? " by " : "", key ? key : ""));
+    made.table.when_empty = "no change";
+  }
+  if (!diff->options.readable)
+    set_exact_columns(&made.table);
+  else if (contrast)
+    set_readable_columns(&made.table, key ? key : "name", contrast->subject->count,
+                         contrast->subject->detail);
+  else
+    set_readable_columns(&made.table, NULL, NULL, NULL);
+  ARRAY_PUSH(diff->tables, made);
+}
+
+void diff_make_tables(struct diff *diff) {
+  bool readable = diff->options.readable;
+  begin_table(diff, NULL);
+  ARRAY_EACH (contrast, diff->contrasts)
+    ARRAY_EACH (section, contrast->sections)
+      if (!section_is_empty(section)) add_row(diff, contrast, section, &section->total);
+  ARRAY_EACH (contrast, diff->contrasts) {
+    bool counts = false;
+    ARRAY_EACH (section, contrast->sections) counts |= section_counts(section);
+    if (readable && (!counts || contrast_is_only_totals(contrast))) continue;
+    begin_table(diff, contrast);
+    ARRAY_EACH (row, contrast->rows) {
+      const struct contrast_section *section = &contrast->sections.items[row->section];
+      if (!readable || (section_counts(section) && !is_same(row))) add_row(diff, contrast, section, row);
+    }
+  }
+}
