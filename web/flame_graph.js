@@ -113,6 +113,20 @@
     }
   }
 
+  /** A tall graph opens at its base, where the wide boxes are, with its header still in view. @returns {void} */
+  function pinHeader() {
+    const header = document.createElementNS('http://www.w3.org/2000/svg', 'g');
+    const backing = document.createElementNS('http://www.w3.org/2000/svg', 'rect');
+    const top = boxes.reduce((least, box) => Math.min(least, Number(box.element.children[1].getAttribute('y'))), Infinity);
+    backing.setAttribute('class', 'paper');
+    backing.setAttribute('width', '100%');
+    backing.setAttribute('height', String(top));
+    header.append(backing, ...Array.from(picture.querySelectorAll(':scope > :is(text, rect):not(#paper, #details)')), searchFrame);
+    picture.append(header);
+    window.addEventListener('scroll', () => header.setAttribute('transform', `translate(0 ${window.scrollY})`));
+    window.scrollTo(0, Number(picture.getAttribute('height')));
+  }
+
   for (const [name, value] of Object.entries({y: 10, width: SEARCH_WIDTH, height: 30})) {
     searchFrame.setAttribute(name, String(value));
   }
@@ -120,7 +134,7 @@
   input.setAttribute('aria-label', 'Search');
   input.addEventListener('input', search);
   searchFrame.append(input);
-  picture.append(searchFrame);
+  pinHeader();
   picture.setAttribute('width', '100%');
   for (const box of boxes) {
     box.element.addEventListener('click', () => zoom(box));

@@ -93,6 +93,14 @@ static void add_legend(buffer *out) {
   }
 }
 
+// Two paths and the search box share a line, and it is their ends that differ.
+static void add_path_end(buffer *out, const char *path) {
+  enum { SIZE_LIMIT = 42 };
+  const char *end = path + strlen(path), *start = end - MIN(end - path, SIZE_LIMIT);
+  while (start > path && ((uint8_t)*start & 0xC0) == 0x80) start--;
+  buffer_format(out, "%s%s", start > path ? "…" : "", start);
+}
+
 void flame_graph_write_diff(struct sink *sink, const struct profile_diff *diff,
                             const char *const names[RUN_SIDES]) {
   struct layout layout = {diff, .tree.profile = {.device_module = NONE, .scope_module = NONE}};
@@ -106,7 +114,9 @@ void flame_graph_write_diff(struct sink *sink, const struct profile_diff *diff,
   profile_tree_arrange(&layout.tree, false);
 
   AUTO_BUFFER heading = {0}, caption = {0}, legend = {0};
-  buffer_format(&heading, "%s → %s", names[RUN_BEFORE], names[RUN_AFTER]);
+  add_path_end(&heading, names[RUN_BEFORE]);
+  buffer_add_text(&heading, " → ");
+  add_path_end(&heading, names[RUN_AFTER]);
   buffer_format(&caption, "%s%s: ", strings_text(&diff->profile.strings, metric->name),
                 diff->per_step ? ", per step" : "");
   add_figures(&caption, &layout, root);
