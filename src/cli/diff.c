@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/diff_stacks.h"
 #include "cli/loading.h"
 #include "cli/messages.h"
 #include "cli/printing.h"
@@ -15,6 +16,8 @@ static const struct option options[] = {
     {"by", 0, "KEY", "what a report's rows are"},
     {"whole-runs", 0, NULL, "compare whole runs, even where there are steps"},
     {"fail-above", 0, "PERCENT", "exit with status 1 if a total grew by more than this, and beyond noise"},
+    {"output", 'o', "OUT", "write a flame graph of the change (.svg), or its stacks (.folded), and no table"},
+    {"metric", 0, "NAME", "with -o: what to weigh stacks by, as in sonde convert"},
 };
 static const struct option_group diff_option_group = OPTION_GROUP("Options", options);
 
@@ -75,6 +78,7 @@ static bool check_operands(const struct arguments *arguments, struct error *erro
 
 static bool take_options(struct request *request, const struct arguments *arguments, struct error *error) {
   struct diff_options *diff = &request->options;
+  if (arguments_value(arguments, "metric")) return FAIL(error, "--metric applies only with -o");
   if (!choose_reports(request, arguments, error) ||
       !printing_take_options(&request->printing, arguments, diff->picks ? SUMMARY_ROWS : REPORT_ROWS,
                              error) ||
@@ -124,6 +128,8 @@ static int run(const struct arguments *arguments) {
   struct request request = {0};
   struct loading sides[2] = {0};
   struct error error;
+  if (arguments_value(arguments, "output"))
+    return check_operands(arguments, &error) ? diff_write_stacks(arguments) : print_error(EXIT_USAGE, &error);
   int status = take_options(&request, arguments, &error) ? EXIT_DONE : print_error(EXIT_USAGE, &error);
   for (int side = BEFORE; side <= AFTER && status == EXIT_DONE; side++)
     status = open_side(&sides[side], arguments, side);
@@ -151,6 +157,7 @@ const struct command diff_command = {
     .summary = "show what changed between two runs",
     .operands = "BEFORE AFTER",
     .examples = "sonde diff before after\n"
+                "sonde diff -o diff.svg before after\n"
                 "sonde diff --fail-above 5% --format markdown before after\n",
     .groups = {&diff_option_group, &printing_options, &selection_options, &reading_options},
     .add_help = add_help,
