@@ -57,8 +57,15 @@ def test_warm_up_and_stub_are_left_out_and_named(diff, sonde):
     assert "Left out after: step 1 (warm-up), step 5 (a stub)." in sonde.run("diff", "before", "after").stdout
 
 
+def test_steps_that_hold_little_are_pointed_out(diff, sonde):
+    sides = job([300] * 2), job([300] * 2, extra=[kernel("load", 5000, 2100)])
+    diff(*sides, "--fail-above", "5%", "--whole-runs", status=1)
+    assert "after, 75.0% lies outside these steps" in sonde.run("diff", "before", "after").stdout
+
+
 def test_steps_on_one_side_only(diff, sonde):
-    assert figures(diff(job([300] * 2), document([kernel("gemm", 0, 500)]))["work"], "run")["gemm"] == (600_000, 500_000)
+    tables = diff(job([300] * 2), document([kernel("gemm", 0, 500)]))
+    assert figures(tables["work"], "run")["gemm"] == (600_000, 500_000)
     assert "Only some inputs have steps" in sonde.run("diff", "before", "after").stdout
 
 
@@ -98,12 +105,14 @@ def test_noise_is_welchs_margin(diff, as_runs):
     (["5%", "--name", "absent"], 1, "nothing to compare"), (["5%", "-r", "hot"], 1, "nothing to compare"),
     (["5%", "--step", "2"], 1, "no repeats")])
 def test_gate(diff, arguments, status, words):
-    assert words in diff(job([300, 301, 299]), job([330, 331, 329]), "--fail-above", *arguments, status=status)["verdict"]
+    tables = diff(job([300, 301, 299]), job([330, 331, 329]), "--fail-above", *arguments, status=status)
+    assert words in tables["verdict"]
 
 
 def test_a_selected_slice_keeps_its_children(diff):
     assert figures(diff(job([300]), job([300]), "-r", "slices")["slices"], "step")["forward"][0] == 95_000
-    assert figures(diff(job([300]), job([300]), "--name", "forward")["slices"], "step") == {"forward": (200_000, 200_000)}
+    tables = diff(job([300]), job([300]), "--name", "forward")
+    assert figures(tables["slices"], "step") == {"forward": (200_000, 200_000)}
 
 
 def test_memory(diff):

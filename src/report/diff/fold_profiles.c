@@ -101,7 +101,8 @@ static int64_t pipeline_group(struct figures *figures, const struct dispatch *di
 static int64_t measure_name(struct figures *figures, const struct measure *measure, size_t key) {
   const struct trace *trace = figures->trace;
   if (key != BY_STRIPE) return figures_name(figures, key == BY_CHAIN ? measure->chain : measure->cascade);
-  return strings_format(&figures->partial->strings, "%" PRId64 " of chain %s", measure->stripe, trace_text(trace, measure->chain));
+  return strings_format(&figures->partial->strings, "%" PRId64 " of chain %s", measure->stripe,
+                        trace_text(trace, measure->chain));
 }
 
 static void fold_cycles(struct partial *partial, const struct trace *trace, size_t key) {

@@ -42,6 +42,19 @@ static void tell_rows(struct diff *diff, const struct contrast *contrast, uint32
   if (added || removed) buffer_format(&diff->lines, " Names added: %zu; removed: %zu.", added, removed);
 }
 
+// Steps that hold little of a run say little about it. The section after theirs holds the rest.
+static void tell_outside(buffer *out, const struct contrast_section *section) {
+  for (int side = AFTER; section->basis == PER_REPEAT && side >= BEFORE; side--) {
+    double inside =
+        section->total.sides[side].mean * (double)section->repeats[side] / (double)section->runs[side];
+    double outside = section[1].total.sides[side].mean;
+    if (outside <= inside) continue;
+    buffer_format(out, " Of the time %s, %s lies outside these steps; --whole-runs includes it.",
+                  side_words[side], format_share(outside / (inside + outside)).text);
+    return;
+  }
+}
+
 static void tell_contrast(struct diff *diff, const struct contrast *contrast) {
   size_t told = 0;
   for (uint32_t i = 0; i < contrast->sections.count && told < SECTIONS_TOLD; i++) {
@@ -50,6 +63,7 @@ static void tell_contrast(struct diff *diff, const struct contrast *contrast) {
     if (section_is_comparable(section)) {
       tell_total(&diff->lines, contrast, section);
       if (!contrast_is_only_totals(contrast)) tell_rows(diff, contrast, i);
+      tell_outside(&diff->lines, section);
     } else {
       diff_add_label(&diff->lines, contrast, section);
       buffer_format(&diff->lines, ": recorded only %s, so not compared.", side_words[!section->runs[BEFORE]]);
