@@ -7,6 +7,7 @@
 #include "base/scratch.h"
 #include "capture/contents.h"
 #include "wire/archive.h"
+#include "wire/database.h"
 
 // One file or folder on the way.
 struct place {
@@ -85,7 +86,13 @@ static bool add_stream(struct input_list *list, const struct place *place, struc
   struct span head;
   if (!stream_peek(*stream, READER_HEAD_SIZE, &head, error)) return FAIL_IN(error, "%s", place->name);
   if (place->named && archive_recognises(head)) return add_archive(list, place, *stream, error);
-  const struct reader *reader = place->named && list->forced && head.size ? list->forced : reader_for(place->path, head);
+  bool is_forced = place->named && list->forced && head.size;
+  const struct reader *reader = is_forced ? list->forced : reader_for(place->path, head);
+  if (!is_forced && database_recognises(head)) {
+    if (!reader_for_database(place->path, place->named, stream, &reader, error) ||
+        !stream_peek(*stream, READER_HEAD_SIZE, &head, error))
+      return FAIL_IN(error, "%s", place->name);
+  }
   if (!reader && place->named) {
     reader_explain_refusal(head, error);
     if (!head.size && stream_damage(*stream)) {

@@ -4,6 +4,7 @@
 #include "model/trace.h"
 #include "wire/stream.h"
 
+struct database;
 struct reader;
 
 // One rank, or one source on one target with all its chunks.
@@ -39,6 +40,8 @@ struct reader {
   bool (*recognises)(struct span head);
   // For a file whose content bears no mark. A reader has either or both.
   bool (*recognises_name)(const char *path);
+  // For a SQLite file, in place of both.
+  bool (*recognises_tables)(const struct database *database);
   // Optional. Whether something in a folder is read by way of another file, and so must not be searched.
   bool (*is_reached_through_another)(const char *path);
   // Optional. For a file that is only a piece of an input, the path that all its pieces share; otherwise
@@ -59,9 +62,15 @@ extern const size_t reader_count;
 // NULL when there is none.
 const struct reader *reader_named(const char *name);
 const struct reader *reader_for(const char *path, struct span head);
+// For a stream that holds a SQLite file, which is replaced by another over the same bytes. Fails if there is no
+// reader, unless the user has not `named` it and it has nothing to do with profiles.
+bool reader_for_database(const char *path, bool named, struct stream **stream, const struct reader **reader,
+                         struct error *error);
 bool reader_reaches_through_another(const char *path);
 // Says what a file that no reader recognises is, and what to do.
 void reader_explain_refusal(struct span head, struct error *error);
+// The same for a database. True if it is some profiler's.
+bool reader_explain_database(const struct database *database, struct error *error);
 // Whether the name promises a profile, so that passing over the file deserves a warning.
 bool reader_expects_profile(const char *path);
 

@@ -1,6 +1,7 @@
 // What to say about a file that no reader recognises.
 #include "read/reader.h"
 #include "read/xspace/xspace.h"
+#include "wire/database.h"
 
 struct known_file {
   struct span magic;
@@ -19,8 +20,7 @@ static const struct known_file known_files[] = {
     {MAGIC("\x83\xaf\x70\xd1\x0d\x88\x4a\x3f"), "a Riegeli container, such as XProf's .xplane.riegeli",
      "give the capture's .xplane.pb, as jax.profiler.trace writes it"},
     {MAGIC("NVIDIA Tegra Profiler Report"), "an Nsight Systems report (.nsys-rep), whose format is private",
-     "open it in Nsight Systems, or record with the framework's own profiler: jax.profiler or "
-     "torch.profiler"},
+     "export it, and give the result: nsys export --type sqlite FILE"},
     {MAGIC("\177ELF"), "a program, not a profile", "record it: sonde record -- PROGRAM"},
     {MAGIC("\xfd"
            "7zXZ"),
@@ -62,6 +62,29 @@ void reader_explain_refusal(struct span head, struct error *error) {
   for (size_t i = 0; i < reader_count; i++) buffer_format(&names, "%s%s", i ? ", " : "", readers[i]->name);
   error_set(error, "it is not a profile in a format that Sonde reads");
   error_set_fix(error, "give a file in one of these formats: %s", buffer_text(&names));
+}
+
+bool reader_explain_database(const struct database *database, struct error *error) {
+  static const struct {
+    const char *table, *what, *fix;
+  } known[] = {
+      {"rocpd_op", "an rpd database, of rocmProfileData's older schema", "convert it with rpd2tracing.py and give the JSON, or record with rocprofv3"},
+      {"StringTable", "an nvprof database", "record with nsys profile, and export with nsys export --type sqlite"},
+  };
+  for (size_t i = 0; i < COUNT_OF(known); i++) {
+    if (!database_has_table(database, known[i].table)) continue;
+    error_set(error, "it is %s", known[i].what);
+    error_set_fix(error, "%s", known[i].fix);
+    return true;
+  }
+  if (database->tables.count <= 1) {
+    error_set(error, "it is a SQLite database with no tables");
+    error_set_fix(error, "check that the profiler ended normally, and copy any -wal file along with it");
+    return false;
+  }
+  error_set(error, "it is a SQLite database, but neither rocprofv3's nor an export of Nsight Systems");
+  error_set_fix(error, "give rocprofv3's _results.db, or what nsys export --type sqlite writes");
+  return false;
 }
 
 bool reader_expects_profile(const char *path) {

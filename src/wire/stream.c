@@ -121,6 +121,10 @@ static bool add_layers(struct stream **stream, struct error *error) {
 bool stream_open(struct stream **stream, const char *path, struct progress *progress, struct error *error) {
   int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return FAIL_SYSTEM(error, "cannot open it");
+  return stream_adopt(stream, descriptor, progress, error);
+}
+
+bool stream_adopt(struct stream **stream, int descriptor, struct progress *progress, struct error *error) {
   struct stat status;
   bool regular = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
   *stream = NEW(struct stream, 1);

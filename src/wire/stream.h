@@ -9,6 +9,8 @@ struct stream;
 
 // "-" is standard input. `progress`, if given, advances by the bytes taken from the file.
 bool stream_open(struct stream **stream, const char *path, struct progress *progress, struct error *error);
+// The same for a descriptor, which the stream then owns.
+bool stream_adopt(struct stream **stream, int descriptor, struct progress *progress, struct error *error);
 void stream_close(struct stream *stream);
 
 // Appends `size` bytes, or fewer at the end of the stream.
