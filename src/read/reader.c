@@ -9,8 +9,9 @@
 #include "read/trace_json/trace_json.h"
 #include "read/xspace/xspace.h"
 
-const struct reader *const readers[] = {&perf_reader, &memstat_reader, &trace_json_reader, &pypto_reader,
-                                        &nx_reader,   &nx_dump_reader, &nx_runner_reader, &nsys_reader, &rocpd_reader,  &xspace_reader};
+const struct reader *const readers[] = {&perf_reader,  &memstat_reader, &trace_json_reader, &pypto_reader,
+                                        &nx_reader,    &nx_dump_reader, &nx_runner_reader,  &nsys_reader,
+                                        &rocpd_reader, &xspace_reader};
 const size_t reader_count = COUNT_OF(readers);
 
 const struct reader *reader_named(const char *name) {

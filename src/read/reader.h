@@ -62,8 +62,8 @@ extern const size_t reader_count;
 // NULL when there is none.
 const struct reader *reader_named(const char *name);
 const struct reader *reader_for(const char *path, struct span head);
-// For a stream that holds a SQLite file, which is replaced by another over the same bytes. Fails if there is no
-// reader, unless the user has not `named` it and it has nothing to do with profiles.
+// For a stream that holds a SQLite file, which is replaced by another over the same bytes. Fails if there is
+// no reader, unless the user has not `named` it and it has nothing to do with profiles.
 bool reader_for_database(const char *path, bool named, struct stream **stream, const struct reader **reader,
                          struct error *error);
 bool reader_reaches_through_another(const char *path);

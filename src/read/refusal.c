@@ -1,4 +1,5 @@
 // What to say about a file that no reader recognises.
+#include "abi/database.h"
 #include "read/reader.h"
 #include "read/xspace/xspace.h"
 #include "wire/database.h"
@@ -68,9 +69,16 @@ bool reader_explain_database(const struct database *database, struct error *erro
   static const struct {
     const char *table, *what, *fix;
   } known[] = {
-      {"rocpd_op", "an rpd database, of rocmProfileData's older schema", "convert it with rpd2tracing.py and give the JSON, or record with rocprofv3"},
-      {"StringTable", "an nvprof database", "record with nsys profile, and export with nsys export --type sqlite"},
+      {"rocpd_op", "an rpd database, of rocmProfileData's older schema",
+       "convert it with rpd2tracing.py and give the JSON, or record with rocprofv3"},
+      {"StringTable", "an nvprof database",
+       "record with nsys profile, and export with nsys export --type sqlite"},
   };
+  if (database->application_id == DATABASE_APPLICATION_ID) {
+    error_set(error, "it is a database that Sonde wrote, which is for other tools to read");
+    error_set_fix(error, "open it with sqlite3, or give the profile that it was made from");
+    return false;
+  }
   for (size_t i = 0; i < COUNT_OF(known); i++) {
     if (!database_has_table(database, known[i].table)) continue;
     error_set(error, "it is %s", known[i].what);

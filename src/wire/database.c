@@ -85,7 +85,8 @@ static int prepare(struct database *database, const char *text, sqlite3_stmt **s
 
 static int list_tables(struct database *database) {
   sqlite3_stmt *statement;
-  int result = prepare(database, "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0", &statement);
+  int result =
+      prepare(database, "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0", &statement);
   if (result != SQLITE_OK) return result;
   while (sqlite3_step(statement) == SQLITE_ROW)
     strings_add_text(&database->names, (const char *)sqlite3_column_text(statement, 0));
@@ -95,9 +96,11 @@ static int list_tables(struct database *database) {
 }
 
 bool database_open(struct database *database, struct blob blob, const char *path, struct error *error) {
-  *database = (struct database){.descriptor = blob.descriptor, .log = -1, .size = blob.size, .work_left = LEAST_WORK};
+  *database =
+      (struct database){.descriptor = blob.descriptor, .log = -1, .size = blob.size, .work_left = LEAST_WORK};
   uint8_t header[HEADER_SIZE] = {0};
-  if (descriptor_read_at(blob.descriptor, header, sizeof header, 0) < 0) return FAIL_SYSTEM(error, "cannot read it");
+  if (descriptor_read_at(blob.descriptor, header, sizeof header, 0) < 0)
+    return FAIL_SYSTEM(error, "cannot read it");
   if (!database_recognises((struct span){(const char *)header, sizeof header})) {
     error_set(error, "it is not a SQLite database");
     return FAIL_FIX(error, "let Sonde recognise the format by itself");
@@ -133,8 +136,8 @@ void database_ignore(struct database *database, const char *prefix) {
     database->tables.items[id].used |= span_starts_with(strings_span(&database->names, id), prefix);
 }
 
-static int prepare_for_table(struct database *database, const char *before, const char *table, const char *after,
-                             sqlite3_stmt **statement) {
+static int prepare_for_table(struct database *database, const char *before, const char *table,
+                             const char *after, sqlite3_stmt **statement) {
   char *text = sqlite3_mprintf("%s\"%w\"%s", before, table, after);
   if (!text) memory_exhausted();
   int result = prepare(database, text, statement);
@@ -206,7 +209,9 @@ int64_t database_count(struct database *database, const char *table) {
 
 int rows_width(const struct rows *rows) { return sqlite3_column_count(rows->statement); }
 
-const char *rows_column_name(const struct rows *rows, int column) { return sqlite3_column_name(rows->statement, column); }
+const char *rows_column_name(const struct rows *rows, int column) {
+  return sqlite3_column_name(rows->statement, column);
+}
 
 bool rows_real(const struct rows *rows, int column, double *value) {
   if (sqlite3_column_type(rows->statement, column) != SQLITE_FLOAT) return false;
@@ -215,13 +220,15 @@ bool rows_real(const struct rows *rows, int column, double *value) {
 }
 
 int64_t rows_int(const struct rows *rows, int column) {
-  if (sqlite3_column_type(rows->statement, column) == SQLITE_INTEGER) return sqlite3_column_int64(rows->statement, column);
+  if (sqlite3_column_type(rows->statement, column) == SQLITE_INTEGER)
+    return sqlite3_column_int64(rows->statement, column);
   double value;
   return rows_real(rows, column, &value) && fabs(value) < 0x1p63 ? (int64_t)value : INT64_MIN;
 }
 
 struct span rows_text(const struct rows *rows, int column) {
-  const unsigned char *text =
-      sqlite3_column_type(rows->statement, column) == SQLITE_TEXT ? sqlite3_column_text(rows->statement, column) : NULL;
+  const unsigned char *text = sqlite3_column_type(rows->statement, column) == SQLITE_TEXT
+                                  ? sqlite3_column_text(rows->statement, column)
+                                  : NULL;
   return text ? span_of((const char *)text) : SPAN("");
 }

@@ -2,8 +2,8 @@
 //
 //   for (struct rows rows = database_rows(database, "events", "start name"); rows_next(&rows);) ...
 //
-// Only plain tables are scanned. No view, trigger, virtual table or computed column runs, and a scan's work is
-// bounded by the file's size. A table that is absent has no rows, and a column that is absent is null.
+// Only plain tables are scanned. No view, trigger, virtual table or computed column runs, and a scan's work
+// is bounded by the file's size. A table that is absent has no rows, and a column that is absent is null.
 #pragma once
 
 #include "base/intern.h"
@@ -19,10 +19,10 @@ struct database {
   int descriptor, log;
   uint64_t size; // with the log
   uint32_t application_id;
-  bool cut_short;   // it is smaller than its header says
-  bool log_read;    // a write-ahead log lies beside it, and was applied
-  bool half_written; // a journal or an unusable log lies beside it
-  struct strings names; // of the tables
+  bool cut_short;                      // it is smaller than its header says
+  bool log_read;                       // a write-ahead log lies beside it, and was applied
+  bool half_written;                   // a journal or an unusable log lies beside it
+  struct strings names;                // of the tables
   ARRAY(struct database_table) tables; // by name
   int64_t work_left;
 };

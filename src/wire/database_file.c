@@ -15,7 +15,8 @@ struct file {
 
 static int file_read_at(sqlite3_file *base, void *bytes, int size, sqlite3_int64 offset) {
   const struct file *file = (struct file *)base;
-  int64_t got = file->descriptor < 0 ? 0 : descriptor_read_at(file->descriptor, bytes, (size_t)size, (uint64_t)offset);
+  int64_t got =
+      file->descriptor < 0 ? 0 : descriptor_read_at(file->descriptor, bytes, (size_t)size, (uint64_t)offset);
   if (got < 0) return SQLITE_IOERR_READ;
   if (got == size) return SQLITE_OK;
   memset(bytes, 0, (size_t)size); // half a page would read as rows of zeros
@@ -58,11 +59,19 @@ static int file_control(sqlite3_file *file, int operation, void *argument) {
   return SQLITE_NOTFOUND;
 }
 
-static const sqlite3_io_methods methods = {
-    .iVersion = 1, .xClose = file_nothing, .xRead = file_read_at, .xWrite = file_refuse_write,
-    .xTruncate = file_refuse_truncate, .xSync = file_accept, .xFileSize = file_size, .xLock = file_accept,
-    .xUnlock = file_accept, .xCheckReservedLock = file_is_reserved, .xFileControl = file_control,
-    .xSectorSize = file_nothing, .xDeviceCharacteristics = file_nothing};
+static const sqlite3_io_methods methods = {.iVersion = 1,
+                                           .xClose = file_nothing,
+                                           .xRead = file_read_at,
+                                           .xWrite = file_refuse_write,
+                                           .xTruncate = file_refuse_truncate,
+                                           .xSync = file_accept,
+                                           .xFileSize = file_size,
+                                           .xLock = file_accept,
+                                           .xUnlock = file_accept,
+                                           .xCheckReservedLock = file_is_reserved,
+                                           .xFileControl = file_control,
+                                           .xSectorSize = file_nothing,
+                                           .xDeviceCharacteristics = file_nothing};
 
 // A name is the numbers "DESCRIPTOR LOG SIZE".
 static int system_open(sqlite3_vfs *system, const char *name, sqlite3_file *base, int flags, int *granted) {

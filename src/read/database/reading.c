@@ -4,18 +4,18 @@
 
 #include "base/utf8.h"
 
-void id_map_set(struct id_map *map, int64_t a, int64_t b, uint32_t value) {
+void pair_map_set(struct pair_map *map, int64_t a, int64_t b, uint32_t value) {
   uint32_t row = keys_add(&map->keys, (uint64_t)a, (uint64_t)b);
   ARRAY_EXTEND(map->values, (size_t)row + 1, 0);
   map->values.items[row] = value;
 }
 
-uint32_t id_map_get(const struct id_map *map, int64_t a, int64_t b, uint32_t otherwise) {
+uint32_t pair_map_get(const struct pair_map *map, int64_t a, int64_t b, uint32_t otherwise) {
   uint32_t row = keys_find(&map->keys, (uint64_t)a, (uint64_t)b);
   return row == NONE ? otherwise : map->values.items[row];
 }
 
-void id_map_free(struct id_map *map) {
+void pair_map_free(struct pair_map *map) {
   keys_free(&map->keys);
   ARRAY_FREE(map->values);
 }
@@ -32,14 +32,17 @@ static void note_skipped_tables(struct database_reading *reading) {
     buffer_format(&list, "%s%s (%" PRId64 ")", total ? ", " : "", shown, count);
     total += count;
   }
-  NOTE_INFO(&reading->trace->notes, "table_skipped", total, "the rows of these tables are not read: %s", buffer_text(&list));
+  NOTE_INFO(&reading->trace->notes, "table_skipped", total, "the rows of these tables are not read: %s",
+            buffer_text(&list));
 }
 
 static void note_damage(struct database_reading *reading) {
   const struct database *database = &reading->database;
   note_list *notes = &reading->trace->notes;
-  NOTE_WARNING(notes, "file_truncated", database->cut_short, "the database is cut short; the rows before that point were read");
-  NOTE_INFO(notes, "database_log_read", database->log_read, "its -wal file was read too; keep the two together");
+  NOTE_WARNING(notes, "file_truncated", database->cut_short,
+               "the database is cut short; the rows before that point were read");
+  NOTE_INFO(notes, "database_log_read", database->log_read,
+            "its -wal file was read too; keep the two together");
   NOTE_WARNING(notes, "database_unfinished", database->half_written,
                "a -journal or -wal file beside it was not applied, so rows may be missing or half written; "
                "once its writer has ended, open it with sqlite3 to settle that");
@@ -64,17 +67,18 @@ bool database_read(struct input *input, const struct read_options *options, stru
   }
   progress_advance(options->progress, input->size);
   database_close(&reading.database);
-  id_map_free(&reading.hosts);
-  id_map_free(&reading.devices);
-  id_map_free(&reading.tracks);
-  id_map_free(&reading.first_work);
-  id_map_free(&reading.device_names);
+  pair_map_free(&reading.hosts);
+  pair_map_free(&reading.devices);
+  pair_map_free(&reading.tracks);
+  pair_map_free(&reading.first_work);
+  pair_map_free(&reading.device_names);
   keys_free(&reading.working);
   buffer_free(&reading.scratch);
   return ok;
 }
 
-struct rows reading_rows(struct database_reading *reading, const char *table, const char *columns, const char *arguments) {
+struct rows reading_rows(struct database_reading *reading, const char *table, const char *columns,
+                         const char *arguments) {
   AUTO_FREE char *all = memory_format("%s %s", columns, arguments);
   return database_rows(&reading->database, table, reading->needs & NEED_ARGUMENTS ? all : columns);
 }
@@ -86,42 +90,48 @@ string_id reading_text(struct database_reading *reading, struct span text) {
 }
 
 static string_id numbered(struct trace *trace, const char *kind, int64_t number) {
-  return number == UNKNOWN ? strings_add_text(&trace->strings, kind) : strings_format(&trace->strings, "%s %" PRId64, kind, number);
+  return number == UNKNOWN ? strings_add_text(&trace->strings, kind)
+                           : strings_format(&trace->strings, "%s %" PRId64, kind, number);
 }
 
-uint32_t reading_thread(struct database_reading *reading, struct process process, int64_t tid, string_id name) {
+uint32_t reading_thread(struct database_reading *reading, struct process process, int64_t tid,
+                        string_id name) {
   struct trace *trace = reading->trace;
-  uint32_t group = id_map_get(&reading->hosts, process.key, 0, NONE);
+  uint32_t group = pair_map_get(&reading->hosts, process.key, 0, NONE);
   if (group == NONE) {
     string_id title = process.name ? process.name : numbered(trace, "Process", process.pid);
     group = trace_add_group(trace, (struct group){title, SIDE_HOST, process.pid});
-    id_map_set(&reading->hosts, process.key, 0, group);
+    pair_map_set(&reading->hosts, process.key, 0, group);
   }
-  uint32_t track = id_map_get(&reading->tracks, group, tid, NONE);
+  uint32_t track = pair_map_get(&reading->tracks, group, tid, NONE);
   if (track != NONE) return track;
-  track = trace_add_track(trace, (struct track){group, name ? name : numbered(trace, "thread", tid), tid, MAX(tid, 0)});
-  id_map_set(&reading->tracks, group, tid, track);
+  track = trace_add_track(
+      trace, (struct track){group, name ? name : numbered(trace, "thread", tid), tid, MAX(tid, 0)});
+  pair_map_set(&reading->tracks, group, tid, track);
   return track;
 }
 
-uint32_t reading_device(struct database_reading *reading, struct process process, int64_t number, string_id name) {
+uint32_t reading_device(struct database_reading *reading, struct process process, int64_t number,
+                        string_id name) {
   struct trace *trace = reading->trace;
   struct group group = {name, SIDE_DEVICE, process.pid, (int64_t)MIN(MAX(number, 0), INT32_MAX) + 1, name};
-  if (id_map_get(&reading->device_names, name, 0, false))
-    group.name = strings_format(&trace->strings, "%s (%s)", trace_text(trace, name), trace_text(trace, numbered(trace, "process", process.pid)));
-  id_map_set(&reading->device_names, name, 0, true);
+  if (pair_map_get(&reading->device_names, name, 0, false))
+    group.name = strings_format(&trace->strings, "%s (%s)", trace_text(trace, name),
+                                trace_text(trace, numbered(trace, "process", process.pid)));
+  pair_map_set(&reading->device_names, name, 0, true);
   keys_add(&reading->working, (uint64_t)process.key, 0);
   uint32_t id = trace_add_group(trace, group);
-  id_map_set(&reading->devices, process.key, number, id);
+  pair_map_set(&reading->devices, process.key, number, id);
   return id;
 }
 
 uint32_t reading_stream(struct database_reading *reading, uint32_t device, const char *kind, int64_t number) {
   struct trace *trace = reading->trace;
   int64_t space = (int64_t)strings_add_text(&trace->strings, kind) << 32 | device;
-  uint32_t track = id_map_get(&reading->tracks, space, number, NONE);
+  uint32_t track = pair_map_get(&reading->tracks, space, number, NONE);
   if (track != NONE) return track;
-  track = trace_add_track(trace, (struct track){device, numbered(trace, kind, number), number, MAX(number, 0)});
-  id_map_set(&reading->tracks, space, number, track);
+  track =
+      trace_add_track(trace, (struct track){device, numbered(trace, kind, number), number, MAX(number, 0)});
+  pair_map_set(&reading->tracks, space, number, track);
   return track;
 }

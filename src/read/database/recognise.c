@@ -16,7 +16,8 @@ static bool rewind_stream(struct stream **stream, struct blob blob, struct error
   return true;
 }
 
-bool reader_for_database(const char *path, bool named, struct stream **stream, const struct reader **reader, struct error *error) {
+bool reader_for_database(const char *path, bool named, struct stream **stream, const struct reader **reader,
+                         struct error *error) {
   struct blob blob;
   if (!stream_to_blob(*stream, &blob, error)) return false;
   struct database database;

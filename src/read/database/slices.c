@@ -6,15 +6,18 @@
 
 static bool is_time(int64_t time) { return time > -TIME_LIMIT && time < TIME_LIMIT; }
 
-bool reading_times(struct database_reading *reading, const struct rows *rows, int64_t start, int64_t end, struct slice *slice) {
+bool reading_times(struct database_reading *reading, const struct rows *rows, int64_t start, int64_t end,
+                   struct slice *slice) {
   const char *table = strings_text(&reading->database.names, rows->table);
   if (!is_time(start)) {
-    NOTE_WARNING(&reading->trace->notes, "time_invalid", 1, "rows whose time is missing or unusable were left out, such as one of %s", table);
+    NOTE_WARNING(&reading->trace->notes, "time_invalid", 1,
+                 "rows whose time is missing or unusable were left out, such as one of %s", table);
     return false;
   }
   bool ends = is_time(end) && end >= start;
   if (!ends)
-    NOTE_WARNING(&reading->trace->notes, "duration_invalid", 1, "rows with a negative or impossible length, such as one of %s, were given none", table);
+    NOTE_WARNING(&reading->trace->notes, "duration_invalid", 1,
+                 "rows with a negative or impossible length, such as one of %s, were given none", table);
   slice->start = start;
   slice->duration = ends ? end - start : 0;
   return true;
@@ -53,23 +56,29 @@ uint32_t reading_add_slice(struct database_reading *reading, struct slice slice,
   return id;
 }
 
-uint64_t reading_launch_key(int64_t process, int64_t id) { return id > 0 ? link_key((uint64_t)process, (uint64_t)id) : 0; }
+uint64_t reading_launch_key(int64_t process, int64_t id) {
+  return id > 0 ? link_key((uint64_t)process, (uint64_t)id) : 0;
+}
 
 static void add_link(struct database_reading *reading, uint64_t key, uint32_t slice, bool produces) {
   if (key && reading->needs & NEED_WORK)
     ARRAY_PUSH(reading->trace->pending.links, (struct link){key, slice, FLOW_LAUNCH, produces});
 }
 
-void reading_add_work(struct database_reading *reading, struct slice slice, const char *category, uint64_t launch, int64_t bytes) {
-  uint32_t id = reading_add_slice(reading, slice, category), group = reading->trace->tracks.items[slice.track].group;
-  if (id_map_get(&reading->first_work, group, 0, NONE) == NONE) id_map_set(&reading->first_work, group, 0, id);
+void reading_add_work(struct database_reading *reading, struct slice slice, const char *category,
+                      uint64_t launch, int64_t bytes) {
+  uint32_t id = reading_add_slice(reading, slice, category),
+           group = reading->trace->tracks.items[slice.track].group;
+  if (pair_map_get(&reading->first_work, group, 0, NONE) == NONE)
+    pair_map_set(&reading->first_work, group, 0, id);
   add_link(reading, launch, id, false);
   struct facts facts = NO_FACTS(id);
   facts.bytes = bytes;
   if (bytes >= 0 && reading->needs & NEED_WORK) trace_add_facts(reading->trace, facts);
 }
 
-void reading_add_call(struct database_reading *reading, struct slice slice, const char *category, uint64_t launch) {
+void reading_add_call(struct database_reading *reading, struct slice slice, const char *category,
+                      uint64_t launch) {
   slice.class = name_is_wait(trace_span(reading->trace, slice.name)) ? CLASS_SYNC : CLASS_LAUNCH;
   add_link(reading, launch, reading_add_slice(reading, slice, category), true);
 }
@@ -90,10 +99,12 @@ static bool names_step(struct span name, int64_t *number) {
 // numbers left in, no two calls would share a name. Returns the shape.
 static string_id take_operator(struct database_reading *reading, struct slice *slice) {
   struct strings *strings = &reading->trace->strings;
-  const char *text = strings_text(strings, slice->name), *id = strstr(text, ", op_id = "), *sequence = strstr(text, ", seq = ");
+  const char *text = strings_text(strings, slice->name), *id = strstr(text, ", op_id = "),
+             *sequence = strstr(text, ", seq = ");
   const char *end = sequence && (!id || sequence < id) ? sequence : id;
   if (!end) return 0;
-  reading_add_argument(reading, (struct argument){strings_add_text(strings, "text"), ARGUMENT_TEXT, .text = slice->name});
+  reading_add_argument(
+      reading, (struct argument){strings_add_text(strings, "text"), ARGUMENT_TEXT, .text = slice->name});
   slice->name = strings_add(strings, span_between(text, end));
   bool is_operator = sequence || span_starts_with(span_of(text), "aten::");
   if (is_operator) slice->class = CLASS_OPERATOR;
@@ -109,7 +120,8 @@ void reading_add_range(struct database_reading *reading, struct slice slice, con
   slice.class = CLASS_ANNOTATION;
   string_id shape = take_operator(reading, &slice);
   int64_t number;
-  bool is_step = (slice.duration || slice.flags & SLICE_UNFINISHED) && names_step(trace_span(trace, slice.name), &number);
+  bool is_step = (slice.duration || slice.flags & SLICE_UNFINISHED) &&
+                 names_step(trace_span(trace, slice.name), &number);
   if (is_step) slice.class = CLASS_STEP;
   struct facts facts = NO_FACTS(reading_add_slice(reading, slice, category));
   facts.shape = shape;

@@ -8,18 +8,22 @@ enum { NSYS_ID_BITS = 24, NSYS_ID_MASK = (1 << NSYS_ID_BITS) - 1 };
 
 struct nsys {
   struct database_reading *reading;
-  struct id_map strings, process_names, thread_names, domains;
-  struct id_map gpus;   // by pid and CUDA's number, which CUDA_VISIBLE_DEVICES changes: the machine's number
-  struct id_map models; // by the machine's number
+  struct pair_map strings, process_names, thread_names, domains;
+  struct pair_map gpus; // by pid and CUDA's number, which CUDA_VISIBLE_DEVICES changes: the machine's number
+  struct pair_map models; // by the machine's number
 };
 
-static inline string_id nsys_string(const struct nsys *nsys, int64_t id) { return id_map_get(&nsys->strings, id, 0, 0); }
+static inline string_id nsys_string(const struct nsys *nsys, int64_t id) {
+  return pair_map_get(&nsys->strings, id, 0, 0);
+}
 
-static inline int64_t nsys_process_key(int64_t global_id) { return (int64_t)((uint64_t)global_id >> NSYS_ID_BITS); }
+static inline int64_t nsys_process_key(int64_t global_id) {
+  return (int64_t)((uint64_t)global_id >> NSYS_ID_BITS);
+}
 
 static inline struct process nsys_process(const struct nsys *nsys, int64_t global_id) {
   int64_t key = nsys_process_key(global_id);
-  return (struct process){key, key & NSYS_ID_MASK, id_map_get(&nsys->process_names, key, 0, 0)};
+  return (struct process){key, key & NSYS_ID_MASK, pair_map_get(&nsys->process_names, key, 0, 0)};
 }
 
 void nsys_read_host(struct nsys *nsys);

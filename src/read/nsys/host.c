@@ -14,7 +14,8 @@ enum nvtx_type {
 };
 
 static uint32_t thread_of(struct nsys *nsys, int64_t id) {
-  return reading_thread(nsys->reading, nsys_process(nsys, id), id & NSYS_ID_MASK, id_map_get(&nsys->thread_names, id, 0, 0));
+  return reading_thread(nsys->reading, nsys_process(nsys, id), id & NSYS_ID_MASK,
+                        pair_map_get(&nsys->thread_names, id, 0, 0));
 }
 
 enum { START, END, THREAD, NAME_ID, NVTX_TEXT, NVTX_TYPE, NVTX_DOMAIN, NVTX_ARGUMENTS };
@@ -27,23 +28,26 @@ static void add_range(struct nsys *nsys, const struct rows *rows, string_id name
   if (end == UNKNOWN && type != NVTX_MARK) slice.flags |= SLICE_UNFINISHED | SLICE_NEVER_ENDS;
   if (type == NVTX_START_END || type == NVTXT_START_END) slice.flags |= SLICE_ASYNC;
   slice.track = thread_of(nsys, thread);
-  string_id domain = id_map_get(&nsys->domains, nsys_process_key(thread), rows_int(rows, NVTX_DOMAIN), 0);
-  if (domain) reading_add_argument(reading, (struct argument){strings_add_text(&reading->trace->strings, "domain"), ARGUMENT_TEXT, .text = domain});
+  string_id domain = pair_map_get(&nsys->domains, nsys_process_key(thread), rows_int(rows, NVTX_DOMAIN), 0);
+  if (domain)
+    reading_add_argument(reading, (struct argument){strings_add_text(&reading->trace->strings, "domain"),
+                                                    ARGUMENT_TEXT, .text = domain});
   reading_add_columns(reading, rows, NVTX_ARGUMENTS);
   reading_add_range(reading, slice, "nvtx");
 }
 
 static void name_thread(struct nsys *nsys, int64_t thread, string_id name) {
   struct database_reading *reading = nsys->reading;
-  id_map_set(&nsys->thread_names, thread, 0, name);
-  uint32_t group = id_map_get(&reading->hosts, nsys_process_key(thread), 0, NONE);
-  uint32_t track = id_map_get(&reading->tracks, group, thread & NSYS_ID_MASK, NONE);
+  pair_map_set(&nsys->thread_names, thread, 0, name);
+  uint32_t group = pair_map_get(&reading->hosts, nsys_process_key(thread), 0, NONE);
+  uint32_t track = pair_map_get(&reading->tracks, group, thread & NSYS_ID_MASK, NONE);
   if (track != NONE && name) reading->trace->tracks.items[track].name = name;
 }
 
 static void read_nvtx(struct nsys *nsys) {
-  struct rows rows = reading_rows(nsys->reading, "NVTX_EVENTS", "start end globalTid textId text eventType domainId",
-                                  "category uint64Value int64Value doubleValue uint32Value int32Value floatValue jsonText");
+  struct rows rows =
+      reading_rows(nsys->reading, "NVTX_EVENTS", "start end globalTid textId text eventType domainId",
+                   "category uint64Value int64Value doubleValue uint32Value int32Value floatValue jsonText");
   while (rows_next(&rows)) {
     string_id name = reading_text(nsys->reading, rows_text(&rows, NVTX_TEXT));
     if (!name) name = nsys_string(nsys, rows_int(&rows, NAME_ID));
@@ -56,10 +60,14 @@ static void read_nvtx(struct nsys *nsys) {
     case NVTXT_PUSH_POP:
     case NVTXT_START_END: add_range(nsys, &rows, name, type); break;
     case NVTX_THREAD_NAME: name_thread(nsys, thread, name); break;
-    case NVTX_DOMAIN_CREATE: id_map_set(&nsys->domains, nsys_process_key(thread), rows_int(&rows, NVTX_DOMAIN), name); break;
+    case NVTX_DOMAIN_CREATE:
+      pair_map_set(&nsys->domains, nsys_process_key(thread), rows_int(&rows, NVTX_DOMAIN), name);
+      break;
     case NVTX_CATEGORY:
     case NVTX_DOMAIN_DESTROY: break;
-    default: NOTE_INFO(&nsys->reading->trace->notes, "record_unknown", 1, "NVTX events of other types, such as %lld, were skipped", (long long)type);
+    default:
+      NOTE_INFO(&nsys->reading->trace->notes, "record_unknown", 1,
+                "NVTX events of other types, such as %lld, were skipped", (long long)type);
     }
   }
 }
@@ -77,20 +85,26 @@ static string_id without_version(struct strings *strings, string_id id) {
 static void read_cuda_calls(struct nsys *nsys, const char *table) {
   enum { CORRELATION = NAME_ID + 1 };
   struct database_reading *reading = nsys->reading;
-  for (struct rows rows = reading_rows(reading, table, "start end globalTid nameId correlationId", "returnValue"); rows_next(&rows);) {
-    struct slice slice = {.name = without_version(&reading->trace->strings, nsys_string(nsys, rows_int(&rows, NAME_ID)))};
+  for (struct rows rows =
+           reading_rows(reading, table, "start end globalTid nameId correlationId", "returnValue");
+       rows_next(&rows);) {
+    struct slice slice = {
+        .name = without_version(&reading->trace->strings, nsys_string(nsys, rows_int(&rows, NAME_ID)))};
     if (!reading_times(reading, &rows, rows_int(&rows, START), rows_int(&rows, END), &slice)) continue;
     int64_t thread = rows_int(&rows, THREAD);
     slice.track = thread_of(nsys, thread);
     reading_add_columns(reading, &rows, CORRELATION);
-    reading_add_call(reading, slice, "cuda_api", reading_launch_key(nsys_process_key(thread), rows_int(&rows, CORRELATION)));
+    reading_add_call(reading, slice, "cuda_api",
+                     reading_launch_key(nsys_process_key(thread), rows_int(&rows, CORRELATION)));
   }
 }
 
 static void read_library_calls(struct nsys *nsys, const char *table, const char *category) {
   enum { TEXT_ID = NAME_ID + 1, ARGUMENTS };
   struct database_reading *reading = nsys->reading;
-  for (struct rows rows = reading_rows(reading, table, "start end globalTid nameId textId", "size tag remoteRank rootRank"); rows_next(&rows);) {
+  for (struct rows rows =
+           reading_rows(reading, table, "start end globalTid nameId textId", "size tag remoteRank rootRank");
+       rows_next(&rows);) {
     struct slice slice = {.name = nsys_string(nsys, rows_int(&rows, NAME_ID)), .class = CLASS_OTHER};
     if (!slice.name) slice.name = nsys_string(nsys, rows_int(&rows, TEXT_ID));
     if (!reading_times(reading, &rows, rows_int(&rows, START), rows_int(&rows, END), &slice)) continue;
@@ -103,10 +117,13 @@ static void read_library_calls(struct nsys *nsys, const char *table, const char 
 void nsys_read_host(struct nsys *nsys) {
   static const struct {
     const char *table, *category;
-  } libraries[] = {{"OSRT_API", "os_runtime"}, {"CUBLAS_EVENTS", "cublas"}, {"CUDNN_EVENTS", "cudnn"},
-                   {"MPI_P2P_EVENTS", "mpi"}, {"MPI_COLLECTIVES_EVENTS", "mpi"}, {"MPI_START_WAIT_EVENTS", "mpi"}, {"MPI_OTHER_EVENTS", "mpi"}};
+  } libraries[] = {{"OSRT_API", "os_runtime"},        {"CUBLAS_EVENTS", "cublas"},
+                   {"CUDNN_EVENTS", "cudnn"},         {"MPI_P2P_EVENTS", "mpi"},
+                   {"MPI_COLLECTIVES_EVENTS", "mpi"}, {"MPI_START_WAIT_EVENTS", "mpi"},
+                   {"MPI_OTHER_EVENTS", "mpi"}};
   read_nvtx(nsys);
   read_cuda_calls(nsys, "CUPTI_ACTIVITY_KIND_RUNTIME");
   read_cuda_calls(nsys, "CUPTI_ACTIVITY_KIND_DRIVER");
-  for (size_t i = 0; i < COUNT_OF(libraries); i++) read_library_calls(nsys, libraries[i].table, libraries[i].category);
+  for (size_t i = 0; i < COUNT_OF(libraries); i++)
+    read_library_calls(nsys, libraries[i].table, libraries[i].category);
 }

@@ -14,7 +14,8 @@ typedef ARRAY(struct record) record_list;
 static int64_t known_id(int64_t id) { return id < 0 || id == UINT32_MAX ? UNKNOWN : id; }
 
 static struct record record_of(const struct rows *rows) {
-  return (struct record){nsys_process_key(rows_int(rows, 0)), known_id(rows_int(rows, 1)), rows_int(rows, 2), rows_int(rows, 3), known_id(rows_int(rows, 4))};
+  return (struct record){nsys_process_key(rows_int(rows, 0)), known_id(rows_int(rows, 1)), rows_int(rows, 2),
+                         rows_int(rows, 3), known_id(rows_int(rows, 4))};
 }
 
 static int compare_records(const void *left, const void *right) {
@@ -35,14 +36,18 @@ static const struct record *awaited_record(const record_list *records, const str
   }
   if (!low) return NULL;
   const struct record *record = &records->items[low - 1];
-  return record->process == wait->process && record->event == wait->event && record->device == wait->device && record->stream != UNKNOWN ? record : NULL;
+  return record->process == wait->process && record->event == wait->event && record->device == wait->device &&
+                 record->stream != UNKNOWN
+             ? record
+             : NULL;
 }
 
 // The ids that a record has tell its kind, whereas the numbers of syncType differ between versions.
 static bool add_wait(struct database_reading *reading, const record_list *records, struct record wait) {
-  uint32_t group = id_map_get(&reading->devices, wait.process, wait.device, NONE);
+  uint32_t group = pair_map_get(&reading->devices, wait.process, wait.device, NONE);
   uint64_t call = reading_launch_key(wait.process, wait.call);
-  struct wait_mark mark = {id_map_get(&reading->first_work, group, 0, NONE), call, call, UNKNOWN, wait.stream};
+  struct wait_mark mark = {pair_map_get(&reading->first_work, group, 0, NONE), call, call, UNKNOWN,
+                           wait.stream};
   if (wait.event != UNKNOWN) {
     const struct record *record = awaited_record(records, &wait);
     if (!record) return false;
@@ -62,10 +67,12 @@ void nsys_read_waits(struct nsys *nsys) {
     ARRAY_PUSH(records, record_of(&rows));
   ARRAY_SORT(records, compare_records);
   int64_t unmatched = 0;
-  for (rows = database_rows(&reading->database, "CUPTI_ACTIVITY_KIND_SYNCHRONIZATION", COLUMNS); rows_next(&rows);)
+  for (rows = database_rows(&reading->database, "CUPTI_ACTIVITY_KIND_SYNCHRONIZATION", COLUMNS);
+       rows_next(&rows);)
     unmatched += !add_wait(reading, &records, record_of(&rows));
-  NOTE_INFO(&reading->trace->notes, "nsys_wait_unmatched", unmatched,
-            "some waits are for events that it does not show being recorded on that GPU, so they have no flow; "
-            "--cuda-event-trace=true records events");
+  NOTE_INFO(
+      &reading->trace->notes, "nsys_wait_unmatched", unmatched,
+      "some waits are for events that it does not show being recorded on that GPU, so they have no flow; "
+      "--cuda-event-trace=true records events");
   ARRAY_FREE(records);
 }

@@ -6,25 +6,29 @@
 enum { START, END, PROCESS, EVENT, OWN };
 
 static string_id string_at(const struct rocpd_run *run, const struct rows *rows, int column) {
-  return id_map_get(&run->strings, rows_int(rows, column), 0, 0);
+  return pair_map_get(&run->strings, rows_int(rows, column), 0, 0);
 }
 
 static struct process process_of(const struct rocpd_run *run, int64_t id) {
-  return (struct process){run->number << 32 | (uint32_t)id, id_map_get(&run->pids, id, 0, (uint32_t)id), id_map_get(&run->process_names, id, 0, 0)};
+  return (struct process){run->number << 32 | (uint32_t)id, pair_map_get(&run->pids, id, 0, (uint32_t)id),
+                          pair_map_get(&run->process_names, id, 0, 0)};
 }
 
 static uint32_t thread_of(struct rocpd_run *run, struct process process, int64_t id) {
-  return reading_thread(run->reading, process, id_map_get(&run->tids, id, 0, (uint32_t)id), id_map_get(&run->thread_names, id, 0, 0));
+  return reading_thread(run->reading, process, pair_map_get(&run->tids, id, 0, (uint32_t)id),
+                        pair_map_get(&run->thread_names, id, 0, 0));
 }
 
 static struct rocpd_event event_of(const struct rocpd_run *run, int64_t id) {
-  uint32_t row = id_map_get(&run->event_rows, id, 0, NONE);
+  uint32_t row = pair_map_get(&run->event_rows, id, 0, NONE);
   return row == NONE ? (struct rocpd_event){.first_argument = NONE} : run->events.items[row];
 }
 
 static struct rocpd_agent agent_of(const struct rocpd_run *run, int64_t id) {
-  uint32_t row = id_map_get(&run->agent_rows, id, 0, NONE);
-  return row == NONE ? (struct rocpd_agent){strings_format(&run->reading->trace->strings, "agent %u", (unsigned)id)} : run->agents.items[row];
+  uint32_t row = pair_map_get(&run->agent_rows, id, 0, NONE);
+  return row == NONE
+             ? (struct rocpd_agent){strings_format(&run->reading->trace->strings, "agent %u", (unsigned)id)}
+             : run->agents.items[row];
 }
 
 // rocprofv3 writes MARKER_CORE_RANGE_API and HIP_RUNTIME_API_EXT; rocprof-sys writes rocm_marker_api and
@@ -33,11 +37,13 @@ static bool is_marker(const struct rocpd_run *run, struct rocpd_event event) {
   return event.message || strcasestr(trace_text(run->reading->trace, event.category), "marker");
 }
 
-static void add_host_slice(struct rocpd_run *run, struct slice slice, struct process process, struct rocpd_event event) {
+static void add_host_slice(struct rocpd_run *run, struct slice slice, struct process process,
+                           struct rocpd_event event) {
   struct database_reading *reading = run->reading;
   const char *category = trace_text(reading->trace, event.category);
   for (uint32_t id = event.first_argument; id != NONE; id = run->arguments.items[id].next)
-    reading_add_argument(reading, (struct argument){run->arguments.items[id].name, ARGUMENT_TEXT, .text = run->arguments.items[id].value});
+    reading_add_argument(reading, (struct argument){run->arguments.items[id].name, ARGUMENT_TEXT,
+                                                    .text = run->arguments.items[id].value});
   if (event.message) slice.name = event.message;
   slice.class = strcasestr(category, "rccl") ? CLASS_OPERATOR : CLASS_OTHER;
   if (is_marker(run, event))
@@ -60,36 +66,38 @@ static void read_regions(struct rocpd_run *run) {
 
 static void read_marks(struct rocpd_run *run) {
   enum { TRACK_PROCESS, TRACK_THREAD, TRACK_NAME };
-  struct id_map tracks = {0};
+  struct pair_map tracks = {0};
   struct rows rows;
   for (rows = rocpd_rows(run, "track", "id pid tid name_id", ""); rows_next(&rows);) {
-    id_map_set(&tracks, rows_int(&rows, 0), TRACK_PROCESS, (uint32_t)rows_int(&rows, 1));
-    id_map_set(&tracks, rows_int(&rows, 0), TRACK_THREAD, (uint32_t)rows_int(&rows, 2));
-    id_map_set(&tracks, rows_int(&rows, 0), TRACK_NAME, string_at(run, &rows, 3));
+    pair_map_set(&tracks, rows_int(&rows, 0), TRACK_PROCESS, (uint32_t)rows_int(&rows, 1));
+    pair_map_set(&tracks, rows_int(&rows, 0), TRACK_THREAD, (uint32_t)rows_int(&rows, 2));
+    pair_map_set(&tracks, rows_int(&rows, 0), TRACK_NAME, string_at(run, &rows, 3));
   }
   int64_t skipped = 0;
   for (rows = rocpd_rows(run, "sample", "timestamp track_id event_id", ""); rows_next(&rows);) {
     int64_t time = rows_int(&rows, 0), track = rows_int(&rows, 1);
     struct rocpd_event event = event_of(run, rows_int(&rows, 2));
-    struct slice slice = {.name = id_map_get(&tracks, track, TRACK_NAME, 0)};
+    struct slice slice = {.name = pair_map_get(&tracks, track, TRACK_NAME, 0)};
     bool is_mark = is_marker(run, event);
     skipped += !is_mark;
     if (!is_mark || !reading_times(run->reading, &rows, time, time, &slice)) continue;
-    struct process process = process_of(run, id_map_get(&tracks, track, TRACK_PROCESS, 0));
-    slice.track = thread_of(run, process, id_map_get(&tracks, track, TRACK_THREAD, 0));
+    struct process process = process_of(run, pair_map_get(&tracks, track, TRACK_PROCESS, 0));
+    slice.track = thread_of(run, process, pair_map_get(&tracks, track, TRACK_THREAD, 0));
     add_host_slice(run, slice, process, event);
   }
-  NOTE_INFO(&run->reading->trace->notes, "rocpd_samples_skipped", skipped, "rows of rocpd_sample that are not ROCTx marks are not read");
-  id_map_free(&tracks);
+  NOTE_INFO(&run->reading->trace->notes, "rocpd_samples_skipped", skipped,
+            "rows of rocpd_sample that are not ROCTx marks are not read");
+  pair_map_free(&tracks);
 }
 
 #define WORK_COLUMNS TIMED_COLUMNS "stream_id queue_id "
 enum { STREAM = OWN, QUEUE, WORK_OWN };
 
 // Stream 0 also stands for "not known", and then only the queue keeps apart what ran side by side.
-static uint32_t track_of(struct rocpd_run *run, const struct rows *rows, struct process process, int64_t agent_id) {
+static uint32_t track_of(struct rocpd_run *run, const struct rows *rows, struct process process,
+                         int64_t agent_id) {
   struct database_reading *reading = run->reading;
-  uint32_t device = id_map_get(&reading->devices, process.key, agent_id, NONE);
+  uint32_t device = pair_map_get(&reading->devices, process.key, agent_id, NONE);
   if (device == NONE) {
     struct rocpd_agent agent = agent_of(run, agent_id);
     device = reading_device(reading, process, agent_id, agent.name);
@@ -100,30 +108,35 @@ static uint32_t track_of(struct rocpd_run *run, const struct rows *rows, struct 
   return reading_stream(reading, device, "stream", 0);
 }
 
-static void add_work(struct rocpd_run *run, const struct rows *rows, struct slice slice, int64_t agent, int first_argument, int64_t bytes) {
+static void add_work(struct rocpd_run *run, const struct rows *rows, struct slice slice, int64_t agent,
+                     int first_argument, int64_t bytes) {
   struct database_reading *reading = run->reading;
   if (!reading_times(reading, rows, rows_int(rows, START), rows_int(rows, END), &slice)) return;
   struct process process = process_of(run, rows_int(rows, PROCESS));
   struct rocpd_event event = event_of(run, rows_int(rows, EVENT));
   slice.track = track_of(run, rows, process, agent);
   reading_add_columns(reading, rows, first_argument);
-  reading_add_work(reading, slice, trace_text(reading->trace, event.category), reading_launch_key(process.key, event.call), bytes);
+  reading_add_work(reading, slice, trace_text(reading->trace, event.category),
+                   reading_launch_key(process.key, event.call), bytes);
 }
 
 static void read_work(struct rocpd_run *run) {
-  struct rows rows = rocpd_rows(run, "kernel_dispatch", WORK_COLUMNS "agent_id kernel_id",
-                                "dispatch_id queue_id grid_size_x grid_size_y grid_size_z workgroup_size_x workgroup_size_y "
-                                "workgroup_size_z group_segment_size private_segment_size graph_exec_id graph_node_id");
+  struct rows rows =
+      rocpd_rows(run, "kernel_dispatch", WORK_COLUMNS "agent_id kernel_id",
+                 "dispatch_id queue_id grid_size_x grid_size_y grid_size_z workgroup_size_x workgroup_size_y "
+                 "workgroup_size_z group_segment_size private_segment_size graph_exec_id graph_node_id");
   while (rows_next(&rows)) {
-    struct slice slice = {.name = id_map_get(&run->kernels, rows_int(&rows, WORK_OWN + 1), 0, 0)};
+    struct slice slice = {.name = pair_map_get(&run->kernels, rows_int(&rows, WORK_OWN + 1), 0, 0)};
     slice.class = (uint8_t)class_of_gpu_event(trace_span(run->reading->trace, slice.name));
     add_work(run, &rows, slice, rows_int(&rows, WORK_OWN), WORK_OWN + 2, UNKNOWN);
   }
-  rows = rocpd_rows(run, "memory_copy", WORK_COLUMNS "dst_agent_id src_agent_id name_id size", "graph_exec_id graph_node_id");
+  rows = rocpd_rows(run, "memory_copy", WORK_COLUMNS "dst_agent_id src_agent_id name_id size",
+                    "graph_exec_id graph_node_id");
   while (rows_next(&rows)) {
     int64_t to = rows_int(&rows, WORK_OWN), from = rows_int(&rows, WORK_OWN + 1);
     struct slice slice = {.name = string_at(run, &rows, WORK_OWN + 2), .class = CLASS_MEMORY};
-    add_work(run, &rows, slice, agent_of(run, from).is_gpu ? from : to, WORK_OWN + 3, rows_int(&rows, WORK_OWN + 3));
+    add_work(run, &rows, slice, agent_of(run, from).is_gpu ? from : to, WORK_OWN + 3,
+             rows_int(&rows, WORK_OWN + 3));
   }
 }
 
@@ -136,28 +149,32 @@ static int compare_times(const void *left, const void *right) {
 // the level.
 static void find_pools(struct trace *trace, size_t first) {
   if (first == trace->allocations.count) return;
-  qsort(trace->allocations.items + first, trace->allocations.count - first, sizeof(struct allocation), compare_times);
-  struct id_map pools = {0};
+  qsort(trace->allocations.items + first, trace->allocations.count - first, sizeof(struct allocation),
+        compare_times);
+  struct pair_map pools = {0};
   size_t kept = first;
   for (size_t i = first; i < trace->allocations.count; i++) {
     struct allocation row = trace->allocations.items[i];
     if (row.release)
-      row.pool = id_map_get(&pools, row.site, (int64_t)row.address, 0);
+      row.pool = pair_map_get(&pools, row.site, (int64_t)row.address, 0);
     else
-      id_map_set(&pools, row.site, (int64_t)row.address, row.pool);
+      pair_map_set(&pools, row.site, (int64_t)row.address, row.pool);
     row.site = 0;
     if (row.pool) trace->allocations.items[kept++] = row;
   }
-  NOTE_INFO(&trace->notes, "release_unpaired", (int64_t)(trace->allocations.count - kept), "releases of blocks that it does not show being allocated were left out");
+  NOTE_INFO(&trace->notes, "release_unpaired", (int64_t)(trace->allocations.count - kept),
+            "releases of blocks that it does not show being allocated were left out");
   trace->allocations.count = kept;
-  id_map_free(&pools);
+  pair_map_free(&pools);
 }
 
 static void read_allocations(struct rocpd_run *run) {
   enum { AGENT = OWN, TYPE, LEVEL, ADDRESS, SIZE };
   struct trace *trace = run->reading->trace;
   size_t first = trace->allocations.count;
-  for (struct rows rows = rocpd_rows(run, "memory_allocate", TIMED_COLUMNS "agent_id type level address size", ""); rows_next(&rows);) {
+  for (struct rows rows =
+           rocpd_rows(run, "memory_allocate", TIMED_COLUMNS "agent_id type level address size", "");
+       rows_next(&rows);) {
     struct slice when;
     if (!reading_times(run->reading, &rows, rows_int(&rows, START), rows_int(&rows, END), &when)) continue;
     extent_cover(&trace->extent, when.start, when.start);
@@ -165,11 +182,16 @@ static void read_allocations(struct rocpd_run *run) {
     struct span level = rows_text(&rows, LEVEL);
     bool release = NAME_ANY(span_is, rows_text(&rows, TYPE), "FREE", "RECLAIM");
     int64_t bytes = MAX(rows_int(&rows, SIZE), 0), address = rows_int(&rows, ADDRESS);
-    string_id pool = strings_format(&trace->strings, "%s%s", trace_text(trace, agent_of(run, rows_int(&rows, AGENT)).name),
-                                    span_is(level, "VIRTUAL") ? " virtual" : span_is(level, "SCRATCH") ? " scratch" : "");
+    string_id pool =
+        strings_format(&trace->strings, "%s%s", trace_text(trace, agent_of(run, rows_int(&rows, AGENT)).name),
+                       span_is(level, "VIRTUAL")   ? " virtual"
+                       : span_is(level, "SCRATCH") ? " scratch"
+                                                   : "");
     if (run->shares_file)
-      pool = strings_format(&trace->strings, "%s (process %u)", trace_text(trace, pool), (unsigned)process_of(run, rows_int(&rows, PROCESS)).pid);
-    ARRAY_PUSH(trace->allocations, (struct allocation){when.start, release ? -bytes : bytes, UNKNOWN, address == UNKNOWN ? 0 : (uint64_t)address, pool,
+      pool = strings_format(&trace->strings, "%s (process %u)", trace_text(trace, pool),
+                            (unsigned)process_of(run, rows_int(&rows, PROCESS)).pid);
+    ARRAY_PUSH(trace->allocations, (struct allocation){when.start, release ? -bytes : bytes, UNKNOWN,
+                                                       address == UNKNOWN ? 0 : (uint64_t)address, pool,
                                                        reading_text(run->reading, level), release});
   }
   find_pools(trace, first);

@@ -27,7 +27,7 @@ static void read_environment(struct rocpd_run *run, struct span text) {
   struct json_tree tree;
   struct error ignored;
   if (json_tree_parse(&tree, text, &ignored))
-    JSON_EACH(variable, tree.root) launchers_take(&run->launchers, variable->key, variable->value.text);
+    JSON_EACH (variable, tree.root) launchers_take(&run->launchers, variable->key, variable->value.text);
   json_tree_free(&tree);
 }
 
@@ -36,13 +36,14 @@ static void read_processes(struct rocpd_run *run) {
   for (rows = rocpd_rows(run, "info_process", "id pid command environment", ""); rows_next(&rows);) {
     struct span command = rows_text(&rows, 2);
     AUTO_FREE char *program = span_copy(span_take_until(&command, ' '));
-    id_map_set(&run->pids, rows_int(&rows, 0), 0, (uint32_t)rows_int(&rows, 1));
-    id_map_set(&run->process_names, rows_int(&rows, 0), 0, reading_text(run->reading, span_of(path_name(program))));
+    pair_map_set(&run->pids, rows_int(&rows, 0), 0, (uint32_t)rows_int(&rows, 1));
+    pair_map_set(&run->process_names, rows_int(&rows, 0), 0,
+                 reading_text(run->reading, span_of(path_name(program))));
     read_environment(run, rows_text(&rows, 3));
   }
   for (rows = rocpd_rows(run, "info_thread", "id tid name", ""); rows_next(&rows);) {
-    id_map_set(&run->tids, rows_int(&rows, 0), 0, (uint32_t)rows_int(&rows, 1));
-    id_map_set(&run->thread_names, rows_int(&rows, 0), 0, reading_text(run->reading, rows_text(&rows, 2)));
+    pair_map_set(&run->tids, rows_int(&rows, 0), 0, (uint32_t)rows_int(&rows, 1));
+    pair_map_set(&run->thread_names, rows_int(&rows, 0), 0, reading_text(run->reading, rows_text(&rows, 2)));
   }
 }
 
@@ -55,14 +56,16 @@ static void read_names(struct rocpd_run *run) {
   struct strings *strings = &run->reading->trace->strings;
   struct rows rows;
   for (rows = rocpd_rows(run, "string", "id string", ""); rows_next(&rows);)
-    id_map_set(&run->strings, rows_int(&rows, 0), 0, reading_text(run->reading, rows_text(&rows, 1)));
+    pair_map_set(&run->strings, rows_int(&rows, 0), 0, reading_text(run->reading, rows_text(&rows, 1)));
   for (rows = rocpd_rows(run, "info_kernel_symbol", "id display_name kernel_name", ""); rows_next(&rows);)
-    id_map_set(&run->kernels, rows_int(&rows, 0), 0, first_text(run, &rows, 1));
+    pair_map_set(&run->kernels, rows_int(&rows, 0), 0, first_text(run, &rows, 1));
   for (rows = rocpd_rows(run, "info_agent", "id type type_index product_name name", ""); rows_next(&rows);) {
-    struct rocpd_agent agent = {.model = first_text(run, &rows, 3), .is_gpu = span_is(rows_text(&rows, 1), "GPU")};
+    struct rocpd_agent agent = {.model = first_text(run, &rows, 3),
+                                .is_gpu = span_is(rows_text(&rows, 1), "GPU")};
     int64_t index = rows_int(&rows, 2) == UNKNOWN ? rows_int(&rows, 0) : rows_int(&rows, 2);
-    agent.name = strings_format(strings, "%s %u%s%s", agent.is_gpu ? "GPU" : "CPU", (unsigned)index, run->host ? " on " : "", strings_text(strings, run->host));
-    id_map_set(&run->agent_rows, rows_int(&rows, 0), 0, (uint32_t)run->agents.count);
+    agent.name = strings_format(strings, "%s %u%s%s", agent.is_gpu ? "GPU" : "CPU", (unsigned)index,
+                                run->host ? " on " : "", strings_text(strings, run->host));
+    pair_map_set(&run->agent_rows, rows_int(&rows, 0), 0, (uint32_t)run->agents.count);
     ARRAY_PUSH(run->agents, agent);
   }
 }
@@ -72,34 +75,42 @@ static string_id message_in(struct rocpd_run *run, struct span data) {
   if (!span_contains(data, "\"message\"")) return 0;
   struct json_tree tree;
   struct error ignored;
-  string_id message = json_tree_parse(&tree, data, &ignored) ? reading_text(run->reading, json_member_text(tree.root, "message")) : 0;
+  string_id message = json_tree_parse(&tree, data, &ignored)
+                          ? reading_text(run->reading, json_member_text(tree.root, "message"))
+                          : 0;
   json_tree_free(&tree);
   return message;
 }
 
 static void read_events(struct rocpd_run *run) {
-  for (struct rows rows = rocpd_rows(run, "event", "id stack_id category_id extdata", ""); rows_next(&rows);) {
-    id_map_set(&run->event_rows, rows_int(&rows, 0), 0, (uint32_t)run->events.count);
-    ARRAY_PUSH(run->events, (struct rocpd_event){rows_int(&rows, 1), id_map_get(&run->strings, rows_int(&rows, 2), 0, 0),
-                                                 message_in(run, rows_text(&rows, 3)), NONE, NONE});
+  for (struct rows rows = rocpd_rows(run, "event", "id stack_id category_id extdata", "");
+       rows_next(&rows);) {
+    pair_map_set(&run->event_rows, rows_int(&rows, 0), 0, (uint32_t)run->events.count);
+    ARRAY_PUSH(run->events,
+               (struct rocpd_event){rows_int(&rows, 1), pair_map_get(&run->strings, rows_int(&rows, 2), 0, 0),
+                                    message_in(run, rows_text(&rows, 3)), NONE, NONE});
   }
 }
 
 static void read_arguments(struct rocpd_run *run) {
   for (struct rows rows = rocpd_rows(run, "arg", "event_id name value", ""); rows_next(&rows);) {
-    uint32_t row = id_map_get(&run->event_rows, rows_int(&rows, 0), 0, NONE), id = (uint32_t)run->arguments.count;
+    uint32_t row = pair_map_get(&run->event_rows, rows_int(&rows, 0), 0, NONE),
+             id = (uint32_t)run->arguments.count;
     if (row == NONE) continue;
     struct rocpd_event *event = &run->events.items[row];
     string_id name = reading_text(run->reading, rows_text(&rows, 1));
-    ARRAY_PUSH(run->arguments, (struct rocpd_argument){name, reading_text(run->reading, rows_text(&rows, 2)), NONE});
-    *(event->last_argument == NONE ? &event->first_argument : &run->arguments.items[event->last_argument].next) = id;
+    ARRAY_PUSH(run->arguments,
+               (struct rocpd_argument){name, reading_text(run->reading, rows_text(&rows, 2)), NONE});
+    *(event->last_argument == NONE ? &event->first_argument
+                                   : &run->arguments.items[event->last_argument].next) = id;
     event->last_argument = id;
   }
 }
 
 static string_id host_of(struct rocpd_run *run) {
   string_id host = 0;
-  for (struct rows rows = rocpd_rows(run, "info_node", "hostname", ""); rows_next(&rows);) host = reading_text(run->reading, rows_text(&rows, 0));
+  for (struct rows rows = rocpd_rows(run, "info_node", "hostname", ""); rows_next(&rows);)
+    host = reading_text(run->reading, rows_text(&rows, 0));
   return host;
 }
 
@@ -109,8 +120,9 @@ static void read_run(struct rocpd_run *run) {
   read_events(run);
   if (run->reading->needs & NEED_ARGUMENTS) read_arguments(run);
   rocpd_read_activity(run);
-  struct id_map *maps[] = {&run->strings, &run->kernels, &run->pids, &run->process_names, &run->tids, &run->thread_names, &run->agent_rows, &run->event_rows};
-  for (size_t i = 0; i < COUNT_OF(maps); i++) id_map_free(maps[i]);
+  struct pair_map *maps[] = {&run->strings, &run->kernels,      &run->pids,       &run->process_names,
+                             &run->tids,    &run->thread_names, &run->agent_rows, &run->event_rows};
+  for (size_t i = 0; i < COUNT_OF(maps); i++) pair_map_free(maps[i]);
   ARRAY_FREE(run->agents);
   ARRAY_FREE(run->events);
   ARRAY_FREE(run->arguments);
@@ -151,14 +163,17 @@ static bool fill(struct database_reading *reading, struct error *error) {
     run->shares_file = runs.count > 1;
     read_run(run);
   }
-  if (runs.count == 1 && reading->working.list.count <= 1) reading->trace->rank = launchers_rank(&runs.items[0].launchers);
+  if (runs.count == 1 && reading->working.list.count <= 1)
+    reading->trace->rank = launchers_rank(&runs.items[0].launchers);
   NOTE_WARNING(&reading->trace->notes, "clocks_mixed", several_hosts,
-               "it was merged from several machines, whose times each count from their own boot; give the files that it was made from");
+               "it was merged from several machines, whose times each count from their own boot; give the "
+               "files that it was made from");
   ARRAY_FREE(runs);
   return true;
 }
 
-static bool read_database(struct input *input, const struct read_options *options, struct trace *trace, struct error *error) {
+static bool read_database(struct input *input, const struct read_options *options, struct trace *trace,
+                          struct error *error) {
   return database_read(input, options, trace, fill, error);
 }
 

@@ -26,9 +26,9 @@ struct rocpd_run {
   const char *suffix;
   int64_t number;
   bool shares_file; // with other runs
-  string_id host; // only where the file holds several
+  string_id host;   // only where the file holds several
   // These go by the id of a row.
-  struct id_map strings, kernels, pids, process_names, tids, thread_names, agent_rows, event_rows;
+  struct pair_map strings, kernels, pids, process_names, tids, thread_names, agent_rows, event_rows;
   ARRAY(struct rocpd_agent) agents;
   ARRAY(struct rocpd_event) events;
   ARRAY(struct rocpd_argument) arguments;
