@@ -6,7 +6,7 @@
 #include "write/writer.h"
 
 static const struct option options[] = {
-    {"output", 'o', "OUT", "the file to write, or - for standard output"},
+    {"output", 'o', "OUT", "the file or folder to write, or - for standard output"},
     {"format", 0, "FORMAT", "the format to write (default: by OUT's extension)"},
     {"metric", 0, "NAME",
      "for stacks: what to weigh them by: device, host, peak-bytes, an event or a counter"},
@@ -61,6 +61,8 @@ static int run(const struct arguments *arguments) {
   struct error error;
   const struct writer *writer = choose_writer(arguments, &error);
   if (!writer) return print_error(EXIT_USAGE, &error);
+  if (!writer_check_path(writer, arguments_value(arguments, "output"), &error))
+    return print_error(EXIT_FILE, &error);
   struct loading loading;
   struct timeline timeline = {0};
   int status = loading_open(&loading, arguments);

@@ -39,6 +39,7 @@ struct table {
   ARRAY(struct cell) cells; // row by row. Texts belong to whatever the table was made from
   ARRAY(bool) quiet;        // by row: left out of the terminal
   const char *when_empty;   // for people, where having no rows does not mean "none"
+  bool keeps_columns;       // the user chose them, so people see all of them, in order
 };
 
 // An empty text is null, and so are an UNKNOWN integer and a ratio to nothing.

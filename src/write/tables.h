@@ -5,6 +5,8 @@
 #include "report/summary/findings.h"
 #include "wire/sink.h"
 
+enum { TABLE_COLUMN_LIMIT = 64 }; // that people are shown
+
 struct titled_table {
   const char *name;  // the report's, for programs
   const char *title; // for people

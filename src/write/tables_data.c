@@ -1,6 +1,6 @@
 // Tables for programs: JSON and CSV.
-#include "base/utf8.h"
 #include "wire/json_write.h"
+#include "write/csv_text.h"
 #include "write/tables.h"
 
 static void put_json_row(buffer *out, const struct table *table, size_t row) {
@@ -68,28 +68,11 @@ void tables_print_json(struct sink *sink, const struct document *document) {
   buffer_add_text(out, "}\n");
 }
 
-// A spreadsheet would run text that begins with one of these as a formula, unless an apostrophe comes first.
-static bool looks_like_formula(struct span text) { return text.data[0] && strchr("=+-@\t\r", text.data[0]); }
-
-static void put_csv_text(buffer *out, struct span text) {
-  bool quoted = false;
-  for (size_t i = 0; i < text.size; i++)
-    quoted |= text.data[i] == '"' || text.data[i] == ',' || (uint8_t)text.data[i] < ' ';
-  if (quoted) buffer_add_char(out, '"');
-  if (looks_like_formula(text)) buffer_add_char(out, '\'');
-  for (const char *end = text.data + text.size; text.size;) {
-    struct span piece = span_take_until(&text, '"');
-    utf8_add_repaired(out, piece);
-    if (piece.data + piece.size < end) buffer_add_text(out, "\"\"");
-  }
-  if (quoted) buffer_add_char(out, '"');
-}
-
 static void put_csv_row(buffer *out, const struct table *table, size_t row) {
   for (size_t column = 0; column < table->columns.count; column++) {
     struct cell cell = table_row(table, row)[column];
     if (column) buffer_add_char(out, ',');
-    if (cell.type == CELL_TEXT) put_csv_text(out, cell.text);
+    if (cell.type == CELL_TEXT) csv_put_text(out, cell.text);
     if (cell.type == CELL_INTEGER) buffer_add_int(out, cell.integer);
     if (cell.type == CELL_REAL) buffer_add_double(out, cell.real);
   }
@@ -101,8 +84,10 @@ void tables_print_csv(struct sink *sink, const struct document *document) {
   ARRAY_EACH (titled, document->tables) {
     const struct table *table = titled->table;
     if (titled != document->tables.items) buffer_add_text(out, "\r\n");
-    ARRAY_EACH (column, table->columns)
-      buffer_format(out, "%s%s", column == table->columns.items ? "" : ",", column->name);
+    ARRAY_EACH (column, table->columns) {
+      if (column != table->columns.items) buffer_add_char(out, ',');
+      csv_put_text(out, span_of(column->name));
+    }
     buffer_add_text(out, "\r\n");
     for (struct table_section section = {0}; table_next_section(table, document->style.top, false, &section);)
       ARRAY_EACH (row, section.shown) {

@@ -1,12 +1,14 @@
 // Tables for people: aligned for a terminal, or as Markdown. Both show readable units, leave out columns
 // that say nothing, and put the long name last.
+#include <stdio.h>
+
 #include "base/units.h"
 #include "base/utf8.h"
 #include "write/tables.h"
 #include "write/tables_labels.h"
 #include "write/tables_prose.h"
 
-enum { COLUMN_LIMIT = 64, SHORTEST_NAME = 32, LONGEST_LABEL = 40, ROWS_COMPARED = 1000 };
+enum { SHORTEST_NAME = 32, LONGEST_LABEL = 40, ROWS_COMPARED = 1000 };
 
 // One section, as text. Line 0 holds the headings.
 struct grid {
@@ -14,13 +16,19 @@ struct grid {
   const struct table_style *style;
   bool has_edge; // lines must fit the style's width
   size_t column_count, line_count;
-  uint32_t columns[COLUMN_LIMIT];
-  size_t widths[COLUMN_LIMIT];
+  uint32_t columns[TABLE_COLUMN_LIMIT];
+  size_t widths[TABLE_COLUMN_LIMIT];
   buffer texts;
   u64_array ends; // of each text, column by column
 };
 
 static bool is_numeric(enum column_kind kind) { return kind >= COLUMN_NUMBER; }
+
+static struct readable readable_real(double value) {
+  struct readable readable;
+  snprintf(readable.text, sizeof readable.text, "%.10g", value);
+  return readable;
+}
 
 static struct readable readable_number(struct cell cell, enum column_kind kind) {
   switch (kind) {
@@ -29,7 +37,7 @@ static struct readable readable_number(struct cell cell, enum column_kind kind) 
   case COLUMN_SHARE: return format_share(cell.real);
   case COLUMN_FLOP_RATE: return format_scaled(cell.real, "FLOP/s");
   case COLUMN_BYTE_RATE: return format_scaled(cell.real, "B/s");
-  default: return format_count(cell.integer);
+  default: return cell.type == CELL_REAL ? readable_real(cell.real) : format_count(cell.integer);
   }
 }
 
@@ -64,8 +72,13 @@ static bool says_something(const struct grid *grid, const struct table_section *
 }
 
 static void choose_columns(struct grid *grid, const struct table_section *section) {
+  if (grid->table->keeps_columns) {
+    grid->column_count = MIN(grid->table->columns.count, TABLE_COLUMN_LIMIT);
+    for (uint32_t column = 0; column < grid->column_count; column++) grid->columns[column] = column;
+    return;
+  }
   for (int names = 0; names <= 1; names++)
-    for (uint32_t column = 0; column < grid->table->columns.count && grid->column_count < COLUMN_LIMIT;
+    for (uint32_t column = 0; column < grid->table->columns.count && grid->column_count < TABLE_COLUMN_LIMIT;
          column++)
       if ((grid->table->columns.items[column].kind == COLUMN_NAME) == names &&
           says_something(grid, section, column))
@@ -86,6 +99,7 @@ static size_t room_at(const struct grid *grid, size_t place) {
   size_t used = 2, width = grid->style->width;
   if (!grid->has_edge || grid->style->full_names) return SIZE_MAX;
   if (kind_at(grid, place) != COLUMN_NAME) return place + 1 < grid->column_count ? LONGEST_LABEL : SIZE_MAX;
+  if (grid->table->keeps_columns && place + 1 < grid->column_count) return MAX(width / 2, SHORTEST_NAME);
   for (size_t before = 0; before < place; before++) used += 2 + grid->widths[before];
   return MAX(width - MIN(used, width), SHORTEST_NAME);
 }
@@ -105,7 +119,7 @@ static void fill_column(struct grid *grid, const struct table_section *section, 
       add_readable(&grid->texts, table_row(grid->table, section->shown.items[line - 1])[column], labels.kind,
                    shortens ? &labels : NULL);
     else
-      buffer_add_text(&grid->texts, grid->table->columns.items[column].heading);
+      utf8_add_printable(&grid->texts, span_of(grid->table->columns.items[column].heading));
     ARRAY_PUSH(grid->ends, grid->texts.count);
     grid->widths[place] = MAX(grid->widths[place], utf8_width(text_at(grid, line, place)));
   }

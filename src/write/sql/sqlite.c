@@ -1,0 +1,54 @@
+// The tables as one SQLite database.
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/scratch.h"
+#include "write/sql/database.h"
+#include "write/writer.h"
+
+enum { COPY_SIZE = 1 << 20 };
+
+static bool build(const char *path, const struct timeline *timeline, note_list *notes, struct error *error) {
+  // SQLite would take a relative path that begins "file:" for a URI.
+  AUTO_FREE char *plain = memory_format("%s%s", *path == '/' ? "" : "./", path);
+  sqlite3 *database = NULL;
+  bool ok = sql_database_create(plain, &database, error);
+  for (size_t i = 0; ok && i < SQL_TABLE_COUNT; i++)
+    ok = sql_database_fill(database, sql_tables[i], ALL_COLUMNS, timeline, notes, error);
+  sqlite3_close(database);
+  return ok || FAIL_FIX(error, "check that the disk has room, or select less");
+}
+
+static bool copy_to_sink(const char *path, struct sink *sink, struct error *error) {
+  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return FAIL_SYSTEM(error, "cannot open %s", path);
+  AUTO_FREE char *piece = NEW(char, COPY_SIZE);
+  int64_t size;
+  for (uint64_t at = 0; (size = descriptor_read_at(descriptor, piece, COPY_SIZE, at)) > 0; at += COPY_SIZE)
+    sink_write(sink, (struct span){piece, (size_t)size});
+  if (size < 0) error_set_system(error, "cannot read %s", path);
+  close(descriptor);
+  return size == 0;
+}
+
+// SQLite must seek, so what goes to a pipe or through gzip is built elsewhere first.
+static bool write_database(struct sink *sink, const struct timeline *timeline,
+                           const struct write_options *options, struct error *error) {
+  if (sink->output.temporary && !sink->gzip)
+    return build(sink->output.temporary, timeline, options->notes, error);
+  AUTO_FREE char *folder = NULL;
+  if (!scratch_folder(&folder, error)) return false;
+  AUTO_FREE char *path = path_join(folder, "export.db");
+  bool ok = build(path, timeline, options->notes, error) && copy_to_sink(path, sink, error);
+  scratch_remove(folder);
+  return ok;
+}
+
+const struct writer sqlite_writer = {
+    .name = "sqlite",
+    .description = "the tables of sonde query, as a database",
+    .extensions = {".db", ".sqlite"},
+    .needs = NEED_EVERYTHING,
+    .write = write_database,
+};
