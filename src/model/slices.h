@@ -151,6 +151,7 @@ struct flow_point {
   enum { POINT_START, POINT_STEP, POINT_END, POINT_END_AT_NEXT } phase;
 };
 
+// A reader that knows the steps fills them in itself, and marks each piece of work with its step's place.
 struct step_mark {
   uint32_t slice;
   int64_t number; // or UNKNOWN, to be numbered in order

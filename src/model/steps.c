@@ -158,6 +158,11 @@ static void assign_by_mark(struct trace *trace) {
 }
 
 void finish_steps(struct trace *trace, const char *step_name, const u32_array *runs) {
+  if (trace->steps.count && !step_name) {
+    assign_by_mark(trace);
+    return;
+  }
+  trace->steps.count = 0;
   if (step_name) mark_by_name(trace, step_name);
   bool marked = step_name || trace->pending.steps.count;
   bool device_runs = !marked && mark_by_program(trace, SIDE_DEVICE);

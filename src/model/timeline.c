@@ -25,6 +25,7 @@ static void retime(struct trace *trace, int64_t zero) {
   ARRAY_EACH (sample, trace->samples) convert(&conversion, &sample->time);
   ARRAY_EACH (point, trace->counter_points) convert(&conversion, &point->time);
   ARRAY_EACH (allocation, trace->allocations) convert(&conversion, &allocation->time);
+  ARRAY_EACH (round, trace->rounds) convert(&conversion, &round->start);
   ARRAY_EACH (slice, trace->slices) convert_interval(&conversion, &slice->start, &slice->duration);
   ARRAY_EACH (step, trace->steps) convert_interval(&conversion, &step->start, &step->duration);
   ARRAY_EACH (round, trace->rounds) convert(&conversion, &round->start);

@@ -4,6 +4,7 @@
 #include "read/nsys/nsys.h"
 #include "read/nx/nx.h"
 #include "read/perf/perf.h"
+#include "read/perfetto/perfetto.h"
 #include "read/pypto/pypto.h"
 #include "read/rocpd/rocpd.h"
 #include "read/trace_json/trace_json.h"
@@ -11,7 +12,7 @@
 
 const struct reader *const readers[] = {&perf_reader,  &memstat_reader, &trace_json_reader, &pypto_reader,
                                         &nx_reader,    &nx_dump_reader, &nx_runner_reader,  &nsys_reader,
-                                        &rocpd_reader, &xspace_reader};
+                                        &rocpd_reader, &xspace_reader,  &perfetto_reader};
 const size_t reader_count = COUNT_OF(readers);
 
 const struct reader *reader_named(const char *name) {

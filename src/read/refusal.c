@@ -96,9 +96,10 @@ bool reader_explain_database(const struct database *database, struct error *erro
 }
 
 bool reader_expects_profile(const char *path) {
-  static const char *const endings[] = {"perf.data",       ".xplane.pb",      ".trace.json", ".trace.json.gz",
-                                        "trace_view.json", ".xplane.riegeli", ".nsys-rep",   "prof_data.json",
-                                        "/profiling.json", "_memstat.json"};
+  static const char *const endings[] = {"perf.data",      ".xplane.pb",      ".trace.json",
+                                        ".trace.json.gz", "trace_view.json", ".xplane.riegeli",
+                                        ".nsys-rep",      "prof_data.json",  "/profiling.json",
+                                        "_memstat.json",  ".pftrace",        ".perfetto-trace"};
   for (size_t i = 0; i < COUNT_OF(endings); i++)
     if (span_ends_with(span_of(path), endings[i])) return true;
   return false;

@@ -277,4 +277,4 @@ def test_relatives_are_named(sonde, contents, words):
 
 def test_a_perfetto_trace_is_not_taken_for_one(sonde, save):
     sonde.run("convert", "-o", "out.pftrace", save(*gpu_job()))
-    sonde.run("report", "out.pftrace", status=3)
+    assert sonde.rows("info", "out.pftrace")[0]["format"] == "perfetto"

@@ -51,7 +51,8 @@ void export_allocations(struct export *export) {
     put_point(export, uuids.items[pool], allocation->time, (double)allocation->total);
   }
   NOTE_INFO(export->options->notes, "allocations_as_counters", (int64_t)trace->allocations.count,
-            "allocations became one counter of live bytes for each pool, without their addresses and sites");
+            "allocations became one counter of live bytes for each pool, without their addresses and sites; "
+            "sonde report still reads those from the file");
   ARRAY_FREE(uuids);
   keys_free(&pools);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/perfetto.h"
-#include "wire/proto_write.h"
+#include "model/stored_rows.h"
 #include "write/numbering.h"
 #include "write/writer.h"
 
@@ -27,6 +27,14 @@ struct slice_layout {
   uint32_t *flows;    // each flow twice, once for either end
 };
 
+struct own_export {
+  struct stored_ids ids;
+  u32_array texts; // in order of their stored ids
+  size_t texts_written;
+  struct stored_run run;
+  buffer rows; // of the run
+};
+
 struct export {
   struct sink *sink;
   const struct write_options *options;
@@ -44,6 +52,7 @@ struct export {
   struct exported_group *groups;
   struct exported_track *tracks;
   struct slice_layout layout;
+  struct own_export own;
 };
 
 static inline size_t packet_open(buffer *out, uint32_t sequence) {
@@ -88,3 +97,9 @@ bool export_slices(struct export *export, struct error *error);
 void export_counters(struct export *export);
 void export_allocations(struct export *export);
 void export_samples(struct export *export);
+
+// An input's head comes before all its other packets, and its tail after them. The end closes the file.
+void export_own_head(struct export *export);
+void export_own_tail(struct export *export);
+void export_own_warnings(struct export *export, const note_list *notes);
+void export_own_end(struct export *export);

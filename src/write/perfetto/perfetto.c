@@ -53,16 +53,19 @@ static void survey(struct export *export, const struct timeline *timeline) {
             format_duration(export->shift).text);
 }
 
-static bool export_trace(struct export *export, const struct trace *trace, struct error *error) {
+static bool export_trace(struct export *export, const struct trace *trace, bool is_input,
+                         struct error *error) {
   export->trace = trace;
   export->groups = NEW(struct exported_group, trace->groups.count);
   export->tracks = NEW(struct exported_track, trace->tracks.count);
   layout_build(export);
+  if (is_input) export_own_head(export);
   export_tracks(export);
   export_counters(export);
   export_allocations(export);
   export_samples(export);
   bool ok = export_slices(export, error);
+  if (is_input) export_own_tail(export);
   NOTE_WARNING(export->options->notes, "aggregates_left_out", (int64_t)trace->aggregates.count,
                "events that the input gives only as sums have no place on a timeline; sonde report -r slices "
                "shows them");
@@ -78,7 +81,7 @@ static bool export_cycles(struct export *export, const struct timeline *timeline
   cycle_layout_build(&cycles, timeline, export->options->notes);
   export->several_inputs = export->several_devices = false;
   export->devices_uuid = 0;
-  bool ok = !cycles.slices.count || export_trace(export, &cycles, error);
+  bool ok = !cycles.slices.count || export_trace(export, &cycles, false, error);
   export->trace = NULL;
   trace_free(&cycles);
   return ok;
@@ -91,8 +94,10 @@ static bool write_perfetto(struct sink *sink, const struct timeline *timeline,
   if (timeline->wall_start > 0) put_wall_time(&export, timeline->wall_start);
   put_root(&sink->bytes);
   bool ok = true;
-  ARRAY_EACH (trace, timeline->traces) ok = ok && export_trace(&export, trace, error);
+  ARRAY_EACH (trace, timeline->traces) ok = ok && export_trace(&export, trace, true, error);
   ok = ok && export_cycles(&export, timeline, error);
+  export_own_warnings(&export, &timeline->notes);
+  export_own_end(&export);
   numbering_free(&export.numbering);
   return ok;
 }

@@ -1,0 +1,262 @@
+// Track events: slices, instants, counters and flows, in today's form and in Chrome's older one.
+#include "base/numbers.h"
+#include "read/perfetto/reading.h"
+
+enum { CHAIN_SPACE = 1, LEGACY_SPACE = 2 };
+
+struct track_event {
+  struct span bytes, legacy;
+  struct proto_field track;
+  uint64_t type;
+  int64_t time;
+  string_id name;
+  double value;
+  bool has_flows, has_extra_counters;
+};
+
+static void scan_event(struct reading *reading, const struct packet *packet, struct track_event *event) {
+  struct sequence *sequence = packet->sequence;
+  struct proto_field field;
+  EACH_FIELD (field, event->bytes) switch (field.number) {
+    case EVENT_TYPE: event->type = field.value; break;
+    case EVENT_TRACK: event->track = field; break;
+    case EVENT_NAME: event->name = add_text(reading, field.bytes); break;
+    case EVENT_NAME_ID:
+      event->name = sequence_text(reading, sequence, INTERNED_EVENT_NAME, field.value);
+      break;
+    case EVENT_COUNTER_INT: event->value = (double)(int64_t)field.value; break;
+    case EVENT_COUNTER_VALUE: event->value = proto_as_double(field.value); break;
+    case EVENT_LEGACY: event->legacy = field.bytes; break;
+    case EVENT_ABSOLUTE_US: event->time = clock_time_us(reading, packet, (int64_t)field.value); break;
+    case EVENT_DELTA_US:
+      sequence->running_us = saturating_add(sequence->running_us, (int64_t)field.value);
+      event->time = clock_time_us(reading, packet, sequence->running_us);
+      break;
+    case EVENT_FLOW:
+    case EVENT_FLOW_OLD:
+    case EVENT_LAST_FLOW:
+    case EVENT_LAST_FLOW_OLD: event->has_flows = true; break;
+    case EVENT_EXTRA_INTS:
+    case EVENT_EXTRA_DOUBLES: event->has_extra_counters = true; break;
+    default: break;
+    }
+  if (!event->name && event->legacy.size)
+    event->name = sequence_text(reading, sequence, INTERNED_EVENT_NAME,
+                                proto_find(event->legacy, LEGACY_NAME_ID).value);
+}
+
+// Counters
+
+static void add_point(struct reading *reading, const struct packet *packet, uint64_t uuid, int64_t time,
+                      double value) {
+  struct trace *trace = reading->trace;
+  extent_cover(&trace->extent, time, time);
+  if (!(reading->needs & NEED_SERIES)) return;
+  struct described *described = described_for(reading, uuid);
+  if (described->counter == NONE) {
+    described->counter = (uint32_t)trace->counters.count;
+    ARRAY_PUSH(trace->counters, (struct counter){0});
+  }
+  value *= (double)described->multiplier;
+  if (described->incremental) value = *running_total(reading, packet->sequence->generation, uuid) += value;
+  ARRAY_PUSH(trace->counter_points, (struct counter_point){time, value, described->counter});
+}
+
+static void gather(u64_array *values, struct span message, uint32_t number, enum proto_wire wire) {
+  struct proto_field field;
+  values->count = 0;
+  EACH_FIELD (field, message)
+    if (field.number == number) append_repeated(values, &field, wire);
+}
+
+static void add_extra_points(struct reading *reading, const struct packet *packet,
+                             const struct track_event *event, bool doubles) {
+  u64_array *values = &reading->numbers, *uuids = &reading->more_numbers;
+  uint32_t tracks = doubles ? EVENT_EXTRA_DOUBLE_TRACKS : EVENT_EXTRA_INT_TRACKS;
+  gather(values, event->bytes, doubles ? EVENT_EXTRA_DOUBLES : EVENT_EXTRA_INTS,
+         doubles ? PROTO_FIXED64 : PROTO_VARINT);
+  gather(uuids, event->bytes, tracks, PROTO_VARINT);
+  if (!uuids->count)
+    gather(uuids, strings_span(&reading->messages, packet->sequence->event_defaults), tracks, PROTO_VARINT);
+  for (size_t i = 0; i < MIN(values->count, uuids->count); i++)
+    add_point(reading, packet, uuids->items[i], event->time,
+              doubles ? proto_as_double(values->items[i]) : (double)(int64_t)values->items[i]);
+}
+
+// Flows
+
+static void add_flow_stops(struct reading *reading, const struct track_event *event, uint32_t slice) {
+  static const uint32_t numbers[] = {EVENT_FLOW, EVENT_FLOW_OLD, EVENT_LAST_FLOW, EVENT_LAST_FLOW_OLD};
+  for (size_t i = 0; event->has_flows && i < COUNT_OF(numbers); i++) {
+    gather(&reading->numbers, event->bytes, numbers[i], i % 2 ? PROTO_VARINT : PROTO_FIXED64);
+    ARRAY_EACH (id, reading->numbers) ARRAY_PUSH(reading->flow_stops, (struct flow_stop){*id, slice, i >= 2});
+  }
+  uint64_t direction = proto_find(event->legacy, LEGACY_FLOW_DIRECTION).value;
+  if (direction)
+    ARRAY_PUSH(reading->flow_stops, (struct flow_stop){proto_find(event->legacy, LEGACY_BIND_ID).value, slice,
+                                                       direction == LEGACY_FLOW_IN});
+}
+
+// Slices with one id are chained in order of time, until one of them ends the chain.
+void settle_flows(struct reading *reading) {
+  struct trace *trace = reading->trace;
+  const struct flow_stop *stops = reading->flow_stops.items;
+  size_t count = reading->flow_stops.count;
+  AUTO_FREE struct sort_item *order = NEW(struct sort_item, count);
+  for (uint32_t i = 0; i < count; i++)
+    order[i] = (struct sort_item){trace->slices.items[stops[i].slice].start, .row = i};
+  sort_items(order, count);
+  for (size_t i = 0; i < count; i++) order[i].key = (int64_t)stops[order[i].row].id;
+  sort_items(order, count);
+  for (size_t i = 1; i < count; i++) {
+    const struct flow_stop *from = &stops[order[i - 1].row], *to = &stops[order[i].row];
+    if (from->id != to->id || from->last) continue;
+    ARRAY_PUSH(trace->pending.links, (struct link){link_key(CHAIN_SPACE, i), from->slice, FLOW_OTHER, true});
+    ARRAY_PUSH(trace->pending.links, (struct link){link_key(CHAIN_SPACE, i), to->slice, FLOW_OTHER, false});
+  }
+}
+
+// Slices
+
+static void describe(struct reading *reading, const struct packet *packet, const struct track_event *event,
+                     uint32_t slice) {
+  if (!(reading->needs & NEED_ARGUMENTS)) return;
+  size_t first = reading->trace->arguments.count;
+  read_arguments(reading, packet->sequence, event->bytes);
+  trace_describe_slice(reading->trace, slice, read_category(reading, packet->sequence, event->bytes), first);
+}
+
+// With an UNKNOWN duration, it awaits its end.
+static void add_slice(struct reading *reading, const struct packet *packet, const struct track_event *event,
+                      uint32_t track, int64_t duration) {
+  struct trace *trace = reading->trace;
+  struct track *place = &trace->tracks.items[track];
+  if (!place->name && place->tid == UNKNOWN) place->name = event->name;
+  uint32_t slice =
+      trace_add_slice(trace, (struct slice){event->time, MAX(duration, 0), event->name, track, NONE,
+                                            CLASS_OTHER, duration == UNKNOWN ? SLICE_UNFINISHED : 0});
+  describe(reading, packet, event, slice);
+  if (reading->needs & NEED_WORK) add_flow_stops(reading, event, slice);
+}
+
+static void add_end(struct reading *reading, const struct packet *packet, const struct track_event *event,
+                    uint32_t track) {
+  struct trace *trace = reading->trace;
+  size_t first = trace->arguments.count;
+  if (reading->needs & NEED_ARGUMENTS) read_arguments(reading, packet->sequence, event->bytes);
+  extent_cover(&trace->extent, event->time, event->time);
+  ARRAY_PUSH(trace->pending.ends,
+             (struct end_mark){event->time, track, (uint32_t)trace->slices.count, (uint32_t)first,
+                               (uint32_t)(trace->arguments.count - first)});
+  NOTE_INFO(&trace->notes, "flow_on_end", event->has_flows,
+            "flows that are given on the end of a slice were left out");
+}
+
+static uint32_t track_of(struct reading *reading, const struct packet *packet,
+                         const struct track_event *event) {
+  const struct sequence *sequence = packet->sequence;
+  if (event->track.number) return track_for(reading, event->track.value);
+  if (!sequence->default_track && sequence->thread != NONE) return sequence->thread;
+  return track_for(reading, sequence->default_track);
+}
+
+// Chrome's older events
+
+static int64_t pid_of(const struct reading *reading, const struct packet *packet, struct span legacy) {
+  struct proto_field pid = proto_find(legacy, LEGACY_PID);
+  if (pid.number) return (int32_t)pid.value;
+  uint32_t thread = packet->sequence->thread;
+  return thread == NONE ? UNKNOWN : trace_group_of(reading->trace, thread)->pid;
+}
+
+// An id holds within its category, and a local one within its process too.
+static uint64_t legacy_key(struct reading *reading, const struct packet *packet,
+                           const struct track_event *event) {
+  struct proto_field local = proto_find(event->legacy, LEGACY_LOCAL_ID);
+  uint64_t id = local.value | proto_find(event->legacy, LEGACY_ID).value |
+                proto_find(event->legacy, LEGACY_GLOBAL_ID).value;
+  uint64_t scope = local.number ? (uint64_t)pid_of(reading, packet, event->legacy) : 0;
+  return hash_pair(id, scope << 32 | read_category(reading, packet->sequence, event->bytes));
+}
+
+static uint32_t async_track(struct reading *reading, const struct packet *packet,
+                            const struct track_event *event) {
+  uint32_t group = group_for(reading, packet->machine, pid_of(reading, packet, event->legacy));
+  bool global = proto_find(event->legacy, LEGACY_GLOBAL_ID).number;
+  uint32_t index = keys_add(&reading->async_ids, legacy_key(reading, packet, event), global ? NONE : group);
+  if (index == reading->async_tracks.count)
+    ARRAY_PUSH(reading->async_tracks, trace_add_track(reading->trace, (struct track){group, .tid = UNKNOWN}));
+  return reading->async_tracks.items[index];
+}
+
+static uint32_t legacy_track(struct reading *reading, const struct packet *packet,
+                             const struct track_event *event, char phase) {
+  if (phase && strchr("benSFTp", phase) && !event->track.number) return async_track(reading, packet, event);
+  struct proto_field tid = proto_find(event->legacy, LEGACY_TID);
+  if (!tid.number) return track_of(reading, packet, event);
+  return thread_for(reading, packet->machine, pid_of(reading, packet, event->legacy), (int32_t)tid.value);
+}
+
+static void add_flow_point(struct reading *reading, const struct packet *packet,
+                           const struct track_event *event, uint32_t track, char phase) {
+  struct flow_point point = {link_key(LEGACY_SPACE, legacy_key(reading, packet, event)), event->time, track,
+                             phase == 's' ? POINT_START : POINT_STEP};
+  if (phase == 'f')
+    point.phase = proto_find(event->legacy, LEGACY_BINDS_ENCLOSING).value ? POINT_END : POINT_END_AT_NEXT;
+  if (reading->needs & NEED_WORK) ARRAY_PUSH(reading->trace->pending.flow_points, point);
+}
+
+static void read_legacy(struct reading *reading, const struct packet *packet,
+                        const struct track_event *event) {
+  char phase = (char)proto_find(event->legacy, LEGACY_PHASE).value;
+  if (!phase || !strchr("BbSEeFXIiRnTpstf", phase)) {
+    NOTE_INFO(&reading->trace->notes, "events_skipped", 1,
+              "events that are no slice, instant, flow or counter track's value were skipped, such as '%s'",
+              trace_text(reading->trace, event->name));
+    return;
+  }
+  uint32_t track = legacy_track(reading, packet, event, phase);
+  int64_t microseconds = phase == 'X' ? (int64_t)proto_find(event->legacy, LEGACY_DURATION_US).value : 0;
+  int64_t duration = MIN(MAX(microseconds, 0), (TIME_LIMIT - event->time) / 1000) * 1000;
+  if (strchr("EeF", phase))
+    add_end(reading, packet, event, track);
+  else if (strchr("stf", phase))
+    add_flow_point(reading, packet, event, track, phase);
+  else
+    add_slice(reading, packet, event, track, strchr("BbS", phase) ? UNKNOWN : duration);
+}
+
+static void read_own_event(struct reading *reading, const struct packet *packet,
+                           const struct track_event *event) {
+  if (event->type == EVENT_END) own_end(reading, event->time);
+  uint32_t slice = event->type == EVENT_BEGIN ? own_begin(reading, event->time, event->name) : NONE;
+  if (slice != NONE) describe(reading, packet, event, slice);
+}
+
+void read_track_event(struct reading *reading, const struct packet *packet, struct span bytes) {
+  struct track_event event = {bytes, .time = packet->time};
+  scan_event(reading, packet, &event);
+  if (event.time == UNKNOWN) {
+    NOTE_WARNING(&reading->trace->notes, "event_without_time", 1, "events that have no time were left out");
+    return;
+  }
+  if (reading->own.inside && reading->own.understood) {
+    read_own_event(reading, packet, &event);
+    return;
+  }
+  // Chrome describes its processes in events at time 0.
+  if (event.has_extra_counters && event.time && reading->needs & NEED_SERIES) {
+    add_extra_points(reading, packet, &event, false);
+    add_extra_points(reading, packet, &event, true);
+  }
+  if (event.type == EVENT_BEGIN || event.type == EVENT_INSTANT)
+    add_slice(reading, packet, &event, track_of(reading, packet, &event),
+              event.type == EVENT_BEGIN ? UNKNOWN : 0);
+  else if (event.type == EVENT_END)
+    add_end(reading, packet, &event, track_of(reading, packet, &event));
+  else if (event.type == EVENT_COUNTER)
+    add_point(reading, packet, event.track.number ? event.track.value : packet->sequence->default_track,
+              event.time, event.value);
+  else
+    read_legacy(reading, packet, &event);
+}

@@ -1,0 +1,168 @@
+// The state of reading one Perfetto trace, packet by packet in the file's order.
+#pragma once
+
+#include "abi/perfetto.h"
+#include "base/sort.h"
+#include "model/stored_rows.h"
+#include "read/reader.h"
+
+#define EACH_FIELD(field, bytes)                                                                             \
+  for (struct cursor field##_rest = proto_message(bytes); proto_next(&field##_rest, &(field));)
+
+// One element of a repeated field, or a packed list of them.
+void append_repeated(u64_array *values, const struct proto_field *field, enum proto_wire wire);
+
+struct interned {
+  string_id message; // in the reading's `messages`
+  uint32_t meaning;  // its string, module, frame or stack in the trace; NONE until it is first used
+};
+
+// The packets of one writer, which share state.
+struct sequence {
+  bool valid;             // its state was cleared, and nothing has been lost since
+  struct keys entry_keys; // a table and an id
+  ARRAY(struct interned) entries;
+  uint32_t default_clock;
+  uint64_t default_track;
+  string_id event_defaults, timebase; // in `messages`
+  uint32_t thread;                    // a track, or NONE
+  int64_t running_us;                 // for old events and Chrome's samples, which give differences
+  uint32_t generation;                // unique for each sequence and clearing
+};
+
+struct trace_clock {
+  int64_t unit, offset; // in nanoseconds; the offset leads to the trace's clock
+  uint64_t last;
+  bool incremental, linked;
+};
+
+// What a uuid stands for. Its descriptor may come after its events, so names and groups are settled last.
+struct described {
+  uint64_t parent;
+  string_id name;
+  uint32_t group, track, counter; // or NONE
+  bool is_thread, incremental;
+  int64_t multiplier, rank;
+};
+
+struct flow_stop {
+  uint64_t id;
+  uint32_t slice;
+  bool last;
+};
+
+struct own_reading {
+  bool inside;     // the events are Sonde's, and its rows describe them
+  bool understood; // its version is one that this release reads
+  bool ordered;    // the input's slices have all come, and are in their places
+  size_t inputs, first_slice, first_figure;
+  struct stored_input input;
+  struct stored_ids ids;
+  ARRAY(struct stored_slice) slices;
+  uint32_t open; // the slice that the next end closes, or NONE
+  struct keys step_numbers;
+};
+
+struct reading {
+  struct trace *trace;
+  unsigned needs;
+  struct strings messages;
+  size_t packets;
+
+  struct keys sequence_keys;
+  ARRAY(struct sequence) sequences;
+  uint32_t generations;
+
+  struct keys clock_keys; // a sequence, or 0 for all, and an id
+  ARRAY(struct trace_clock) clocks;
+  uint32_t main_clock; // 0 until something decides it
+
+  struct keys uuids, processes, threads, async_ids, totals;
+  ARRAY(struct described) described;
+  u32_array process_groups, thread_tracks, async_tracks;
+  ARRAY(double) total_values; // of counters that give differences, and of sampled events
+
+  struct keys listed_keys; // the processes and threads of process trees
+  u32_array listed_names;
+
+  ARRAY(struct flow_stop) flow_stops;
+  struct keys symbol_keys; // a module's path and an address
+  u32_array symbols;
+  struct keys module_keys; // a path and a build id
+  u32_array modules;
+  u64_array numbers, more_numbers; // scratch
+  buffer text;                     // scratch
+
+  struct keys skipped_keys; // a packet's field
+  i64_array skipped;
+  struct own_reading own;
+};
+
+// The packet being read.
+struct packet {
+  struct sequence *sequence;
+  uint64_t sequence_id, machine;
+  int64_t time; // on the trace's clock, or UNKNOWN
+};
+
+static inline string_id add_text(struct reading *reading, struct span text) {
+  return strings_add(&reading->trace->strings, text);
+}
+
+// packets.c
+// Reads whole packets and returns the rest. Sets `damaged` if that cannot be the start of one.
+struct span read_packets(struct reading *reading, struct span bytes, bool may_be_compressed, bool *damaged);
+// NULL for a field that is no payload, or one that is not known.
+const char *payload_name(uint32_t field);
+void note_skipped(struct reading *reading);
+
+// sequences.c
+struct sequence *sequence_for(struct reading *reading, uint64_t machine, uint64_t id, bool *is_new);
+void sequence_clear(struct reading *reading, struct sequence *sequence);
+void sequence_set_defaults(struct reading *reading, struct sequence *sequence, struct span defaults);
+void sequence_intern(struct reading *reading, struct sequence *sequence, struct span data);
+// NULL, with a note, for an id that was never defined.
+struct interned *sequence_entry(struct reading *reading, struct sequence *sequence, uint32_t table,
+                                uint64_t id);
+string_id sequence_text(struct reading *reading, struct sequence *sequence, uint32_t table, uint64_t id);
+// A running value, which starts at 0.
+double *running_total(struct reading *reading, uint64_t owner, uint64_t id);
+
+// clocks.c
+void read_clock_snapshot(struct reading *reading, const struct packet *packet, struct span snapshot);
+// Moves an incremental clock on.
+int64_t clock_time(struct reading *reading, const struct packet *packet, uint32_t clock, uint64_t timestamp);
+int64_t clock_time_us(struct reading *reading, const struct packet *packet, int64_t monotonic_us);
+
+// tracks.c
+uint32_t group_for(struct reading *reading, uint64_t machine, int64_t pid);
+uint32_t thread_for(struct reading *reading, uint64_t machine, int64_t pid, int64_t tid);
+// Valid until the next call.
+struct described *described_for(struct reading *reading, uint64_t uuid);
+uint32_t track_for(struct reading *reading, uint64_t uuid);
+void read_track_descriptor(struct reading *reading, const struct packet *packet, struct span descriptor);
+uint32_t read_process(struct reading *reading, const struct packet *packet, struct span process);
+uint32_t read_thread(struct reading *reading, const struct packet *packet, struct span thread);
+void read_process_tree(struct reading *reading, const struct packet *packet, struct span tree);
+void settle_tracks(struct reading *reading);
+
+// events.c
+void read_track_event(struct reading *reading, const struct packet *packet, struct span bytes);
+void settle_flows(struct reading *reading);
+
+// arguments.c
+void read_arguments(struct reading *reading, struct sequence *sequence, struct span event);
+string_id read_category(struct reading *reading, struct sequence *sequence, struct span event);
+
+// samples.c
+void read_perf_sample(struct reading *reading, const struct packet *packet, struct span bytes);
+void read_streaming_profile(struct reading *reading, const struct packet *packet, struct span bytes);
+void read_module_symbols(struct reading *reading, struct span bytes);
+void settle_samples(struct reading *reading);
+
+// own.c
+void read_own(struct reading *reading, struct span bytes);
+// The slice that a begin stands for, or NONE.
+uint32_t own_begin(struct reading *reading, int64_t time, string_id name);
+void own_end(struct reading *reading, int64_t time);
+void settle_own(struct reading *reading);

@@ -1,0 +1,41 @@
+#include "wire/inflate.h"
+
+#include <isa-l/igzip_lib.h>
+#include <zstd.h>
+
+enum { STEP = 256 << 10 };
+
+bool inflate_zlib(struct span data, buffer *out, size_t limit) {
+  AUTO_FREE struct inflate_state *state = NEW(struct inflate_state, 1);
+  isal_inflate_init(state);
+  state->crc_flag = ISAL_ZLIB;
+  state->next_in = (uint8_t *)data.data;
+  state->avail_in = (uint32_t)MIN(data.size, UINT32_MAX);
+  while (out->count <= limit) {
+    state->next_out = (uint8_t *)buffer_room(out, STEP);
+    state->avail_out = STEP;
+    int status = isal_inflate(state);
+    out->count += STEP - state->avail_out;
+    if (status != ISAL_DECOMP_OK) return false;
+    if (state->block_state == ISAL_BLOCK_FINISH) return true;
+    if (state->avail_out == STEP) return false;
+  }
+  return false;
+}
+
+bool inflate_zstd(struct span data, buffer *out, size_t limit) {
+  ZSTD_DCtx *context = ZSTD_createDCtx();
+  if (!context) memory_exhausted();
+  ZSTD_inBuffer in = {data.data, data.size, 0};
+  bool whole = false;
+  while (!whole && out->count <= limit) {
+    size_t before = in.pos;
+    ZSTD_outBuffer room = {buffer_room(out, STEP), STEP, 0};
+    size_t status = ZSTD_decompressStream(context, &room, &in);
+    out->count += room.pos;
+    whole = !status && in.pos == in.size;
+    if (ZSTD_isError(status) || (!room.pos && in.pos == before)) break;
+  }
+  ZSTD_freeDCtx(context);
+  return whole;
+}

@@ -1,0 +1,9 @@
+// Undoing the compression of a block that is whole in memory.
+#pragma once
+
+#include "base/buffer.h"
+
+// Both append to `out`. False when the data is damaged, or holds more than `limit` bytes; what came before
+// that is kept.
+bool inflate_zlib(struct span data, buffer *out, size_t limit);
+bool inflate_zstd(struct span data, buffer *out, size_t limit);
