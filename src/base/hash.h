@@ -1,4 +1,5 @@
-// Fast hashes for tables in memory. They are not cryptographic, and no stored format depends on them.
+// Fast hashes for tables in memory. They are not cryptographic, and summaries store those of collectives: a
+// change here needs a new revision of the report `ranks`.
 #pragma once
 
 #include "base/span.h"

@@ -15,8 +15,11 @@ static int open_temporary(struct output *output, const char *path) {
   char *resolved = realpath(path, NULL);
   output->target = resolved ? resolved : memory_copy_text(path);
   AUTO_FREE char *folder = path_folder(output->target);
+  // Machines that share a folder can have the same process id.
+  unsigned nonce;
+  if (getentropy(&nonce, sizeof nonce) != 0) nonce = 0;
   output->temporary =
-      memory_format("%s/.sonde-%d-%u.partial", folder, getpid(), atomic_fetch_add(&opened, 1));
+      memory_format("%s/.sonde-%d-%u.partial", folder, getpid(), nonce + atomic_fetch_add(&opened, 1));
   scratch_remember(output->temporary);
   // What replaces a private file is private too.
   struct stat older;

@@ -16,8 +16,11 @@ struct place {
   bool named;       // by the user, so it must be a profile
   const struct captured *captured;
   const char *symbols;
-  note_list *notes; // for the first input found
-  const char *root; // the path that the user gave, or where its archive is unpacked
+  note_list *notes;    // for the first input found
+  const char *root;    // the path that the user gave, or where its archive is unpacked
+  const char *archive; // the name of the one around it, or NULL
+  struct sha256 archive_stamp;
+  struct error *summary_failure; // why a summary that was met cannot be used
 };
 
 static bool add_place(struct input_list *list, const struct place *place, struct error *error);
@@ -27,9 +30,31 @@ static bool is_new(struct input_list *list, const struct stat *status) {
   return keys_add(&list->seen, status->st_dev, status->st_ino) == known;
 }
 
+void input_stamp_text(struct sha256 *stamp, const char *text) {
+  AUTO_FREE char *both = memory_format("%s\n%s", stamp->hex, text);
+  *stamp = sha256_of(span_of(both));
+}
+
+void input_stamp_file(struct sha256 *stamp, const char *path, const struct stat *status) {
+  AUTO_FREE char *real = realpath(path, NULL);
+  AUTO_FREE char *text = memory_format("%s\n%lld %lld.%09ld", real ? real : path, (long long)status->st_size,
+                                       (long long)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
+  input_stamp_text(stamp, text);
+}
+
+static void stamp_place(struct sha256 *stamp, const struct place *place, const struct stat *status) {
+  if (place->archive) {
+    input_stamp_text(stamp, place->archive_stamp.hex);
+    input_stamp_text(stamp, place->name + strlen(place->archive));
+  } else {
+    input_stamp_file(stamp, place->path, status);
+  }
+}
+
 static struct input *begin_input(struct input_list *list, const struct place *place,
                                  const struct reader *reader) {
   struct input input = {.name = memory_copy_text(place->name), .reader = reader};
+  input.first_found = memory_copy_text(place->archive ? place->archive : place->name);
   if (place->symbols) input.symbols = memory_copy_text(place->symbols);
   if (place->captured) input.correction = clock_correction_copy(&place->captured->correction);
   ARRAY_PUSH(list->inputs, input);
@@ -55,7 +80,7 @@ static struct input *input_for(struct input_list *list, const struct place *plac
 }
 
 static bool add_archive(struct input_list *list, const struct place *place, struct stream *stream,
-                        struct error *error) {
+                        const struct stat *status, struct error *error) {
   char *folder;
   if (!scratch_folder(&folder, error)) return FAIL_IN(error, "%s", place->name);
   ARRAY_PUSH(list->unpacked, folder);
@@ -67,6 +92,8 @@ static bool add_archive(struct input_list *list, const struct place *place, stru
             "links and special files in %s were skipped", place->name);
   struct place inside = *place;
   inside.path = inside.root = folder;
+  inside.archive = place->name;
+  input_stamp_file(&inside.archive_stamp, place->path, status);
   return add_place(list, &inside, error);
 }
 
@@ -85,7 +112,7 @@ static bool add_stream(struct input_list *list, const struct place *place, struc
                        const struct stat *status, struct error *error) {
   struct span head;
   if (!stream_peek(*stream, READER_HEAD_SIZE, &head, error)) return FAIL_IN(error, "%s", place->name);
-  if (place->named && archive_recognises(head)) return add_archive(list, place, *stream, error);
+  if (place->named && archive_recognises(head)) return add_archive(list, place, *stream, status, error);
   bool is_forced = place->named && list->forced && head.size;
   const struct reader *reader = is_forced ? list->forced : reader_for(place->path, head);
   if (!is_forced && database_recognises(head)) {
@@ -111,6 +138,7 @@ static bool add_stream(struct input_list *list, const struct place *place, struc
   bool reopens = S_ISREG(status->st_mode) && strcmp(place->path, "-") != 0;
   struct input *input = reopens ? input_for(list, place, reader, head) : begin_input(list, place, reader);
   text_list_add(&input->files, place->path);
+  stamp_place(&input->stamp, place, status);
   if (reopens)
     input->size += (uint64_t)status->st_size;
   else
@@ -121,6 +149,13 @@ static bool add_stream(struct input_list *list, const struct place *place, struc
 
 static bool add_file(struct input_list *list, const struct place *place, const struct stat *status,
                      struct error *error) {
+  if (list->left_out && (!S_ISREG(status->st_mode) || strcmp(place->path, "-") == 0)) {
+    error_set(error, "%s: a summary is made from files, which can be read again", place->name);
+    return FAIL_FIX(error, "save it to a file first");
+  }
+  if (list->filter.opens && !place->archive &&
+      !list->filter.opens(list->filter.context, place->name, place->path, status))
+    return true;
   struct stream *stream;
   if (!stream_open(&stream, place->path, NULL, error)) return FAIL_IN(error, "%s", place->name);
   bool ok = add_stream(list, place, &stream, status, error);
@@ -158,10 +193,35 @@ static bool add_capture(struct input_list *list, const struct place *place, stru
   return ok;
 }
 
+static bool is_left_out(const struct input_list *list, const struct place *place) {
+  if (!list->left_out || place->named) return false;
+  AUTO_FREE char *output = realpath(list->left_out, NULL), *here = realpath(place->path, NULL);
+  return output && here && strcmp(output, here) == 0;
+}
+
+static bool add_summary(struct input_list *list, const struct place *place, struct error *error) {
+  if (list->takes_summaries) return input_list_add_summary(list, place->path, place->name, error);
+  error_set(error, "%s: it is a summary, which holds totals and no events", place->name);
+  error_set_fix(error,
+                "give the inputs that it was made from; only sonde report and sonde diff read summaries");
+  if (!place->named) {
+    *place->summary_failure = *error;
+    NOTE_INFO(place->notes, "summary_skipped", 1, "%s was skipped: it is a summary", place->name);
+  }
+  return !place->named;
+}
+
 static bool add_folder(struct input_list *list, const struct place *place, struct error *error) {
   if (!place->captured && capture_recognises(place->path)) return add_capture(list, place, error);
   text_list names = {0};
+  if (is_left_out(list, place)) return true;
   bool ok = folder_list(place->path, &names, error);
+  if (ok && summary_folder_recognises(place->path, &names)) {
+    text_list_free(&names);
+    if (add_summary(list, place, error)) return true;
+    *place->summary_failure = *error;
+    return false;
+  }
   // Hidden files include half-written ones, and the resource forks that macOS adds to archives.
   ARRAY_EACH (name, names)
     if (**name != '.' && strcmp(*name, "__MACOSX") != 0) add_child(list, place, *name);
@@ -198,14 +258,20 @@ static size_t count_files(const struct input_list *list) {
 
 bool input_list_add(struct input_list *list, const char *path, struct error *error) {
   note_list notes = {0};
-  const struct place place = {path, strcmp(path, "-") == 0 ? "standard input" : path, true, .notes = &notes,
-                              .root = path};
+  struct error summary_failure = {0};
+  const struct place place = {path,         strcmp(path, "-") == 0 ? "standard input" : path,
+                              true,         .notes = &notes,
+                              .root = path, .summary_failure = &summary_failure};
   size_t inputs_before = list->inputs.count, files_before = count_files(list);
   bool ok = add_place(list, &place, error), repeated = false;
   ARRAY_EACH (note, notes) repeated |= strcmp(note->code, "input_repeated") == 0;
-  if (ok && count_files(list) == files_before && !(repeated && files_before))
+  if (ok && !list->filter.opens && count_files(list) == files_before && !(repeated && files_before)) {
     ok = fail_for_nothing_found(place.name, &notes, error);
-  if (ok) notes_merge(&list->inputs.items[MIN(inputs_before, list->inputs.count - 1)].notes, &notes);
+    if (*summary_failure.message) *error = summary_failure;
+  }
+  // With a filter, the notes would be of some files only.
+  if (ok && !list->filter.opens)
+    notes_merge(&list->inputs.items[MIN(inputs_before, list->inputs.count - 1)].notes, &notes);
   notes_free(&notes);
   return ok;
 }
@@ -218,4 +284,10 @@ void input_list_free(struct input_list *list) {
   keys_free(&list->seen);
   strings_free(&list->wholes);
   ARRAY_FREE(list->input_by_whole);
+  ARRAY_EACH (summary, list->summaries) {
+    free(summary->name);
+    notes_free(&summary->notes);
+  }
+  ARRAY_FREE(list->summaries);
+  strings_free(&list->texts);
 }

@@ -84,8 +84,6 @@ static bool take_options(struct request *request, const struct arguments *argume
                              error) ||
       !take_limit(diff, arguments_value(arguments, "fail-above"), error))
     return false;
-  diff->narrowed = arguments_value(arguments, "name") || arguments_value(arguments, "track") ||
-                   arguments_value(arguments, "side") || arguments_value(arguments, "min-duration");
   diff->whole_runs = arguments_value(arguments, "whole-runs");
   diff->readable = request->printing.format->for_people;
   diff->shorten = name_for_sentence;
@@ -105,6 +103,9 @@ static bool print_diff(const struct diff *diff, const struct printing *printing,
 
 static int compare(struct request *request, struct loading sides[2]) {
   struct error error;
+  struct summary_options agreed;
+  if (!loading_agree(sides, 2, &agreed, &error)) return print_error(EXIT_USAGE, &error);
+  request->options.narrowed = agreed.narrowed;
   for (int side = BEFORE; side <= AFTER; side++)
     if (!loading_answer(&sides[side], &request->answers[side], &error)) return print_error(EXIT_FILE, &error);
   struct diff diff = diff_compare(&request->answers[BEFORE], &request->answers[AFTER], request->options);
@@ -121,7 +122,7 @@ static int open_side(struct loading *loading, const struct arguments *arguments,
   struct arguments own = *arguments;
   own.operands.items += side;
   own.operands.count = 1;
-  return loading_open(loading, &own);
+  return loading_open_with_summaries(loading, &own);
 }
 
 static int run(const struct arguments *arguments) {

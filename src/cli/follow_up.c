@@ -24,12 +24,12 @@ static bool changes_what_is_read(const struct option *option) {
 }
 
 // A finding lies within the user's selection, so its own flags are the narrower, and replace the user's.
-static void add_options(struct summary_finding *finding, const struct arguments *arguments) {
+static void add_options(buffer *command, const struct arguments *arguments, const text_list *except) {
   ARRAY_EACH (given, arguments->given) {
     AUTO_FREE char *flag = memory_format("--%s", given->option->name);
-    if (!changes_what_is_read(given->option) || text_list_contains(&finding->arguments, flag)) continue;
-    add_word(&finding->command, flag);
-    if (given->option->argument) add_word(&finding->command, given->value);
+    if (!changes_what_is_read(given->option) || text_list_contains(except, flag)) continue;
+    add_word(command, flag);
+    if (given->option->argument) add_word(command, given->value);
   }
 }
 
@@ -39,13 +39,55 @@ static bool has_operand_like_option(const struct arguments *arguments) {
   return false;
 }
 
-void follow_up_findings(finding_list *findings, const struct arguments *arguments) {
+static void add_operands(buffer *command, const struct arguments *arguments) {
+  if (has_operand_like_option(arguments)) add_word(command, "--");
+  ARRAY_EACH (operand, arguments->operands) add_word(command, *operand);
+}
+
+void follow_up_remember(const struct arguments *arguments, buffer *flags, buffer *inputs) {
+  ARRAY_EACH (given, arguments->given)
+    if (changes_what_is_read(given->option))
+      buffer_format(flags, "--%s%c%s%c", given->option->name, 0, given->value, 0);
+  if (has_operand_like_option(arguments)) buffer_format(inputs, "--%c", 0);
+  ARRAY_EACH (operand, arguments->operands) buffer_format(inputs, "%s%c", *operand, 0);
+}
+
+static void add_remembered(buffer *command, struct span words) {
+  while (words.size) {
+    AUTO_FREE char *word = span_copy(span_take_until(&words, '\0'));
+    add_word(command, word);
+  }
+}
+
+static bool selects(const struct summary_finding *finding) {
+  for (size_t i = 0; i < selection_options.count; i++) {
+    AUTO_FREE char *flag = memory_format("--%s", selection_options.options[i].name);
+    if (text_list_contains(&finding->arguments, flag)) return true;
+  }
+  return false;
+}
+
+// NULL unless the inputs are those of one summary.
+static const struct summary_options *origin_of(const struct input_list *list) {
+  ARRAY_EACH (input, list->inputs)
+    if (!input->summary) return NULL;
+  return list->summaries.count == 1 ? &list->summaries.items->options : NULL;
+}
+
+void follow_up_findings(finding_list *findings, const struct arguments *arguments,
+                        const struct input_list *list) {
   ARRAY_EACH (finding, *findings) {
     if (!finding->arguments.count) continue;
+    // A summary cannot be narrowed, so such a command goes to the profiles that it was made from.
+    const struct summary_options *origin = selects(finding) ? origin_of(list) : NULL;
     buffer_add_text(&finding->command, "sonde report");
+    if (origin) add_remembered(&finding->command, origin->flags);
     ARRAY_EACH (word, finding->arguments) add_word(&finding->command, *word);
-    add_options(finding, arguments);
-    if (has_operand_like_option(arguments)) add_word(&finding->command, "--");
-    ARRAY_EACH (operand, arguments->operands) add_word(&finding->command, *operand);
+    if (origin) {
+      add_remembered(&finding->command, origin->inputs);
+    } else {
+      add_options(&finding->command, arguments, &finding->arguments);
+      add_operands(&finding->command, arguments);
+    }
   }
 }

@@ -9,6 +9,7 @@
 #include "cli/command.h"
 #include "cli/messages.h"
 #include "cli/progress_bar.h"
+#include "report/stored/part.h"
 
 static const struct option options[] = {
     {"input-format", 0, "FORMAT", "read inputs as this format, whatever they look like"},
@@ -129,15 +130,76 @@ static void allow_many_files(void) {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-int loading_open(struct loading *loading, const struct arguments *arguments) {
+// In the table's order, so that the order in which they were typed does not matter.
+static const char *spell(struct strings *texts, const struct option_group *group,
+                         const struct arguments *arguments) {
+  AUTO_BUFFER flags = {0};
+  for (const struct option *option = group->options; option < group->options + group->count; option++)
+    ARRAY_EACH (given, arguments->given)
+      if (given->option == option && option->argument && strcmp(option->name, "threads") != 0)
+        buffer_format(&flags, " --%s %s", option->name, given->value);
+  return strings_text(texts, strings_add(texts, buffer_span(&flags)));
+}
+
+int loading_prepare(struct loading *loading, const struct arguments *arguments) {
   *loading = (struct loading){0};
   struct error error;
   if (!take_options(loading, arguments, &error)) return print_error(EXIT_USAGE, &error);
   if (!check_symbol_paths(&loading->options, &error)) return print_error(EXIT_FILE, &error);
   allow_many_files();
+  loading->given = (struct summary_options){
+      spell(&loading->texts, &selection_options, arguments),
+      spell(&loading->texts, &reading_options, arguments),
+      arguments_value(arguments, "name") || arguments_value(arguments, "track") ||
+          arguments_value(arguments, "side") || arguments_value(arguments, "min-duration")};
+  return EXIT_DONE;
+}
+
+static int find_inputs(struct loading *loading, const struct arguments *arguments, bool takes_summaries) {
+  int status = loading_prepare(loading, arguments);
+  if (status != EXIT_DONE) return status;
+  struct error error;
+  loading->list.takes_summaries = takes_summaries;
   ARRAY_EACH (path, arguments->operands)
     if (!input_list_add(&loading->list, *path, &error)) return print_error(EXIT_FILE, &error);
   return EXIT_DONE;
+}
+
+int loading_open(struct loading *loading, const struct arguments *arguments) {
+  return find_inputs(loading, arguments, false);
+}
+
+int loading_open_with_summaries(struct loading *loading, const struct arguments *arguments) {
+  int status = find_inputs(loading, arguments, true);
+  if (loading->list.summaries.count) input_list_settle_summaries(&loading->list);
+  return status;
+}
+
+static bool fail_for_selection(const struct found_summary *summary, const char *wanted, struct error *error) {
+  const char *stored = summary->options.selection;
+  error_set(error,
+            "%s: a summary keeps the selection that it was made with (%s), and cannot take another (%s)",
+            summary->name, *stored ? stored + 1 : "none", *wanted ? wanted + 1 : "none");
+  if (!*wanted) return FAIL_FIX(error, "select the same from the other inputs:%s", stored);
+  return FAIL_FIX(error,
+                  "give the inputs themselves, or summarise them again: sonde summarize%s -o DIR INPUT...",
+                  wanted);
+}
+
+bool loading_agree(const struct loading *loadings, size_t count, struct summary_options *agreed,
+                   struct error *error) {
+  *agreed = loadings->given;
+  bool settled = *agreed->selection;
+  for (size_t i = 0; i < count; i++)
+    ARRAY_EACH (input, loadings[i].list.inputs) settled |= !input->summary;
+  for (size_t i = 0; i < count; i++)
+    ARRAY_EACH (summary, loadings[i].list.summaries) {
+      if (!settled) *agreed = summary->options;
+      settled = true;
+      if (strcmp(summary->options.selection, agreed->selection) != 0)
+        return fail_for_selection(summary, agreed->selection, error);
+    }
+  return true;
 }
 
 // Exactly one of `answers` and `timeline` receives the inputs.
@@ -153,6 +215,7 @@ struct job {
   struct input *input;
   struct trace trace;
   answer_list answers;
+  struct strings codes; // of stored notes
   bool ok;
   struct error error;
 };
@@ -165,9 +228,20 @@ static enum pipeline_fill take_input(void *context, void *opaque, struct error *
   return PIPELINE_FILLED;
 }
 
+static void load_stored(const struct run *run, struct job *job) {
+  struct input *input = job->input;
+  answers_request_same(&job->answers, run->answers);
+  const struct part_reading reading = {input->name, run->options.needs, &input->notes, &job->codes};
+  job->ok = part_read(input->files.items[0], &reading, &job->answers, &job->error);
+}
+
 static void load_input(void *context, void *opaque) {
   const struct run *run = context;
   struct job *job = opaque;
+  if (job->input->summary) {
+    load_stored(run, job);
+    return;
+  }
   job->ok = input_load(job->input, &run->options, &job->trace, &job->error);
   if (!job->ok || !run->answers) return;
   trace_select(&job->trace, &run->loading->selection);
@@ -182,6 +256,10 @@ static void load_input(void *context, void *opaque) {
 static bool keep_input(void *context, void *opaque, struct error *error) {
   const struct run *run = context;
   struct job *job = opaque;
+  struct strings *texts = &run->loading->texts;
+  if (job->input->summary)
+    ARRAY_EACH (note, job->input->notes)
+      note->code = strings_text(texts, strings_add_text(texts, note->code));
   if (!job->ok)
     *error = job->error;
   else if (run->answers)
@@ -196,6 +274,7 @@ static void release_job(void *opaque) {
   struct job *job = opaque;
   trace_free(&job->trace);
   answers_free(&job->answers);
+  strings_free(&job->codes);
 }
 
 // Threads go to inputs first, and what is left over to the blocks inside each.
@@ -220,6 +299,13 @@ bool loading_answer(struct loading *loading, answer_list *answers, struct error 
   if (!load_all(&(struct run){loading, .answers = answers}, answers_needs(answers), error)) return false;
   ARRAY_EACH (input, loading->list.inputs) loading->warnings += print_warnings(input->name, &input->notes);
   note_list notes = {0};
+  ARRAY_EACH (summary, loading->list.summaries) {
+    const char *reading = loading->given.reading;
+    NOTE_WARNING(&summary->notes, "summary_read_otherwise",
+                 *reading && strcmp(reading, summary->options.reading) != 0,
+                 "%s is a summary, so%s does not apply to it", summary->name, reading);
+    notes_merge(&notes, &summary->notes);
+  }
   answers_finish(answers, &notes);
   loading->warnings += print_warnings(NULL, &notes);
   notes_free(&notes);
@@ -253,5 +339,6 @@ bool loading_spares(const struct loading *loading, const char *path, struct erro
 int loading_close(struct loading *loading, int status) {
   input_list_free(&loading->list);
   selection_free(&loading->selection);
+  strings_free(&loading->texts);
   return status == EXIT_DONE && loading->strict && loading->warnings ? EXIT_GATE_FAILED : status;
 }

@@ -13,12 +13,21 @@ struct loading {
   struct input_list list;
   struct read_options options;
   struct selection selection;
+  struct summary_options given; // the same as flags
   bool strict;
+  struct strings texts;
   size_t warnings; // printed so far
 };
 
 // Takes the operands as inputs. Prints any error, and returns the exit status. Close it either way.
 int loading_open(struct loading *loading, const struct arguments *arguments);
+// The same for a command that calls loading_answer, and so can take summaries.
+int loading_open_with_summaries(struct loading *loading, const struct arguments *arguments);
+// The same, but only takes the options.
+int loading_prepare(struct loading *loading, const struct arguments *arguments);
+// Fails unless the same selection applies to all inputs of all `count` loadings. Then gives it.
+bool loading_agree(const struct loading *loadings, size_t count, struct summary_options *agreed,
+                   struct error *error);
 // Both print the inputs' warnings.
 // Folds each input into the answers and lets it go, then finishes them.
 bool loading_answer(struct loading *loading, answer_list *answers, struct error *error);

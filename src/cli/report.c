@@ -74,13 +74,14 @@ static bool is_printed(const struct request *request, const struct answer *answe
   return !answer->hidden || answer->report == &info_report;
 }
 
-static bool print_answers(struct request *request, const struct arguments *arguments, struct error *error) {
+static bool print_answers(struct request *request, const struct input_list *list,
+                          const struct arguments *arguments, struct error *error) {
   struct sink sink;
   if (!sink_open(&sink, "-", false, error)) return false;
   AUTO_BUFFER lead = {0};
   finding_list findings = {0};
   if (request->is_summary) summary_compose(&request->answers, name_for_sentence, &lead, &findings);
-  follow_up_findings(&findings, arguments);
+  follow_up_findings(&findings, arguments, list);
   struct document document = {buffer_span(&lead), .style = request->printing.style};
   if (request->is_summary) document.findings = &findings;
   struct strings titles = {0};
@@ -115,8 +116,11 @@ static int judge_leaks(const answer_list *answers) {
 static int run_request(struct request request, const struct arguments *arguments) {
   struct loading loading = {0};
   struct error error;
-  int status = take_options(&request, arguments, &error) ? loading_open(&loading, arguments)
+  int status = take_options(&request, arguments, &error) ? loading_open_with_summaries(&loading, arguments)
                                                          : print_error(EXIT_USAGE, &error);
+  struct summary_options agreed;
+  if (status == EXIT_DONE && !loading_agree(&loading, 1, &agreed, &error))
+    status = print_error(EXIT_USAGE, &error);
   request.printing.style.several_inputs = loading.list.inputs.count > 1;
   if (request.is_summary && !request.printing.style.several_inputs)
     summary_expect_one_input(&request.answers);
@@ -125,7 +129,7 @@ static int run_request(struct request request, const struct arguments *arguments
     leak_check_in(&request.answers)->hidden = true;
   }
   if (status == EXIT_DONE && !(loading_answer(&loading, &request.answers, &error) &&
-                               (request.silent || print_answers(&request, arguments, &error))))
+                               (request.silent || print_answers(&request, &loading.list, arguments, &error))))
     status = print_error(EXIT_FILE, &error);
   if (status == EXIT_DONE && request.fail_on_leak) status = judge_leaks(&request.answers);
   answers_free(&request.answers);

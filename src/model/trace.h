@@ -13,6 +13,7 @@
 #include "model/stacks.h"
 
 // What a caller will look at. Readers may leave out the rest.
+// Summaries store these numbers.
 enum need {
   NEED_FRAMES = 1,     // the frame that each sample hit
   NEED_CALLERS = 2,    // and the frames above it

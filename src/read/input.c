@@ -67,6 +67,8 @@ bool input_load(struct input *input, const struct read_options *options, struct 
 void input_free(struct input *input) {
   free(input->name);
   free(input->symbols);
+  free(input->first_found);
+  free(input->summary);
   text_list_free(&input->files);
   stream_close(input->stream);
   clock_correction_free(&input->correction);

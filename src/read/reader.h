@@ -1,6 +1,7 @@
 // The table of input formats, and loading one input into a trace.
 #pragma once
 
+#include "base/sha256.h"
 #include "model/trace.h"
 #include "wire/stream.h"
 
@@ -16,7 +17,10 @@ struct input {
   struct stream *stream; // files[0], when it is a pipe and so cannot be opened again
   char *symbols;         // the symbols folder of its capture, or NULL
   struct clock_correction correction;
-  note_list notes; // from finding it
+  note_list notes;     // from finding it
+  struct sha256 stamp; // of its files' places, sizes and times
+  char *first_found;   // the name of its first file, or of the archive around it
+  char *summary;       // the summary folder that stands for it, or NULL. It then has one file, and no reader
 };
 
 struct read_options {

@@ -222,6 +222,12 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
   ARRAY_FREE(counters.figures);
 }
 
+static bool is_sound(const struct partial *partial) {
+  const struct tally *tallies = partial->tallies;
+  return tally_refers_to(&tallies[FIGURES], &tallies[ROWS]) &&
+         tally_refers_to(&tallies[ROWS], &tallies[WHOLES]);
+}
+
 const struct report cycles_report = {
     .name = "cycles",
     .description = "where a neural accelerator's cycles went",
@@ -229,6 +235,7 @@ const struct report cycles_report = {
     .keys = {"chain", "stripe", "cascade"},
     .shape = SHAPE,
     .fold = fold,
+    .is_sound = is_sound,
     .finish = finish,
 };
 
@@ -242,5 +249,6 @@ const struct report cycles_summary_report = {
     .title = "Cycles by chain, over all dispatches",
     .shape = SHAPE,
     .fold = fold_over_dispatches,
+    .is_sound = is_sound,
     .finish = finish,
 };

@@ -134,9 +134,10 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
     const int64_t *row = tally_row(partial->tallies, i);
     TABLE_ADD_ROW(table, partial_cell(partial, row[INPUT]), partial_cell(partial, row[DEVICE]),
                   partial_cell(partial, row[UNIT]), cell_int(row[UNITS]), cell_int(row[SPAN_NS]),
-                  cell_int(row[BUSY_NS]), cell_int(row[SPAN_NS] - row[BUSY_NS]), cell_int(row[COMPUTE_NS]),
-                  cell_int(row[MEMORY_NS]), cell_int(row[COMMUNICATION_NS]), cell_int(row[OVERLAP_NS]),
-                  cell_int(row[COMMUNICATION_NS] - row[OVERLAP_NS]), utilization(row),
+                  cell_int(row[BUSY_NS]), cell_int(saturating_subtract(row[SPAN_NS], row[BUSY_NS])),
+                  cell_int(row[COMPUTE_NS]), cell_int(row[MEMORY_NS]), cell_int(row[COMMUNICATION_NS]),
+                  cell_int(row[OVERLAP_NS]),
+                  cell_int(saturating_subtract(row[COMMUNICATION_NS], row[OVERLAP_NS])), utilization(row),
                   partial_cell(partial, row[MODEL]), cell_int(row[UNIT_BUSY_NS]));
   }
 }

@@ -202,6 +202,10 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
   table_sort(table, "-total_ns input device name cause");
 }
 
+static bool is_sound(const struct partial *partial) {
+  return tally_within(partial->tallies, CAUSE, 0, COUNT_OF(cause_names) - 1);
+}
+
 const struct report gaps_report = {
     .name = "gaps",
     .description = "why devices stood idle",
@@ -210,5 +214,6 @@ const struct report gaps_report = {
     .needs = NEED_WORK,
     .shape = {{{KEY_TEXT, KEY_TEXT, KEY_TEXT, KEY_NUMBER, VALUE_SUM, VALUE_SUM}}},
     .fold = fold,
+    .is_sound = is_sound,
     .finish = finish,
 };

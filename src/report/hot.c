@@ -220,6 +220,10 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
   table_sort(table, "event -self_weight -total_weight name module id");
 }
 
+static bool is_sound(const struct partial *partial) {
+  return tally_refers_to(&partial->tallies[ROWS], &partial->tallies[EVENT_TOTALS]);
+}
+
 const struct report hot_report = {
     .name = "hot",
     .description = "where the samples fell",
@@ -229,5 +233,6 @@ const struct report hot_report = {
     .shape = {{{KEY_TEXT, KEY_TEXT, KEY_TEXT, KEY_NUMBER, VALUE_SUM, VALUE_SUM, VALUE_SUM, VALUE_SUM},
                {KEY_TEXT, VALUE_SUM}}},
     .fold = fold,
+    .is_sound = is_sound,
     .finish = finish,
 };

@@ -117,6 +117,22 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
   table_sort(table, "-idle_ns -latency_ns -count name");
 }
 
+static bool is_sound(const struct partial *partial) {
+  const struct tally *tallies = partial->tallies;
+  if (!(tally_refers_to(&tallies[BUCKETS], &tallies[ROWS]) &&
+        tally_within(&tallies[BUCKETS], BUCKET, 0, bucket_of(INT64_MAX)) &&
+        tally_within(&tallies[BUCKETS], BUCKET_COUNT, 1, UINT32_MAX)))
+    return false;
+  AUTO_FREE int64_t *counts = NEW(int64_t, tallies[ROWS].row_count);
+  for (size_t i = 0; i < tallies[BUCKETS].row_count; i++) {
+    const int64_t *bucket = tally_row(&tallies[BUCKETS], i);
+    counts[tally_find(&tallies[ROWS], bucket)] += bucket[BUCKET_COUNT];
+  }
+  for (size_t i = 0; i < tallies[ROWS].row_count; i++)
+    if (counts[i] != tally_row(&tallies[ROWS], i)[COUNT]) return false;
+  return true;
+}
+
 const struct report launches_report = {
     .name = "launches",
     .description = "how long work waited between its launch and its start",
@@ -126,5 +142,6 @@ const struct report launches_report = {
                 VALUE_SUM},
                {KEY_TEXT, KEY_NUMBER, VALUE_SUM}}},
     .fold = fold,
+    .is_sound = is_sound,
     .finish = finish,
 };

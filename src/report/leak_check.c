@@ -27,12 +27,17 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
   }
 }
 
+static bool is_sound(const struct partial *partial) {
+  return tally_within(partial->tallies, BLOCKS, 0, UINT32_MAX);
+}
+
 const struct report leak_check_report = {
     .name = "leak-check",
     .title = "Leak check",
     .needs = NEED_ALLOCATIONS,
     .shape = {{{KEY_TEXT, KEY_NUMBER, VALUE_SUM, VALUE_SUM}}},
     .fold = fold,
+    .is_sound = is_sound,
     .finish = finish,
 };
 

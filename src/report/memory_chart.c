@@ -54,11 +54,21 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
   }
 }
 
+static bool is_sound(const struct partial *partial) {
+  for (size_t i = 0; i < partial->tallies->row_count; i++) {
+    size_t part = i % MEMORY_CHART_WIDTH;
+    const int64_t *row = tally_row(partial->tallies, i), *first = tally_row(partial->tallies, i - part);
+    if (row[PART] != (int64_t)part || row[INPUT] != first[INPUT] || row[POOL] != first[POOL]) return false;
+  }
+  return partial->tallies->row_count % MEMORY_CHART_WIDTH == 0;
+}
+
 const struct report memory_chart_report = {
     .name = "memory-chart",
     .title = "Memory over time",
     .needs = NEED_ALLOCATIONS,
     .shape = {{{KEY_TEXT, KEY_TEXT, KEY_NUMBER, VALUE_MAX}}},
     .fold = fold,
+    .is_sound = is_sound,
     .finish = finish,
 };

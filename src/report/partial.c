@@ -26,6 +26,18 @@ uint32_t tally_find(const struct tally *tally, const int64_t *key) {
   return search(tally, key, &probe);
 }
 
+bool tally_within(const struct tally *tally, size_t field, int64_t lowest, int64_t highest) {
+  for (size_t row = 0; row < tally->row_count; row++)
+    if (tally_row(tally, row)[field] < lowest || tally_row(tally, row)[field] > highest) return false;
+  return true;
+}
+
+bool tally_refers_to(const struct tally *tally, const struct tally *target) {
+  for (size_t row = 0; row < tally->row_count; row++)
+    if (tally_find(target, tally_row(tally, row)) == NONE) return false;
+  return true;
+}
+
 static int64_t combine(enum role role, int64_t a, int64_t b) {
   if (role == VALUE_TEXT) return a ? a : b;
   if (role != VALUE_SUM && (a == UNKNOWN || b == UNKNOWN)) return MAX(a, b);

@@ -8,6 +8,7 @@
 #include "base/numbers.h"
 #include "model/table.h"
 
+// Summaries store these numbers.
 enum role {
   ROLE_END,
   KEY_TEXT, // an id in the partial's strings
@@ -47,6 +48,11 @@ uint32_t tally_add(struct tally *tally, const int64_t *fields);
 #define TALLY_ADD(tally, ...) tally_add(tally, (const int64_t[TALLY_FIELD_LIMIT]){__VA_ARGS__})
 // NONE when no row has the key.
 uint32_t tally_find(const struct tally *tally, const int64_t *key);
+
+// For checking stored partials. Whether a field lies in `lowest` to `highest` in every row.
+bool tally_within(const struct tally *tally, size_t field, int64_t lowest, int64_t highest);
+// Whether every row begins with a key of `target`.
+bool tally_refers_to(const struct tally *tally, const struct tally *target);
 
 static inline const int64_t *tally_row(const struct tally *tally, size_t row) {
   return tally->fields.items + row * tally->field_count;

@@ -199,6 +199,21 @@ static void finish_notes(const struct partial *partial, note_list *notes) {
     note_input(partial, tally_row(inputs, i), &standings[i], notes);
 }
 
+static bool is_sound(const struct partial *partial) {
+  const struct tally *tallies = partial->tallies;
+  struct keys series = {0};
+  for (size_t i = 0; i < tallies[COLLECTIVES].row_count; i++)
+    keys_add(&series, (uint64_t)tally_row(&tallies[COLLECTIVES], i)[COLLECTIVE_SERIES], 0);
+  bool known = true;
+  for (size_t i = 0; i < tallies[SHARES].row_count; i++)
+    known &= keys_find(&series, (uint64_t)tally_row(&tallies[SHARES], i)[SHARE_SERIES], 0) != NONE;
+  keys_free(&series);
+  return known && tally_refers_to(&tallies[SHARES], &tallies[INPUTS]) &&
+         tally_within(&tallies[SHARES], SHARE_COUNT, 0, UINT32_MAX) &&
+         tally_within(&tallies[SHARES], SHARE_NS, 0, INT64_MAX) &&
+         tally_within(&tallies[COLLECTIVES], COLLECTIVE_LONGEST_NS, 0, INT64_MAX);
+}
+
 const struct report ranks_report = {
     .name = "ranks",
     .description = "which ranks of a job kept the others waiting",
@@ -208,6 +223,7 @@ const struct report ranks_report = {
                {KEY_TEXT, KEY_NUMBER, VALUE_MAX, VALUE_MAX, VALUE_MAX, VALUE_MAX},
                {KEY_NUMBER, KEY_NUMBER, VALUE_MAX}}},
     .fold = ranks_fold,
+    .is_sound = is_sound,
     .finish = finish,
     .finish_notes = finish_notes,
 };

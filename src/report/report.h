@@ -17,6 +17,10 @@ struct report {
   unsigned needs;                       // enum need
   unsigned key_needs[REPORT_KEY_LIMIT]; // what each key needs besides
   struct partial_shape shape;
+  // Summaries store partials under this. Raise it when a stored one would no longer mean the same.
+  unsigned revision;
+  // Optional: whether a stored partial keeps what `finish` relies on, beyond valid texts.
+  bool (*is_sound)(const struct partial *partial);
   // Optional: notes what `fold` will pass over. Reports that share one have it called once.
   void (*add_notes)(struct trace *trace);
   // `key` is an index into `keys`.

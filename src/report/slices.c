@@ -181,6 +181,15 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
   table_sort(table, "-self_ns -total_ns name side class");
 }
 
+static bool is_sound(const struct partial *partial) {
+  const struct tally *tallies = partial->tallies;
+  return tally_within(&tallies[ROWS], SIDE, SIDE_HOST, SIDE_DEVICE) &&
+         tally_within(&tallies[ROWS], CLASS, 0, CLASS_COUNT - 1) &&
+         tally_refers_to(&tallies[BUCKETS], &tallies[ROWS]) &&
+         tally_within(&tallies[BUCKETS], BUCKET, 0, bucket_of(INT64_MAX)) &&
+         tally_within(&tallies[BUCKETS], BUCKET_COUNT, 1, UINT32_MAX);
+}
+
 const struct report slices_report = {
     .name = "slices",
     .description = "the time under each name",
@@ -189,5 +198,6 @@ const struct report slices_report = {
                 VALUE_MAX},
                {KEY_TEXT, KEY_NUMBER, KEY_NUMBER, KEY_NUMBER, VALUE_SUM}}},
     .fold = fold,
+    .is_sound = is_sound,
     .finish = finish,
 };

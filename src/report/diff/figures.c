@@ -5,6 +5,13 @@
 
 enum { WARM_UP_STEPS = 2, STUB_SLICES = 16 };
 
+bool figures_are_sound(const struct partial *partial) {
+  const struct tally *tallies = partial->tallies;
+  return tally_within(&tallies[REPEATS], REPEAT_UNIT, UNIT_NS, UNIT_EVENTS) &&
+         tally_within(&tallies[REPEATS], REPEAT_INPUTS, 1, UINT32_MAX) &&
+         tally_within(&tallies[LEFT_OUT], LEFT_OUT_WHY, STEP_WARM_UP, STEP_CUT);
+}
+
 struct figures figures_open(struct partial *partial, const struct trace *trace) {
   bool is_part = trace->rank.known && trace->rank.world_size != 1;
   return (struct figures){partial, trace, is_part ? 0 : fold_text(partial, trace, trace->name)};

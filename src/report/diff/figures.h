@@ -29,6 +29,8 @@ enum step_use { STEP_TYPICAL, STEP_WARM_UP, STEP_STUB, STEP_CUT, STEP_HIDDEN };
     }                                                                                                        \
   }
 
+bool figures_are_sound(const struct partial *partial);
+
 // Their partials are only compared, so they have no `finish`.
 extern const struct report diff_steps_report, diff_work_report, diff_slices_report, diff_hot_report,
     diff_memory_report, diff_cycles_report;

@@ -56,6 +56,7 @@ const struct report diff_hot_report = {.name = "diff-hot",
                                        .keys = {"function", "module", "comm", "thread", "process"},
                                        .needs = NEED_FRAMES | NEED_SYMBOLS,
                                        .shape = FIGURES_SHAPE,
+                                       .is_sound = figures_are_sound,
                                        .fold = fold_hot};
 
 enum { BY_POOL, BY_SITE };
@@ -83,6 +84,7 @@ const struct report diff_memory_report = {.name = "diff-memory",
                                           .keys = {"pool", "site"},
                                           .needs = NEED_ALLOCATIONS,
                                           .shape = FIGURES_SHAPE,
+                                          .is_sound = figures_are_sound,
                                           .fold = fold_memory};
 
 enum { BY_CHAIN, BY_STRIPE, BY_CASCADE };
@@ -130,4 +132,5 @@ const struct report diff_cycles_report = {.name = "diff-cycles",
                                           .title = "Cycles",
                                           .keys = {"chain", "stripe", "cascade"},
                                           .shape = FIGURES_SHAPE,
+                                          .is_sound = figures_are_sound,
                                           .fold = fold_cycles};

@@ -17,6 +17,7 @@ const struct report diff_steps_report = {.name = "diff-steps",
                                          .title = "Step time",
                                          .needs = NEED_WORK,
                                          .shape = FIGURES_SHAPE,
+                                         .is_sound = figures_are_sound,
                                          .fold = fold_steps};
 
 enum { BY_KERNEL, BY_OP, BY_CATEGORY, BY_SCOPE, BY_SOURCE, BY_SHAPE };
@@ -64,6 +65,7 @@ const struct report diff_work_report = {.name = "diff-work",
                                         .needs = NEED_WORK,
                                         .key_needs = {[BY_SOURCE] = NEED_ORIGINS, [BY_SHAPE] = NEED_ORIGINS},
                                         .shape = FIGURES_SHAPE,
+                                        .is_sound = figures_are_sound,
                                         .fold = fold_work};
 
 // A slice whose children are still to come.
@@ -154,4 +156,5 @@ const struct report diff_slices_report = {.name = "diff-slices",
                                           .title = "Self time of slices",
                                           .needs = NEED_WORK,
                                           .shape = FIGURES_SHAPE,
+                                          .is_sound = figures_are_sound,
                                           .fold = fold_slices};

@@ -74,6 +74,15 @@ static bool never(const struct trace *trace) {
   return false;
 }
 
+const struct summary_condition summary_conditions[] = {{"has_no_work", has_no_work},
+                                                       {"has_cores", has_cores},
+                                                       {"has_no_cores", has_no_cores},
+                                                       {"communicates", communicates},
+                                                       {"has_ops", has_ops},
+                                                       {"has_categories", has_categories},
+                                                       {"never", never},
+                                                       {0}};
+
 void summary_expect_one_input(answer_list *answers) {
   answers->items[RANKS].applies = never;
   answers->items[WORK_OPS].applies = has_ops;

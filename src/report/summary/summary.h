@@ -15,3 +15,9 @@ typedef void name_shortener(buffer *out, struct span name);
 // Given the finished answers, hides those that say nothing here, and appends a line that describes the inputs
 // and the findings, most important first.
 void summary_compose(answer_list *answers, name_shortener *shorten, buffer *headline, finding_list *findings);
+
+// Every `applies` that the summary uses, under the name that stored summaries know it by. Ends with no name.
+extern const struct summary_condition {
+  const char *name;
+  bool (*holds)(const struct trace *trace);
+} summary_conditions[];

@@ -1,0 +1,214 @@
+// sonde summarize
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/pipeline.h"
+#include "cli/command.h"
+#include "cli/follow_up.h"
+#include "cli/loading.h"
+#include "cli/messages.h"
+#include "cli/progress_bar.h"
+#include "cli/shard.h"
+#include "cli/storing.h"
+#include "report/stored/part.h"
+
+static const struct option options[] = {
+    {"output", 'o', "DIR", "the summary folder; what it already holds is not done again"},
+    {"shard", 0, "I/N", "take share I of N, from 0 (default: the rank under srun or mpirun)"},
+};
+static const struct option_group summarize_options = OPTION_GROUP("Options", options);
+
+struct summarizing {
+  struct loading loading;
+  struct shard shard;
+  struct read_options options;
+  struct strings texts;
+  struct summary_index earlier; // as found in the folder
+  size_t next, stored, kept, failed;
+};
+
+static char *part_path(const struct summarizing *run, const char *name, const char *stamp) {
+  return summary_part_path(run->shard.output, &run->loading.given, name, stamp);
+}
+
+static bool read_earlier_index(struct summarizing *run, struct error *error) {
+  summary_index_free(&run->earlier);
+  if (!summary_folder_has_index(run->shard.output)) return true;
+  if (!summary_index_read(run->shard.output, &run->texts, &run->earlier, error)) return false;
+  const struct summary_options *then = &run->earlier.options, *now = &run->loading.given;
+  if (strcmp(then->selection, now->selection) == 0 && strcmp(then->reading, now->reading) == 0) return true;
+  error_set(error, "%s: it was summarised with other options:%s%s%s", run->shard.output, then->selection,
+            then->reading, *then->selection || *then->reading ? "" : " none");
+  return FAIL_FIX(error, "give every shard and every run the same ones, or write to another folder");
+}
+
+static bool index_is_current(const struct summarizing *run) {
+  return run->earlier.entries.count && strcmp(run->earlier.listing, run->shard.listing.hex) == 0;
+}
+
+// A summary can outlive its inputs, so a finished part goes only when its own input has changed.
+static bool find_outdated(const struct summarizing *run, const struct input_list *list, text_list *outdated,
+                          struct error *error) {
+  struct strings names = {0}, parts = {0};
+  ARRAY_EACH (input, list->inputs) {
+    AUTO_FREE char *path = part_path(run, input->name, input->stamp.hex);
+    strings_add_text(&names, input->name);
+    strings_add_text(&parts, path);
+  }
+  const char *lost = NULL;
+  ARRAY_EACH (entry, run->earlier.entries) {
+    AUTO_FREE char *path = part_path(run, entry->name, entry->stamp);
+    if (strings_find(&parts, span_of(path)) || !path_is_file(path)) continue;
+    if (!lost && !strings_find(&names, span_of(entry->name))) lost = entry->name;
+    text_list_add(outdated, path);
+  }
+  strings_free(&names);
+  strings_free(&parts);
+  if (!lost) return true;
+  error_set(error, "%s: it holds the summary of %s, which is not among these inputs", run->shard.output,
+            lost);
+  return FAIL_FIX(error, "name the inputs as before, or write to another folder; sonde report takes several");
+}
+
+static bool write_index(const struct summarizing *run, const struct input_list *list, struct error *error) {
+  struct summary_index index = {run->loading.given, run->shard.listing.hex};
+  ARRAY_EACH (input, list->inputs)
+    ARRAY_PUSH(index.entries, (struct summary_entry){input->name, input->stamp.hex, input->notes});
+  AUTO_BUFFER flags = {0}, inputs = {0};
+  follow_up_remember(run->shard.arguments, &flags, &inputs);
+  index.options.flags = buffer_span(&flags);
+  index.options.inputs = buffer_span(&inputs);
+  text_list outdated = {0};
+  bool ok = find_outdated(run, list, &outdated, error) && folder_make_all(run->shard.output, error) &&
+            summary_index_write(run->shard.output, &index, error);
+  for (size_t i = 0; ok && i < outdated.count; i++) unlink(outdated.items[i]);
+  text_list_free(&outdated);
+  ARRAY_FREE(index.entries);
+  return ok;
+}
+
+struct job {
+  struct input *input;
+  bool kept, ok;
+  struct error error;
+};
+
+static enum pipeline_fill take_input(void *context, void *opaque, struct error *error) {
+  (void)error;
+  struct summarizing *run = context;
+  struct job *job = opaque;
+  while (run->next < run->loading.list.inputs.count) {
+    job->input = &run->loading.list.inputs.items[run->next++];
+    if (shard_owns(&run->shard, job->input)) return PIPELINE_FILLED;
+  }
+  return PIPELINE_END;
+}
+
+static void summarize_input(void *context, void *opaque) {
+  const struct summarizing *run = context;
+  struct job *job = opaque;
+  AUTO_FREE char *path = part_path(run, job->input->name, job->input->stamp.hex);
+  job->kept = part_is_complete(path);
+  job->ok = job->kept || store_input(job->input, run->options, &run->loading.selection, path, &job->error);
+}
+
+// One bad input does not cost the rest of a long job.
+static bool count_input(void *context, void *opaque, struct error *error) {
+  (void)error;
+  struct summarizing *run = context;
+  const struct job *job = opaque;
+  run->kept += job->kept;
+  run->stored += job->ok && !job->kept;
+  run->failed += !job->ok;
+  if (!job->ok) print_error(EXIT_FILE, &job->error);
+  return true;
+}
+
+static void release_job(void *job) { (void)job; }
+
+static bool summarize_share(struct summarizing *run, struct error *error) {
+  struct loading *loading = &run->loading;
+  struct progress_bar bar;
+  progress_bar_start(&bar, "Summarising");
+  size_t count = 0;
+  ARRAY_EACH (input, loading->list.inputs) {
+    if (!shard_owns(&run->shard, input)) continue;
+    progress_expect(&bar.progress, input->size);
+    count++;
+  }
+  unsigned side_by_side = (unsigned)MAX(MIN(loading->options.threads, count), 1);
+  run->options = loading->options;
+  run->options.threads /= side_by_side;
+  run->options.progress = &bar.progress;
+  const struct pipeline pipeline = {run,         sizeof(struct job), take_input, summarize_input,
+                                    count_input, release_job};
+  bool ok = pipeline_run(&pipeline, side_by_side, error);
+  progress_bar_stop(&bar);
+  run->options.progress = NULL;
+  ARRAY_EACH (input, loading->list.inputs)
+    if (shard_owns(&run->shard, input)) loading->warnings += print_warnings(input->name, &input->notes);
+  return ok;
+}
+
+// Shard 0 lists the inputs before it starts. Another does so only if it ends and that has not happened.
+static bool see_to_index(struct summarizing *run, struct error *error) {
+  if (!read_earlier_index(run, error)) return false;
+  if (index_is_current(run)) return true;
+  struct input_list list;
+  bool ok = shard_find(&run->shard, true, &list, error) && write_index(run, &list, error);
+  input_list_free(&list);
+  return ok;
+}
+
+static bool summarize(struct summarizing *run, struct error *error) {
+  struct shard *shard = &run->shard;
+  struct input_list *list = &run->loading.list;
+  shard->forced = list->forced;
+  if (!read_earlier_index(run, error) || !shard_deal(shard, error) ||
+      !shard_find(shard, shard->index == 0, list, error))
+    return false;
+  if (shard->index == 0) return write_index(run, list, error) && summarize_share(run, error);
+  return folder_make_all(shard->output, error) && summarize_share(run, error) && see_to_index(run, error);
+}
+
+static void tell_outcome(const struct summarizing *run) {
+  AUTO_BUFFER line = {0};
+  if (run->shard.count > 1)
+    buffer_format(&line, "shard %" PRId64 "/%" PRId64 ": ", run->shard.index, run->shard.count);
+  buffer_format(&line, "summarised %zu input%s in %s", run->stored, run->stored == 1 ? "" : "s",
+                run->shard.output);
+  if (run->kept) buffer_format(&line, "; %zu already done", run->kept);
+  if (run->failed) buffer_format(&line, "; %zu failed", run->failed);
+  print_status("%s", buffer_text(&line));
+}
+
+static bool check_output(const char *folder, struct error *error) {
+  if (folder && *folder && strcmp(folder, "-") != 0) return true;
+  error_set(error, "summarize needs a folder to write to");
+  return FAIL_FIX(error, "give -o DIR");
+}
+
+static int run(const struct arguments *arguments) {
+  struct summarizing run = {0};
+  struct error error;
+  if (!shard_choose(&run.shard, arguments, &error) || !check_output(run.shard.output, &error))
+    return print_error(EXIT_USAGE, &error);
+  int status = loading_prepare(&run.loading, arguments);
+  if (status == EXIT_DONE && !summarize(&run, &error)) status = print_error(EXIT_FILE, &error);
+  if (status == EXIT_DONE) tell_outcome(&run);
+  summary_index_free(&run.earlier);
+  strings_free(&run.texts);
+  shard_free(&run.shard);
+  return loading_close(&run.loading, run.failed ? EXIT_FILE : status);
+}
+
+const struct command summarize_command = {
+    .name = "summarize",
+    .summary = "store what reports need, for jobs too large for one machine",
+    .operands = "-o DIR INPUT...",
+    .examples = "srun -n 64 sonde summarize -o job.summary traces\n"
+                "sonde report job.summary\n",
+    .groups = {&summarize_options, &selection_options, &reading_options},
+    .run = run,
+};
