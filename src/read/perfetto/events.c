@@ -244,8 +244,7 @@ void read_track_event(struct reading *reading, const struct packet *packet, stru
     read_own_event(reading, packet, &event);
     return;
   }
-  // Chrome describes its processes in events at time 0.
-  if (event.has_extra_counters && event.time && reading->needs & NEED_SERIES) {
+  if (event.has_extra_counters) {
     add_extra_points(reading, packet, &event, false);
     add_extra_points(reading, packet, &event, true);
   }

@@ -131,7 +131,7 @@ double *running_total(struct reading *reading, uint64_t owner, uint64_t id);
 // clocks.c
 void read_clock_snapshot(struct reading *reading, const struct packet *packet, struct span snapshot);
 // Moves an incremental clock on.
-int64_t clock_time(struct reading *reading, const struct packet *packet, uint32_t clock, uint64_t timestamp);
+int64_t clock_time(struct reading *reading, const struct packet *packet, uint32_t id, uint64_t timestamp);
 int64_t clock_time_us(struct reading *reading, const struct packet *packet, int64_t monotonic_us);
 
 // tracks.c
