@@ -1,0 +1,17 @@
+// The parts of the page's data. Each is one JSON value, which the view of the same name in web/page shows.
+#pragma once
+
+#include "write/writer.h"
+
+struct page_content {
+  const struct timeline *timeline; // for a comparison, the run after
+  const struct timeline *before;   // NULL unless it is a comparison
+  const struct write_options *options;
+  bool served; // so detail can be left for the server to give
+};
+
+struct page_section {
+  const char *name;
+  // Appends the value. Returns false, with nothing appended, when the profile has nothing for this section.
+  bool (*put)(buffer *json, const struct page_content *content);
+};
