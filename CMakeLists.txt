@@ -46,8 +46,10 @@ target_compile_definitions(sonde_core PUBLIC SONDE_VERSION="${PROJECT_VERSION}" 
 target_link_libraries(sonde_core PUBLIC PkgConfig::LIBRARIES ${LIBIBERTY} Threads::Threads m)
 
 include(cmake/embed.cmake)
-file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS src/*.sh web/*.js web/*.css)
-sonde_embed(sonde_core ${embedded_files})
+file(GLOB_RECURSE embedded_scripts CONFIGURE_DEPENDS src/*.sh)
+file(GLOB embedded_web CONFIGURE_DEPENDS web/*.js web/*.css)
+sonde_embed(sonde_core ${embedded_scripts} ${embedded_web})
+sonde_embed_folder(sonde_core page_files "${CMAKE_CURRENT_SOURCE_DIR}/web/page")
 
 add_executable(sonde src/cli/main.c)
 target_link_libraries(sonde PRIVATE sonde_core)

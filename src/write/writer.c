@@ -7,7 +7,7 @@
 
 const struct writer *const writers[] = {&perfetto_writer, &trace_json_writer,  &pprof_writer,
                                         &folded_writer,   &flame_graph_writer, &sqlite_writer,
-                                        &csv_writer};
+                                        &csv_writer,      &html_writer};
 const size_t writer_count = COUNT_OF(writers);
 
 const struct writer *writer_named(const char *name) {

@@ -1,0 +1,87 @@
+// The frame round the views: the tabs, the switches and their keys.
+import {advance, recall, remember, watchAddress} from "./address.js";
+import {element, isTyping} from "./dom.js";
+import {showHelp} from "./help.js";
+import {applyTheme, switchTheme, watchTheme} from "./theme.js";
+import {hideTooltip} from "./tooltip.js";
+
+/** @typedef {import("./types.js").View} View */
+/** @typedef {{view: View, link: HTMLElement, root: HTMLElement, refresh?: () => void}} Tab */
+
+/** @type {{served: boolean, title: string, sections: Record<string, any>}} */
+const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+/** @type {Tab[]} */
+let tabs = [];
+
+/** @type {import("./types.js").Page} */
+const page = {
+  ...data,
+  recall,
+  remember,
+  go(view, values = {}) {
+    advance({view, ...values});
+    show();
+  },
+};
+
+const currentTab = () => tabs.find(tab => tab.view.section === recall("view")) ?? tabs[0];
+
+function show() {
+  const current = currentTab();
+  applyTheme();
+  hideTooltip();
+  for (const tab of tabs) {
+    tab.root.hidden = tab !== current;
+    tab.link.setAttribute("aria-current", String(tab === current));
+  }
+  if (!current) return;
+  if (current.refresh) current.refresh();
+  else current.refresh = current.view.mount(current.root, data.sections[current.view.section], page);
+}
+
+/** @type {(view: View) => Tab} */
+function makeTab(view) {
+  return {
+    view,
+    link: element("button", {"data-view": view.section, onclick: () => page.go(view.section)}, view.title),
+    root: element("section", {class: "view", id: `view-${view.section}`, "aria-label": view.title}),
+  };
+}
+
+function onTheme() {
+  switchTheme();
+  show();
+}
+
+const onHelp = () => showHelp(tabs.map(tab => tab.view), currentTab()?.view);
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  if (event.defaultPrevented || isTyping(event)) return;
+  const tab = tabs[Number(event.key) - 1];
+  const search = currentTab()?.root.querySelector("input[type=search]");
+  if (tab) page.go(tab.view.section);
+  else if (event.key === "?") onHelp();
+  else if (event.key === "t") onTheme();
+  else if (event.key === "/" && search instanceof HTMLElement) search.focus();
+  else return;
+  event.preventDefault();
+}
+
+/** @param {View[]} views */
+export function startShell(views) {
+  document.title = `${data.title} · Sonde`;
+  tabs = views.filter(view => view.section in data.sections).map(makeTab);
+  document.body.append(
+    element("header", {id: "top"},
+      element("span", {class: "brand"}, "Sonde"),
+      element("nav", {"aria-label": "Views"}, ...tabs.map(tab => tab.link)),
+      element("span", {class: "subject", title: data.title}, data.title),
+      element("button", {id: "theme", title: "Light or dark (T)", "aria-label": "Light or dark", onclick: onTheme}),
+      element("button", {id: "help", title: "Keys (?)", "aria-label": "Keys", onclick: onHelp}, "?")),
+    element("main", {}, ...tabs.map(tab => tab.root)));
+  addEventListener("keydown", onKey);
+  watchAddress(show);
+  watchTheme(show);
+  show();
+}
