@@ -4,6 +4,7 @@ import subprocess
 import zlib
 
 import pytest
+import zstandard
 
 from support import measures, timelines, training_run
 from support.cli import PROGRAM, ROOT
@@ -35,11 +36,25 @@ def totals(sonde, contents):
     return sonde.column("slices", "total_ns", sonde.write("trace", contents))
 
 
-@pytest.mark.parametrize("contents", [THREAD + NESTED, NESTED + THREAD, packet(_50=zlib.compress(THREAD + NESTED))],
-                         ids=["plain", "described late", "compressed"])
+@pytest.mark.parametrize("contents", [THREAD + NESTED, NESTED + THREAD, packet(_50=zlib.compress(THREAD + NESTED)),
+                                      packet(_133=zstandard.compress(THREAD + NESTED))],
+                         ids=["plain", "described late", "deflate", "zstd"])
 def test_slices(sonde, contents):
     assert totals(sonde, contents) == {"outer": 100, "inner": 30}
     assert [row["track"] for row in sonde.rows("tracks", "trace")] == ["main"]
+
+
+def test_chromes_older_phases(sonde):
+    def legacy(time, phase, name, **fields):
+        return packet(_8=time, _11=message(_23=name, _6=message(_2=ord(phase), **fields)))
+
+    contents = (packet(CLEARED, _44=message(_1=10, _2=11)) + legacy(1000, "X", "whole", _3=2)
+                + legacy(1500, "s", "hop", _6=7) + legacy(4000, "B", "paired") + legacy(4100, "f", "hop", _6=7, _12=1)
+                + legacy(4500, "E", "paired") + legacy(2000, "b", "async", _6=1) + legacy(9000, "e", "async", _6=1)
+                + legacy(9500, "O", "object"))
+    assert totals(sonde, contents) == {"whole": 2000, "paired": 500, "async": 7000}
+    assert [(row["tracks"], row["flows"]) for row in sonde.rows("info", "trace")] == [(2, 1)]
+    assert "'object'" in sonde.notes("trace")["events_skipped"]["message"]
 
 
 def test_interning_defaults_and_an_incremental_clock(sonde):

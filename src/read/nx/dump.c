@@ -37,7 +37,8 @@ static bool series_match(const char *folder, int mode) {
   int64_t balance = 0, pipeline;
   if (folder_list(folder, &names, &ignored))
     ARRAY_EACH (name, names)
-      balance += (mode_of(*name, &pipeline) == mode) - span_is(kind_of(*name, &pipeline), "Debug_Database.bin");
+      balance +=
+          (mode_of(*name, &pipeline) == mode) - span_is(kind_of(*name, &pipeline), "Debug_Database.bin");
   text_list_free(&names);
   return !balance;
 }
@@ -47,7 +48,8 @@ static bool add_dump(struct trace *trace, const char *path, int generation, stru
   int mode = mode_of(path, &pipeline.id);
   if (mode < 0) {
     error_set(error, "a dump's mode is known only from its name");
-    return FAIL_FIX(error, "keep the name that Scenario Runner gave it: Graph_Pipeline_N_Statistics_MODE.bin");
+    return FAIL_FIX(error,
+                    "keep the name that Scenario Runner gave it: Graph_Pipeline_N_Statistics_MODE.bin");
   }
   AUTO_FREE char *folder = path_folder(path);
   AUTO_FREE char *database =
@@ -66,7 +68,8 @@ static bool add_dump(struct trace *trace, const char *path, int generation, stru
 static bool read_dumps(struct input *input, const struct read_options *options, struct trace *trace,
                        struct error *error) {
   if (!options->nx_generation) {
-    error_set(error, "Scenario Runner's dumps do not name their device, which the counters' layout depends on");
+    error_set(error,
+              "Scenario Runner's dumps do not name their device, which the counters' layout depends on");
     return FAIL_FIX(error, "give --nx-generation g1 for a Mali-G1, or g2 for a Mali-G2");
   }
   if (input->stream) return FAIL(error, "a dump cannot come through a pipe");

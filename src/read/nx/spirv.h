@@ -12,7 +12,7 @@ struct nx_names {
 };
 
 // What is not SPIR-V gives no names.
-void nx_names_read(struct nx_names *names, struct span module);
+void nx_names_read(struct nx_names *names, struct span bytes);
 // Empty when the result has none.
 struct span nx_name_of(const struct nx_names *names, uint64_t result);
 void nx_names_free(struct nx_names *names);

@@ -10,13 +10,39 @@ static const char *const mode0_words[] = {"section_0",  "section_1",  "section_2
                                           "section_12", "section_13", "section_14", "section_15"};
 
 // NULL for the core's id, and for a reserved word. The last two are G2's alone.
-static const char *const mode1_words[] = {
-    NULL, "nx_active", "dl_active", "ir_active", "wf_active", "ce_active", "ve_active", "tu_active",
-    "ow_active", "task_init_stall", "rd_ll_stall", "rd_hl_stall", "dma_wr_stall", "ir_idx_stall",
-    "ce_src0_stall", "ce_src1_stall", "ve_src0_ir_stall", "ve_src0_ce_stall", "ve_src0_ve_stall",
-    "ve_src0_tu_stall", "ve_src1_ir_stall", "ve_src1_ve_stall", "ve_src1_tu_stall", "tu_src0_ir_stall",
-    "tu_src0_ve_stall", "tu_src0_tu_stall", "ow_src0_ir_stall", "ow_src0_ve_stall", "ow_src0_tu_stall",
-    "ow_idx_stall", NULL, "me_src0_stall", "me_src1_stall"};
+static const char *const mode1_words[] = {NULL,
+                                          "nx_active",
+                                          "dl_active",
+                                          "ir_active",
+                                          "wf_active",
+                                          "ce_active",
+                                          "ve_active",
+                                          "tu_active",
+                                          "ow_active",
+                                          "task_init_stall",
+                                          "rd_ll_stall",
+                                          "rd_hl_stall",
+                                          "dma_wr_stall",
+                                          "ir_idx_stall",
+                                          "ce_src0_stall",
+                                          "ce_src1_stall",
+                                          "ve_src0_ir_stall",
+                                          "ve_src0_ce_stall",
+                                          "ve_src0_ve_stall",
+                                          "ve_src0_tu_stall",
+                                          "ve_src1_ir_stall",
+                                          "ve_src1_ve_stall",
+                                          "ve_src1_tu_stall",
+                                          "tu_src0_ir_stall",
+                                          "tu_src0_ve_stall",
+                                          "tu_src0_tu_stall",
+                                          "ow_src0_ir_stall",
+                                          "ow_src0_ve_stall",
+                                          "ow_src0_tu_stall",
+                                          "ow_idx_stall",
+                                          NULL,
+                                          "me_src0_stall",
+                                          "me_src1_stall"};
 
 int nx_generation_of(int64_t vendor, const char *device) {
   struct span name = span_of(device);
