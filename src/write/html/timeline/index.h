@@ -1,0 +1,39 @@
+// What the swimlanes ask of a timeline, answered as the JSON that web/page/timeline/types.js describes.
+//
+// The index refers to the timeline, which must outlive it. Some of it is built when first needed, so it
+// answers one question at a time. Any number may be asked: ids of tracks and counters that do not exist are
+// passed over, and times and pixels are brought into range.
+#pragma once
+
+#include "base/buffer.h"
+#include "model/timeline.h"
+
+struct timeline_index;
+
+struct window_request {
+  int64_t from, until;
+  uint32_t pixels;
+  u32_array tracks, counters;
+  struct span search; // or empty
+};
+
+struct search_request {
+  struct span text;
+  int64_t current; // a slice's id, or -1 to go from `time`
+  int64_t time;
+  bool backwards;
+};
+
+struct timeline_index *timeline_index_open(const struct timeline *timeline);
+void timeline_index_close(struct timeline_index *index);
+// Whether there is no slice, sample or counter to show.
+bool timeline_index_is_empty(const struct timeline_index *index);
+
+void timeline_index_layout(struct timeline_index *index, buffer *json);
+void timeline_index_window(struct timeline_index *index, const struct window_request *request, buffer *json);
+// Returns false, with nothing appended, if no slice has that id.
+bool timeline_index_slice(struct timeline_index *index, int64_t id, buffer *json);
+void timeline_index_search(struct timeline_index *index, const struct search_request *request, buffer *json);
+// Over all tracks if `tracks` is empty.
+void timeline_index_sum(struct timeline_index *index, int64_t from, int64_t until, const u32_array *tracks,
+                        buffer *json);
