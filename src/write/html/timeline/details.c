@@ -1,0 +1,69 @@
+// One slice: where it is, and what is known about it.
+#include "write/html/timeline/parts.h"
+
+bool place_find(const struct timeline_index *index, int64_t id, struct place *place) {
+  const struct input *input = NULL;
+  ARRAY_EACH (each, index->inputs)
+    if (each->first_id <= id) input = each;
+  if (!input) return false;
+  const struct trace *trace = input->trace;
+  size_t own = (size_t)(id - input->first_id);
+  bool sampled = own >= trace->slices.count;
+  if (sampled && (own -= trace->slices.count) >= trace->samples.count) return false;
+  int64_t start = sampled ? trace->samples.items[own].time : trace->slices.items[own].start;
+  place->track = sampled ? input->sample_tracks[trace->samples.items[own].track]
+                         : input->slice_tracks[trace->slices.items[own].track];
+  if (place->track == NONE) return false;
+  for (place->row = 0; place->row < index->tracks.items[place->track].rows.count; place->row++) {
+    const struct row *row = place_row(index, *place);
+    for (place->at = row_first_from(row, start);
+         place->at < row->marks.count && row_start(row, place->at) == start; place->at++)
+      if (row->marks.items[place->at].id == own) return true;
+  }
+  return false;
+}
+
+void place_put(const struct timeline_index *index, struct place place, buffer *json) {
+  const struct row *row = place_row(index, place);
+  struct mark mark = row->marks.items[place.at];
+  json_put_int_member(json, "id", mark_id(&index->tracks.items[place.track], mark));
+  json_put_text_member(json, "name", trace_span(row->trace, mark.name));
+  json_put_int_member(json, "track", place.track);
+  json_put_int_member(json, "row", place.row);
+  json_put_int_member(json, "start", row_start(row, place.at));
+  json_put_int_member(json, "duration", row_duration(row, place.at));
+}
+
+static void put_flows(const struct timeline_index *index, const struct input *input, uint32_t id,
+                      buffer *json) {
+  ARRAY_EACH (flow, input->trace->flows) {
+    if (flow->from != id && flow->to != id) continue;
+    struct place other;
+    if (!place_find(index, input->first_id + (flow->from == id ? flow->to : flow->from), &other)) continue;
+    json_put_open(json, NULL, '{');
+    json_put_text_member(json, "kind", span_of(flow_kind_name(flow->kind)));
+    put_bool_member(json, "outgoing", flow->from == id);
+    json_put_open(json, "other", '{');
+    place_put(index, other, json);
+    buffer_add_text(json, "}}");
+  }
+}
+
+bool timeline_index_slice(struct timeline_index *index, int64_t id, buffer *json) {
+  struct place place;
+  if (!place_find(index, id, &place)) return false;
+  const struct row *row = place_row(index, place);
+  uint32_t own = row->marks.items[place.at].id;
+  buffer_add_char(json, '{');
+  place_put(index, place, json);
+  json_put_int_member(json, "self", row->sampled ? 0 : slice_self_time(row->trace, own));
+  json_put_text_member(json, "class",
+                       span_of(row->sampled ? "sample" : class_name(row->trace->slices.items[own].class)));
+  json_put_key(json, "arguments");
+  arguments_put(row->trace, row->sampled, own, json);
+  put_bool_member(json, "argumentsLeftOut", false);
+  json_put_open(json, "flows", '[');
+  if (!row->sampled) put_flows(index, index->tracks.items[place.track].input, own, json);
+  buffer_add_text(json, "]}");
+  return true;
+}

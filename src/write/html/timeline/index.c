@@ -1,0 +1,199 @@
+// Opening an index: which groups, tracks and series are shown, and in what order.
+#include "base/sort.h"
+#include "report/path.h"
+#include "write/html/timeline/parts.h"
+
+enum { THREADS_ABOVE_SLICES = 50000 };
+
+struct building {
+  struct timeline_index *index;
+  struct input *input;
+  uint32_t *lanes;
+  row_list *slice_rows, *sample_rows; // by the trace's track
+  leg_list path;
+};
+
+static void build_sample_rows(struct building *building) {
+  const struct trace *trace = building->input->trace;
+  sort_array order = {0};
+  ARRAY_RESERVE(order, trace->samples.count);
+  for (uint32_t id = 0; id < trace->samples.count; id++)
+    ARRAY_PUSH(order, (struct sort_item){trace->samples.items[id].time, 0, id});
+  sort_items(order.items, order.count);
+  ARRAY_EACH (item, order) {
+    uint32_t track = trace->samples.items[item->row].track;
+    if (trace->tracks.items[track].hidden) continue;
+    row_list *rows = &building->sample_rows[track];
+    if (!rows->count) ARRAY_PUSH(*rows, (struct row){trace, .sampled = true});
+    row_add_sample(rows->items, item->row);
+  }
+  ARRAY_FREE(order);
+}
+
+// The path takes longest, so it starts first.
+static void build_part(void *context, size_t part) {
+  struct building *building = context;
+  const struct trace *trace = building->input->trace;
+  if (part == 0)
+    building->path = path_find(trace);
+  else if (part == 1)
+    build_sample_rows(building);
+  else if (!trace->tracks.items[part - 2].hidden)
+    building->slice_rows[part - 2] = rows_of_slices(trace, &trace->tracks.items[part - 2], building->lanes);
+}
+
+static uint32_t add_track(struct building *building, struct shown_group *group, const struct track *track,
+                          bool sampled, row_list rows) {
+  if (!rows.count) return NONE;
+  uint32_t id = (uint32_t)building->index->tracks.count;
+  ARRAY_PUSH(building->index->tracks, (struct shown_track){building->input, track, sampled, rows});
+  ARRAY_PUSH(group->tracks, id);
+  return id;
+}
+
+static void add_tracks(struct building *building, struct shown_group *groups) {
+  struct input *input = building->input;
+  const struct trace *trace = input->trace;
+  sort_array order = {0};
+  for (uint32_t id = 0; id < trace->tracks.count; id++)
+    ARRAY_PUSH(order, (struct sort_item){trace->tracks.items[id].order, 0, id});
+  sort_items(order.items, order.count);
+  ARRAY_EACH (item, order) {
+    const struct track *track = &trace->tracks.items[item->row];
+    row_list *rows = &building->slice_rows[item->row];
+    // That a core stayed idle is worth seeing.
+    if (!rows->count && track->unit && !track->hidden) ARRAY_PUSH(*rows, (struct row){trace});
+    input->slice_tracks[item->row] = add_track(building, &groups[track->group], track, false, *rows);
+    input->sample_tracks[item->row] =
+        add_track(building, &groups[track->group], track, true, building->sample_rows[item->row]);
+  }
+  ARRAY_FREE(order);
+}
+
+static void add_series(struct timeline_index *index, struct shown_group *group, struct series series) {
+  if (!series.points.count) return;
+  series_finish(&series);
+  ARRAY_PUSH(group->series, (uint32_t)index->series.count);
+  ARRAY_PUSH(index->series, series);
+}
+
+static void add_counters(struct timeline_index *index, const struct trace *trace, struct shown_group *groups) {
+  AUTO_FREE struct series *all = NEW(struct series, trace->counters.count);
+  ARRAY_EACH (point, trace->counter_points)
+    if (isfinite(point->value)) ARRAY_PUSH(all[point->counter].points, (struct point){point->time, point->value});
+  for (size_t id = 0; id < trace->counters.count; id++) {
+    all[id].name = trace_span(trace, trace->counters.items[id].name);
+    add_series(index, &groups[trace->counters.items[id].group], all[id]);
+  }
+}
+
+static void add_pools(struct timeline_index *index, const struct trace *trace, struct shown_group *group) {
+  struct keys pools = {0};
+  ARRAY(struct series) all = {0};
+  ARRAY_EACH (row, trace->allocations) {
+    uint32_t pool = keys_add(&pools, row->pool, 0);
+    if (pool == all.count)
+      ARRAY_PUSH(all, (struct series){row->pool ? trace_span(trace, row->pool) : SPAN("memory"), true});
+    ARRAY_PUSH(all.items[pool].points, (struct point){row->time, (double)row->total});
+  }
+  ARRAY_EACH (series, all) add_series(index, group, *series);
+  ARRAY_FREE(all);
+  keys_free(&pools);
+}
+
+static void add_group(struct timeline_index *index, struct shown_group group) {
+  if (group.tracks.count || group.series.count) ARRAY_PUSH(index->groups, group);
+}
+
+// Hosts, then devices, then memory.
+static void add_groups(struct building *building) {
+  const struct trace *trace = building->input->trace;
+  AUTO_FREE struct shown_group *groups = NEW(struct shown_group, trace->groups.count);
+  sort_array order = {0};
+  for (uint32_t id = 0; id < trace->groups.count; id++) {
+    const struct group *group = &trace->groups.items[id];
+    groups[id] = (struct shown_group){building->input, trace_span(trace, group->name), group->side};
+    ARRAY_PUSH(order, (struct sort_item){group->order, 0, id});
+  }
+  sort_items(order.items, order.count);
+  add_tracks(building, groups);
+  add_counters(building->index, trace, groups);
+  for (enum side side = SIDE_HOST; side <= SIDE_DEVICE; side++)
+    ARRAY_EACH (item, order)
+      if (groups[item->row].side == side) add_group(building->index, groups[item->row]);
+  ARRAY_FREE(order);
+  struct shown_group memory = {building->input, SPAN("Memory"), SIDE_HOST};
+  add_pools(building->index, trace, &memory);
+  add_group(building->index, memory);
+}
+
+static void mark_path(struct building *building) {
+  const struct trace *trace = building->input->trace;
+  if (!building->path.count) return;
+  AUTO_FREE uint8_t *bits = NEW(uint8_t, trace->slices.count / 8 + 1);
+  ARRAY_EACH (leg, building->path) bits[leg->slice / 8] |= (uint8_t)(1 << leg->slice % 8);
+  for (size_t track = 0; track < trace->tracks.count; track++)
+    ARRAY_EACH (row, building->slice_rows[track])
+      ARRAY_EACH (mark, row->marks) mark->on_path = bits[mark->id / 8] >> mark->id % 8 & 1;
+}
+
+static void add_input(struct timeline_index *index, struct input *input) {
+  const struct trace *trace = input->trace;
+  size_t tracks = trace->tracks.count;
+  AUTO_FREE uint32_t *lanes = NEW(uint32_t, trace->slices.count);
+  AUTO_FREE row_list *rows = NEW(row_list, 2 * tracks);
+  struct building building = {index, input, lanes, rows, rows + tracks};
+  input->slice_tracks = NEW(uint32_t, tracks);
+  input->sample_tracks = NEW(uint32_t, tracks);
+  input->matcher = (struct matcher){&trace->strings, .known = NEW(uint8_t, strings_count(&trace->strings))};
+  threads_for_each(trace->slices.count > THREADS_ABOVE_SLICES ? threads_available() : 1, tracks + 2,
+                   build_part, &building);
+  mark_path(&building);
+  add_groups(&building);
+  ARRAY_FREE(building.path);
+}
+
+struct timeline_index *timeline_index_open(const struct timeline *timeline) {
+  struct timeline_index *index = NEW(struct timeline_index, 1);
+  index->end = timeline_extent(timeline).end;
+  index->flags_version = 1;
+  int64_t next_id = 0;
+  ARRAY_EACH (trace, timeline->traces) {
+    ARRAY_PUSH(index->inputs, (struct input){trace, next_id});
+    next_id += (int64_t)(trace->slices.count + trace->samples.count);
+  }
+  ARRAY_EACH (input, index->inputs) add_input(index, input);
+  return index;
+}
+
+void timeline_index_close(struct timeline_index *index) {
+  if (!index) return;
+  ARRAY_EACH (input, index->inputs) {
+    free(input->slice_tracks);
+    free(input->sample_tracks);
+    free(input->matcher.known);
+  }
+  ARRAY_EACH (group, index->groups) {
+    ARRAY_FREE(group->tracks);
+    ARRAY_FREE(group->series);
+  }
+  ARRAY_EACH (track, index->tracks) {
+    ARRAY_EACH (row, track->rows) row_free(row);
+    ARRAY_EACH (chunk, track->chunks) ARRAY_FREE(chunk->totals);
+    ARRAY_FREE(track->rows);
+    ARRAY_FREE(track->chunks);
+  }
+  ARRAY_EACH (series, index->series) series_free(series);
+  ARRAY_FREE(index->inputs);
+  ARRAY_FREE(index->groups);
+  ARRAY_FREE(index->tracks);
+  ARRAY_FREE(index->series);
+  buffer_free(&index->search);
+  free(index);
+}
+
+bool timeline_index_is_empty(const struct timeline_index *index) {
+  ARRAY_EACH (track, index->tracks)
+    if (track->rows.items->marks.count) return false;
+  return !index->series.count;
+}

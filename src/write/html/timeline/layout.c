@@ -1,0 +1,62 @@
+// The groups, tracks and counters that there are to show.
+#include "write/html/timeline/parts.h"
+
+static void put_track(const struct timeline_index *index, uint32_t id, buffer *json) {
+  const struct shown_track *shown = &index->tracks.items[id];
+  const struct trace *trace = shown->input->trace;
+  AUTO_BUFFER name = {0};
+  buffer_add(&name, trace_span(trace, shown->track->name));
+  if (shown->sampled && shown->input->slice_tracks[shown->track - trace->tracks.items] != NONE)
+    buffer_add_text(&name, " (samples)");
+  int64_t count = 0;
+  ARRAY_EACH (row, shown->rows) count += (int64_t)row->marks.count;
+  json_put_open(json, NULL, '{');
+  json_put_int_member(json, "id", id);
+  json_put_text_member(json, "name", buffer_span(&name));
+  json_put_int_member(json, "rows", (int64_t)shown->rows.count);
+  json_put_int_member(json, "count", count);
+  put_bool_member(json, "derived", shown->track->derived);
+  put_bool_member(json, "sampled", shown->sampled);
+  buffer_add_char(json, '}');
+}
+
+static void put_counter(const struct timeline_index *index, uint32_t id, buffer *json) {
+  const struct series *series = &index->series.items[id];
+  json_put_open(json, NULL, '{');
+  json_put_int_member(json, "id", id);
+  json_put_text_member(json, "name", series->name);
+  json_put_text_member(json, "unit", series->in_bytes ? SPAN("bytes") : SPAN(""));
+  json_put_key(json, "least");
+  json_put_double(json, series->bounds.least);
+  json_put_key(json, "most");
+  json_put_double(json, series->bounds.most);
+  buffer_add_char(json, '}');
+}
+
+static void put_group(const struct timeline_index *index, const struct shown_group *group, buffer *json) {
+  const struct trace *trace = group->input->trace;
+  json_put_open(json, NULL, '{');
+  json_put_text_member(json, "name", group->name);
+  json_put_text_member(json, "input", trace_span(trace, index->inputs.count > 1 ? trace->name : 0));
+  json_put_text_member(json, "side", span_of(side_name(group->side)));
+  json_put_open(json, "tracks", '[');
+  ARRAY_EACH (id, group->tracks) put_track(index, *id, json);
+  buffer_add_char(json, ']');
+  json_put_open(json, "counters", '[');
+  ARRAY_EACH (id, group->series) put_counter(index, *id, json);
+  buffer_add_text(json, "]}");
+}
+
+void layout_put(const struct timeline_index *index, int64_t merged_below, buffer *json) {
+  bool has_path = false;
+  ARRAY_EACH (input, index->inputs) has_path |= input->trace->work.count > 0;
+  buffer_add_char(json, '{');
+  json_put_int_member(json, "end", index->end);
+  put_bool_member(json, "hasPath", has_path);
+  json_put_int_member(json, "mergedBelow", merged_below);
+  json_put_open(json, "groups", '[');
+  ARRAY_EACH (group, index->groups) put_group(index, group, json);
+  buffer_add_text(json, "]}");
+}
+
+void timeline_index_layout(struct timeline_index *index, buffer *json) { layout_put(index, 0, json); }

@@ -1,0 +1,84 @@
+// A track's slices or samples, as rows in which none overlap, and how a row is seen from afar.
+#pragma once
+
+#include "base/numbers.h"
+#include "model/trace.h"
+
+enum { FLAG_PATH = 1, FLAG_MATCH = 2 };
+enum { FAN_OUT_BITS = 3, FAN_OUT = 1 << FAN_OUT_BITS, LEVEL_LIMIT = 10 };
+
+// A slice or a sample. Its name is repeated here so that a search reads nothing else.
+struct mark {
+  uint32_t id;
+  uint32_t name : 31, on_path : 1;
+};
+
+// Stands for FAN_OUT marks, or for as many blocks of the level below.
+struct block {
+  int64_t last_start, longest;
+  uint32_t longest_at;
+  uint8_t flags;
+};
+
+struct row {
+  const struct trace *trace;
+  bool sampled;
+  bool nested; // its slices lie within those of the row above
+  ARRAY(struct mark) marks;
+  ARRAY(struct block) levels[LEVEL_LIMIT]; // whole blocks only
+  uint32_t matches;
+  uint64_t flags_version; // of the index, when the blocks' flags were set
+};
+
+typedef ARRAY(struct row) row_list;
+
+// Marks that are shown as one.
+struct run {
+  uint32_t first, count, longest_at;
+  int64_t start, end;
+  uint8_t flags;
+};
+
+// Says which of a trace's names hold a text, in any case, and remembers the answers.
+struct matcher {
+  const struct strings *strings;
+  struct span text; // in lower case; empty matches nothing
+  uint8_t *known;   // by name: 0, or one more than the answer
+};
+
+bool matcher_decide(const struct matcher *matcher, string_id name);
+
+static inline uint8_t mark_flags(struct mark mark, const struct matcher *matcher) {
+  if (!matcher->text.size) return mark.on_path;
+  uint8_t known = matcher->known[mark.name];
+  return mark.on_path | ((known ? known - 1 : matcher_decide(matcher, mark.name)) ? FLAG_MATCH : 0);
+}
+
+static inline int64_t row_start(const struct row *row, size_t at) {
+  uint32_t id = row->marks.items[at].id;
+  return row->sampled ? row->trace->samples.items[id].time : row->trace->slices.items[id].start;
+}
+
+static inline int64_t row_duration(const struct row *row, size_t at) {
+  return row->sampled ? 0 : row->trace->slices.items[row->marks.items[at].id].duration;
+}
+
+// Cells are counted from time zero, so that panning does not change what is merged.
+static inline int64_t cell_end(int64_t time, int64_t width) {
+  return saturating_add(time, width - (time % width + width) % width);
+}
+
+// `lanes` is room for a number for each slice of the trace.
+row_list rows_of_slices(const struct trace *trace, const struct track *track, uint32_t *lanes);
+// In order of time.
+void row_add_sample(struct row *row, uint32_t sample);
+string_id sample_name(const struct trace *trace, const struct sample *sample);
+// After marks' flags or the search have changed.
+void row_set_flags(struct row *row, const struct matcher *matcher);
+// The first mark that starts at `time` or later.
+uint32_t row_first_from(const struct row *row, int64_t time);
+// The mark at `first`, and if it is shorter than `width`, the other such marks that start in its cell of that
+// width and by `until`. So no run hides a gap of `width`. A width of zero merges nothing.
+struct run row_run(const struct row *row, uint32_t first, int64_t width, int64_t until,
+                   const struct matcher *matcher);
+void row_free(struct row *row);
