@@ -28,7 +28,7 @@ struct command {
 };
 
 extern const struct command record_command, stop_command, restore_command, doctor_command, report_command,
-    diff_command, query_command, convert_command, summarize_command, compat_command;
+    diff_command, query_command, convert_command, view_command, summarize_command, compat_command;
 
 // NULL when there is none.
 const struct command *command_named(const char *name);

@@ -7,6 +7,7 @@
 #include "base/scratch.h"
 #include "base/threads.h"
 #include "cli/command.h"
+#include "cli/interruption.h"
 
 static sigset_t ending_signals;
 
@@ -20,7 +21,9 @@ static void exit_for_memory(void) {
 
 static void *clean_up_on_signal(void *unused) {
   int number;
-  if (sigwait(&ending_signals, &number) != 0) return unused;
+  do {
+    if (sigwait(&ending_signals, &number) != 0) return unused;
+  } while (interruption_deliver());
   scratch_remove_all();
   pthread_sigmask(SIG_UNBLOCK, &ending_signals, NULL);
   raise(number);

@@ -277,3 +277,23 @@ void selection_free(struct selection *selection) {
   text_list_free(&selection->tracks);
   text_list_free(&selection->names);
 }
+
+#define EACH_SELECTED_TABLE(DO) \
+  DO(tracks); DO(slices); DO(work); DO(flows); DO(steps); DO(aggregates); DO(measures); DO(samples); DO(counter_points); DO(allocations)
+
+struct trace trace_borrow(const struct trace *original) {
+  struct trace trace = *original;
+#define COPY_TABLE(table) \
+  memset(&trace.table, 0, sizeof trace.table); \
+  ARRAY_APPEND(trace.table, original->table.items, original->table.count)
+  EACH_SELECTED_TABLE(COPY_TABLE);
+  trace.notes = (note_list){0};
+  notes_merge(&trace.notes, &original->notes);
+  return trace;
+}
+
+void trace_free_borrowed(struct trace *trace) {
+#define FREE_TABLE(table) ARRAY_FREE(trace->table)
+  EACH_SELECTED_TABLE(FREE_TABLE);
+  notes_free(&trace->notes);
+}

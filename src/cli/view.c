@@ -1,0 +1,83 @@
+// sonde view
+#include <limits.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "cli/command.h"
+#include "cli/interruption.h"
+#include "cli/loading.h"
+#include "cli/messages.h"
+#include "view/browser.h"
+#include "view/server.h"
+
+static const struct option options[] = {
+    {"port", 0, "N", "the port to listen on, at 127.0.0.1 (default: any that is free)"},
+    {"no-open", 0, NULL, "only print the address"},
+};
+static const struct option_group view_options = OPTION_GROUP("Options", options);
+
+static void print_forwarding(unsigned port) {
+  char host[HOST_NAME_MAX + 1] = "HOST";
+  gethostname(host, sizeof host - 1);
+  const struct passwd *user = getpwuid(getuid());
+  print_status("to open it from another machine, first run there: ssh -N -L %u:127.0.0.1:%u %s%s%s", port, port,
+               user ? user->pw_name : "", user ? "@" : "", host);
+}
+
+static bool announce(const struct server *server, bool may_open, struct error *error) {
+  AUTO_FREE char *address = server_address(server), *line = memory_format("%s\n", address);
+  if (!descriptor_write_all(STDOUT_FILENO, span_of(line))) return FAIL_SYSTEM(error, "cannot print the address");
+  struct error failure;
+  bool tries = may_open && browser_is_at_hand(), opened = tries && browser_open(address, &failure);
+  if (tries && !opened) print_status("%s", failure.message);
+  if (!opened) print_forwarding(server->port);
+  print_status("serving until Ctrl-C");
+  return true;
+}
+
+// The address comes first, so that the browser starts while the index is built.
+static bool serve(struct server *server, const struct timeline *timeline, unsigned threads, bool may_open,
+                  struct error *error) {
+  interruption_expect();
+  if (!announce(server, may_open, error)) return false;
+  struct site *site = site_open(timeline, threads);
+  bool ok = server_serve(server, site, error);
+  if (ok) interruption_wait();
+  server_close(server);
+  site_close(site);
+  return ok;
+}
+
+// The port is taken before the inputs are read, which can be long.
+static int load_and_serve(struct loading *loading, unsigned port, bool may_open) {
+  struct error error;
+  struct server server;
+  struct timeline timeline = {0};
+  bool ok = server_bind(&server, port, &error) && loading_merge(loading, NEED_EVERYTHING, &timeline, &error) &&
+            serve(&server, &timeline, loading->options.threads, may_open, &error);
+  server_close(&server);
+  timeline_free(&timeline);
+  return ok ? EXIT_DONE : print_error(EXIT_FILE, &error);
+}
+
+static int run(const struct arguments *arguments) {
+  struct error error;
+  int64_t port = 0;
+  if (!arguments_int(arguments, "port", 0, UINT16_MAX, &port, &error)) return print_error(EXIT_USAGE, &error);
+  struct loading loading;
+  int status = loading_open(&loading, arguments);
+  if (status == EXIT_DONE) status = load_and_serve(&loading, (unsigned)port, !arguments_value(arguments, "no-open"));
+  return loading_close(&loading, status);
+}
+
+const struct command view_command = {
+    .name = "view",
+    .summary = "show a profile in the browser, whatever its size",
+    .operands = "INPUT...",
+    .examples = "sonde view run\n"
+                "sonde view ranks/ --step 3\n"
+                "sonde view --no-open --port 8400 trace.json.gz\n",
+    .groups = {&view_options, &selection_options, &reading_options},
+    .run = run,
+};

@@ -1,0 +1,118 @@
+#include "view/site.h"
+
+#include <pthread.h>
+
+#include "view/window_trace.h"
+#include "write/html/page.h"
+#include "write/html/timeline/index.h"
+
+struct site {
+  const struct timeline *timeline;
+  unsigned threads;
+  struct timeline_index *index;
+  // Each kind of work is done one at a time, which bounds memory, and waits for no other kind.
+  pthread_mutex_t index_lock, page_lock, export_lock;
+};
+
+struct route {
+  const char *path;
+  void (*answer)(struct site *site, struct request *request, struct reply *reply);
+};
+
+static void answer_page(struct site *site, struct request *request, struct reply *reply) {
+  (void)request;
+  note_list notes = {0};
+  const struct write_options options = {.threads = site->threads, .notes = &notes};
+  reply->type = "text/html; charset=utf-8";
+  pthread_mutex_lock(&site->page_lock);
+  page_put(&reply->body, &(struct page_content){site->timeline, .options = &options, .served = true});
+  pthread_mutex_unlock(&site->page_lock);
+  notes_free(&notes);
+}
+
+static void answer_layout(struct site *site, struct request *request, struct reply *reply) {
+  (void)request;
+  pthread_mutex_lock(&site->index_lock);
+  timeline_index_layout(site->index, &reply->body);
+  pthread_mutex_unlock(&site->index_lock);
+}
+
+static void answer_window(struct site *site, struct request *request, struct reply *reply) {
+  int64_t pixels = request_int(request, "pixels");
+  struct window_request window = {request_int(request, "from"), request_int(request, "until"),
+                                  (uint32_t)MIN(MAX(pixels, 0), UINT32_MAX), .search = request_text(request, "search")};
+  request_ids(request, "tracks", &window.tracks);
+  request_ids(request, "counters", &window.counters);
+  pthread_mutex_lock(&site->index_lock);
+  if (!request->bad_parameter) timeline_index_window(site->index, &window, &reply->body);
+  pthread_mutex_unlock(&site->index_lock);
+  ARRAY_FREE(window.tracks);
+  ARRAY_FREE(window.counters);
+}
+
+static void answer_slice(struct site *site, struct request *request, struct reply *reply) {
+  int64_t id = request_int(request, "id");
+  pthread_mutex_lock(&site->index_lock);
+  if (!timeline_index_slice(site->index, id, &reply->body))
+    reply_refuse(reply, MHD_HTTP_NOT_FOUND, "There is no such slice.");
+  pthread_mutex_unlock(&site->index_lock);
+}
+
+static void answer_search(struct site *site, struct request *request, struct reply *reply) {
+  const struct search_request search = {request_text(request, "text"), request_int(request, "current"),
+                                        request_int(request, "time"), request_int(request, "backwards") != 0};
+  pthread_mutex_lock(&site->index_lock);
+  if (!request->bad_parameter) timeline_index_search(site->index, &search, &reply->body);
+  pthread_mutex_unlock(&site->index_lock);
+}
+
+static void answer_sum(struct site *site, struct request *request, struct reply *reply) {
+  int64_t from = request_int(request, "from"), until = request_int(request, "until");
+  u32_array tracks = {0};
+  request_ids(request, "tracks", &tracks);
+  pthread_mutex_lock(&site->index_lock);
+  if (!request->bad_parameter) timeline_index_sum(site->index, from, until, &tracks, &reply->body);
+  pthread_mutex_unlock(&site->index_lock);
+  ARRAY_FREE(tracks);
+}
+
+static void answer_trace(struct site *site, struct request *request, struct reply *reply) {
+  int64_t from = request_int(request, "from"), until = request_int(request, "until");
+  if (request->bad_parameter) return;
+  struct error error;
+  reply->type = "application/octet-stream";
+  pthread_mutex_lock(&site->export_lock);
+  reply->has_file = window_trace_write(site->timeline, from, until, &reply->descriptor, &error);
+  pthread_mutex_unlock(&site->export_lock);
+  if (!reply->has_file)
+    reply_refuse(reply, MHD_HTTP_INTERNAL_SERVER_ERROR, "%s%s%s", error.message, *error.fix ? "; " : "", error.fix);
+}
+
+static const struct route routes[] = {
+    {"", answer_page},       {"layout", answer_layout}, {"window", answer_window}, {"slice", answer_slice},
+    {"search", answer_search}, {"sum", answer_sum},       {"trace", answer_trace},
+};
+
+void site_answer(struct site *site, struct span path, struct request *request, struct reply *reply) {
+  for (size_t i = 0; i < COUNT_OF(routes); i++) {
+    if (!span_is(path, routes[i].path)) continue;
+    *reply = (struct reply){MHD_HTTP_OK, "application/json"};
+    routes[i].answer(site, request, reply);
+    if (request->bad_parameter)
+      reply_refuse(reply, MHD_HTTP_BAD_REQUEST, "The parameter %s is missing or malformed.", request->bad_parameter);
+    return;
+  }
+  reply_refuse(reply, MHD_HTTP_NOT_FOUND, "There is no such page.");
+}
+
+struct site *site_open(const struct timeline *timeline, unsigned threads) {
+  struct site *site = NEW(struct site, 1);
+  *site = (struct site){timeline, threads, timeline_index_open(timeline), PTHREAD_MUTEX_INITIALIZER,
+                        PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
+  return site;
+}
+
+void site_close(struct site *site) {
+  timeline_index_close(site->index);
+  free(site);
+}
