@@ -1,0 +1,25 @@
+// The swimlanes' questions, put to the server's index.
+import {ask, askBytes} from "../server.js";
+
+/** The server takes 64-bit integers. @type {(value: number) => string} */
+const whole = value => BigInt(Math.max(-(2 ** 62), Math.min(Math.round(value), 2 ** 62))).toString();
+
+/** @type {(from: number, until: number) => {from: string, until: string}} */
+const range = (from, until) => ({from: whole(Math.floor(from)), until: whole(Math.ceil(until))});
+
+/**
+ * @param {import("./types.js").Layout} layout
+ * @returns {import("./types.js").Source}
+ */
+export function servedSource(layout) {
+  return {
+    layout,
+    window: ({from, until, pixels, tracks, counters, search}) =>
+      ask("window", {...range(from, until), pixels: whole(pixels), tracks, counters, search}),
+    slice: id => ask("slice", {id}),
+    search: (text, current, time, backwards) =>
+      ask("search", {text, current, time: whole(time), backwards: Number(backwards)}),
+    sum: (from, until, tracks) => ask("sum", {...range(from, until), tracks}),
+    trace: async (from, until) => ({bytes: await askBytes("trace", range(from, until)), name: "window.pftrace"}),
+  };
+}
