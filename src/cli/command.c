@@ -6,8 +6,8 @@
 #include "cli/messages.h"
 
 static const struct command *const commands[] = {
-    &record_command, &stop_command,  &restore_command, &doctor_command,    &report_command,
-    &diff_command,   &query_command, &convert_command, &view_command, &summarize_command, &compat_command};
+    &record_command, &stop_command,    &restore_command, &doctor_command,    &report_command, &diff_command,
+    &query_command,  &convert_command, &view_command,    &summarize_command, &compat_command};
 
 static const struct option help_option[] = {{"help", 'h', NULL, "show this help"}};
 static const struct option_group help_options = OPTION_GROUP(NULL, help_option);

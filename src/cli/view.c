@@ -21,13 +21,14 @@ static void print_forwarding(unsigned port) {
   char host[HOST_NAME_MAX + 1] = "HOST";
   gethostname(host, sizeof host - 1);
   const struct passwd *user = getpwuid(getuid());
-  print_status("to open it from another machine, first run there: ssh -N -L %u:127.0.0.1:%u %s%s%s", port, port,
-               user ? user->pw_name : "", user ? "@" : "", host);
+  print_status("to open it from another machine, first run there: ssh -N -L %u:127.0.0.1:%u %s%s%s", port,
+               port, user ? user->pw_name : "", user ? "@" : "", host);
 }
 
 static bool announce(const struct server *server, bool may_open, struct error *error) {
   AUTO_FREE char *address = server_address(server), *line = memory_format("%s\n", address);
-  if (!descriptor_write_all(STDOUT_FILENO, span_of(line))) return FAIL_SYSTEM(error, "cannot print the address");
+  if (!descriptor_write_all(STDOUT_FILENO, span_of(line)))
+    return FAIL_SYSTEM(error, "cannot print the address");
   struct error failure;
   bool tries = may_open && browser_is_at_hand(), opened = tries && browser_open(address, &failure);
   if (tries && !opened) print_status("%s", failure.message);
@@ -54,7 +55,8 @@ static int load_and_serve(struct loading *loading, unsigned port, bool may_open)
   struct error error;
   struct server server;
   struct timeline timeline = {0};
-  bool ok = server_bind(&server, port, &error) && loading_merge(loading, NEED_EVERYTHING, &timeline, &error) &&
+  bool ok = server_bind(&server, port, &error) &&
+            loading_merge(loading, NEED_EVERYTHING, &timeline, &error) &&
             serve(&server, &timeline, loading->options.threads, may_open, &error);
   server_close(&server);
   timeline_free(&timeline);
@@ -67,7 +69,8 @@ static int run(const struct arguments *arguments) {
   if (!arguments_int(arguments, "port", 0, UINT16_MAX, &port, &error)) return print_error(EXIT_USAGE, &error);
   struct loading loading;
   int status = loading_open(&loading, arguments);
-  if (status == EXIT_DONE) status = load_and_serve(&loading, (unsigned)port, !arguments_value(arguments, "no-open"));
+  if (status == EXIT_DONE)
+    status = load_and_serve(&loading, (unsigned)port, !arguments_value(arguments, "no-open"));
   return loading_close(&loading, status);
 }
 

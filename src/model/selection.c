@@ -278,13 +278,22 @@ void selection_free(struct selection *selection) {
   text_list_free(&selection->names);
 }
 
-#define EACH_SELECTED_TABLE(DO) \
-  DO(tracks); DO(slices); DO(work); DO(flows); DO(steps); DO(aggregates); DO(measures); DO(samples); DO(counter_points); DO(allocations)
+#define EACH_SELECTED_TABLE(DO)                                                                              \
+  DO(tracks);                                                                                                \
+  DO(slices);                                                                                                \
+  DO(work);                                                                                                  \
+  DO(flows);                                                                                                 \
+  DO(steps);                                                                                                 \
+  DO(aggregates);                                                                                            \
+  DO(measures);                                                                                              \
+  DO(samples);                                                                                               \
+  DO(counter_points);                                                                                        \
+  DO(allocations)
 
 struct trace trace_borrow(const struct trace *original) {
   struct trace trace = *original;
-#define COPY_TABLE(table) \
-  memset(&trace.table, 0, sizeof trace.table); \
+#define COPY_TABLE(table)                                                                                    \
+  memset(&trace.table, 0, sizeof trace.table);                                                               \
   ARRAY_APPEND(trace.table, original->table.items, original->table.count)
   EACH_SELECTED_TABLE(COPY_TABLE);
   trace.notes = (note_list){0};

@@ -22,7 +22,7 @@ unsigned selection_needs(const struct selection *selection);
 void trace_select(struct trace *trace, const struct selection *selection);
 void selection_free(struct selection *selection);
 
-// A trace that can be narrowed further, by anything but a step, while others read the original. It has its own
-// copy of the tables that a selection changes, and shares the rest, such as strings and arguments.
+// A trace that can be narrowed further, by anything but a step, while others read the original. It has its
+// own copy of the tables that a selection changes, and shares the rest, such as strings and arguments.
 struct trace trace_borrow(const struct trace *original);
 void trace_free_borrowed(struct trace *trace);

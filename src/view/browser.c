@@ -9,7 +9,8 @@
 static bool is_set(const char *variable) { return span_of(getenv(variable)).size; }
 
 bool browser_is_at_hand(void) {
-  return is_set("BROWSER") || ((is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")) && process_is_installed("xdg-open"));
+  return is_set("BROWSER") ||
+         ((is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")) && process_is_installed("xdg-open"));
 }
 
 static bool write_signpost(const char *address, char **path, struct error *error) {

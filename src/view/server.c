@@ -23,7 +23,8 @@ bool server_bind(struct server *server, unsigned port, struct error *error) {
   socklen_t size = sizeof address;
   const int yes = 1;
   if (server->socket < 0 || setsockopt(server->socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) != 0 ||
-      bind(server->socket, (struct sockaddr *)&address, size) != 0 || listen(server->socket, SOMAXCONN) != 0 ||
+      bind(server->socket, (struct sockaddr *)&address, size) != 0 ||
+      listen(server->socket, SOMAXCONN) != 0 ||
       getsockname(server->socket, (struct sockaddr *)&address, &size) != 0)
     return fail_to_listen(port, error);
   server->port = ntohs(address.sin_port);
@@ -49,8 +50,9 @@ static bool admit(const struct server *server, struct MHD_Connection *connection
   if (!host_is_loopback(header(connection, "Host")))
     reply_refuse(reply, MHD_HTTP_FORBIDDEN, "This server answers only as 127.0.0.1 or localhost.");
   else if (!token_take(&server->token, path) || !span_take_prefix(path, "/"))
-    reply_refuse(reply, MHD_HTTP_FORBIDDEN,
-                 "Use the whole address that sonde view printed, with its last slash. Each run has a new one.");
+    reply_refuse(
+        reply, MHD_HTTP_FORBIDDEN,
+        "Use the whole address that sonde view printed, with its last slash. Each run has a new one.");
   else if (strcmp(method, "GET") != 0)
     reply_refuse(reply, MHD_HTTP_METHOD_NOT_ALLOWED, "This server answers only GET.");
   else if (has_body(connection))
@@ -81,10 +83,10 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
 bool server_serve(struct server *server, struct site *site, struct error *error) {
   server->site = site;
   server->daemon = MHD_start_daemon(
-      MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL, NULL, answer, server,
-      MHD_OPTION_LISTEN_SOCKET, server->socket, MHD_OPTION_CONNECTION_LIMIT, (unsigned)CONNECTIONS_LIMIT,
-      MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)REQUEST_BYTES_LIMIT, MHD_OPTION_CONNECTION_TIMEOUT,
-      (unsigned)IDLE_SECONDS_LIMIT, MHD_OPTION_END);
+      MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL, NULL, answer,
+      server, MHD_OPTION_LISTEN_SOCKET, server->socket, MHD_OPTION_CONNECTION_LIMIT,
+      (unsigned)CONNECTIONS_LIMIT, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)REQUEST_BYTES_LIMIT,
+      MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS_LIMIT, MHD_OPTION_END);
   return server->daemon || FAIL_SYSTEM(error, "cannot start the server");
 }
 

@@ -2,16 +2,16 @@
 
 #include <pthread.h>
 
+#include "view/served_page.h"
 #include "view/window_trace.h"
-#include "write/html/page.h"
 #include "write/html/timeline/index.h"
 
 struct site {
   const struct timeline *timeline;
-  unsigned threads;
+  struct served_page page;
   struct timeline_index *index;
   // Each kind of work is done one at a time, which bounds memory, and waits for no other kind.
-  pthread_mutex_t index_lock, page_lock, export_lock;
+  pthread_mutex_t index_lock, export_lock;
 };
 
 struct route {
@@ -21,13 +21,13 @@ struct route {
 
 static void answer_page(struct site *site, struct request *request, struct reply *reply) {
   (void)request;
-  note_list notes = {0};
-  const struct write_options options = {.threads = site->threads, .notes = &notes};
   reply->type = "text/html; charset=utf-8";
-  pthread_mutex_lock(&site->page_lock);
-  page_put(&reply->body, &(struct page_content){site->timeline, .options = &options, .served = true});
-  pthread_mutex_unlock(&site->page_lock);
-  notes_free(&notes);
+  served_page_put(&site->page, &reply->body);
+}
+
+static void answer_section(struct site *site, struct request *request, struct reply *reply) {
+  if (!served_page_put_section(&site->page, request_text(request, "name"), &reply->body))
+    reply_refuse(reply, MHD_HTTP_NOT_FOUND, "There is no such section.");
 }
 
 static void answer_layout(struct site *site, struct request *request, struct reply *reply) {
@@ -40,7 +40,8 @@ static void answer_layout(struct site *site, struct request *request, struct rep
 static void answer_window(struct site *site, struct request *request, struct reply *reply) {
   int64_t pixels = request_int(request, "pixels");
   struct window_request window = {request_int(request, "from"), request_int(request, "until"),
-                                  (uint32_t)MIN(MAX(pixels, 0), UINT32_MAX), .search = request_text(request, "search")};
+                                  (uint32_t)MIN(MAX(pixels, 0), UINT32_MAX),
+                                  .search = request_text(request, "search")};
   request_ids(request, "tracks", &window.tracks);
   request_ids(request, "counters", &window.counters);
   pthread_mutex_lock(&site->index_lock);
@@ -85,12 +86,14 @@ static void answer_trace(struct site *site, struct request *request, struct repl
   reply->has_file = window_trace_write(site->timeline, from, until, &reply->descriptor, &error);
   pthread_mutex_unlock(&site->export_lock);
   if (!reply->has_file)
-    reply_refuse(reply, MHD_HTTP_INTERNAL_SERVER_ERROR, "%s%s%s", error.message, *error.fix ? "; " : "", error.fix);
+    reply_refuse(reply, MHD_HTTP_INTERNAL_SERVER_ERROR, "%s%s%s", error.message, *error.fix ? "; " : "",
+                 error.fix);
 }
 
 static const struct route routes[] = {
-    {"", answer_page},       {"layout", answer_layout}, {"window", answer_window}, {"slice", answer_slice},
-    {"search", answer_search}, {"sum", answer_sum},       {"trace", answer_trace},
+    {"", answer_page},         {"section", answer_section}, {"layout", answer_layout},
+    {"window", answer_window}, {"slice", answer_slice},     {"search", answer_search},
+    {"sum", answer_sum},       {"trace", answer_trace},
 };
 
 void site_answer(struct site *site, struct span path, struct request *request, struct reply *reply) {
@@ -99,7 +102,8 @@ void site_answer(struct site *site, struct span path, struct request *request, s
     *reply = (struct reply){MHD_HTTP_OK, "application/json"};
     routes[i].answer(site, request, reply);
     if (request->bad_parameter)
-      reply_refuse(reply, MHD_HTTP_BAD_REQUEST, "The parameter %s is missing or malformed.", request->bad_parameter);
+      reply_refuse(reply, MHD_HTTP_BAD_REQUEST, "The parameter %s is missing or malformed.",
+                   request->bad_parameter);
     return;
   }
   reply_refuse(reply, MHD_HTTP_NOT_FOUND, "There is no such page.");
@@ -107,12 +111,14 @@ void site_answer(struct site *site, struct span path, struct request *request, s
 
 struct site *site_open(const struct timeline *timeline, unsigned threads) {
   struct site *site = NEW(struct site, 1);
-  *site = (struct site){timeline, threads, timeline_index_open(timeline), PTHREAD_MUTEX_INITIALIZER,
-                        PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
+  *site = (struct site){timeline, .index = timeline_index_open(timeline), PTHREAD_MUTEX_INITIALIZER,
+                        PTHREAD_MUTEX_INITIALIZER};
+  served_page_open(&site->page, timeline, threads);
   return site;
 }
 
 void site_close(struct site *site) {
   timeline_index_close(site->index);
+  served_page_close(&site->page);
   free(site);
 }

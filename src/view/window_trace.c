@@ -9,10 +9,12 @@
 
 // On one thread, which leaves the others to the windows.
 static bool write_to(int descriptor, const struct timeline *timeline, struct error *error) {
-  struct sink sink = {.output = {"the trace in $TMPDIR", .descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0)}};
+  struct sink sink = {
+      .output = {"the trace in $TMPDIR", .descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0)}};
   if (sink.output.descriptor < 0) return FAIL_SYSTEM(error, "cannot write the trace");
   note_list notes = {0};
-  bool ok = perfetto_writer.write(&sink, timeline, &(struct write_options){.threads = 1, .notes = &notes}, error);
+  bool ok =
+      perfetto_writer.write(&sink, timeline, &(struct write_options){.threads = 1, .notes = &notes}, error);
   notes_free(&notes);
   if (ok) return sink_finish(&sink, error);
   sink_abandon(&sink);
@@ -25,7 +27,8 @@ bool window_trace_write(const struct timeline *timeline, int64_t from, int64_t u
   struct timeline window = {.wall_start = timeline->wall_start, .notes = timeline->notes};
   ARRAY_EACH (trace, timeline->traces) {
     ARRAY_PUSH(window.traces, trace_borrow(trace));
-    trace_select(&ARRAY_LAST(window.traces), &(struct selection){time_clamp(from), time_clamp(until), UNKNOWN});
+    trace_select(&ARRAY_LAST(window.traces),
+                 &(struct selection){time_clamp(from), time_clamp(until), UNKNOWN});
   }
   bool ok = write_to(*descriptor, &window, error);
   ARRAY_EACH (trace, window.traces) trace_free_borrowed(trace);

@@ -2,13 +2,14 @@
 import {advance, recall, remember, watchAddress} from "./address.js";
 import {element, isTyping} from "./dom.js";
 import {showHelp} from "./help.js";
+import {fetchSections} from "./late_sections.js";
 import {applyTheme, switchTheme, watchTheme} from "./theme.js";
 import {hideTooltip} from "./tooltip.js";
 
 /** @typedef {import("./types.js").View} View */
 /** @typedef {{view: View, link: HTMLElement, root: HTMLElement, refresh?: () => void}} Tab */
 
-/** @type {{served: boolean, title: string, sections: Record<string, any>}} */
+/** @type {{served: boolean, title: string, sections: Record<string, any>, late?: string[]}} */
 const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
 /** @type {Tab[]} */
 let tabs = [];
@@ -68,6 +69,21 @@ function onKey(event) {
   event.preventDefault();
 }
 
+/** @type {(views: View[], names: string[]) => Promise<void>} */
+async function addLateTabs(views, names) {
+  const bar = document.querySelector("#top nav");
+  bar?.setAttribute("aria-busy", "true");
+  await fetchSections(names, (name, value) => {
+    data.sections[name] = value;
+    for (const tab of views.filter(view => view.section === name).map(makeTab)) {
+      tabs = [...tabs, tab].sort((a, b) => views.indexOf(a.view) - views.indexOf(b.view));
+      bar?.insertBefore(tab.link, tabs[tabs.indexOf(tab) + 1]?.link ?? null);
+      document.querySelector("main")?.append(tab.root);
+    }
+    show();
+  }).finally(() => bar?.removeAttribute("aria-busy"));
+}
+
 /** @param {View[]} views */
 export function startShell(views) {
   document.title = `${data.title} · Sonde`;
@@ -83,5 +99,6 @@ export function startShell(views) {
   addEventListener("keydown", onKey);
   watchAddress(show);
   watchTheme(show);
+  if (data.late) addLateTabs(views, data.late);
   show();
 }

@@ -33,12 +33,28 @@ static void put_title(buffer *json, const struct timeline *timeline) {
   json_put_text_member(json, "title", buffer_span(&title));
 }
 
+const struct page_section *page_section_named(struct span name) {
+  for (size_t i = 0; sections[i]; i++)
+    if (span_is(name, sections[i]->name)) return sections[i];
+  return NULL;
+}
+
+static void put_section_names(buffer *json) {
+  json_put_open(json, "late", '[');
+  for (size_t i = 0; sections[i]; i++) {
+    json_put_separator(json);
+    json_put_string(json, span_of(sections[i]->name));
+  }
+  buffer_add_char(json, ']');
+}
+
 static void put_data(buffer *html, const struct page_content *content) {
   AUTO_BUFFER json = {0};
   buffer_format(&json, "{\"served\":%s", content->served ? "true" : "false");
   put_title(&json, content->timeline);
+  if (content->sections_come_late) put_section_names(&json);
   json_put_open(&json, "sections", '{');
-  for (size_t i = 0; sections[i]; i++) {
+  for (size_t i = 0; sections[i] && !content->sections_come_late; i++) {
     size_t before = json.count;
     json_put_key(&json, sections[i]->name);
     if (!sections[i]->put(&json, content)) json.count = before;

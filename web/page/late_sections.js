@@ -1,0 +1,19 @@
+// A large profile's page comes without its sections, which the server works out when asked.
+import {recall, remember} from "./address.js";
+import {ask} from "./server.js";
+
+/**
+ * The swimlanes are ready at once, so they come first, unless the address names another view.
+ * @param {string[]} names
+ * @param {(name: string, value: any) => void} add
+ */
+export async function fetchSections(names, add) {
+  const first = [recall("view") ?? "", "timeline"].filter(name => names.includes(name));
+  for (const name of new Set([...first, ...names])) {
+    const value = await ask("section", {name});
+    if (value === null) continue;
+    // So that a view which comes later does not take this one's place.
+    if (!recall("view")) remember({view: name});
+    add(name, value);
+  }
+}
