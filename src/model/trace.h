@@ -114,6 +114,7 @@ struct trace {
   const char *format; // the reader's name
   struct extent extent;
   int64_t origin;     // the input's start, from which users' times count. Selection does not move it
+  int64_t own_origin; // in a timeline, where `origin` was before zero took its place
   clock_points clock; // to wall time
   bool is_monotonic;  // its times are its machine's CLOCK_MONOTONIC
   struct rank rank;

@@ -9,6 +9,7 @@ function keyList(title, keys) {
 
 /** @type {(views: import("./types.js").View[], current?: import("./types.js").View) => void} */
 export function showHelp(views, current) {
+  /** @type {HTMLDialogElement} */
   const dialog = element("dialog", {id: "keys", "aria-label": "Keys", onclose: () => dialog.remove()},
     current?.keys && keyList(current.title, current.keys),
     keyList("Everywhere", [

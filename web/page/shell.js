@@ -3,6 +3,7 @@ import {advance, recall, remember, watchAddress} from "./address.js";
 import {element, isTyping} from "./dom.js";
 import {showHelp} from "./help.js";
 import {fetchSections} from "./late_sections.js";
+import {warningBanner} from "./notes.js";
 import {applyTheme, switchTheme, watchTheme} from "./theme.js";
 import {hideTooltip} from "./tooltip.js";
 
@@ -44,7 +45,8 @@ function show() {
 function makeTab(view) {
   return {
     view,
-    link: element("button", {"data-view": view.section, onclick: () => page.go(view.section)}, view.title),
+    link: element("button", {"data-view": view.section, onclick: () => page.go(view.section)}, view.title,
+      view.badge && element("span", {class: "badge"}, String(view.badge(data.sections[view.section])))),
     root: element("section", {class: "view", id: `view-${view.section}`, "aria-label": view.title}),
   };
 }
@@ -80,6 +82,7 @@ async function addLateTabs(views, names) {
       bar?.insertBefore(tab.link, tabs[tabs.indexOf(tab) + 1]?.link ?? null);
       document.querySelector("main")?.append(tab.root);
     }
+    if (name === "notes") document.querySelector("main")?.before(warningBanner(page) ?? "");
     show();
   }).finally(() => bar?.removeAttribute("aria-busy"));
 }
@@ -95,6 +98,7 @@ export function startShell(views) {
       element("span", {class: "subject", title: data.title}, data.title),
       element("button", {id: "theme", title: "Light or dark (T)", "aria-label": "Light or dark", onclick: onTheme}),
       element("button", {id: "help", title: "Keys (?)", "aria-label": "Keys", onclick: onHelp}, "?")),
+    warningBanner(page) ?? "",
     element("main", {}, ...tabs.map(tab => tab.root)));
   addEventListener("keydown", onKey);
   watchAddress(show);

@@ -14,6 +14,7 @@
  * @typedef {object} View
  * @property {string} section
  * @property {string} title
+ * @property {(data: any) => number} [badge] a count to show on its tab
  * @property {[string, string][]} [keys] each with what it does, for the help overlay
  * @property {(root: HTMLElement, data: any, page: Page) => () => void} mount fills `root`, when first shown. What it
  *   returns is called whenever the view is shown again, or the address or the theme changes

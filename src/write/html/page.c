@@ -2,12 +2,16 @@
 
 #include "base/sha256.h"
 #include "wire/json_write.h"
+#include "write/html/answers.h"
 
 extern const char *const page_files[][2]; // all of web/page, as paths and texts
 extern const char embedded_page_loader_js[];
 
 // Ends with NULL.
 static const struct page_section *const sections[] = {
+    &overview_section,
+    &reports_section,
+    &notes_section, // last, since other sections add notes
     NULL,
 };
 

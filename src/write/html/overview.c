@@ -1,0 +1,106 @@
+// The section `overview`: the summary's findings and tables, and the figures that head them.
+#include "base/units.h"
+#include "report/summary/parts.h"
+#include "wire/json_write.h"
+#include "write/html/answers.h"
+#include "write/short_name.h"
+
+enum { ROW_LIMIT = 10, TABLE_BYTES = 12 << 10, FINDING_LIMIT = 50 };
+
+static void put_figure(buffer *json, const char *label, struct readable value, struct span subject) {
+  json_put_open(json, NULL, '{');
+  json_put_text_member(json, "label", span_of(label));
+  json_put_text_member(json, "value", span_of(value.text));
+  json_put_key(json, "subject");
+  page_put_text(json, subject);
+  buffer_add_char(json, '}');
+}
+
+static void put_count(buffer *json, const char *label, int64_t count) {
+  if (count) put_figure(json, label, format_count(count), SPAN(""));
+}
+
+// The row with the most of a column. NONE when none has any.
+static size_t greatest(const struct table *table, const char *column) {
+  size_t best = NONE;
+  for (size_t row = 0; row < table_rows(table); row++)
+    if (number(table, row, column) > (best == NONE ? 0 : number(table, best, column))) best = row;
+  return best;
+}
+
+static void put_figures(buffer *json, const struct answer *answers) {
+  const struct table *info = &answers[INFO].table, *devices = &answers[DEVICES].table,
+                     *pools = &answers[MEMORY_POOLS].table;
+  size_t longest = greatest(info, "span_ns"), busiest = greatest(devices, "busy_ns"),
+         fullest = greatest(pools, "peak_bytes");
+  bool several = table_rows(info) > 1;
+  json_put_open(json, "figures", '[');
+  if (several) put_count(json, "Inputs", (int64_t)table_rows(info));
+  if (longest != NONE)
+    put_figure(json, several ? "Longest span" : "Span", format_duration(number(info, longest, "span_ns")),
+               SPAN(""));
+  AUTO_BUFFER device = {0};
+  if (busiest != NONE) {
+    struct span unit = table_cell(devices, busiest, "unit").text;
+    buffer_add(&device, table_cell(devices, busiest, "device").text);
+    if (unit.size) buffer_format(&device, ", %.*s", SPAN_FORMAT(unit));
+    put_figure(json, table_rows(devices) > 1 ? "Utilization of the busiest" : "Utilization",
+               format_share(table_cell(devices, busiest, "utilization").real), buffer_span(&device));
+  }
+  if (!several) put_count(json, "Steps", (int64_t)table_rows(&answers[STEPS].table));
+  if (fullest != NONE)
+    put_figure(json, "Peak memory", format_bytes(number(pools, fullest, "peak_bytes")),
+               table_cell(pools, fullest, "pool").text);
+  put_count(json, "Cycles", column_sum(&answers[CYCLES].table, "cycles"));
+  put_count(json, "Operator chains", (int64_t)table_rows(&answers[CYCLES].table));
+  put_count(json, "Tracks", column_sum(info, "tracks"));
+  put_count(json, "Slices", column_sum(info, "slices"));
+  put_count(json, "Samples", column_sum(info, "samples"));
+  put_count(json, "Lost samples", column_sum(info, "lost_samples"));
+  put_count(json, "Allocations", column_sum(pools, "allocations"));
+  buffer_add_char(json, ']');
+}
+
+static void put_finding(buffer *json, const struct summary_finding *finding) {
+  json_put_open(json, NULL, '{');
+  json_put_text_member(json, "code", span_of(finding->code));
+  buffer_format(json, ",\"alarm\":%s", finding->alarm ? "true" : "false");
+  json_put_key(json, "text");
+  page_put_text(json, buffer_span(&finding->text));
+  json_put_open(json, "arguments", '[');
+  ARRAY_EACH (word, finding->arguments) {
+    json_put_separator(json);
+    json_put_string(json, span_of(*word));
+  }
+  buffer_add_text(json, "]}");
+}
+
+static bool put_overview(buffer *json, const struct page_content *content) {
+  const struct timeline *timeline = content->timeline;
+  answer_list answers = {0};
+  finding_list findings = {0};
+  AUTO_BUFFER headline = {0};
+  summary_request(&answers);
+  if (timeline->traces.count == 1) summary_expect_one_input(&answers);
+  page_fold(&answers, timeline, content->options->threads);
+  page_finish(&answers, timeline);
+  summary_compose(&answers, name_for_sentence, &headline, &findings);
+  buffer_add_char(json, '{');
+  json_put_text_member(json, "headline", span_trim(buffer_span(&headline)));
+  put_figures(json, answers.items);
+  json_put_open(json, "findings", '[');
+  for (size_t i = 0; i < MIN(findings.count, FINDING_LIMIT); i++) put_finding(json, &findings.items[i]);
+  buffer_add_char(json, ']');
+  json_put_int_member(json, "omitted", (int64_t)(findings.count - MIN(findings.count, FINDING_LIMIT)));
+  json_put_open(json, "tables", '[');
+  ARRAY_EACH (answer, answers)
+    if (!answer->hidden)
+      page_put_table(json, answer, (struct table_limits){ROW_LIMIT, TABLE_BYTES, true},
+                     timeline->traces.count > 1);
+  buffer_add_text(json, "]}");
+  finding_list_free(&findings);
+  answers_free(&answers);
+  return true;
+}
+
+const struct page_section overview_section = {"overview", put_overview};
