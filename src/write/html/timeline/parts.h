@@ -13,6 +13,7 @@ struct input {
   int64_t first_id;
   uint32_t *slice_tracks, *sample_tracks; // by the trace's track: the index's, or NONE
   struct matcher matcher;
+  int64_t *self; // by slice; only while the timeline is being packed
 };
 
 struct total {

@@ -1,0 +1,101 @@
+// A merged run goes by one name, so sums would credit that name with its neighbours' time. These totals, by
+// track, name and period, keep them right but for the periods that a range cuts.
+#include "write/html/timeline/packed.h"
+
+enum { MOST_PERIODS = 256, TOTAL_LIMIT = 30000, NAME_BYTES_LIMIT = 1 << 20 };
+
+struct period_total {
+  uint32_t track;
+  struct extent extent;
+  struct total sum;
+};
+
+struct totalling {
+  int64_t period;
+  struct keys keys;
+  ARRAY(struct period_total) totals;
+  struct strings names;
+  size_t name_bytes;
+};
+
+static struct period_total *total_for(struct totalling *totalling, const struct row *row, uint32_t track,
+                                      uint32_t at) {
+  string_id name = row->marks.items[at].name;
+  uint64_t period = (uint64_t)(row_start(row, at) / totalling->period), key = (uint64_t)track << 32 | name;
+  uint32_t place = keys_find(&totalling->keys, key, period);
+  if (place != NONE) return &totalling->totals.items[place];
+  struct span text = trace_span(row->trace, name);
+  string_id known = strings_find(&totalling->names, text);
+  if (totalling->totals.count >= TOTAL_LIMIT || (!known && totalling->name_bytes + text.size > NAME_BYTES_LIMIT)) {
+    text = SPAN("(other merged slices)");
+    key |= NONE;
+  } else if (!known) {
+    totalling->name_bytes += text.size;
+  }
+  place = keys_add(&totalling->keys, key, period);
+  if (place == totalling->totals.count)
+    ARRAY_PUSH(totalling->totals, (struct period_total){track, .sum.name = strings_add(&totalling->names, text)});
+  return &totalling->totals.items[place];
+}
+
+static void add_run(struct totalling *totalling, const struct shown_track *track, uint32_t track_id,
+                    const struct row *row, struct run run) {
+  for (uint32_t at = run.first; at < run.first + run.count; at++) {
+    struct period_total *total = total_for(totalling, row, track_id, at);
+    uint32_t id = row->marks.items[at].id;
+    int64_t time = row->sampled ? sample_time(row->trace, &row->trace->samples.items[id]) : row_duration(row, at);
+    extent_cover(&total->extent, row_start(row, at), row_start(row, at) + row_duration(row, at));
+    total->sum.count++;
+    total->sum.total = saturating_add(total->sum.total, time);
+    total->sum.self = saturating_add(total->sum.self, row->sampled ? time : track->input->self[id]);
+  }
+}
+
+// Unless it is the last try, gives up when there are too many totals.
+static bool add_tracks(struct totalling *totalling, const struct timeline_index *index, int64_t width, bool last) {
+  for (uint32_t id = 0; id < index->tracks.count; id++) {
+    const struct shown_track *track = &index->tracks.items[id];
+    ARRAY_EACH (row, track->rows)
+      for (uint32_t at = 0; at < row->marks.count;) {
+        struct run run = row_run(row, at, width, INT64_MAX, &track->input->matcher);
+        if (run.count > 1) add_run(totalling, track, id, row, run);
+        if (!last && totalling->totals.count >= TOTAL_LIMIT) return false;
+        at += run.count;
+      }
+  }
+  return true;
+}
+
+static void put_totals(const struct totalling *totalling, buffer *json) {
+  AUTO_BUFFER text = {0};
+  buffer_add_text(&text, "{\"names\":[");
+  for (string_id id = 0; id < strings_count(&totalling->names); id++) {
+    json_put_separator(&text);
+    json_put_string(&text, strings_span(&totalling->names, id));
+  }
+  buffer_add_text(&text, "],\"totals\":[");
+  ARRAY_EACH (total, totalling->totals) {
+    const int64_t values[] = {total->track,     total->sum.name,  total->extent.start, extent_length(total->extent),
+                              total->sum.count, total->sum.total, total->sum.self};
+    json_put_open(&text, NULL, '[');
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+      json_put_separator(&text);
+      buffer_add_int(&text, values[i]);
+    }
+    buffer_add_char(&text, ']');
+  }
+  buffer_add_text(&text, "]}");
+  packed_put(json, "merged", buffer_span(&text));
+}
+
+void pack_merged_totals(const struct timeline_index *index, int64_t width, buffer *json) {
+  bool done = false;
+  for (int64_t periods = MOST_PERIODS; !done; periods /= 4) {
+    struct totalling totalling = {saturating_add(MAX(index->end, 0) / periods, 1)};
+    done = !width || add_tracks(&totalling, index, width, periods == 1);
+    if (done) put_totals(&totalling, json);
+    keys_free(&totalling.keys);
+    ARRAY_FREE(totalling.totals);
+    strings_free(&totalling.names);
+  }
+}

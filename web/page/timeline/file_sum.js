@@ -1,0 +1,87 @@
+// The sums of a range of the timeline that a file holds.
+import {TAG_MERGED, runsWithin} from "./unpack.js";
+
+/** @typedef {import("./unpack.js").Store} Store */
+/** @typedef {import("./unpack.js").StoredRow} StoredRow */
+
+/** @type {(start: number, length: number, from: number, until: number) => number} */
+const overlap = (start, length, from, until) => Math.max(Math.min(start + length, until) - Math.max(start, from), 0);
+
+/** How much of a range the row below leaves bare.
+ * @type {(store: Store, below: StoredRow | undefined, from: number, until: number) => number} */
+function bareTime(store, below, from, until) {
+  let bare = until - from;
+  const [first, end] = below?.nested ? runsWithin(store, below, from, until) : [0, 0];
+  for (let at = first; at < end; at++) bare -= overlap(store.starts[at], store.durations[at], from, until);
+  return bare;
+}
+
+/** The self time of a slice that a range cuts. The row below has all its children unless they cross or were merged.
+ * @type {(store: Store, at: number, below: StoredRow | undefined, from: number, until: number) =>
+ *   {self: number, exact: boolean}} */
+function clippedSelf(store, at, below, from, until) {
+  const start = store.starts[at], end = start + store.durations[at], self = store.durations[at] - store.extras[at];
+  const bare = bareTime(store, below, start, end);
+  const bareInside = bareTime(store, below, Math.max(start, from), Math.min(end, until));
+  if (bare === self) return {self: bareInside, exact: true};
+  return {self: self * (bare ? bareInside / bare : overlap(start, end - start, from, until) / (end - start)), exact: false};
+}
+
+class Totals {
+  approximate = false;
+  /** @type {Map<string, import("./types.js").Sum["rows"][0]>} */
+  byName = new Map();
+
+  /** @param {string} name @param {number} count @param {number} total @param {number} self */
+  add(name, count, total, self) {
+    let row = this.byName.get(name);
+    if (!row) this.byName.set(name, row = {name, count: 0, total: 0, self: 0});
+    row.count += count;
+    row.total += total;
+    row.self += self;
+  }
+
+  finish() {
+    const rows = [...this.byName.values()].map(({name, count, total, self}) =>
+      ({name, count: Math.max(Math.round(count), 1), total: Math.round(total), self: Math.round(self)}));
+    return {rows: rows.sort((a, b) => b.self - a.self || b.count - a.count), approximate: this.approximate};
+  }
+}
+
+/** @type {(totals: Totals, store: Store, place: number, sampled: boolean, from: number, until: number) => void} */
+function addRow(totals, store, place, sampled, from, until) {
+  const [first, end] = runsWithin(store, store.rows[place], from, until);
+  for (let at = first; at < end; at++) {
+    const duration = store.durations[at], inside = overlap(store.starts[at], duration, from, until);
+    if (store.tags[at] & TAG_MERGED || (duration && !inside)) continue;
+    const name = store.texts[store.names[at]];
+    if (sampled) {
+      totals.add(name, 1, store.extras[at], store.extras[at]);
+    } else if (inside === duration) {
+      totals.add(name, 1, duration, duration - store.extras[at]);
+    } else {
+      const {self, exact} = clippedSelf(store, at, store.rows[place + 1], from, until);
+      totals.add(name, 1, inside, self);
+      totals.approximate ||= !exact;
+    }
+  }
+}
+
+/** @type {(store: Store, layout: import("./types.js").Layout, from: number, until: number, tracks: number[]) =>
+ *   import("./types.js").Sum} */
+export function fileSum(store, layout, from, until, tracks) {
+  const all = layout.groups.flatMap(group => group.tracks);
+  const chosen = new Set(tracks.length ? tracks : all.map(track => track.id));
+  const sampled = new Set(all.filter(track => track.sampled).map(track => track.id));
+  const totals = new Totals();
+  store.rows.forEach((row, place) => {
+    if (chosen.has(row.track)) addRow(totals, store, place, sampled.has(row.track), from, until);
+  });
+  for (const [track, name, start, length, count, total, self] of store.merged.totals) {
+    const share = length ? overlap(start, length, from, until) / length : Number(start >= from && start <= until);
+    if (!share || !chosen.has(track)) continue;
+    totals.add(store.merged.names[name], count * share, total * share, self * share);
+    totals.approximate ||= share < 1;
+  }
+  return totals.finish();
+}
