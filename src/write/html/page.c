@@ -3,6 +3,7 @@
 #include "base/sha256.h"
 #include "wire/json_write.h"
 #include "write/html/answers.h"
+#include "write/html/timeline/section.h"
 
 extern const char *const page_files[][2]; // all of web/page, as paths and texts
 extern const char embedded_page_loader_js[];
@@ -10,6 +11,7 @@ extern const char embedded_page_loader_js[];
 // Ends with NULL.
 static const struct page_section *const sections[] = {
     &overview_section,
+    &timeline_section,
     &reports_section,
     &notes_section, // last, since other sections add notes
     NULL,

@@ -7,8 +7,9 @@ struct page_content {
   const struct timeline *timeline; // for a comparison, the run after
   const struct timeline *before;   // NULL unless it is a comparison
   const struct write_options *options;
-  bool served;             // so detail can be left for the server to give
-  bool sections_come_late; // the page only names them, and asks the server for each
+  bool served;                  // so detail can be left for the server to give
+  bool sections_come_late;      // the page only names them, and asks the server for each
+  struct timeline_index *index; // the server's, which saves opening another; or NULL
 };
 
 struct page_section {

@@ -29,6 +29,7 @@ void timeline_index_close(struct timeline_index *index);
 // Whether there is no slice, sample or counter to show.
 bool timeline_index_is_empty(const struct timeline_index *index);
 
+// This alone may be asked while another question is being answered.
 void timeline_index_layout(struct timeline_index *index, buffer *json);
 void timeline_index_window(struct timeline_index *index, const struct window_request *request, buffer *json);
 // Returns false, with nothing appended, if no slice has that id.

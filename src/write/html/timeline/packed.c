@@ -31,7 +31,8 @@ static void add_base64(buffer *out, struct span bytes) {
     size_t size = MIN(bytes.size - at, 3);
     uint32_t bits = 0;
     for (size_t i = 0; i < size; i++) bits |= (uint32_t)(uint8_t)bytes.data[at + i] << (16 - 8 * i);
-    for (size_t i = 0; i < 4; i++) buffer_add_char(out, (char)(i <= size ? letters[bits >> (18 - 6 * i) & 63] : '='));
+    for (size_t i = 0; i < 4; i++)
+      buffer_add_char(out, (char)(i <= size ? letters[bits >> (18 - 6 * i) & 63] : '='));
   }
 }
 

@@ -1,5 +1,5 @@
-// Arguments go in batches, from the longest slice down and then by id, so that the page unpacks only the batch
-// that it needs. Each says where in that order it ends.
+// Arguments go in batches, from the longest slice down and then by id, so that the page unpacks only the
+// batch that it needs. Each says where in that order it ends.
 #include "write/html/timeline/packed.h"
 
 enum { BATCH_SIZE = 2048 };
@@ -28,8 +28,8 @@ static void put_batch(const struct timeline_index *index, const struct described
     buffer_add_char(&text, '"');
     buffer_add_int(&text, slice->id);
     buffer_add_text(&text, "\":");
-    arguments_put(track->input->trace, track->sampled, (uint32_t)(slice->id - mark_id(track, (struct mark){0})),
-                  &text);
+    arguments_put(track->input->trace, track->sampled,
+                  (uint32_t)(slice->id - mark_id(track, (struct mark){0})), &text);
   }
   buffer_add_char(&text, '}');
   packed_put(json, "data", buffer_span(&text));

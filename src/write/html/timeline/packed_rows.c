@@ -3,14 +3,14 @@
 #include "write/html/timeline/packed.h"
 
 enum column {
-  ROWS,      // for each: its track, whether it is nested, and how many runs it has
-  GAPS,      // signed, from the end of the run before it in the row
+  ROWS, // for each: its track, whether it is nested, and how many runs it has
+  GAPS, // signed, from the end of the run before it in the row
   DURATIONS,
   NAMES,
   TAGS,
-  IDS,       // signed, from the id before. Not for merged runs
-  EXTRAS,    // a merged run's count, a slice's time in children, or a sample's weight in time
-  FLOWS,     // for each: its kind, its target from the last flow's (signed), and its source from that (signed)
+  IDS,    // signed, from the id before. Not for merged runs
+  EXTRAS, // a merged run's count, a slice's time in children, or a sample's weight in time
+  FLOWS,  // for each: its kind, its target from the last flow's (signed), and its source from that (signed)
   COLUMN_COUNT
 };
 
@@ -127,7 +127,8 @@ static void put_names(const struct packing *packing, buffer *json) {
 
 static void put_words(buffer *json) {
   json_put_open(json, "classes", '[');
-  for (enum slice_class class = 0; class < CLASS_COUNT; class ++) buffer_format(json, "\"%s\",", class_name(class));
+  for (enum slice_class class = 0; class < CLASS_COUNT; class ++)
+    buffer_format(json, "\"%s\",", class_name(class));
   buffer_add_text(json, "\"sample\"]");
   json_put_open(json, "flowKinds", '[');
   for (enum flow_kind kind = 0; kind < FLOW_KIND_COUNT; kind++) {
@@ -137,7 +138,8 @@ static void put_words(buffer *json) {
   buffer_add_char(json, ']');
 }
 
-int64_t pack_rows(const struct timeline_index *index, int64_t width, buffer *json, described_list *described) {
+int64_t pack_rows(const struct timeline_index *index, int64_t width, buffer *json,
+                  described_list *described) {
   static const char *const keys[COLUMN_COUNT] = {"rows", "gaps", "durations", "names",
                                                  "tags", "ids",  "extras",    "flows"};
   struct packing packing = {width, .described = described};

@@ -26,7 +26,8 @@ static struct period_total *total_for(struct totalling *totalling, const struct 
   if (place != NONE) return &totalling->totals.items[place];
   struct span text = trace_span(row->trace, name);
   string_id known = strings_find(&totalling->names, text);
-  if (totalling->totals.count >= TOTAL_LIMIT || (!known && totalling->name_bytes + text.size > NAME_BYTES_LIMIT)) {
+  if (totalling->totals.count >= TOTAL_LIMIT ||
+      (!known && totalling->name_bytes + text.size > NAME_BYTES_LIMIT)) {
     text = SPAN("(other merged slices)");
     key |= NONE;
   } else if (!known) {
@@ -34,7 +35,8 @@ static struct period_total *total_for(struct totalling *totalling, const struct 
   }
   place = keys_add(&totalling->keys, key, period);
   if (place == totalling->totals.count)
-    ARRAY_PUSH(totalling->totals, (struct period_total){track, .sum.name = strings_add(&totalling->names, text)});
+    ARRAY_PUSH(totalling->totals,
+               (struct period_total){track, .sum.name = strings_add(&totalling->names, text)});
   return &totalling->totals.items[place];
 }
 
@@ -43,7 +45,8 @@ static void add_run(struct totalling *totalling, const struct shown_track *track
   for (uint32_t at = run.first; at < run.first + run.count; at++) {
     struct period_total *total = total_for(totalling, row, track_id, at);
     uint32_t id = row->marks.items[at].id;
-    int64_t time = row->sampled ? sample_time(row->trace, &row->trace->samples.items[id]) : row_duration(row, at);
+    int64_t time =
+        row->sampled ? sample_time(row->trace, &row->trace->samples.items[id]) : row_duration(row, at);
     extent_cover(&total->extent, row_start(row, at), row_start(row, at) + row_duration(row, at));
     total->sum.count++;
     total->sum.total = saturating_add(total->sum.total, time);
@@ -52,7 +55,8 @@ static void add_run(struct totalling *totalling, const struct shown_track *track
 }
 
 // Unless it is the last try, gives up when there are too many totals.
-static bool add_tracks(struct totalling *totalling, const struct timeline_index *index, int64_t width, bool last) {
+static bool add_tracks(struct totalling *totalling, const struct timeline_index *index, int64_t width,
+                       bool last) {
   for (uint32_t id = 0; id < index->tracks.count; id++) {
     const struct shown_track *track = &index->tracks.items[id];
     ARRAY_EACH (row, track->rows)
@@ -75,8 +79,9 @@ static void put_totals(const struct totalling *totalling, buffer *json) {
   }
   buffer_add_text(&text, "],\"totals\":[");
   ARRAY_EACH (total, totalling->totals) {
-    const int64_t values[] = {total->track,     total->sum.name,  total->extent.start, extent_length(total->extent),
-                              total->sum.count, total->sum.total, total->sum.self};
+    const int64_t values[] = {
+        total->track,     total->sum.name,  total->extent.start, extent_length(total->extent),
+        total->sum.count, total->sum.total, total->sum.self};
     json_put_open(&text, NULL, '[');
     for (size_t i = 0; i < COUNT_OF(values); i++) {
       json_put_separator(&text);
