@@ -89,4 +89,4 @@ class Browser:
 
     def check_console(self):
         errors = [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] == "SEVERE"]
-        assert errors == []
+        assert not errors, "\n".join(errors)

@@ -42,6 +42,16 @@ function leadFrom(finding, page) {
   return report && link(titleOf(report), () => goToReport(page, report));
 }
 
+/** @type {(finding: Finding, page: Page) => HTMLElement | false} for a finding about a stretch of time */
+function leadToWindow(finding, page) {
+  const [from, until] = ["--from", "--until"].map(option => parseInt(argument(finding, option) ?? "") * 1000);
+  const info = findReport(page.sections.reports ?? [], "info", null);
+  // Each of several inputs has its own times.
+  if (!(from || until) || !page.sections.timeline || info?.rows.length !== 1) return false;
+  const span = info.rows[0][info.columns.findIndex(column => column.name === "span_ns")];
+  return link("Timeline", () => page.go("timeline", {window: `${from || 0}_${until || span}`}));
+}
+
 /** @type {(finding: Finding) => HTMLElement | false} The page's reports are of the whole run, and some findings of a part. */
 function commandForPart({arguments: words}) {
   const quoted = words.map(word => /^[\w,.-]+$/.test(word) ? word : `'${word}'`);
@@ -53,6 +63,7 @@ function commandForPart({arguments: words}) {
 const makeFinding = (finding, page) => element("li", {class: finding.alarm && "alarm", "data-code": finding.code},
   element("span", {class: "mark", role: "img", "aria-label": finding.alarm ? "Alarm" : "Finding"}, finding.alarm && "!"),
   element("div", {}, element("p", {}, finding.text), commandForPart(finding)),
+  leadToWindow(finding, page),
   leadFrom(finding, page));
 
 /** @type {(figure: Figure) => HTMLElement} */

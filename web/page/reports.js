@@ -16,6 +16,13 @@ export function goToReport(page, {report, key}) {
   page.go("reports", {report, by: key || null, sort: null, filter: null});
 }
 
+/** @type {(report: Report) => Report} with those that the terminal leaves out, such as each NX counter */
+function withEveryColumn(report) {
+  const columns = report.columns.map(column =>
+    column.heading || column.name === "input" ? column : {...column, heading: column.name});
+  return {...report, columns};
+}
+
 /** @type {(root: HTMLElement, reports: Report[], page: Page) => () => void} */
 function mount(root, reports, page) {
   const firsts = reports.filter(each => findReport(reports, each.report, null) === each);
@@ -27,14 +34,20 @@ function mount(root, reports, page) {
     page.remember({filter: filter.value || null});
     drawTable();
   }});
+  const everyColumn = element("button", {id: "every-column", onclick() {
+    page.remember({columns: page.recall("columns") ? null : "all"});
+    drawTable();
+  }}, "All columns");
   root.append(element("nav", {"aria-label": "Reports"}, ...links),
-    element("article", {}, heading, element("div", {class: "toolbar"}, keys, filter), notice, card));
+    element("article", {}, heading, element("div", {class: "toolbar"}, keys, everyColumn, filter), notice, card));
 
   // `info` comes first, but says least.
   const current = () => findReport(reports, page.recall("report"), page.recall("by")) ?? firsts[1] ?? firsts[0];
 
   function drawTable() {
-    card.replaceChildren(makeTable(current(), {
+    const wide = page.recall("columns") !== null;
+    everyColumn.setAttribute("aria-pressed", String(wide));
+    card.replaceChildren(makeTable(wide ? withEveryColumn(current()) : current(), {
       sort: page.recall("sort") ?? "",
       filter: filter.value,
       onSort: sort => page.remember({sort: sort || null}),

@@ -72,7 +72,7 @@ function makeHeading(column, sort, onSort) {
   const cycle = isNumeric(column) ? [down, up, ""] : [up, down, ""];
   const order = sort === up ? "ascending" : sort === down ? "descending" : null;
   return element("th", {scope: "col", class: isNumeric(column) && "figure", "aria-sort": order},
-    element("button", {"data-sort": column.name, onclick: () => onSort(cycle[cycle.indexOf(sort) + 1])}, column.heading));
+    element("button", {"data-sort": column.name, onclick: () => onSort(cycle[(cycle.indexOf(sort) + 1) % 3])}, column.heading));
 }
 
 /** @type {(table: Table, rows: Cell[][], sort: string, limit: number) => HTMLElement} */

@@ -91,8 +91,9 @@ static void put_columns(buffer *json, const struct table *table, bool several_in
     json_put_open(json, NULL, '{');
     json_put_text_member(json, "name", span_of(column->name));
     json_put_text_member(json, "kind", span_of(kinds[column->kind]));
-    if (column->heading && (several_inputs || strcmp(column->name, "input") != 0))
-      json_put_text_member(json, "heading", span_of(column->heading));
+    const char *heading = column->kind == COLUMN_SECTION ? column->name : column->heading;
+    if (heading && (several_inputs || strcmp(column->name, "input") != 0))
+      json_put_text_member(json, "heading", span_of(heading));
     buffer_add_char(json, '}');
   }
   buffer_add_char(json, ']');

@@ -28,6 +28,13 @@ static size_t greatest(const struct table *table, const char *column) {
   return best;
 }
 
+// Such cycles are activity, and add up to no length.
+static bool has_accumulated(const struct table *chains) {
+  for (size_t row = 0; row < table_rows(chains); row++)
+    if (span_is(table_cell(chains, row, "counting").text, "accumulated")) return true;
+  return false;
+}
+
 static void put_figures(buffer *json, const struct answer *answers) {
   const struct table *info = &answers[INFO].table, *devices = &answers[DEVICES].table,
                      *pools = &answers[MEMORY_POOLS].table;
@@ -51,7 +58,8 @@ static void put_figures(buffer *json, const struct answer *answers) {
   if (fullest != NONE)
     put_figure(json, "Peak memory", format_bytes(number(pools, fullest, "peak_bytes")),
                table_cell(pools, fullest, "pool").text);
-  put_count(json, "Cycles", column_sum(&answers[CYCLES].table, "cycles"));
+  if (!several && !has_accumulated(&answers[CYCLES].table))
+    put_count(json, "Cycles", column_sum(&answers[CYCLES].table, "cycles"));
   put_count(json, "Operator chains", (int64_t)table_rows(&answers[CYCLES].table));
   put_count(json, "Tracks", column_sum(info, "tracks"));
   put_count(json, "Slices", column_sum(info, "slices"));
