@@ -56,6 +56,11 @@ static const char *status_of(const struct contrast_row *row) {
                                  : "changed";
 }
 
+const char *diff_verdict(const struct contrast_row *row) {
+  const char *status = status_of(row);
+  return strcmp(status, "changed") == 0 && row_change(row) != 0 && row_is_noise(row) ? "within noise" : status;
+}
+
 static struct cell word(const char *text) { return cell_text(span_of(text)); }
 
 static struct cell kept(struct diff *diff, const char *text) {
@@ -134,12 +139,11 @@ static void add_readable_row(struct diff *diff, struct table *table, const struc
   }
   bool is_total = row == &section->total, comparable = section_is_comparable(section);
   if (is_total) diff_add_label(&label, contrast, section);
-  const char *group = strings_text(&contrast->strings, section->group), *status = status_of(row);
+  const char *group = strings_text(&contrast->strings, section->group), *status = diff_verdict(row);
   if (!is_total) buffer_add_text(&label, group);
   if (!is_total && section->basis == PER_REPEAT)
     buffer_format(&label, "%sper %s", *group ? ", " : "", contrast->subject->repeat);
   if (!label.count) buffer_add_text(&label, "whole run");
-  if (strcmp(status, "changed") == 0 && row_change(row) != 0 && row_is_noise(row)) status = "within noise";
   struct cell title = kept(diff, buffer_text(&label));
   enum diff_unit unit = section->unit;
   TABLE_ADD_ROW(table, title,
