@@ -3,10 +3,12 @@
 
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/diff_page.h"
 #include "cli/diff_stacks.h"
 #include "cli/loading.h"
 #include "cli/messages.h"
 #include "cli/printing.h"
+#include "write/profile.h"
 #include "write/short_name.h"
 
 enum { SUMMARY_ROWS = 10, REPORT_ROWS = 25 };
@@ -16,7 +18,7 @@ static const struct option options[] = {
     {"by", 0, "KEY", "what a report's rows are"},
     {"whole-runs", 0, NULL, "compare whole runs, even where there are steps"},
     {"fail-above", 0, "PERCENT", "exit with status 1 if a total grew by more than this, and beyond noise"},
-    {"output", 'o', "OUT", "write a flame graph of the change (.svg), or its stacks (.folded), and no table"},
+    {"output", 'o', "OUT", "write a page (.html), a flame graph (.svg) or stacks (.folded), and no table"},
     {"metric", 0, "NAME", "with -o: what to weigh stacks by, as in sonde convert"},
 };
 static const struct option_group diff_option_group = OPTION_GROUP("Options", options);
@@ -25,6 +27,8 @@ struct request {
   answer_list answers[2];
   struct diff_options options;
   struct printing printing;
+  const char *page;             // its path, or NULL for tables
+  struct timeline timelines[2]; // for the page
 };
 
 // --by goes to each report that has the key, and alone it picks those reports.
@@ -78,7 +82,10 @@ static bool check_operands(const struct arguments *arguments, struct error *erro
 
 static bool take_options(struct request *request, const struct arguments *arguments, struct error *error) {
   struct diff_options *diff = &request->options;
-  if (arguments_value(arguments, "metric")) return FAIL(error, "--metric applies only with -o");
+  if (!request->page && arguments_value(arguments, "metric"))
+    return FAIL(error, "--metric applies only with -o");
+  if (request->page && (arguments_value(arguments, "format") || arguments_value(arguments, "top")))
+    return FAIL(error, "--format and --top apply to the table, which -o does not print");
   if (!choose_reports(request, arguments, error) ||
       !printing_take_options(&request->printing, arguments, diff->picks ? SUMMARY_ROWS : REPORT_ROWS,
                              error) ||
@@ -101,15 +108,25 @@ static bool print_diff(const struct diff *diff, const struct printing *printing,
   return sink_finish(&sink, error);
 }
 
-static int compare(struct request *request, struct loading sides[2]) {
+static bool load_side(struct request *request, struct loading *loading, int side, struct error *error) {
+  if (!request->page) return loading_answer(loading, &request->answers[side], error);
+  return loading_spares(loading, request->page, error) &&
+         loading_answer_and_keep(loading, &request->answers[side],
+                                 loading->list.summaries.count ? 0 : PROFILE_NEEDS, &request->timelines[side],
+                                 error);
+}
+
+static int compare(struct request *request, const struct arguments *arguments, struct loading sides[2]) {
   struct error error;
   struct summary_options agreed;
   if (!loading_agree(sides, 2, &agreed, &error)) return print_error(EXIT_USAGE, &error);
   request->options.narrowed = agreed.narrowed;
   for (int side = BEFORE; side <= AFTER; side++)
-    if (!loading_answer(&sides[side], &request->answers[side], &error)) return print_error(EXIT_FILE, &error);
+    if (!load_side(request, &sides[side], side, &error)) return print_error(EXIT_FILE, &error);
   struct diff diff = diff_compare(&request->answers[BEFORE], &request->answers[AFTER], request->options);
-  int status = print_diff(&diff, &request->printing, &error) ? EXIT_DONE : print_error(EXIT_FILE, &error);
+  bool shown = request->page ? diff_write_page(arguments, &diff, sides, request->timelines, &error)
+                             : print_diff(&diff, &request->printing, &error);
+  int status = shown ? EXIT_DONE : print_error(EXIT_FILE, &error);
   if (status == EXIT_DONE && request->options.gated) {
     print_status("--fail-above %s: %s", diff.failed ? "failed" : "passed", buffer_text(&diff.verdict));
     if (diff.failed) status = EXIT_GATE_FAILED;
@@ -126,17 +143,18 @@ static int open_side(struct loading *loading, const struct arguments *arguments,
 }
 
 static int run(const struct arguments *arguments) {
-  struct request request = {0};
+  struct request request = {.page = arguments_value(arguments, "output")};
   struct loading sides[2] = {0};
   struct error error;
-  if (arguments_value(arguments, "output"))
+  if (request.page && writer_for_path(request.page) != &html_writer)
     return check_operands(arguments, &error) ? diff_write_stacks(arguments) : print_error(EXIT_USAGE, &error);
   int status = take_options(&request, arguments, &error) ? EXIT_DONE : print_error(EXIT_USAGE, &error);
   for (int side = BEFORE; side <= AFTER && status == EXIT_DONE; side++)
     status = open_side(&sides[side], arguments, side);
-  if (status == EXIT_DONE) status = compare(&request, sides);
+  if (status == EXIT_DONE) status = compare(&request, arguments, sides);
   for (int side = BEFORE; side <= AFTER; side++) {
     answers_free(&request.answers[side]);
+    timeline_free(&request.timelines[side]);
     status = loading_close(&sides[side], status);
   }
   return status;
@@ -158,7 +176,7 @@ const struct command diff_command = {
     .summary = "show what changed between two runs",
     .operands = "BEFORE AFTER",
     .examples = "sonde diff before after\n"
-                "sonde diff -o diff.svg before after\n"
+                "sonde diff -o diff.html before after\n"
                 "sonde diff --fail-above 5% --format markdown before after\n",
     .groups = {&diff_option_group, &printing_options, &selection_options, &reading_options},
     .add_help = add_help,

@@ -16,7 +16,7 @@ static bool check_options(const struct arguments *arguments, const struct writer
   }
   if (writer == &flame_graph_writer || writer == &folded_writer) return true;
   error_set(error, "%s: its extension names no format for two runs", arguments_value(arguments, "output"));
-  return FAIL_FIX(error, "end it in .svg or .folded");
+  return FAIL_FIX(error, "end it in .html, .svg or .folded");
 }
 
 static bool write_diff(const struct arguments *arguments, const struct writer *writer,

@@ -202,7 +202,7 @@ bool loading_agree(const struct loading *loadings, size_t count, struct summary_
   return true;
 }
 
-// Exactly one of `answers` and `timeline` receives the inputs.
+// The inputs go to `answers`, to `timeline`, or to both.
 struct run {
   struct loading *loading;
   struct read_options options;
@@ -250,7 +250,7 @@ static void load_input(void *context, void *opaque) {
   // The input keeps the notes until they are printed.
   notes_free(&job->input->notes);
   notes_merge(&job->input->notes, &job->trace.notes);
-  trace_free(&job->trace);
+  if (!run->timeline) trace_free(&job->trace);
 }
 
 static bool keep_input(void *context, void *opaque, struct error *error) {
@@ -260,14 +260,14 @@ static bool keep_input(void *context, void *opaque, struct error *error) {
   if (job->input->summary)
     ARRAY_EACH (note, job->input->notes)
       note->code = strings_text(texts, strings_add_text(texts, note->code));
-  if (!job->ok)
+  if (!job->ok) {
     *error = job->error;
-  else if (run->answers)
-    answers_merge(run->answers, &job->answers);
-  else
-    ARRAY_PUSH(run->timeline->traces, job->trace);
-  if (job->ok) job->trace = (struct trace){0};
-  return job->ok;
+    return false;
+  }
+  if (run->answers) answers_merge(run->answers, &job->answers);
+  if (run->timeline && !job->input->summary) ARRAY_PUSH(run->timeline->traces, job->trace);
+  job->trace = (struct trace){0};
+  return true;
 }
 
 static void release_job(void *opaque) {
@@ -295,8 +295,15 @@ static bool load_all(struct run *run, unsigned needs, struct error *error) {
 }
 
 bool loading_answer(struct loading *loading, answer_list *answers, struct error *error) {
+  return loading_answer_and_keep(loading, answers, 0, NULL, error);
+}
+
+bool loading_answer_and_keep(struct loading *loading, answer_list *answers, unsigned needs,
+                             struct timeline *kept, struct error *error) {
   answers_request_note_sources(answers);
-  if (!load_all(&(struct run){loading, .answers = answers}, answers_needs(answers), error)) return false;
+  if (!load_all(&(struct run){loading, .answers = answers, .timeline = kept}, needs | answers_needs(answers),
+                error))
+    return false;
   ARRAY_EACH (input, loading->list.inputs) loading->warnings += print_warnings(input->name, &input->notes);
   note_list notes = {0};
   ARRAY_EACH (summary, loading->list.summaries) {
@@ -308,6 +315,10 @@ bool loading_answer(struct loading *loading, answer_list *answers, struct error 
   }
   answers_finish(answers, &notes);
   loading->warnings += print_warnings(NULL, &notes);
+  if (kept) {
+    ARRAY_EACH (input, loading->list.inputs) notes_merge(&kept->notes, &input->notes);
+    notes_merge(&kept->notes, &notes);
+  }
   notes_free(&notes);
   return true;
 }

@@ -28,9 +28,13 @@ int loading_prepare(struct loading *loading, const struct arguments *arguments);
 // Fails unless the same selection applies to all inputs of all `count` loadings. Then gives it.
 bool loading_agree(const struct loading *loadings, size_t count, struct summary_options *agreed,
                    struct error *error);
-// Both print the inputs' warnings.
+// These print the inputs' warnings.
 // Folds each input into the answers and lets it go, then finishes them.
 bool loading_answer(struct loading *loading, answer_list *answers, struct error *error);
+// Also gives `kept`, unless it is NULL, all notes and the traces of inputs that are not summaries, each on
+// its own clock.
+bool loading_answer_and_keep(struct loading *loading, answer_list *answers, unsigned needs,
+                             struct timeline *kept, struct error *error);
 // Keeps all inputs, on one clock.
 bool loading_merge(struct loading *loading, unsigned needs, struct timeline *timeline, struct error *error);
 // Fails when writing to `path` would replace an input.

@@ -1,4 +1,8 @@
 // The table of views. The page shows those whose section it holds, in this order.
+import {comparisonView} from "./comparison/view.js";
+import {cyclesView} from "./cycles/view.js";
+import {flameView} from "./flame/view.js";
+import {memoryView} from "./memory/view.js";
 import {notesView} from "./notes.js";
 import {overviewView} from "./overview.js";
 import {reportsView} from "./reports.js";
@@ -7,6 +11,10 @@ import {startShell} from "./shell.js";
 /** @type {import("./types.js").View[]} */
 const views = [
   overviewView,
+  comparisonView,
+  flameView,
+  memoryView,
+  cyclesView,
   reportsView,
   notesView,
 ];

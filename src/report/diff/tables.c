@@ -58,7 +58,8 @@ static const char *status_of(const struct contrast_row *row) {
 
 const char *diff_verdict(const struct contrast_row *row) {
   const char *status = status_of(row);
-  return strcmp(status, "changed") == 0 && row_change(row) != 0 && row_is_noise(row) ? "within noise" : status;
+  return strcmp(status, "changed") == 0 && row_change(row) != 0 && row_is_noise(row) ? "within noise"
+                                                                                     : status;
 }
 
 static struct cell word(const char *text) { return cell_text(span_of(text)); }

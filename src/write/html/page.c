@@ -3,6 +3,8 @@
 #include "base/sha256.h"
 #include "wire/json_write.h"
 #include "write/html/answers.h"
+#include "write/html/charts.h"
+#include "write/html/comparison.h"
 #include "write/html/timeline/section.h"
 
 extern const char *const page_files[][2]; // all of web/page, as paths and texts
@@ -12,10 +14,15 @@ extern const char embedded_page_loader_js[];
 static const struct page_section *const sections[] = {
     &overview_section,
     &timeline_section,
+    &flame_section,
+    &memory_section,
+    &cycles_section,
     &reports_section,
     &notes_section, // last, since other sections add notes
     NULL,
 };
+static const struct page_section *const comparison_sections[] = {&comparison_section, &flame_diff_section,
+                                                                 NULL};
 
 // With no "<" left in it, nothing that a name holds can end the element or begin a comment.
 static void put_json_element(buffer *html, const char *id, struct span json) {
@@ -39,6 +46,12 @@ static void put_title(buffer *json, const struct timeline *timeline) {
   json_put_text_member(json, "title", buffer_span(&title));
 }
 
+static void put_comparison_title(buffer *json, const struct page_comparison *comparison) {
+  AUTO_BUFFER title = {0};
+  buffer_format(&title, "%s → %s", comparison->names[RUN_BEFORE], comparison->names[RUN_AFTER]);
+  json_put_text_member(json, "title", buffer_span(&title));
+}
+
 const struct page_section *page_section_named(struct span name) {
   for (size_t i = 0; sections[i]; i++)
     if (span_is(name, sections[i]->name)) return sections[i];
@@ -57,13 +70,17 @@ static void put_section_names(buffer *json) {
 static void put_data(buffer *html, const struct page_content *content) {
   AUTO_BUFFER json = {0};
   buffer_format(&json, "{\"served\":%s", content->served ? "true" : "false");
-  put_title(&json, content->timeline);
+  if (content->comparison)
+    put_comparison_title(&json, content->comparison);
+  else
+    put_title(&json, content->timeline);
   if (content->sections_come_late) put_section_names(&json);
   json_put_open(&json, "sections", '{');
-  for (size_t i = 0; sections[i] && !content->sections_come_late; i++) {
+  const struct page_section *const *table = content->comparison ? comparison_sections : sections;
+  for (size_t i = 0; table[i] && !content->sections_come_late; i++) {
     size_t before = json.count;
-    json_put_key(&json, sections[i]->name);
-    if (!sections[i]->put(&json, content)) json.count = before;
+    json_put_key(&json, table[i]->name);
+    if (!table[i]->put(&json, content)) json.count = before;
   }
   buffer_add_text(&json, "}}");
   put_json_element(html, "data", buffer_span(&json));

@@ -57,11 +57,6 @@ static bool put_notes(buffer *json, const struct page_content *content) {
   answers_request_note_sources(&answers);
   page_fold(&answers, content->timeline, content->options->threads);
   struct answer *notes = answers.items;
-  if (content->before) {
-    ARRAY_EACH (trace, content->before->traces)
-      notes_fold(&notes->partial, trace_span(trace, trace->name), &trace->notes);
-    notes_fold(&notes->partial, SPAN(""), &content->before->notes);
-  }
   if (content->options->notes) notes_fold(&notes->partial, SPAN(""), content->options->notes);
   page_finish(&answers, content->timeline);
   bool any = table_rows(&notes->table);
@@ -70,7 +65,7 @@ static bool put_notes(buffer *json, const struct page_content *content) {
     json_put_int_member(json, "warnings", count_warnings(&notes->table));
     json_put_key(json, "table");
     page_put_table(json, notes, (struct table_limits){ROW_LIMIT, NOTES_BYTES},
-                   content->timeline->traces.count > 1 || content->before);
+                   content->timeline->traces.count > 1);
     buffer_add_char(json, '}');
   }
   answers_free(&answers);

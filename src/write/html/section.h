@@ -4,12 +4,12 @@
 #include "write/writer.h"
 
 struct page_content {
-  const struct timeline *timeline; // for a comparison, the run after
-  const struct timeline *before;   // NULL unless it is a comparison
+  const struct timeline *timeline;
   const struct write_options *options;
-  bool served;                  // so detail can be left for the server to give
-  bool sections_come_late;      // the page only names them, and asks the server for each
-  struct timeline_index *index; // the server's, which saves opening another; or NULL
+  bool served;                              // so detail can be left for the server to give
+  bool sections_come_late;                  // the page only names them, and asks the server for each
+  struct timeline_index *index;             // the server's, which saves opening another; or NULL
+  const struct page_comparison *comparison; // NULL for a profile. A comparison has nothing else
 };
 
 struct page_section {

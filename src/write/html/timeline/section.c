@@ -136,7 +136,6 @@ static void put_packed(struct timeline_index *index, note_list *notes, buffer *j
 }
 
 static bool put(buffer *json, const struct page_content *content) {
-  if (content->before) return false;
   struct timeline_index *index = content->index ? content->index : timeline_index_open(content->timeline);
   bool shown = !timeline_index_is_empty(index);
   if (shown) {

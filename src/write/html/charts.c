@@ -1,0 +1,39 @@
+#include "write/html/charts.h"
+
+#include "wire/json_write.h"
+#include "write/short_name.h"
+
+enum { NAME_LIMIT = 600 };
+
+void chart_put_text(buffer *json, struct span text, size_t limit) {
+  AUTO_BUFFER cut = {0};
+  if (text.size > limit) {
+    while (limit && ((uint8_t)text.data[limit] & 0xC0) == 0x80) limit--;
+    buffer_add(&cut, (struct span){text.data, limit});
+    buffer_add_text(&cut, "…");
+    text = buffer_span(&cut);
+  }
+  json_put_string(json, text);
+}
+
+void chart_put_name(buffer *json, struct span label, struct span name) {
+  AUTO_BUFFER spelled = {0};
+  spell_name(&spelled, name);
+  json_put_key(json, "label");
+  chart_put_text(json, label, CHART_LABEL_LIMIT);
+  if (label.size <= CHART_LABEL_LIMIT && span_equal(label, buffer_span(&spelled))) return;
+  json_put_key(json, "name");
+  chart_put_text(json, buffer_span(&spelled), NAME_LIMIT);
+}
+
+void chart_put_flag(buffer *json, const char *key, bool value) {
+  json_put_key(json, key);
+  buffer_add_text(json, value ? "true" : "false");
+}
+
+void chart_put_ints(buffer *json, const int64_t *values, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    json_put_separator(json);
+    buffer_add_int(json, values[i]);
+  }
+}

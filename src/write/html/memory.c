@@ -1,0 +1,160 @@
+// Each pool's bytes over time, with its peak, who held it then, and its leaks.
+#include "base/sort.h"
+#include "model/memory_use.h"
+#include "wire/json_write.h"
+#include "write/html/charts.h"
+
+// The totals are shared among the pools.
+enum { POOL_LIMIT = 24, PARTS_EACH = 1200, PARTS_IN_ALL = 3600, ROWS_EACH = 100, ROWS_IN_ALL = 400 };
+
+struct pool {
+  const struct trace *trace;
+  const memory_use_list *sites; // of the whole trace
+  struct memory_use use;
+};
+
+// One equal part of a pool's span, as the rows that give it its outline.
+struct part {
+  const struct allocation *least, *most, *last;
+};
+
+static void put_point(buffer *json, const struct trace *trace, const struct allocation *row) {
+  CHART_PUT_INTS(json, row->time - trace->origin, row->total);
+}
+
+static void put_part(buffer *json, const struct trace *trace, struct part part) {
+  if (!part.last) return;
+  const struct allocation *first = MIN(part.least, part.most), *second = MAX(part.least, part.most);
+  put_point(json, trace, first);
+  if (second != first) put_point(json, trace, second);
+  if (part.last != second) put_point(json, trace, part.last);
+}
+
+static void put_points(buffer *json, const struct pool *pool, size_t part_count) {
+  const struct trace *trace = pool->trace;
+  struct extent extent = {0};
+  size_t rows = 0;
+  ARRAY_EACH (row, trace->allocations)
+    if (row->pool == pool->use.pool) {
+      extent_cover(&extent, row->time, row->time);
+      rows++;
+    }
+  bool merged = rows > 3 * part_count;
+  int64_t length = extent_length(extent) / (int64_t)part_count + 1;
+  struct part part = {0};
+  chart_put_flag(json, "merged", merged);
+  json_put_open(json, "points", '[');
+  ARRAY_EACH (row, trace->allocations) {
+    if (row->pool != pool->use.pool) continue;
+    if (!merged || !part.last ||
+        (row->time - extent.start) / length != (part.last->time - extent.start) / length) {
+      put_part(json, trace, part);
+      part = (struct part){row, row};
+    }
+    if (row->total < part.least->total) part.least = row;
+    if (row->total > part.most->total) part.most = row;
+    part.last = row;
+  }
+  put_part(json, trace, part);
+  buffer_add_char(json, ']');
+}
+
+static void open_site(buffer *json, const struct trace *trace, string_id site, int64_t bytes) {
+  json_put_open(json, NULL, '{');
+  json_put_key(json, "site");
+  chart_put_text(json, trace_span(trace, site), CHART_LABEL_LIMIT);
+  json_put_int_member(json, "bytes", bytes);
+}
+
+static void put_holders(buffer *json, const struct pool *pool, size_t limit) {
+  sort_array order = {0};
+  ARRAY_EACH (site, *pool->sites)
+    if (site->pool == pool->use.pool && site->at_pool_peak > 0)
+      ARRAY_PUSH(order, (struct sort_item){-site->at_pool_peak, 0, (uint32_t)(site - pool->sites->items)});
+  sort_items(order.items, order.count);
+  json_put_int_member(json, "holderCount", (int64_t)order.count);
+  json_put_open(json, "holders", '[');
+  for (size_t i = 0; i < MIN(order.count, limit); i++) {
+    const struct memory_use *site = &pool->sites->items[order.items[i].row];
+    open_site(json, pool->trace, site->site, site->at_pool_peak);
+    json_put_int_member(json, "blocks", site->blocks_at_peak);
+    buffer_add_char(json, '}');
+  }
+  buffer_add_char(json, ']');
+  ARRAY_FREE(order);
+}
+
+static void put_leaks(buffer *json, const struct pool *pool, size_t limit) {
+  const struct trace *trace = pool->trace;
+  sort_array order = {0};
+  ARRAY_EACH (row, trace->allocations)
+    if (row->pool == pool->use.pool && allocation_is_leak(row))
+      ARRAY_PUSH(order, (struct sort_item){-row->bytes, 0, (uint32_t)(row - trace->allocations.items)});
+  sort_items(order.items, order.count);
+  json_put_text_member(json, "leakCheck", span_of(leak_check_name(trace->leak_check)));
+  json_put_int_member(json, "leakCount", pool->use.leaks);
+  json_put_int_member(json, "leaked", pool->use.leaked);
+  json_put_open(json, "leaks", '[');
+  for (size_t i = 0; i < MIN(order.count, limit); i++) {
+    const struct allocation *row = &trace->allocations.items[order.items[i].row];
+    open_site(json, trace, row->site, row->bytes);
+    json_put_int_member(json, "at", row->time - trace->origin);
+    json_put_int_member(json, "level", row->total);
+    buffer_add_char(json, '}');
+  }
+  buffer_add_char(json, ']');
+  ARRAY_FREE(order);
+}
+
+static void put_pool(buffer *json, const struct pool *pool, size_t pool_count) {
+  const struct trace *trace = pool->trace;
+  const struct memory_use *use = &pool->use;
+  json_put_open(json, NULL, '{');
+  json_put_text_member(json, "input", trace_span(trace, trace->name));
+  json_put_key(json, "name");
+  chart_put_text(json, trace_span(trace, use->pool), CHART_LABEL_LIMIT);
+  json_put_int_member(json, "start", trace->extent.start - trace->origin);
+  json_put_int_member(json, "end", trace->extent.end - trace->origin);
+  json_put_int_member(json, "peak", use->peak);
+  if (use->peak_at != UNKNOWN) json_put_int_member(json, "peakAt", use->peak_at - trace->origin);
+  json_put_int_member(json, "atEnd", use->live);
+  json_put_int_member(json, "allocations", use->allocations);
+  json_put_int_member(json, "frees", use->frees);
+  chart_put_flag(json, "guessed", use->guessed);
+  chart_put_flag(json, "summed", use->summed);
+  put_points(json, pool, MIN(PARTS_EACH, PARTS_IN_ALL / pool_count));
+  put_holders(json, pool, MIN(ROWS_EACH, ROWS_IN_ALL / pool_count));
+  put_leaks(json, pool, MIN(ROWS_EACH, ROWS_IN_ALL / pool_count));
+  buffer_add_char(json, '}');
+}
+
+static bool put_memory(buffer *json, const struct page_content *content) {
+  const struct timeline *timeline = content->timeline;
+  AUTO_FREE memory_use_list *sites = NEW(memory_use_list, timeline->traces.count);
+  ARRAY(struct pool) pools = {0};
+  sort_array order = {0};
+  for (size_t i = 0; i < timeline->traces.count; i++) {
+    memory_use_list uses = memory_use_by_pool(&timeline->traces.items[i]);
+    sites[i] = memory_use_by_site(&timeline->traces.items[i]);
+    ARRAY_EACH (use, uses) {
+      ARRAY_PUSH(order, (struct sort_item){-use->peak, 0, (uint32_t)pools.count});
+      ARRAY_PUSH(pools, (struct pool){&timeline->traces.items[i], &sites[i], *use});
+    }
+    ARRAY_FREE(uses);
+  }
+  sort_items(order.items, order.count);
+  size_t shown = MIN(pools.count, POOL_LIMIT);
+  if (shown) {
+    buffer_add_text(json, "{\"pools\":[");
+    for (size_t i = 0; i < shown; i++) put_pool(json, &pools.items[order.items[i].row], shown);
+    buffer_add_char(json, ']');
+    json_put_int_member(json, "leftOut", (int64_t)(pools.count - shown));
+    buffer_add_char(json, '}');
+  }
+  for (size_t i = 0; i < timeline->traces.count; i++) ARRAY_FREE(sites[i]);
+  ARRAY_FREE(pools);
+  ARRAY_FREE(order);
+  return shown;
+}
+
+const struct page_section memory_section = {"memory", put_memory};
