@@ -50,3 +50,16 @@ def tangle(seed, count):
     return [chance.choice([event, kernel])(f"slice {chance.randrange(count // 4)}", chance.randrange(count // 10),
                                            chance.choice([0, 0, 1, 2, 3, 5, 20, 60]), index=index)
             for index in range(count)]
+
+
+def busy(seed, count):
+    """One thread of properly nested slices, in three levels. Each names its parent."""
+    chance = random.Random(seed)
+    events, at = [event("all", 0, 0, parent="")], 1
+    while len(events) < count:
+        length, name = chance.choice([3, 4, 9, 9, 9, 200]), f"slice {chance.randrange(40)}"
+        events += [event(name, at, length, parent="all"),
+                   event(f"slice {chance.randrange(40)}", at + 1, chance.randrange(length - 1), parent=name)]
+        at += length + chance.choice([0, 1, 1, 2, 300])
+    events[0]["dur"] = at + 1
+    return events
