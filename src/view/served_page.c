@@ -11,15 +11,16 @@ struct kept_section {
 };
 
 // One thread is left to the windows.
-void served_page_open(struct served_page *page, const struct timeline *timeline, unsigned threads) {
-  *page = (struct served_page){timeline, MAX(threads, 2) - 1, PTHREAD_MUTEX_INITIALIZER};
+void served_page_open(struct served_page *page, const struct timeline *timeline, struct timeline_index *index,
+                      unsigned threads) {
+  *page = (struct served_page){timeline, index, MAX(threads, 2) - 1, PTHREAD_MUTEX_INITIALIZER};
 }
 
 static bool is_large(const struct timeline *timeline) {
   size_t events = 0;
   ARRAY_EACH (trace, timeline->traces)
-    events +=
-        trace->slices.count + trace->samples.count + trace->allocations.count + trace->counter_points.count;
+    events += trace->slices.count + trace->samples.count + trace->allocations.count +
+              trace->counter_points.count + trace->measures.count;
   return events > LATE_ABOVE_EVENTS;
 }
 
@@ -28,7 +29,7 @@ static void put(const struct served_page *page, const struct page_section *secti
   note_list notes = {0};
   const struct write_options options = {.threads = page->threads, .notes = &notes};
   const struct page_content content = {page->timeline, .options = &options, .served = true,
-                                       .sections_come_late = is_large(page->timeline)};
+                                       .index = page->index, .sections_come_late = is_large(page->timeline)};
   if (!section)
     page_put(out, &content);
   else if (!section->put(out, &content))

@@ -113,7 +113,7 @@ struct site *site_open(const struct timeline *timeline, unsigned threads) {
   struct site *site = NEW(struct site, 1);
   *site = (struct site){timeline, .index = timeline_index_open(timeline), PTHREAD_MUTEX_INITIALIZER,
                         PTHREAD_MUTEX_INITIALIZER};
-  served_page_open(&site->page, timeline, threads);
+  served_page_open(&site->page, timeline, site->index, threads);
   return site;
 }
 

@@ -127,7 +127,8 @@ def test_an_export_that_cannot_be_written_says_why(sonde, trace):
 def test_threads_give_the_same_answers_at_once_as_in_turn(sonde):
     with View(sonde, sonde.write("tangle.json", document(tangle(1, 1000)))) as view:
         questions = [lambda: whole_window(view, search="slice 1"), lambda: view.get("trace", start=5000, until=50000),
-                     lambda: view.get(""), lambda: view.get("sum", start=0, until=10**6)] * 2
+                     lambda: view.get(""), lambda: view.get("section", name="reports"),
+                     lambda: view.get("sum", start=0, until=10**6)] * 2
         with ThreadPoolExecutor(8) as pool:
             assert list(pool.map(lambda ask: ask(), questions)) == [ask() for ask in questions]
 
@@ -166,3 +167,8 @@ def test_the_browser_gets_a_private_file_and_not_the_token(sonde, trace, environ
         assert view.address in Path(file).read_text()
         assert stat.S_IMODE(Path(file).parent.stat().st_mode) == 0o700
     assert not Path(file).parent.exists() and "ssh" not in view.stderr
+
+
+def test_sections_are_given_by_name(view):
+    assert view.ask("section", name="timeline") == {"layout": view.ask("layout")}
+    view.get("section", 404, name="other")

@@ -3,17 +3,17 @@ import {recall, remember} from "./address.js";
 import {ask} from "./server.js";
 
 /**
- * The swimlanes are ready at once, so they come first, unless the address names another view.
+ * The swimlanes are ready at once, so they come first, unless the address names another view. Warnings are next.
  * @param {string[]} names
  * @param {(name: string, value: any) => void} add
  */
 export async function fetchSections(names, add) {
-  const first = [recall("view") ?? "", "timeline"].filter(name => names.includes(name));
+  const first = [recall("view") ?? "", "timeline", "notes"].filter(name => names.includes(name));
   for (const name of new Set([...first, ...names])) {
     const value = await ask("section", {name});
     if (value === null) continue;
     // So that a view which comes later does not take this one's place.
-    if (!recall("view")) remember({view: name});
+    if (!recall("view") && name !== "notes") remember({view: name});
     add(name, value);
   }
 }

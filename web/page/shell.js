@@ -83,6 +83,11 @@ async function addLateTabs(views, names) {
       document.querySelector("main")?.append(tab.root);
     }
     if (name === "notes") document.querySelector("main")?.before(warningBanner(page) ?? "");
+    // The overview links to other views, so it is made again as they come.
+    for (const tab of tabs.filter(each => each.view.section === "overview")) {
+      tab.root.replaceChildren();
+      tab.refresh = undefined;
+    }
     show();
   }).finally(() => bar?.removeAttribute("aria-busy"));
 }
