@@ -8,7 +8,17 @@ import {counted} from "./units.js";
 /** @typedef {import("./types.js").Page} Page */
 /** @typedef {{code: string, alarm: boolean, text: string, arguments: string[]}} Finding with those of `sonde report` */
 /** @typedef {{label: string, value: string, subject: string}} Figure */
-/** @typedef {{headline: string, figures: Figure[], findings: Finding[], omitted: number, tables: Report[]}} Overview */
+
+/**
+ * @typedef {object} Overview
+ * @property {number} inputs
+ * @property {string} [input] with its format, when there is only one
+ * @property {string} [format]
+ * @property {Figure[]} figures
+ * @property {Finding[]} findings
+ * @property {number} omitted findings
+ * @property {Report[]} tables
+ */
 
 /** Where findings that name no report lead: to a view if the page has it, or else to a report. */
 const LEADS = [
@@ -38,7 +48,9 @@ function leadFrom(finding, page) {
   const lead = name ? undefined : LEADS.find(each => each.codes.test(finding.code));
   const view = lead?.view;
   if (view && view in page.sections) return link(lead.title, () => page.go(view));
-  const report = findReport(page.sections.reports ?? [], name ?? lead?.report ?? null, argument(finding, "--by"));
+  // A finding that names no report speaks of the summary's own table.
+  const own = lead && findReport(page.sections.overview.tables, lead.report, null);
+  const report = findReport(page.sections.reports ?? [], name ?? lead?.report ?? null, own?.key ?? argument(finding, "--by"));
   return report && link(titleOf(report), () => goToReport(page, report));
 }
 
@@ -56,7 +68,7 @@ function leadToWindow(finding, page) {
 function commandForPart({arguments: words}) {
   const quoted = words.map(word => /^[\w,.-]+$/.test(word) ? word : `'${word}'`);
   return words.some(word => word.startsWith("--") && word !== "--by") &&
-    element("small", {class: "muted"}, "For this part alone: ", element("code", {}, `sonde report ${quoted.join(" ")}`));
+    element("small", {class: "muted"}, "For this part alone: ", element("code", {}, `sonde report ${quoted.join(" ")} INPUT`));
 }
 
 /** @type {(finding: Finding, page: Page) => HTMLElement} */
@@ -81,8 +93,8 @@ function makeCard(table, page) {
 }
 
 /** @type {(overview: Overview, page: Page) => HTMLElement} */
-const makeSheet = ({headline, figures, findings, omitted, tables}, page) => element("div", {class: "sheet"},
-  element("h1", {}, headline),
+const makeSheet = ({inputs, input, format, figures, findings, omitted, tables}, page) => element("div", {class: "sheet"},
+  element("h1", {}, input?.split("/").at(-1) || counted(inputs, "input"), element("small", {class: "muted"}, format)),
   figures.length > 0 && element("dl", {class: "figures"}, ...figures.map(makeFigure)),
   findings.length > 0 && element("ul", {class: "card findings"}, ...findings.map(each => makeFinding(each, page))),
   omitted > 0 && element("p", {class: "notice"}, `sonde report has ${counted(omitted, "more finding")}.`),

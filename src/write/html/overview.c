@@ -40,9 +40,9 @@ static void put_figures(buffer *json, const struct answer *answers) {
                      *pools = &answers[MEMORY_POOLS].table;
   size_t longest = greatest(info, "span_ns"), busiest = greatest(devices, "busy_ns"),
          fullest = greatest(pools, "peak_bytes");
+  bool from_start = fullest != NONE && span_is(table_cell(pools, fullest, "counted_from").text, "start");
   bool several = table_rows(info) > 1;
   json_put_open(json, "figures", '[');
-  if (several) put_count(json, "Inputs", (int64_t)table_rows(info));
   if (longest != NONE)
     put_figure(json, several ? "Longest span" : "Span", format_duration(number(info, longest, "span_ns")),
                SPAN(""));
@@ -56,8 +56,8 @@ static void put_figures(buffer *json, const struct answer *answers) {
   }
   if (!several) put_count(json, "Steps", (int64_t)table_rows(&answers[STEPS].table));
   if (fullest != NONE)
-    put_figure(json, "Peak memory", format_bytes(number(pools, fullest, "peak_bytes")),
-               table_cell(pools, fullest, "pool").text);
+    put_figure(json, from_start ? "Peak above the start" : "Peak memory",
+               format_bytes(number(pools, fullest, "peak_bytes")), table_cell(pools, fullest, "pool").text);
   if (!several && !has_accumulated(&answers[CYCLES].table))
     put_count(json, "Cycles", column_sum(&answers[CYCLES].table, "cycles"));
   put_count(json, "Operator chains", (int64_t)table_rows(&answers[CYCLES].table));
@@ -67,6 +67,13 @@ static void put_figures(buffer *json, const struct answer *answers) {
   put_count(json, "Lost samples", column_sum(info, "lost_samples"));
   put_count(json, "Allocations", column_sum(pools, "allocations"));
   buffer_add_char(json, ']');
+}
+
+static void put_inputs(buffer *json, const struct table *info) {
+  json_put_int_member(json, "inputs", (int64_t)table_rows(info));
+  if (table_rows(info) != 1) return;
+  json_put_text_member(json, "input", table_cell(info, 0, "input").text);
+  json_put_text_member(json, "format", table_cell(info, 0, "format").text);
 }
 
 static void put_finding(buffer *json, const struct summary_finding *finding) {
@@ -94,7 +101,7 @@ static bool put_overview(buffer *json, const struct page_content *content) {
   page_finish(&answers, timeline);
   summary_compose(&answers, name_for_sentence, &headline, &findings);
   buffer_add_char(json, '{');
-  json_put_text_member(json, "headline", span_trim(buffer_span(&headline)));
+  put_inputs(json, &answers.items[INFO].table);
   put_figures(json, answers.items);
   json_put_open(json, "findings", '[');
   for (size_t i = 0; i < MIN(findings.count, FINDING_LIMIT); i++) put_finding(json, &findings.items[i]);
