@@ -108,7 +108,7 @@ def test_light_stacks_are_left_out_but_still_count(sonde, browser):
     page = page_of(sonde, sonde.write("t.json", trace(events)))
     assert len(json.dumps(sections_of(page)["flame"], separators=",:")) < 810_000
     browser.open(page, "view=flame&frames=heavy")
-    assert browser.texts(".flame-matched") == ["Matched, of what is kept: 2.00 ms (20.0%)"]
+    assert browser.texts(".flame-matched") == ["Matched (light stacks not searched): 2.00 ms (20.0%)"]
     assert "too light to see" in browser.texts(".flame .chart-remark")[0]
 
 

@@ -7,7 +7,7 @@
 #include "write/html/charts.h"
 #include "write/tables_labels.h"
 
-enum { TOTAL_LIMIT = 100, ROW_LIMIT = 2000, ROWS_SIZE_LIMIT = 500000, LABEL_WIDTH = 100 };
+enum { TOTAL_LIMIT = 100, ROW_LIMIT = 2000, ROWS_SIZE_LIMIT = 500000, LABEL_WIDTH = 64 };
 
 static void put_figures(buffer *json, const struct contrast_row *row) {
   json_put_int_member(json, "before", saturating_round(row->sides[BEFORE].mean));

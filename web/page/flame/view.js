@@ -77,7 +77,7 @@ function mount(root, data, page) {
     const asked = boxes[Number(page.recall("frame"))], zoomed = asked?.width ? asked : boxes[0];
     reset.disabled = !zoomed.id;
     matched.textContent = !found ? "" : !found.matches.size ? "No match" :
-      `Matched${metric.leftOut ? ", of what is kept" : ""}: ${describeTotals(found.totals, metric)}`;
+      `Matched${metric.leftOut ? " (light stacks not searched)" : ""}: ${describeTotals(found.totals, metric)}`;
     about.textContent = caption(data, metric);
     colours.replaceChildren(legend(legendOf(boxes)));
     graph.show({metric, zoomed, matches: found && found.matches});

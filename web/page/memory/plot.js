@@ -22,7 +22,7 @@ function roundStep(least) {
 
 /** @type {(pool: Pool, scale: Scale, width: number) => SVGElement[]} */
 function axes({start, end, peak}, {x, y}, width) {
-  const levels = multiples(0, peak, 2 ** Math.ceil(Math.log2(Math.max(peak / 5, 1))));
+  const levels = multiples(0, peak, 2 ** Math.ceil(Math.log2(Math.max(peak / 6, 1))));
   const times = multiples(start, end, roundStep((end - start) * 110 / width));
   return [
     ...levels.map(bytes => svgElement("line", {class: "grid", x1: LEFT, x2: width - RIGHT, y1: y(bytes), y2: y(bytes)})),
