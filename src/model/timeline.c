@@ -28,6 +28,8 @@ static void retime(struct trace *trace, int64_t zero) {
   ARRAY_EACH (round, trace->rounds) convert(&conversion, &round->start);
   ARRAY_EACH (slice, trace->slices) convert_interval(&conversion, &slice->start, &slice->duration);
   ARRAY_EACH (step, trace->steps) convert_interval(&conversion, &step->start, &step->duration);
+  ARRAY_EACH (ready, trace->ready)
+    if (*ready != UNKNOWN) convert(&conversion, ready);
   ARRAY_EACH (work, trace->work)
     if (work->launch != NONE) convert_interval(&conversion, &work->launch_start, &work->launch_duration);
   trace->own_origin = trace->origin;

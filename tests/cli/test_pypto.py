@@ -237,3 +237,10 @@ def test_whole_numbers_with_a_point_are_still_ticks_and_ids(sonde):
     write_tasks(sonde, (0, "AIC", task(7.0, 10.0, 20.0), task("x", 30, 31)))
     assert sonde.column("slices", "total_ns", "out") == {"leaf 7": 200, "task": 20}
     assert sonde.notes("out")["task_id_damaged"]["count"] == 2
+
+
+def test_the_page_tells_dependencies_from_the_scheduler_as_the_report_does(sonde):
+    write_tasks(sonde, (0, "AIC", task(0, 5000, 5100), task(2, 5900, 6000)), (1, "AIC", task(1, 5000, 5600)))
+    write_topology(sonde, {0: [], 1: [2], 2: []})
+    html = sonde.run("convert", "out", *RATE, "--format", "html", "-o", "-").stdout
+    assert "25.0% went on dependencies and 15.0% on the scheduler" in html
