@@ -7,10 +7,12 @@ import {notesView} from "./notes.js";
 import {overviewView} from "./overview.js";
 import {reportsView} from "./reports.js";
 import {startShell} from "./shell.js";
+import {timelineView} from "./timeline/view.js";
 
 /** @type {import("./types.js").View[]} */
 const views = [
   overviewView,
+  timelineView,
   comparisonView,
   flameView,
   memoryView,

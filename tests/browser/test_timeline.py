@@ -1,0 +1,239 @@
+"""The swimlanes, in the file and in the served page."""
+import json
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+from selenium.webdriver import Keys
+from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
+
+from support.timelines import document, event
+from support.training_run import US, two_steps
+from support.view import View
+
+ROW, PADDING = 19, 3
+
+
+class Lanes:
+    def __init__(self, browser, page):
+        self.browser, self.page = browser, page
+
+    def open(self, fragment=""):
+        self.browser.open(self.page, f"view=timeline&{fragment}")
+        self.canvas = self.browser.find("#view-timeline canvas")
+        self.rest()
+        return self
+
+    def rest(self):
+        self.browser.settle()
+        self.browser.find("#view-timeline[aria-busy=false]")
+
+    def press(self, *keys):
+        for key in keys:
+            self.browser.press(key)
+            self.rest()
+
+    def click(self, selector):
+        self.browser.find(f"#view-timeline {selector}").click()
+        self.rest()
+
+    def texts(self, selector):
+        return self.browser.texts(f"#view-timeline {selector}")
+
+    def address(self):
+        return dict(parse_qsl(urlsplit(self.browser.driver.current_url).fragment))
+
+    def window_where(self, condition):
+        def check():
+            ends = [int(end) for end in self.address().get("window", "").split("_") if end]
+            return ends and condition(*ends) and ends
+        return self.browser.wait(check)
+
+    def offset(self, share, track=None, row=0):
+        """From the canvas's centre to a share of its width, in a row of a track or else on the ruler."""
+        box = self.canvas.rect
+        y = self.browser.find(f'.lane[title^="{track}"]').rect["y"] - box["y"] + PADDING + ROW * row + 9 if track else 9
+        return round(box["width"] * (share - 0.5)), round(y - box["height"] / 2)
+
+    def point(self, *place):
+        return self.browser.actions().move_to_element_with_offset(self.canvas, *self.offset(*place))
+
+    def colour(self, *place):
+        return self.browser.run("""const [canvas, x, y] = arguments, copy = new OffscreenCanvas(1, 1).getContext("2d");
+            copy.drawImage(canvas, -Math.round(x + canvas.width / 2), -Math.round(y + canvas.height / 2));
+            return [...copy.getImageData(0, 0, 1, 1).data]""", self.canvas, *self.offset(*place))
+
+    def search(self, text):
+        self.press("/", text)
+
+    def selected(self):
+        return self.texts(".panel h2")[0]
+
+    def figures(self):
+        """Start, duration and self time."""
+        return [int(each.get_attribute("value")) for each in self.browser.all("#view-timeline [data-part=figures] data")]
+
+    def sums(self):
+        return self.browser.run("""return Object.fromEntries([...document.querySelectorAll(".sum tbody tr")].map(row =>
+            [row.cells[0].textContent, [row.cells[1].textContent, ...[...row.querySelectorAll("data")].map(
+                figure => figure.value)].map(Number)]))""")
+
+
+def file_of(sonde, browser, text):
+    sonde.run("convert", sonde.write("trace.json", text), "-o", "page.html")
+    return Lanes(browser, sonde.folder / "page.html")
+
+
+@pytest.fixture
+def file(sonde, browser):
+    return file_of(sonde, browser, two_steps())
+
+
+@pytest.fixture(params=["file", "served"])
+def lanes(request, sonde, browser):
+    if request.param == "file":
+        yield file_of(sonde, browser, two_steps())
+        return
+    with View(sonde, sonde.write("trace.json", two_steps())) as view:
+        yield Lanes(browser, view.address)
+        browser.driver.get("about:blank")
+
+
+def test_a_clicked_slice_has_the_reports_figures_and_its_flow_can_be_followed(sonde, lanes):
+    lanes.open("window=0_300000").point(75 / 300, "thread 1", 2).perform()
+    assert "aten::add" in lanes.browser.find("#tooltip").text
+    lanes.point(75 / 300, "thread 1", 2).click().perform()
+    lanes.rest()
+    [row] = sonde.rows("slices", "--name", "aten::add", "trace.json")
+    assert (lanes.selected(), lanes.figures()) == ("aten::add", [60 * US, row["total_ns"], row["self_ns"]])
+
+    lanes.point(120 / 300, "stream 7").click().perform()
+    lanes.rest()
+    assert lanes.selected() == "add"
+    assert dict(zip(lanes.texts("[data-part=arguments] dt"), lanes.texts("[data-part=arguments] dd")))["correlation"] == "80001"
+    lanes.click("[data-part=flows] button")
+    assert (lanes.selected(), lanes.figures()[0]) == ("cudaLaunchKernel", 80 * US)
+
+
+def test_a_dragged_range_sums_as_the_report_does(sonde, lanes):
+    lanes.open("window=0_300000").point(0.1).click_and_hold().move_by_offset(400, 0).release().perform()
+    start, end = lanes.browser.wait(lambda: "range" in lanes.address() and lanes.address())["range"].split("_")
+    lanes.rest()
+    rows = sonde.rows("slices", "--from", f"{start}ns", "--until", f"{end}ns", "trace.json")
+    assert abs(int(start) - 30 * US) < US and len(rows) > 5
+    assert lanes.sums() == {row["name"]: [row["count"], row["total_ns"], row["self_ns"]] for row in rows}
+
+
+def test_search_counts_dims_the_rest_and_steps_round(lanes):
+    places = [(45 / 300, "stream 7"), (140 / 300, "stream 7")]
+    lanes.open("window=0_300000")
+    gemm, add = (lanes.colour(*place) for place in places)
+    lanes.search("GEMM")
+    assert lanes.texts(".matches") == ["2 matches"]
+    assert lanes.colour(*places[0]) == gemm and lanes.colour(*places[1]) != add
+    starts = []
+    for button in ("next", "next", "next", "previous"):
+        lanes.click(f"[name={button}]")
+        starts.append(lanes.figures()[0] / US)
+    assert starts == [20, 200, 20, 200]
+
+
+def test_the_address_restores_the_view(lanes):
+    def picture():
+        return lanes.browser.run("return arguments[0].toDataURL()", lanes.canvas), lanes.texts(".panel, .matches")
+
+    lanes.open("window=10000_250000&range=20000_90000")
+    lanes.search("aten")
+    lanes.press(Keys.ENTER)
+    lanes.click("[data-key=g1]")
+    lanes.browser.wait(lambda: {"window", "range", "find", "slice", "folds"} <= set(lanes.address()))
+    before = picture()
+    lanes.open(urlsplit(lanes.browser.driver.current_url).fragment)
+    assert picture() == before
+    assert len(lanes.texts("[aria-expanded=false]")) == 1
+
+
+def test_an_address_that_makes_no_sense_still_gives_lanes(file):
+    file.open("window=9_1&range=x&slice=99999&folds=g99_zz&scroll=NaN")
+    assert len(file.texts(".track")) == 3 and file.texts(".extent") == ["300 µs in view"]
+
+
+def test_zoom_and_pan_by_keys_and_mouse(file):
+    file.open("window=100000_200000").press("w")
+    start, end = file.window_where(lambda start, end: end - start < 90 * US)
+    file.press("d")
+    file.window_where(lambda later, _: later > start)
+
+    file.open("window=100000_200000")
+    origin = ScrollOrigin.from_element(file.canvas, *file.offset(0.25))
+    file.browser.actions().scroll_from_origin(origin, 0, -100).perform()
+    start, end = file.window_where(lambda start, end: end - start < 90 * US)
+    assert start + (end - start) / 4 == pytest.approx(125 * US, abs=200)
+
+    file.open("window=100000_200000").point(0.5, "stream 8").click_and_hold().perform()
+    file.point(0.25, "stream 8").release().perform()
+    assert file.window_where(lambda start, _: start > 100 * US) == pytest.approx([125 * US, 225 * US], abs=200)
+    file.press("f")
+    assert file.texts(".extent") == ["300 µs in view"]
+
+
+def test_keys_reach_slices_and_follow_flows(file):
+    file.open()
+    names = []
+    for key in (Keys.DOWN, Keys.DOWN, Keys.DOWN, Keys.RIGHT, Keys.DOWN, "]", Keys.LEFT, "["):
+        file.press(key)
+        names.append(file.selected())
+    assert names == ["ProfilerStep#1", "forward", "aten::mm", "aten::add", "cudaLaunchKernel", "add", "reduce",
+                     "cudaLaunchKernel"]
+
+
+def test_keys_step_through_slices_too_small_to_see(sonde, browser):
+    lanes = file_of(sonde, browser, document([event(f"tiny {i}", i, 0.5) for i in range(9)] + [event("far", 1e7, 1)]))
+    lanes.open().search("tiny 8")
+    lanes.press(Keys.ENTER, Keys.ESCAPE, Keys.RIGHT)
+    assert lanes.selected() == "far"
+    lanes.press(Keys.LEFT, Keys.LEFT)
+    assert lanes.selected() == "tiny 7"
+
+
+def test_the_critical_path_can_be_switched_off(file):
+    def picture():
+        return file.browser.run("return arguments[0].toDataURL()", file.canvas)
+
+    file.open()
+    highlighted = picture()
+    file.click("[name=path]")
+    assert picture() != highlighted
+    file.press("c")
+    assert picture() == highlighted
+
+
+def test_search_reaches_a_folded_row_among_thousands_of_tracks(sonde, browser):
+    name = "void space::deepest<int, 3>(float*, int)"
+    deep = [event(name if depth == 39 else "call", depth, 100 - 2 * depth, tid=2000) for depth in range(40)]
+    lanes = file_of(sonde, browser, document([event("work", 0, 100, tid=tid) for tid in range(1, 2000)] + deep))
+    lanes.open().search("deepest")
+    assert len(lanes.texts(".track")) < 100
+    lanes.press(Keys.ENTER)
+    assert lanes.selected() == "space::deepest<…>" and name in lanes.texts("[data-part=figures] dd")
+    assert lanes.texts(".track button") == ["Show fewer rows"]
+
+
+def test_the_range_downloads_as_a_trace(sonde, lanes):
+    folder = sonde.folder / "downloads"
+    lanes.browser.driver.execute_cdp_cmd("Page.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)})
+    lanes.open("range=196000_260000").click("[name=download]")
+    [saved] = lanes.browser.wait(lambda: [*folder.glob("*.json"), *folder.glob("*.pftrace")])
+    assert sonde.column("slices", "count", saved) == {"gemm": 1, "ProfilerStep#2": 1}
+
+
+def test_perfetto_is_opened_on_the_click_and_given_the_trace_once_it_answers(file):
+    file.open("range=196000_260000").browser.run("""window.open = address => (window.opened = address, {
+        postMessage(message, origin) {
+          if (message === "PING") dispatchEvent(new MessageEvent("message", {data: "PONG", origin: window.opened}));
+          else window.handed = [origin, new TextDecoder().decode(message.perfetto.buffer)];
+        }})""")
+    file.click("[name=perfetto]")
+    origin, trace = file.browser.wait(lambda: file.browser.run("return window.handed"))
+    assert origin == "https://ui.perfetto.dev"
+    assert "gemm" in {each["name"] for each in json.loads(trace)["traceEvents"]}
+    assert file.browser.requests() == [file.page.as_uri()]

@@ -1,0 +1,50 @@
+// Keeps the scene supplied with what is in sight. One question is out at a time, so answers cannot overtake each
+// other, and the windows passed through meanwhile are never asked for.
+import {lanesBetween} from "./lanes.js";
+import {lengthOf, widened, within} from "./scene.js";
+
+/** @typedef {import("./scene.js").Scene} Scene */
+
+// A little more than is in sight, so that a pan or a scroll has something to show at once.
+const SPARE_TIME = 0.15;
+const SPARE_HEIGHT = 200;
+
+/** @type {(scene: Scene) => import("./types.js").WindowRequest} */
+function requestFor(scene) {
+  const span = within(scene.layout, widened(scene.window, SPARE_TIME));
+  const lanes = lanesBetween(scene.lanes, scene.scroll - SPARE_HEIGHT, scene.scroll + scene.height + SPARE_HEIGHT);
+  return {
+    ...span,
+    pixels: Math.ceil(scene.width * lengthOf(span) / lengthOf(scene.window)),
+    tracks: lanes.flatMap(lane => lane.track ? [lane.track.id] : []),
+    counters: lanes.flatMap(lane => lane.counter ? [lane.counter.id] : []),
+    search: scene.search,
+  };
+}
+
+/**
+ * @param {Scene} scene
+ * @param {import("./types.js").Source} source
+ * @param {() => void} onAnswer
+ * @param {(error: unknown) => void} onError
+ * @returns {() => boolean} asks if need be, and says whether an answer is awaited
+ */
+export function startFeed(scene, source, onAnswer, onError) {
+  let asked = "";
+  let waiting = false;
+  return () => {
+    const request = requestFor(scene);
+    const question = JSON.stringify(request);
+    if (waiting || question === asked) return waiting;
+    asked = question;
+    waiting = true;
+    source.window(request).then(answer => {
+      scene.answer = answer;
+      scene.dimmed = request.search !== "";
+    }, onError).finally(() => {
+      waiting = false;
+      onAnswer();
+    });
+    return true;
+  };
+}

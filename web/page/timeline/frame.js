@@ -1,0 +1,55 @@
+// The view's elements.
+import {element} from "../dom.js";
+import {formatDuration} from "../units.js";
+import {groupTitle} from "./lanes.js";
+
+/** @typedef {ReturnType<typeof buildFrame>} Frame */
+
+/** @type {(name: string, text: string, title: string) => HTMLButtonElement} */
+const button = (name, text, title) =>
+  element("button", {name, title, "aria-label": text.length === 1 && title}, text);
+
+/** @type {(mergedBelow: number) => HTMLElement} */
+const mergedNotice = mergedBelow => element("p", {class: "notice merged"},
+  `To keep this file small, slices shorter than ${formatDuration(mergedBelow)} are merged. `,
+  element("code", {}, "sonde view"), " shows every one.");
+
+/** @param {HTMLElement} root @param {import("./types.js").Layout} layout */
+export function buildFrame(root, layout) {
+  const canvas = element("canvas",
+    {tabindex: 0, role: "application", "aria-label": "Swimlanes. The arrow keys select slices"});
+  const labels = element("div", {class: "labels"});
+  const extent = element("div", {class: "extent muted"});
+  const sheet = element("div", {class: "lanes"}, element("div", {class: "fixed"}, canvas), extent, labels);
+  const parts = {
+    root, canvas, labels, extent, sheet,
+    scroller: element("div", {class: "scroller"}, sheet),
+    search: element("input", {type: "search", placeholder: "Search slices ( / )", "aria-label": "Search slices"}),
+    matches: element("output", {class: "matches muted"}),
+    previous: button("previous", "‹", "Previous match (Shift+N)"),
+    next: button("next", "›", "Next match (N)"),
+    path: button("path", "Critical path", "Underline the slices that set the run's length (C)"),
+    groups: element("select", {name: "group", "aria-label": "Go to a group", hidden: layout.groups.length < 2},
+      element("option", {hidden: true}, "Go to…"),
+      ...layout.groups.map(group => element("option", {}, groupTitle(layout, group)))),
+    foldAll: button("fold", "Fold all", "Fold or unfold every group"),
+    zoomOut: button("out", "−", "Zoom out (S)"),
+    zoomIn: button("in", "+", "Zoom in (W)"),
+    fit: button("fit", "Show all", "Fit everything (0)"),
+    download: button("download", "Download", "Save the selected range, or else the window, as a trace"),
+    perfetto: button("perfetto", "Open in Perfetto", "Open the selected range, or else the window, at ui.perfetto.dev"),
+    problem: element("p", {class: "notice problem", role: "alert", hidden: true}),
+    close: button("close", "×", "Close (Escape)"),
+    panelHead: element("div", {class: "about", "aria-live": "polite"}),
+    panelBody: element("div", {class: "parts", tabindex: 0}),
+    panel: element("aside", {class: "panel", hidden: true, "aria-label": "Selection"}),
+  };
+  parts.path.hidden = !layout.hasPath;
+  parts.panel.append(element("header", {}, parts.panelHead, parts.close), parts.panelBody);
+  root.replaceChildren(
+    element("div", {class: "toolbar"}, parts.search, parts.previous, parts.next, parts.matches,
+      parts.path, parts.groups, parts.foldAll, parts.zoomOut, parts.zoomIn, parts.fit, parts.download, parts.perfetto),
+    ...layout.mergedBelow > 0 ? [mergedNotice(layout.mergedBelow)] : [],
+    parts.problem, parts.scroller, parts.panel);
+  return parts;
+}

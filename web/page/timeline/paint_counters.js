@@ -1,0 +1,45 @@
+// Counters, as steps on a scale that is the same at every zoom.
+import {colourOf} from "../colours.js";
+import {PADDING} from "./lanes.js";
+import {clamp, xOf} from "./scene.js";
+
+/** @typedef {import("./scene.js").Scene} Scene */
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Scene} scene
+ * @param {import("./types.js").Series} series
+ * @param {(value: number) => number} yOf
+ */
+function paintSeries(context, scene, series, yOf) {
+  /** @type {(time: number) => number} */
+  const xAt = time => clamp(xOf(scene, time), -2, scene.width + 2);
+  const line = new Path2D();
+  series.times.forEach((time, i) => {
+    for (const values of [series.least, series.most, series.last]) line.lineTo(xAt(time), yOf(values[i]));
+    line.lineTo(xAt(series.times[i + 1] ?? scene.layout.end), yOf(series.last[i]));
+  });
+  const area = new Path2D(line);
+  area.lineTo(xAt(scene.layout.end), yOf(0));
+  area.lineTo(xAt(series.times[0]), yOf(0));
+  context.globalAlpha = scene.dimmed ? 0.1 : 0.35;
+  context.fill(area);
+  context.globalAlpha = scene.dimmed ? 0.3 : 1;
+  context.lineWidth = 1.25;
+  context.lineJoin = "round";
+  context.stroke(line);
+  context.globalAlpha = 1;
+}
+
+/** @type {(context: CanvasRenderingContext2D, scene: Scene) => void} */
+export function paintCounters(context, scene) {
+  for (const series of scene.answer.series) {
+    const lane = scene.lanes.ofCounter.get(series.counter);
+    if (!lane?.counter || series.times.length === 0) continue;
+    const least = Math.min(0, lane.counter.least);
+    const extent = Math.max(0, lane.counter.most) - least || 1;
+    const bottom = lane.top + lane.height - PADDING - scene.scroll;
+    context.fillStyle = context.strokeStyle = colourOf(lane.counter.name);
+    paintSeries(context, scene, series, value => bottom - (value - least) / extent * (lane.height - 3 * PADDING));
+  }
+}
