@@ -65,7 +65,8 @@ def test_both_sources_agree(sonde, browser, inputs):
     for start, until in ranges:
         text = chance.choice(["SLICE 1", "äö", "m", ""])
         calls += [["window", {"from": start, "until": until, "pixels": chance.choice([3, 40, 2000]), "search": text,
-                              "tracks": [each["id"] for each in tracks], "counters": [each["id"] for each in counters]}],
+                              "tracks": [each["id"] for each in tracks],
+                              "counters": [each["id"] for each in counters]}],
                   *(["search", text, current, start, backwards] for current in (-1, chance.randrange(count))
                     for backwards in (False, True))]
     sums = [["sum", *each, chance.choice([[], [0]])] for each in ranges]

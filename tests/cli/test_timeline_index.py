@@ -115,7 +115,8 @@ def test_search_visits_each_match_once_in_order_and_wraps(sonde, backwards):
 
 def test_work_has_its_op_step_and_flows_and_the_path_is_flagged(sonde):
     with View(sonde, sonde.write("t.json", document(training()))) as view:
-        gemm = view.ask("slice", id=view.ask("search", text="gemm", current=-1, time=10 ** 6, backwards=0)["found"]["id"])
+        found = view.ask("search", text="gemm", current=-1, time=10 ** 6, backwards=0)["found"]
+        gemm = view.ask("slice", id=found["id"])
         assert gemm["arguments"][:2] == [["op", "aten::mm"], ["step", "2"]]
         assert ["correlation", "3"] in gemm["arguments"] and gemm["class"] == "compute"
         [flow] = gemm["flows"]

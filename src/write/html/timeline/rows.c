@@ -73,20 +73,22 @@ void row_add_sample(struct row *row, uint32_t sample) {
 }
 
 void row_set_flags(struct row *row, const struct matcher *matcher) {
+  const struct matcher own_matcher = *matcher; // a copy, which stores to flags cannot change
+  const struct mark *marks = row->marks.items;
   uint32_t matches = 0;
-  uint8_t flags = 0;
-  for (size_t at = 0; at < row->marks.count; at++) {
-    uint8_t own = mark_flags(row->marks.items[at], matcher);
-    matches += own / FLAG_MATCH;
-    flags |= own;
-    if (at % FAN_OUT < FAN_OUT - 1) continue;
-    row->levels[0].items[at / FAN_OUT].flags = flags;
-    flags = 0;
+  for (size_t first = 0, count = row->marks.count; first < count; first += FAN_OUT) {
+    unsigned flags = 0;
+    for (size_t at = first, end = MIN(first + FAN_OUT, count); at < end; at++) {
+      unsigned own = mark_flags(marks[at], &own_matcher);
+      matches += own / FLAG_MATCH;
+      flags |= own;
+    }
+    if (first + FAN_OUT <= count) row->levels[0].items[first / FAN_OUT].flags = (uint8_t)flags;
   }
   row->matches = matches;
   for (unsigned level = 1; level < LEVEL_LIMIT; level++)
     for (size_t at = 0; at < row->levels[level].count; at++) {
-      flags = 0;
+      uint8_t flags = 0;
       for (size_t i = 0; i < FAN_OUT; i++) flags |= row->levels[level - 1].items[at * FAN_OUT + i].flags;
       row->levels[level].items[at].flags = flags;
     }

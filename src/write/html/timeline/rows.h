@@ -46,12 +46,12 @@ struct matcher {
   uint8_t *known;   // by name: 0, or one more than the answer
 };
 
-bool matcher_decide(const struct matcher *matcher, string_id name);
+bool matcher_decide(struct matcher matcher, string_id name);
 
 static inline uint8_t mark_flags(struct mark mark, const struct matcher *matcher) {
   if (!matcher->text.size) return mark.on_path;
   uint8_t known = matcher->known[mark.name];
-  return mark.on_path | ((known ? known - 1 : matcher_decide(matcher, mark.name)) ? FLAG_MATCH : 0);
+  return (uint8_t)(mark.on_path | (known ? known - 1 : matcher_decide(*matcher, mark.name)) * FLAG_MATCH);
 }
 
 static inline int64_t row_start(const struct row *row, size_t at) {

@@ -15,11 +15,11 @@ static void add_lower_case(buffer *out, struct span text) {
   while (text.size) utf8_add(out, lower_case(utf8_take(&text)));
 }
 
-bool matcher_decide(const struct matcher *matcher, string_id name) {
+bool matcher_decide(struct matcher matcher, string_id name) {
   AUTO_BUFFER lower = {0};
-  add_lower_case(&lower, strings_span(matcher->strings, name));
-  bool matches = memmem(lower.items, lower.count, matcher->text.data, matcher->text.size) != NULL;
-  matcher->known[name] = 1 + matches;
+  add_lower_case(&lower, strings_span(matcher.strings, name));
+  bool matches = memmem(lower.items, lower.count, matcher.text.data, matcher.text.size) != NULL;
+  matcher.known[name] = 1 + matches;
   return matches;
 }
 
