@@ -6,7 +6,7 @@
 #include "write/html/timeline/packed.h"
 
 enum { BUDGET = 7500000, WIDTH_STEPS = 57 };
-// First guesses at what a run and a counter's point take. A try that is too large corrects them.
+// The least that a run and a point are taken to cost, which also limits how many a browser must go through.
 enum { RUN_BYTES = 4, POINT_BYTES = 4 };
 
 // 0, 1, 2, 5, 10, 20, ... nanoseconds.
