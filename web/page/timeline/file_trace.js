@@ -19,7 +19,8 @@ function nameThreads(store, layout, emit) {
   });
 }
 
-/** Keys can repeat, as a stack's do. @type {(pairs: [string, string][]) => Record<string, string>} */
+/** Keys can repeat, as a stack's do.
+ * @type {(pairs: [string, string][]) => Record<string, string>} */
 function argumentsOf(pairs) {
   const object = Object.create(null);
   pairs.forEach(([key, value], place) => { object[key in object ? `${key} ${place}` : key] = value; });

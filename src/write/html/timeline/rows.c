@@ -52,7 +52,8 @@ row_list rows_of_slices(const struct trace *trace, const struct track *track, ui
   const uint32_t *order = trace->order.items;
   for (size_t at = track->first, end = at + track->count; at < end; at++) {
     if (at + PREFETCH_DISTANCE < end) __builtin_prefetch(&trace->slices.items[order[at + PREFETCH_DISTANCE]]);
-    if (slice_is_shown(&trace->slices.items[order[at]])) add_to_lane(&all[lanes[order[at]]], trace, order[at]);
+    if (slice_is_shown(&trace->slices.items[order[at]]))
+      add_to_lane(&all[lanes[order[at]]], trace, order[at]);
   }
   row_list rows = {0};
   for (struct lane *lane = all; lane < all + lane_count; lane++) {
@@ -131,12 +132,14 @@ struct run row_run(const struct row *row, uint32_t first, int64_t width, int64_t
   size_t at = first + 1;
   if (all.longest < width) {
     int64_t last_start = MIN(cell_end(start, width) - 1, until);
-    for (size_t size; at < row->marks.count && (size = next_piece(row, at, width, last_start, matcher, &piece));
+    for (size_t size;
+         at < row->marks.count && (size = next_piece(row, at, width, last_start, matcher, &piece));
          at += size)
       block_absorb(&all, piece);
   }
-  return (struct run){first, (uint32_t)at - first, all.longest_at, start,
-                      all.last_start + row_duration(row, at - 1), all.flags};
+  return (struct run){
+      first,    (uint32_t)at - first, all.longest_at, start, all.last_start + row_duration(row, at - 1),
+      all.flags};
 }
 
 void row_free(struct row *row) {
