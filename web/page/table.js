@@ -121,7 +121,7 @@ export function makeTable(table, {sort = "", filter = "", onSort} = {}) {
     const headings = chooseColumns(table).map(index => makeHeading(table.columns[index], sort, sortBy));
     const body = makeBody(table, rows, sort, limit);
     root.replaceChildren(element("table", {}, element("thead", {}, element("tr", {}, ...headings)), body));
-    if (!rows.length) root.append(element("p", {class: "muted"}, filter ? "No row matches." : "No rows."));
+    if (filter && !rows.length) root.append(element("p", {class: "muted"}, "No row matches."));
     if (body.querySelectorAll(".row").length < rows.length) {
       root.append(element("p", {}, element("button", {class: "all", onclick: showAll}, `Show all ${formatCount(rows.length)}`)));
     }

@@ -125,10 +125,13 @@ static bool put_rows(buffer *json, const struct table *table, struct table_limit
   }
   struct labels *labels = learn_labels(table, &rows);
   json_put_open(json, "rows", '[');
-  for (size_t size = 0; kept < rows.count && size < limits.bytes; kept++) {
+  for (size_t size = 0; kept < rows.count; kept++) {
     size_t before = json->count;
     put_row(json, table, rows.items[kept], labels);
     size += page_size_of(span_after(buffer_span(json), before));
+    if (size <= limits.bytes) continue;
+    json->count = before;
+    break;
   }
   buffer_add_char(json, ']');
   json_put_int_member(json, "omitted", (int64_t)(total - kept));
