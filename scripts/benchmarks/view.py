@@ -20,12 +20,13 @@ from benchmarks.measure import print_heading, print_row, verdict
 WINDOWS, PIXELS = 500, 2560
 PICTURE_GOAL, WINDOW_GOAL = 1.0, 0.1  # seconds
 
-# Runs before the page's own script. The picture is there two frames after the first window has arrived.
+# Runs before the page's own script. The swimlanes stop being busy once they have painted the window asked for,
+# and that is on the screen by the next frame.
 WATCH_FOR_PICTURE = """
-window.firstPicture = new Promise(resolve => new PerformanceObserver(list => {
-  if (list.getEntries().some(entry => entry.name.includes("/window?")))
-    requestAnimationFrame(() => requestAnimationFrame(() => resolve(Date.now() / 1000)));
-}).observe({type: "resource"}));
+window.firstPicture = new Promise(resolve => new MutationObserver(() => {
+  if (document.querySelector("#view-timeline[aria-busy=false] canvas"))
+    requestAnimationFrame(() => resolve(Date.now() / 1000));
+}).observe(document, {subtree: true, attributeFilter: ["aria-busy"]}));
 """
 
 
@@ -63,12 +64,12 @@ def serving(sonde: str, path: Path) -> Iterator[Server]:
 
 
 def first_picture(browser: Any, sonde: str, path: Path) -> Time:
-    browser.driver.get("about:blank")
     with serving(sonde, path) as server:
         cpu = server.cpu_seconds()
         browser.driver.get(server.address)
         drawn_at = browser.driver.execute_async_script("firstPicture.then(arguments[0])")
         cost = Time(drawn_at - server.read_at, server.cpu_seconds() - cpu)
+        browser.driver.get("about:blank")
         browser.check_console()
         return cost
 
