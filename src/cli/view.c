@@ -37,13 +37,14 @@ static bool announce(const struct server *server, bool may_open, struct error *e
   return true;
 }
 
-// The address comes first, so that the browser starts while the index is built.
+// The address comes first, so that the browser starts and loads the page while the index is built.
 static bool serve(struct server *server, const struct timeline *timeline, unsigned threads, bool may_open,
                   struct error *error) {
   interruption_expect();
   if (!announce(server, may_open, error)) return false;
   struct site *site = site_open(timeline, threads);
   bool ok = server_serve(server, site, error);
+  if (ok) site_prepare(site);
   if (ok) interruption_wait();
   server_close(server);
   site_close(site);

@@ -11,9 +11,8 @@ struct kept_section {
 };
 
 // One thread is left to the windows.
-void served_page_open(struct served_page *page, const struct timeline *timeline, struct timeline_index *index,
-                      unsigned threads) {
-  *page = (struct served_page){timeline, index, MAX(threads, 2) - 1, PTHREAD_MUTEX_INITIALIZER};
+void served_page_open(struct served_page *page, const struct timeline *timeline, unsigned threads) {
+  *page = (struct served_page){timeline, MAX(threads, 2) - 1, PTHREAD_MUTEX_INITIALIZER};
 }
 
 static bool is_large(const struct timeline *timeline) {
@@ -25,11 +24,12 @@ static bool is_large(const struct timeline *timeline) {
 }
 
 // Puts the whole page if `section` is NULL.
-static void put(const struct served_page *page, const struct page_section *section, buffer *out) {
+static void put(const struct served_page *page, const struct page_section *section,
+                struct timeline_index *index, buffer *out) {
   note_list notes = {0};
   const struct write_options options = {.threads = page->threads, .notes = &notes};
-  const struct page_content content = {page->timeline, .options = &options, .served = true,
-                                       .index = page->index, .sections_come_late = is_large(page->timeline)};
+  const struct page_content content = {page->timeline, .options = &options, .served = true, .index = index,
+                                       .sections_come_late = is_large(page->timeline)};
   if (!section)
     page_put(out, &content);
   else if (!section->put(out, &content))
@@ -37,7 +37,7 @@ static void put(const struct served_page *page, const struct page_section *secti
   notes_free(&notes);
 }
 
-void served_page_put(const struct served_page *page, buffer *html) { put(page, NULL, html); }
+void served_page_put(const struct served_page *page, buffer *html) { put(page, NULL, NULL, html); }
 
 static struct kept_section *place_of(struct served_page *page, const struct page_section *section) {
   ARRAY_EACH (kept, page->kept)
@@ -48,14 +48,15 @@ static struct kept_section *place_of(struct served_page *page, const struct page
   return kept;
 }
 
-bool served_page_put_section(struct served_page *page, struct span name, buffer *json) {
+bool served_page_put_section(struct served_page *page, struct span name, struct timeline_index *index,
+                             buffer *json) {
   const struct page_section *section = page_section_named(name);
   if (!section) return false;
   pthread_mutex_lock(&page->lock);
   struct kept_section *kept = place_of(page, section);
   pthread_mutex_unlock(&page->lock);
   pthread_mutex_lock(&kept->lock);
-  if (!kept->json.count) put(page, section, &kept->json);
+  if (!kept->json.count) put(page, section, index, &kept->json);
   pthread_mutex_unlock(&kept->lock);
   buffer_add(json, buffer_span(&kept->json));
   return true;

@@ -19,6 +19,12 @@ struct route {
   void (*answer)(struct site *site, struct request *request, struct reply *reply);
 };
 
+void site_prepare(struct site *site) {
+  pthread_mutex_lock(&site->index_lock);
+  if (!site->index) site->index = timeline_index_open(site->timeline);
+  pthread_mutex_unlock(&site->index_lock);
+}
+
 static void answer_page(struct site *site, struct request *request, struct reply *reply) {
   (void)request;
   reply->type = "text/html; charset=utf-8";
@@ -26,7 +32,7 @@ static void answer_page(struct site *site, struct request *request, struct reply
 }
 
 static void answer_section(struct site *site, struct request *request, struct reply *reply) {
-  if (!served_page_put_section(&site->page, request_text(request, "name"), &reply->body))
+  if (!served_page_put_section(&site->page, request_text(request, "name"), site->index, &reply->body))
     reply_refuse(reply, MHD_HTTP_NOT_FOUND, "There is no such section.");
 }
 
@@ -100,6 +106,7 @@ void site_answer(struct site *site, struct span path, struct request *request, s
   for (size_t i = 0; i < COUNT_OF(routes); i++) {
     if (!span_is(path, routes[i].path)) continue;
     *reply = (struct reply){MHD_HTTP_OK, "application/json"};
+    if (routes[i].answer != answer_page) site_prepare(site);
     routes[i].answer(site, request, reply);
     if (request->bad_parameter)
       reply_refuse(reply, MHD_HTTP_BAD_REQUEST, "The parameter %s is missing or malformed.",
@@ -111,9 +118,8 @@ void site_answer(struct site *site, struct span path, struct request *request, s
 
 struct site *site_open(const struct timeline *timeline, unsigned threads) {
   struct site *site = NEW(struct site, 1);
-  *site = (struct site){timeline, .index = timeline_index_open(timeline), PTHREAD_MUTEX_INITIALIZER,
-                        PTHREAD_MUTEX_INITIALIZER};
-  served_page_open(&site->page, timeline, site->index, threads);
+  *site = (struct site){timeline, .index_lock = PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
+  served_page_open(&site->page, timeline, threads);
   return site;
 }
 

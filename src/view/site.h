@@ -8,6 +8,8 @@ struct site;
 
 // The timeline must outlive it.
 struct site *site_open(const struct timeline *timeline, unsigned threads);
+// Builds the index, unless that is done. Meanwhile only the page itself is answered.
+void site_prepare(struct site *site);
 // From any number of threads. The path has no leading slash, and never names a file.
 void site_answer(struct site *site, struct span path, struct request *request, struct reply *reply);
 void site_close(struct site *site);

@@ -2,6 +2,12 @@
 import {recall, remember} from "./address.js";
 import {ask} from "./server.js";
 
+/** Gives the view in sight up to a second with the processors to itself. */
+async function untilDrawn() {
+  for (let tries = 0; tries < 20 && document.querySelector(".view[aria-busy=true]:not([hidden])"); tries++)
+    await new Promise(resolve => setTimeout(resolve, 50));
+}
+
 /**
  * The swimlanes are ready at once, so they come first, unless the address names another view. Warnings are next.
  * @param {string[]} names
@@ -15,5 +21,6 @@ export async function fetchSections(names, add) {
     // So that a view which comes later does not take this one's place.
     if (!recall("view") && name !== "notes") remember({view: name});
     add(name, value);
+    await untilDrawn();
   }
 }
