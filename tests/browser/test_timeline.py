@@ -1,5 +1,6 @@
 """The swimlanes, in the file and in the served page."""
 import json
+import random
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -58,9 +59,9 @@ class Lanes:
         return self.browser.actions().move_to_element_with_offset(self.canvas, *self.offset(*place))
 
     def colour(self, *place):
-        return self.browser.run("""const [canvas, x, y] = arguments, copy = new OffscreenCanvas(1, 1).getContext("2d");
-            copy.drawImage(canvas, -Math.round(x + canvas.width / 2), -Math.round(y + canvas.height / 2));
-            return [...copy.getImageData(0, 0, 1, 1).data]""", self.canvas, *self.offset(*place))
+        return self.browser.run("""const [canvas, x, y] = arguments;
+            return [...canvas.getContext("2d").getImageData(x + canvas.width / 2, y + canvas.height / 2, 1, 1).data]""",
+                                self.canvas, *self.offset(*place))
 
     def search(self, text):
         self.press("/", text)
@@ -70,7 +71,7 @@ class Lanes:
 
     def figures(self):
         """Start, duration and self time."""
-        return [int(each.get_attribute("value")) for each in self.browser.all("#view-timeline [data-part=figures] data")]
+        return [int(each.get_attribute("value")) for each in self.browser.all("[data-part=figures] data")]
 
     def sums(self):
         return self.browser.run("""return Object.fromEntries([...document.querySelectorAll(".sum tbody tr")].map(row =>
@@ -109,7 +110,8 @@ def test_a_clicked_slice_has_the_reports_figures_and_its_flow_can_be_followed(so
     lanes.point(120 / 300, "stream 7").click().perform()
     lanes.rest()
     assert lanes.selected() == "add"
-    assert dict(zip(lanes.texts("[data-part=arguments] dt"), lanes.texts("[data-part=arguments] dd")))["correlation"] == "80001"
+    terms = lanes.texts("[data-part=arguments] dl > *")
+    assert terms[terms.index("correlation") + 1] == "80001"
     lanes.click("[data-part=flows] button")
     assert (lanes.selected(), lanes.figures()[0]) == ("cudaLaunchKernel", 80 * US)
 
@@ -176,6 +178,31 @@ def test_zoom_and_pan_by_keys_and_mouse(file):
     assert file.texts(".extent") == ["300 µs in view"]
 
 
+def test_ctrl_and_the_wheel_zoom_and_so_do_two_fingers(file):
+    send, box = file.browser.driver.execute_cdp_cmd, file.open("window=100000_200000").canvas.rect
+    x, y = box["x"] + box["width"] / 2, box["y"] + 300
+    send("Input.dispatchMouseEvent", {"type": "mouseWheel", "x": x, "y": y, "deltaX": 0, "deltaY": 100, "modifiers": 2})
+    file.window_where(lambda start, end: start < 90 * US and end > 210 * US)
+
+    file.open("window=100000_200000")
+    for kind, apart in (("touchStart", [0, 100]), ("touchMove", [0, 200]), ("touchEnd", [])):
+        fingers = [{"x": x + offset, "y": y, "id": finger} for finger, offset in enumerate(apart)]
+        send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    assert file.window_where(lambda start, _: start > 100 * US) == pytest.approx([125 * US, 175 * US], abs=200)
+
+
+def test_a_hostile_name_stays_text_in_the_tooltip_and_the_panels(sonde, browser):
+    name = '</script><img src=x onerror="window.ran=1">'
+    lanes = file_of(sonde, browser, document([event(name, 0, 100, **{name: name})]))
+    lanes.open().point(0.5, "main").perform()
+    assert name in browser.find("#tooltip").text
+    lanes.press(Keys.DOWN)
+    assert lanes.selected() == name and lanes.texts("[data-part=arguments] dl > *").count(name) >= 2
+    lanes.press("m")
+    assert list(lanes.sums()) == [name]
+    assert not browser.all("img") and browser.run("return window.ran") is None
+
+
 def test_keys_reach_slices_and_follow_flows(file):
     file.open()
     names = []
@@ -195,11 +222,18 @@ def test_keys_step_through_slices_too_small_to_see(sonde, browser):
     assert lanes.selected() == "tiny 7"
 
 
+def test_a_file_that_has_merged_slices_says_so(sonde, browser):
+    chance = random.Random(1)
+    lanes = file_of(sonde, browser, document([event(chance.randbytes(5000).hex(), at, 1) for at in range(2000)]))
+    lanes.open("range=102500_902500")
+    assert "sonde view" in lanes.texts(".merged")[0] and lanes.texts(".approximate")
+
+
 def test_the_critical_path_can_be_switched_off(file):
     def picture():
         return file.browser.run("return arguments[0].toDataURL()", file.canvas)
 
-    file.open()
+    assert file.open().texts(".merged") == []
     highlighted = picture()
     file.click("[name=path]")
     assert picture() != highlighted

@@ -2,6 +2,7 @@
 import {formatCount, formatDuration} from "../units.js";
 import {readBookmark, writeBookmark} from "./bookmark.js";
 import {startFeed} from "./feed.js";
+import {laneAt} from "./hit.js";
 import {startLabels} from "./labels.js";
 import {ROW_HEIGHT, RULER_HEIGHT, arrange, isUnfolded, topOfRow} from "./lanes.js";
 import {acrossRows, besideSlice, memberAt} from "./neighbours.js";
@@ -63,6 +64,8 @@ export class Controller {
     scene.height = frame.scroller.clientHeight;
     scene.scroll = frame.scroller.scrollTop;
     frame.extent.textContent = `${formatDuration(Math.min(lengthOf(scene.window), scene.layout.end))} in view`;
+    const topLane = laneAt(scene, RULER_HEIGHT);
+    frame.topGroup.textContent = topLane && (topLane.track ?? topLane.counter) ? topLane.group.name : "";
     frame.path.setAttribute("aria-pressed", String(scene.showPath));
     frame.previous.disabled = frame.next.disabled = scene.search === "";
     this.updateLabels();

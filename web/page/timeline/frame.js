@@ -19,10 +19,12 @@ export function buildFrame(root, layout) {
   const canvas = element("canvas",
     {tabindex: 0, role: "application", "aria-label": "Swimlanes. The arrow keys select slices"});
   const labels = element("div", {class: "labels"});
-  const extent = element("div", {class: "extent muted"});
-  const sheet = element("div", {class: "lanes"}, element("div", {class: "fixed"}, canvas), extent, labels);
+  const extent = element("span", {class: "extent muted"});
+  const topGroup = element("span", {class: "name"});
+  const corner = element("div", {class: "corner"}, topGroup, extent);
+  const sheet = element("div", {class: "lanes"}, element("div", {class: "fixed"}, canvas), corner, labels);
   const parts = {
-    root, canvas, labels, extent, sheet,
+    root, canvas, labels, extent, topGroup, sheet,
     scroller: element("div", {class: "scroller"}, sheet),
     search: element("input", {type: "search", placeholder: "Search slices ( / )", "aria-label": "Search slices"}),
     matches: element("output", {class: "matches muted"}),
@@ -31,7 +33,7 @@ export function buildFrame(root, layout) {
     path: button("path", "Critical path", "Underline the slices that set the run's length (C)"),
     groups: element("select", {name: "group", "aria-label": "Go to a group", hidden: layout.groups.length < 2},
       element("option", {hidden: true}, "Go to…"),
-      ...layout.groups.map(group => element("option", {}, groupTitle(layout, group)))),
+      ...layout.groups.map(group => element("option", {}, groupTitle(group)))),
     foldAll: button("fold", "Fold all", "Fold or unfold every group"),
     zoomOut: button("out", "−", "Zoom out (S)"),
     zoomIn: button("in", "+", "Zoom in (W)"),

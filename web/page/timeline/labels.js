@@ -1,7 +1,7 @@
 // The column of names beside the canvas. Only those in sight are in the document.
 import {element} from "../dom.js";
 import {counted, formatBytes, formatCount, formatScaled} from "../units.js";
-import {RULER_HEIGHT, inputOf, isDeep, lanesBetween} from "./lanes.js";
+import {RULER_HEIGHT, isDeep, lanesBetween} from "./lanes.js";
 
 /** @typedef {import("./lanes.js").Lane} Lane */
 /** @typedef {import("./types.js").Group["counters"][number]} Counter */
@@ -12,12 +12,12 @@ export function formatCounter(counter, value) {
   return Math.abs(value) < 1 ? String(Number(value.toPrecision(3))) : formatScaled(value);
 }
 
-/** @type {(lane: Lane, input: string, toggle: () => void) => HTMLElement} */
-function headingLabel({group, folded}, input, toggle) {
+/** @type {(lane: Lane, toggle: () => void) => HTMLElement} */
+function headingLabel({group, folded}, toggle) {
   return element("button", {class: "lane heading", "aria-expanded": String(!folded), onclick: toggle},
     element("span", {class: "name"}, group.name),
     element("span", {class: `side ${group.side}`}, group.side),
-    input && element("span", {class: "muted"}, input),
+    group.input && element("span", {class: "muted"}, group.input),
     folded && element("span", {class: "muted"}, counted(group.tracks.length + group.counters.length, "track")));
 }
 
@@ -52,7 +52,7 @@ export function startLabels(column, scene, onToggle) {
   const make = lane => {
     const toggle = () => onToggle(lane.key);
     const label = lane.track ? trackLabel(lane, lane.track, toggle)
-      : lane.counter ? counterLabel(lane.counter) : headingLabel(lane, inputOf(scene.layout, lane.group), toggle);
+      : lane.counter ? counterLabel(lane.counter) : headingLabel(lane, toggle);
     label.dataset.key = lane.key;
     Object.assign(label.style, {top: `${lane.top}px`, height: `${lane.height}px`});
     return label;

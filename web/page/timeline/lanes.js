@@ -87,21 +87,21 @@ export function topOfRow(lanes, {track, row}) {
 /** @type {(lanes: Lanes, place: {track: number, row: number}) => boolean} */
 export const isUnfolded = (lanes, {track, row}) => row < (lanes.ofTrack.get(track)?.rows ?? 0);
 
-/** @type {(layout: import("./types.js").Layout, group: Group) => string} less the folders that all inputs share */
-export function inputOf({groups}, {input}) {
-  let shared = input.slice(0, input.lastIndexOf("/") + 1);
-  for (const other of groups) while (!other.input.startsWith(shared)) shared = shared.replace(/[^/]*\/$/, "");
-  return input.slice(shared.length);
+/** @type {(layout: import("./types.js").Layout) => import("./types.js").Layout} without the folders they share */
+export function withShortInputs(layout) {
+  let shared = layout.groups[0]?.input.replace(/[^/]*$/, "") ?? "";
+  for (const {input} of layout.groups) while (!input.startsWith(shared)) shared = shared.replace(/[^/]*\/$/, "");
+  return {...layout, groups: layout.groups.map(group => ({...group, input: group.input.slice(shared.length)}))};
 }
 
-/** @type {(layout: import("./types.js").Layout, group: Group) => string} */
-export const groupTitle = (layout, group) => group.input ? `${inputOf(layout, group)}: ${group.name}` : group.name;
+/** @type {(group: Group) => string} */
+export const groupTitle = group => group.input ? `${group.input}: ${group.name}` : group.name;
 
 /** @type {(layout: import("./types.js").Layout, id: number) => string} */
 export function trackTitle(layout, id) {
   for (const group of layout.groups) {
     const track = group.tracks.find(each => each.id === id);
-    if (track) return `${groupTitle(layout, group)} / ${track.name}`;
+    if (track) return `${groupTitle(group)} / ${track.name}`;
   }
   return "";
 }

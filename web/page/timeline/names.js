@@ -31,7 +31,10 @@ export function fitText(context, text, room) {
   const bare = text.replace(/^(\w+::)+/, "");
   if (fits(bare)) return bare;
   const head = bare.slice(0, room / NARROWEST_LETTER);
+  // Generated names often differ only in a number at the end, so that stays if there is room.
+  const tail = /[_.#][a-z]*\d[\d_.]*$/i.exec(bare.slice(-12))?.[0] ?? "";
+  const end = context.measureText(tail).width < 0.65 * room ? `…${tail.slice(1)}` : "…";
   let count = Math.floor(head.length * room / context.measureText(`${head}…`).width);
-  while (count > 1 && !fits(`${head.slice(0, count)}…`)) count--;
-  return count > 1 ? `${head.slice(0, count)}…` : "";
+  while (count > 1 && !fits(head.slice(0, count) + end)) count--;
+  return count > 1 ? head.slice(0, count) + end : "";
 }

@@ -49,7 +49,7 @@ function paintRuler(context, scene, ticks) {
   for (const {time, label} of ticks) {
     const x = Math.round(xOf(scene, time));
     context.fillRect(x, RULER_HEIGHT - 9, 1, 8);
-    context.fillText(label, x + 5, RULER_HEIGHT / 2 + 1);
+    if (x + 5 + context.measureText(label).width < scene.width) context.fillText(label, x + 5, RULER_HEIGHT / 2 + 1);
   }
 }
 

@@ -1,5 +1,5 @@
 // Counters, as steps on a scale that is the same at every zoom.
-import {colourOf} from "../colours.js";
+import {colourOf, themeColour} from "../colours.js";
 import {PADDING} from "./lanes.js";
 import {clamp, xOf} from "./scene.js";
 
@@ -22,10 +22,10 @@ function paintSeries(context, scene, series, yOf) {
   const area = new Path2D(line);
   area.lineTo(xAt(scene.layout.end), yOf(0));
   area.lineTo(xAt(series.times[0]), yOf(0));
-  context.globalAlpha = scene.dimmed ? 0.1 : 0.35;
+  context.globalAlpha = scene.dimmed ? 0.1 : 0.6;
   context.fill(area);
   context.globalAlpha = scene.dimmed ? 0.3 : 1;
-  context.lineWidth = 1.25;
+  context.lineWidth = 1;
   context.lineJoin = "round";
   context.stroke(line);
   context.globalAlpha = 1;
@@ -39,7 +39,8 @@ export function paintCounters(context, scene) {
     const least = Math.min(0, lane.counter.least);
     const extent = Math.max(0, lane.counter.most) - least || 1;
     const bottom = lane.top + lane.height - PADDING - scene.scroll;
-    context.fillStyle = context.strokeStyle = colourOf(lane.counter.name);
+    context.fillStyle = colourOf(lane.counter.name);
+    context.strokeStyle = themeColour("muted");
     paintSeries(context, scene, series, value => bottom - (value - least) / extent * (lane.height - 3 * PADDING));
   }
 }

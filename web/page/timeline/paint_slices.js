@@ -63,7 +63,7 @@ function paintRow(context, scene, row, top, paints) {
       context.fillStyle = paints.path;
       context.fillRect(left, top + HEIGHT - 3, right - left, 3);
     }
-    context.globalAlpha = dimmed ? 2 * DIMMED : 1;
+    context.globalAlpha = dimmed ? 3 * DIMMED : 1;
     if (isPoint) {
       const next = i + 1 < row.starts.length ? Math.min(xOf(scene, row.starts[i + 1]), scene.width) : scene.width;
       if (next - left > 2 * LABEL_WIDTH) paintLabel(context, shortName(name), paints.text, left + 3, next - 3, top);
@@ -82,7 +82,7 @@ export function paintSlices(context, scene) {
   const colours = [];
   /** @type {Paints} */
   const paints = {
-    text: themeColour("text"),
+    text: themeColour("muted"),
     path: themeColour("critical-path"),
     colour: name => colours[name] ??= colourOf(scene.answer.names[name]),
   };

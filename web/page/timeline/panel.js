@@ -103,7 +103,7 @@ export function rangeDetails(layout, {range, group, sum}, onGroup, onSearch) {
   const choice = element("select", {"aria-label": "Tracks to sum", onchange: event => onGroup(Number(event.target.value))},
     element("option", {value: -1}, "All tracks"),
     ...layout.groups.map((each, index) => each.tracks.length > 0 &&
-      element("option", {value: index, selected: index === group}, groupTitle(layout, each))));
+      element("option", {value: index, selected: index === group}, groupTitle(each))));
   return [
     [
       element("h2", {}, `${formatDuration(lengthOf(range))} selected`),

@@ -17,9 +17,10 @@ const pointOf = event => ({x: event.offsetX, y: event.offsetY});
 function onWheel(controller, event) {
   const {scene} = controller;
   const [dx, dy] = [event.deltaX, event.deltaY].map(delta => event.deltaMode === 0 ? delta : delta * LINE);
+  const {left, top} = controller.frame.canvas.getBoundingClientRect();
   hover(scene, null);
-  if (event.ctrlKey || event.metaKey || event.offsetY < RULER_HEIGHT) {
-    zoom(scene, Math.exp(-clamp(dy, -30, 30) / 100), event.offsetX);
+  if (event.ctrlKey || event.metaKey || event.clientY - top < RULER_HEIGHT) {
+    zoom(scene, Math.exp(-clamp(dy, -30, 30) / 100), Math.max(0, event.clientX - left));
   } else if (event.shiftKey || Math.abs(dx) > Math.abs(dy)) {
     pan(scene, dx || dy);
   } else {
@@ -90,5 +91,5 @@ export function watchPointer(canvas, controller) {
     const mark = markAt(scene, event.offsetX, event.offsetY);
     if (mark) controller.fit(spanOf(mark));
   });
-  canvas.addEventListener("wheel", event => onWheel(controller, event), {passive: false});
+  controller.frame.scroller.addEventListener("wheel", event => onWheel(controller, event), {passive: false});
 }

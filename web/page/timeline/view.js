@@ -2,6 +2,7 @@
 import {Controller} from "./controller.js";
 import {buildFrame} from "./frame.js";
 import {KEYS, watchKeys} from "./keys.js";
+import {withShortInputs} from "./lanes.js";
 import {download, openInPerfetto} from "./perfetto.js";
 import {watchPointer} from "./pointer.js";
 import {everything, zoom} from "./scene.js";
@@ -48,7 +49,8 @@ export const timelineView = {
   title: "Timeline",
   keys: KEYS,
   mount(root, data, page) {
-    const source = openSource(data, page);
+    const opened = openSource(data, page);
+    const source = {...opened, layout: withShortInputs(opened.layout)};
     const controller = new Controller(buildFrame(root, source.layout), source, page);
     watchControls(controller);
     watchPointer(controller.frame.canvas, controller);
