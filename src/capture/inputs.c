@@ -87,7 +87,7 @@ static bool add_archive(struct input_list *list, const struct place *place, stru
   struct unpacked unpacked;
   if (!archive_unpack(stream, folder, &unpacked, error)) return FAIL_IN(error, "%s", place->name);
   NOTE_WARNING(place->notes, "archive_cut_short", unpacked.cut_short,
-               "%s is cut short or damaged; the files before that point were read", place->name);
+               "%s is cut short or damaged; what could be unpacked was read", place->name);
   NOTE_INFO(place->notes, "archive_links_skipped", (int64_t)unpacked.skipped,
             "links and special files in %s were skipped", place->name);
   struct place inside = *place;

@@ -50,7 +50,15 @@ static bool too_large(struct unpacker *unpacker) {
   return FAIL_FIX(unpacker->error, "free some space, or set TMPDIR to a larger disk");
 }
 
-static bool copy_contents(struct unpacker *unpacker, int descriptor, const char *path) {
+// Only libarchive's words tell a method that it lacks, such as Deflate64, from damage.
+static bool check_method(struct unpacker *unpacker, const char *name) {
+  if (!span_starts_with(span_of(archive_error_string(unpacker->archive)), "Unsupported ZIP compression"))
+    return true;
+  error_set(unpacker->error, "its entry '%s' is compressed in a way that Sonde cannot undo", name);
+  return FAIL_FIX(unpacker->error, "unpack it with unzip or 7z, and give the folder");
+}
+
+static bool copy_contents(struct unpacker *unpacker, const char *name, int descriptor, const char *path) {
   char bytes[64 << 10];
   la_ssize_t got;
   while ((got = archive_read_data(unpacker->archive, bytes, sizeof bytes)) > 0) {
@@ -60,7 +68,7 @@ static bool copy_contents(struct unpacker *unpacker, int descriptor, const char 
       return FAIL_SYSTEM(unpacker->error, "cannot write %s", path);
   }
   unpacker->unpacked->cut_short |= got < 0;
-  return true;
+  return got == 0 || check_method(unpacker, name);
 }
 
 // No link is ever made here, so a path without `..` cannot lead out of the folder.
@@ -84,7 +92,7 @@ static bool unpack_entry(struct unpacker *unpacker, struct archive_entry *entry)
   if (!folder_make_all(parent, unpacker->error)) return false;
   int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
   if (descriptor < 0) return FAIL_SYSTEM(unpacker->error, "cannot write %s", path);
-  bool ok = copy_contents(unpacker, descriptor, path);
+  bool ok = copy_contents(unpacker, name, descriptor, path);
   unpacker->unpacked->files++;
   return (close(descriptor) == 0 || FAIL_SYSTEM(unpacker->error, "cannot write %s", path)) && ok;
 }
@@ -98,7 +106,10 @@ static bool unpack_entries(struct unpacker *unpacker, int status) {
       error_set(unpacker->error, "it has over %s entries", format_count(ENTRY_LIMIT).text);
       return FAIL_FIX(unpacker->error, "unpack it, and give the profiles");
     }
-    if (status >= ARCHIVE_WARN && !unpack_entry(unpacker, entry)) return false;
+    if (status == ARCHIVE_RETRY) // a damaged header: libarchive looks for the next
+      unpacker->unpacked->cut_short = true;
+    else if (status >= ARCHIVE_WARN && !unpack_entry(unpacker, entry))
+      return false;
   }
   unpacker->unpacked->cut_short = true;
   if (unpacker->read_failed || unpacker->unpacked->files) return !unpacker->read_failed;

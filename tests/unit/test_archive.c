@@ -1,5 +1,6 @@
 #include <archive.h>
 #include <archive_entry.h>
+#include <fcntl.h>
 #include <locale.h>
 
 #include "support.h"
@@ -106,4 +107,28 @@ TEST(an_archive_with_nothing_readable_is_refused) {
   write_file("archive", SPAN("PK\x03\x04"));
   assert_false(unpack());
   assert_mentions(error.message, "damaged");
+}
+
+static void overwrite(off_t offset, char byte) {
+  int descriptor = open("archive", O_WRONLY);
+  assert_int_equal(pwrite(descriptor, &byte, 1, offset), 1);
+  close(descriptor);
+}
+
+TEST(a_damaged_header_is_not_taken_for_a_link) {
+  PACK(ARCHIVE_FORMAT_TAR_GNUTAR, {"first", "whole"}, {"second", "lost"}, {"third", "whole"});
+  overwrite(1024, 'S');
+  assert_true(unpack());
+  assert_true(unpacked.cut_short);
+  assert_int_equal(unpacked.skipped, 0);
+  assert_folder_holds("out", "first third ");
+}
+
+// Windows packs files of over 2 GB this way.
+TEST(deflate64_is_not_taken_for_damage) {
+  enum { METHOD_OFFSET = 8, DEFLATE64 = 9 };
+  PACK(ARCHIVE_FORMAT_ZIP, {"large.json", "{}"});
+  overwrite(METHOD_OFFSET, DEFLATE64);
+  assert_false(unpack());
+  assert_mentions(error.message, "'large.json' is compressed in a way");
 }
