@@ -15,8 +15,10 @@ static const char *const options[] = {
     "ConnectTimeout=10",
     "ServerAliveInterval=3", // or a silent link would be waited on for ever
     "ServerAliveCountMax=3",
-    // What is configured for logging in by hand would get in the way, or outlive the recording.
+    // What is configured for tunnels or for logging in by hand would get in the way, or outlive the
+    // recording.
     "ControlMaster=no", "ClearAllForwardings=yes", "RemoteCommand=none", "PermitLocalCommand=no",
+    "StdinNull=no", "SessionType=default", "ForkAfterAuthentication=no", // these three need OpenSSH 8.7
     "LogLevel=INFO", // any quieter, and it does not say why it failed
 };
 

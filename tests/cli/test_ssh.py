@@ -47,6 +47,13 @@ def test_an_address_gives_the_user_and_the_port_of_an_ipv6_host(sonde, device):
     assert json.loads((sonde.folder / "run/manifest.json").read_text())["targets"][0]["name"] == "__1"
 
 
+def test_settings_for_logins_and_tunnels_are_overridden(sonde, device):
+    lines = ["StdinNull yes", "SessionType none", "RequestTTY force", "RemoteCommand false"]
+    device.config.write_text("\n".join([*lines, device.config.read_text()]))
+    sonde.run("record", "-o", "run", *device.options, "true")
+    assert device.connections() == 1
+
+
 def test_a_malformed_address_never_reaches_ssh(sonde, device):
     for rest in "", "-oProxyCommand=x", "-l@dut", "@dut", "dut:", "dut:0", "dut:65536", "dut:x", "::1", "[::1", "a;b":
         assert "not a valid address" in refusal(sonde, device, f"ssh://{rest}"), rest
