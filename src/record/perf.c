@@ -91,7 +91,9 @@ static void build_command(text_list *words, const struct source_run *run, unsign
   const struct record_plan *plan = run->plan;
   text_list_free(words);
   for (size_t i = 0; i < COUNT_OF(fixed); i++) text_list_add(words, fixed[i]);
-  if (!(concessions & NO_BUILD_IDS_IN_MAPS)) text_list_add(words, "--buildid-mmap");
+  // ~/.perfconfig can ask for build ids in maps, or for none. Looking them up would stall each rotation.
+  text_list_add(words, concessions & NO_BUILD_IDS_IN_MAPS ? "--no-buildid-mmap" : "--buildid-mmap");
+  if (concessions & NO_BUILD_IDS_IN_MAPS && !plan->rotate) text_list_add(words, "--no-no-buildid");
   if (concessions & NO_KERNEL_CALLERS) text_list_add(words, "--user-callchains");
   ARRAY_EACH (event, plan->events) ARRAY_PUSH(*words, memory_format("--event=%s", *event));
   if (plan->rotate) ARRAY_PUSH(*words, memory_format("--switch-output=%" PRId64 "s", plan->rotate / SECOND));

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from support.cli import PROGRAM, ROOT
+from support.programs import build_id_of
 
 pytestmark = pytest.mark.usefixtures("real_perf")
 SPIN = r"""
@@ -194,7 +195,9 @@ def test_the_command_waits_for_a_slow_perf(sonde, spin):
 def test_a_kernel_without_build_ids_in_maps(sonde, spin):
     refusal = "Failed: no support to record build id in mmap events, update your kernel."
     old_kernel = wrap_perf(sonde, f'case "$*" in *--buildid-mmap*) echo "{refusal}" >&2; exit 234; esac')
-    sonde.run("record", "-o", "run", spin, env=old_kernel)
+    config = sonde.write("perfconfig", "[record]\nbuild-id = skip\n")
+    sonde.run("record", "-o", "run", spin, env={**old_kernel, "PERF_CONFIG": str(config)})
+    assert build_id_of(spin) in (sonde.folder / "run/local/perf/perf.data").read_bytes()
     assert "--buildid-mmap" not in manifest(sonde)["targets"][0]["sources"][0]["command"]
     spin.unlink()
     assert hottest(sonde) == "busy_loop"
