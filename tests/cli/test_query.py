@@ -1,6 +1,7 @@
 """sonde query, and the same tables as SQLite and CSV."""
 import csv
 import gzip
+import os
 import re
 import resource
 import signal
@@ -9,6 +10,7 @@ import sqlite3
 import pytest
 
 from support.cli import ROOT
+from support.programs import compile_program
 from support.sql_totals import AWKWARD_NAMES, added_up, as_exported, query, reported, write_profiles
 from support.timelines import document, event, training
 
@@ -124,6 +126,25 @@ def test_a_database_can_be_gzipped_and_is_no_input(sonde, trace):
         sonde.run("convert", trace, "-o", name)
         assert "that Sonde wrote" in sonde.run("report", name, status=3).stderr
     assert gzip.decompress((sonde.folder / "out.db.gz").read_bytes()) == (sonde.folder / "out.sqlite").read_bytes()
+
+
+def test_a_database_is_written_where_sqlite_cannot_work(sonde, trace):
+    no_locks = compile_program("no_locks.c", sonde.folder / "no_locks.so", "-shared", "-fPIC")
+    sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+    environment = {**os.environ, "LD_PRELOAD": str(no_locks), "ASAN_OPTIONS": sanitizer}
+    sonde.run("convert", trace, "-o", "out.db", env=environment)
+    deep = sonde.write("/".join(3 * [200 * "x"]) + "/out.db", "")
+    sonde.run("convert", trace, "-o", deep)
+    assert deep.read_bytes() == (sonde.folder / "out.db").read_bytes()
+
+
+def test_a_database_with_unfinished_changes_is_not_replaced(sonde, trace):
+    sonde.run("convert", trace, "-o", "out.db")
+    database = sqlite3.connect(sonde.folder / "out.db", isolation_level=None)
+    database.executescript("PRAGMA journal_mode = WAL; CREATE TABLE mine (a)")
+    assert "out.db-wal" in sonde.run("convert", trace, "-o", "out.db", status=3).stderr
+    database.close()
+    sonde.run("convert", trace, "-o", "out.db")
 
 
 def test_only_an_older_export_is_replaced(sonde, trace):

@@ -18,8 +18,9 @@ void sql_database_declare(buffer *out) {
 }
 
 bool sql_database_create(const char *path, sqlite3 **database, struct error *error) {
+  // Nobody else knows the file yet, and clusters' file systems often refuse locks.
   if (sqlite3_open_v2(path, database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
-                      NULL) != SQLITE_OK)
+                      "unix-none") != SQLITE_OK)
     return FAIL(error, "%s", sqlite3_errmsg(*database));
   // A database that fails half way is thrown away, so it needs no journal.
   AUTO_BUFFER sql = {0};

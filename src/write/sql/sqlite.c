@@ -1,5 +1,6 @@
 // The tables as one SQLite database.
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -7,7 +8,28 @@
 #include "write/sql/database.h"
 #include "write/writer.h"
 
-enum { COPY_SIZE = 1 << 20 };
+enum {
+  COPY_SIZE = 1 << 20,
+  LONGEST_PATH = 500, // SQLite's limit on a whole path, less room for a journal's suffix
+};
+
+// Whoever next opened the new database would apply the old one's journal to it.
+static bool check_no_journal(const char *path, struct error *error) {
+  static const char *const suffixes[] = {"-wal", "-journal"};
+  for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+    AUTO_FREE char *journal = memory_format("%s%s", path, suffixes[i]);
+    struct stat status;
+    if (stat(journal, &status) != 0 || !status.st_size) continue;
+    error_set(error, "%s belongs to an older database of this name, and would damage the new one", journal);
+    return FAIL_FIX(error, "close the program that has it open, remove that file, or choose another name");
+  }
+  return true;
+}
+
+static bool is_within_reach(const char *path) {
+  AUTO_FREE char *whole = realpath(path, NULL);
+  return whole && strlen(whole) <= LONGEST_PATH;
+}
 
 static bool build(const char *path, const struct timeline *timeline, note_list *notes, struct error *error) {
   // SQLite would take a relative path that begins "file:" for a URI.
@@ -32,10 +54,12 @@ static bool copy_to_sink(const char *path, struct sink *sink, struct error *erro
   return size == 0;
 }
 
-// SQLite must seek, so what goes to a pipe or through gzip is built elsewhere first.
+// SQLite must seek, so what goes to a pipe, through gzip or to a very long path is built elsewhere first.
 static bool write_database(struct sink *sink, const struct timeline *timeline,
                            const struct write_options *options, struct error *error) {
-  if (sink->output.temporary && !sink->gzip)
+  bool is_plain_file = sink->output.temporary && !sink->gzip;
+  if (is_plain_file && !check_no_journal(sink->output.target, error)) return false;
+  if (is_plain_file && is_within_reach(sink->output.temporary))
     return build(sink->output.temporary, timeline, options->notes, error);
   AUTO_FREE char *folder = NULL;
   if (!scratch_folder(&folder, error)) return false;
