@@ -261,13 +261,17 @@ def test_the_range_downloads_as_a_trace(sonde, lanes):
 
 
 def test_perfetto_is_opened_on_the_click_and_given_the_trace_once_it_answers(file):
-    file.open("range=196000_260000").browser.run("""window.open = address => (window.opened = address, {
+    file.open("range=196000_260000").browser.run("""window.open = address => ({
+        pings: 0,
         postMessage(message, origin) {
-          if (message === "PING") dispatchEvent(new MessageEvent("message", {data: "PONG", origin: window.opened}));
-          else window.handed = [origin, new TextDecoder().decode(message.perfetto.buffer)];
+          const loaded = this.pings > 2;
+          if (message === "PING") {
+            const source = ++this.pings > 2 ? this : {}; // at first, another tab answers
+            dispatchEvent(Object.assign(new Event("message"), {data: "PONG", origin: address, source}));
+          } else window.handed = [loaded, origin, new TextDecoder().decode(message.perfetto.buffer)];
         }})""")
     file.click("[name=perfetto]")
-    origin, trace = file.browser.wait(lambda: file.browser.run("return window.handed"))
-    assert origin == "https://ui.perfetto.dev"
+    loaded, origin, trace = file.browser.wait(lambda: file.browser.run("return window.handed"))
+    assert loaded and origin == "https://ui.perfetto.dev"
     assert "gemm" in {each["name"] for each in json.loads(trace)["traceEvents"]}
     assert file.browser.requests() == [file.page.as_uri()]

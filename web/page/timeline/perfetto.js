@@ -27,7 +27,8 @@ function untilListening(tab) {
     };
     /** @type {(event: MessageEvent) => void} */
     const onMessage = event => {
-      if (event.origin === PERFETTO && event.data === "PONG") finish(resolve);
+      // After two clicks, the first tab can answer while the second still loads.
+      if (event.source === tab && event.origin === PERFETTO && event.data === "PONG") finish(resolve);
     };
     const timer = setInterval(() => {
       // Until then the tab has another origin, and a ping addressed to Perfetto's would be logged as an error.
