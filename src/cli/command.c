@@ -3,11 +3,19 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "cli/choices.h"
+#include "cli/help.h"
 #include "cli/messages.h"
+#include "wire/sink.h"
 
-static const struct command *const commands[] = {
+const struct command *const commands[] = {
     &record_command, &stop_command,    &restore_command, &doctor_command,    &report_command, &diff_command,
-    &query_command,  &convert_command, &view_command,    &summarize_command, &compat_command};
+    &query_command,  &convert_command, &view_command,    &summarize_command, &compat_command, &help_command};
+const size_t command_count = COUNT_OF(commands);
+
+const char sonde_examples[] = "sonde record -o run -- ./program\n"
+                              "sonde report trace.json.gz\n"
+                              "sonde view trace.json.gz\n";
 
 static const struct option help_option[] = {{"help", 'h', NULL, "show this help"}};
 static const struct option_group help_options = OPTION_GROUP(NULL, help_option);
@@ -18,44 +26,25 @@ const struct command *command_named(const char *name) {
   return NULL;
 }
 
-static void add_options(buffer *help, const struct option_group *group) {
-  buffer_format(help, "\n%s:\n", group->title);
-  for (const struct option *option = group->options; option < group->options + group->count; option++) {
-    AUTO_BUFFER left = {0};
-    if (option->letter) buffer_format(&left, "-%c, ", option->letter);
-    buffer_format(&left, "--%s %s", option->name, option->argument ? option->argument : "");
-    buffer_format(help, "  %-25s %s\n", buffer_text(&left), option->help);
-  }
+int command_print(struct span text) {
+  struct sink sink;
+  struct error error;
+  if (!sink_open(&sink, "-", false, &error)) return print_error(EXIT_FILE, &error);
+  sink_write(&sink, text);
+  return sink_finish(&sink, &error) ? EXIT_DONE : print_error(EXIT_FILE, &error);
 }
 
-static void add_command_help(buffer *help, const struct command *command) {
-  buffer_format(help, "sonde %s: %s\n\nUsage: sonde %s [OPTION...] %s\n", command->name, command->summary,
-                command->name, command->operands);
-  for (size_t i = 0; i < COUNT_OF(command->groups) && command->groups[i]; i++)
-    add_options(help, command->groups[i]);
-  if (command->add_help) command->add_help(help);
-  buffer_add_text(help, "\nExamples:\n");
-  for (struct span rest = span_of(command->examples); rest.size;) {
-    struct span line = span_take_until(&rest, '\n');
-    buffer_format(help, "  %.*s\n", SPAN_FORMAT(line));
-  }
-}
-
-// With no command, the overview.
-static int print_help(const struct command *command, int descriptor, int status) {
+static int print_help(const struct command *command) {
   AUTO_BUFFER help = {0};
-  if (command) {
-    add_command_help(&help, command);
-  } else {
-    buffer_add_text(
-        &help,
-        "Sonde records profiles, reads them, and says where the time went.\n\nUsage: sonde COMMAND ...\n\n");
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-      buffer_format(&help, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
-    buffer_add_text(&help, "\nsonde COMMAND --help says more, and sonde --version gives the version.\n");
-  }
-  descriptor_write_all(descriptor, buffer_span(&help));
-  return status;
+  help_add_text(&help, command);
+  return command_print(buffer_span(&help));
+}
+
+static int ask_for_command(void) {
+  AUTO_BUFFER help = {0};
+  help_add_text(&help, NULL);
+  descriptor_write_all(STDERR_FILENO, buffer_span(&help));
+  return EXIT_USAGE;
 }
 
 static int run_one(const struct command *command, char **words) {
@@ -67,7 +56,7 @@ static int run_one(const struct command *command, char **words) {
   if (!arguments_parse(&arguments, words, groups, command->runs_program, &error))
     status = print_error(EXIT_USAGE, &error);
   else if (arguments_value(&arguments, "help"))
-    status = print_help(command, STDOUT_FILENO, EXIT_DONE);
+    status = print_help(command);
   else
     status = command->run(&arguments);
   arguments_free(&arguments);
@@ -75,18 +64,15 @@ static int run_one(const struct command *command, char **words) {
 }
 
 int command_run(char **words) {
-  if (!words[0]) return print_help(NULL, STDERR_FILENO, EXIT_USAGE);
+  if (!words[0]) return ask_for_command();
   struct span first = span_of(words[0]);
-  if (span_is(first, "help") || span_is(first, "--help") || span_is(first, "-h"))
-    return print_help(command_named(words[1]), STDOUT_FILENO, EXIT_DONE);
-  if (span_is(first, "--version"))
-    return descriptor_write_all(STDOUT_FILENO, SPAN("sonde " SONDE_VERSION "\n")) ? EXIT_DONE : EXIT_FILE;
+  if (span_is(first, "--help") || span_is(first, "-h")) return run_one(&help_command, words + 1);
+  if (span_is(first, "--version")) return command_print(SPAN("sonde " SONDE_VERSION "\n"));
   const struct command *command = command_named(words[0]);
   if (command) return run_one(command, words + 1);
-  text_list names = {0};
-  for (size_t i = 0; i < COUNT_OF(commands); i++) text_list_add(&names, commands[i]->name);
   struct error error;
-  fail_unknown(&error, "command", words[0], &names);
-  text_list_free(&names);
+  fail_unlisted(&error, "command", words[0], list_commands);
+  if (span_is(first, "version")) error_set_fix(&error, "did you mean '--version'?");
+  if (path_is_file(words[0])) error_set_fix(&error, "to read it: sonde report %s", words[0]);
   return print_error(EXIT_USAGE, &error);
 }

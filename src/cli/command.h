@@ -13,27 +13,41 @@ enum exit_status {
   EXIT_RECORDING_FAILED = 125,
 };
 
+// Words that the help explains after the options.
+struct listing {
+  const char *title;
+  choice_lister *list;
+};
+
 struct command {
   const char *name;
   const char *summary;
-  const char *operands; // for the usage line
-  const char *examples; // one to a line
+  const char *operands;    // for the usage line
+  const char *description; // whole lines
+  const char *examples;    // one to a line
   const struct option_group *groups[6];
-  bool runs_program;    // its operands are a program to run
-  bool handles_signals; // itself, so they are not blocked for it
-  // Optional: more for the help, after the options.
-  void (*add_help)(buffer *help);
+  bool runs_program;              // its operands are a program to run
+  bool handles_signals;           // itself, so they are not blocked for it
+  struct listing listing;         // optional
+  choice_lister *operand_choices; // optional: what its first operand may be
   // Returns the exit status.
   int (*run)(const struct arguments *arguments);
 };
 
 extern const struct command record_command, stop_command, restore_command, doctor_command, report_command,
-    diff_command, query_command, convert_command, view_command, summarize_command, compat_command;
+    diff_command, query_command, convert_command, view_command, summarize_command, compat_command,
+    help_command;
+extern const struct command *const commands[];
+extern const size_t command_count;
+// A first few commands to try, one to a line.
+extern const char sonde_examples[];
 
 // NULL when there is none.
 const struct command *command_named(const char *name);
 // Runs a whole command line, and returns the exit status.
 int command_run(char **words);
+// Writes to standard output, and returns the exit status.
+int command_print(struct span text);
 // Prints the default summary of one input to standard output, as `sonde report PATH` does.
 int report_print_summary(const char *path);
 // As `sonde report --fail-on-leak PATH`, with or without the summary. Returns its exit status.

@@ -1,14 +1,9 @@
 // sonde compat
 #include "compat/compat.h"
 
+#include "cli/choices.h"
 #include "cli/command.h"
 #include "cli/messages.h"
-
-static void add_help(buffer *help) {
-  buffer_add_text(help, "\nTools, which take their originals' arguments:\n");
-  for (size_t i = 0; i < compat_tool_count; i++)
-    buffer_format(help, "  %-25s %s\n", compat_tools[i].name, compat_tools[i].summary);
-}
 
 static int run(const struct arguments *arguments) {
   struct error error;
@@ -20,10 +15,7 @@ static int run(const struct arguments *arguments) {
   char **words = arguments->operands.items;
   const struct compat_tool *tool = compat_tool_named(words[0]);
   if (tool) return tool->run(words + 1);
-  text_list names = {0};
-  for (size_t i = 0; i < compat_tool_count; i++) text_list_add(&names, compat_tools[i].name);
-  fail_unknown(&error, "tool", words[0], &names);
-  text_list_free(&names);
+  fail_unlisted(&error, "tool", words[0], list_compat_tools);
   return print_error(EXIT_USAGE, &error);
 }
 
@@ -31,8 +23,11 @@ const struct command compat_command = {
     .name = "compat",
     .summary = "stand in for a vendor's script",
     .operands = "TOOL [ARGUMENT...]",
+    .description =
+        "Each tool takes its original's arguments, writes the same files and keeps its exit statuses.\n",
     .examples = "sonde compat machine-perf-trace analyze machine_trace_perf_data_0.json\n",
     .runs_program = true,
-    .add_help = add_help,
+    .listing = {"Tools", list_compat_tools},
+    .operand_choices = list_compat_tools,
     .run = run,
 };

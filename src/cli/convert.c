@@ -1,4 +1,5 @@
 // sonde convert
+#include "cli/choices.h"
 #include "cli/command.h"
 #include "cli/loading.h"
 #include "cli/messages.h"
@@ -7,7 +8,7 @@
 
 static const struct option options[] = {
     {"output", 'o', "OUT", "the file or folder to write, or - for standard output"},
-    {"format", 0, "FORMAT", "the format to write (default: by OUT's extension)"},
+    {"format", 0, "FORMAT", "the format to write (default: by OUT's extension)", list_output_formats},
     {"metric", 0, "NAME",
      "for stacks: what to weigh them by: device, host, peak-bytes, an event or a counter"},
     {"count", 0, NULL, "for stacks: count samples or slices instead of adding up their weights"},
@@ -22,18 +23,14 @@ static const struct writer *choose_writer(const struct arguments *arguments, str
     return NULL;
   }
   const struct writer *writer = name ? writer_named(name) : writer_for_path(path);
-  text_list names = {0};
   AUTO_BUFFER extensions = {0};
-  for (size_t i = 0; !writer && i < writer_count; i++) {
-    text_list_add(&names, writers[i]->name);
+  for (size_t i = 0; !writer && i < writer_count; i++)
     buffer_format(&extensions, "%s%s", i ? ", " : "", writers[i]->extensions[0]);
-  }
-  if (!writer && name) fail_unknown(error, "format", name, &names);
+  if (!writer && name) fail_unlisted(error, "format", name, list_output_formats);
   if (!writer && !name) {
     error_set(error, "%s: its extension names no format", path);
     error_set_fix(error, "end it in one of %s, or add --format", buffer_text(&extensions));
   }
-  text_list_free(&names);
   return writer;
 }
 
@@ -74,22 +71,16 @@ static int run(const struct arguments *arguments) {
   return loading_close(&loading, status);
 }
 
-static void add_help(buffer *help) {
-  buffer_add_text(help, "\nFormats:\n");
-  for (size_t i = 0; i < writer_count; i++)
-    buffer_format(help, "  %-12s%-10s%s\n", writers[i]->name, writers[i]->extensions[0],
-                  writers[i]->description);
-}
-
 const struct command convert_command = {
     .name = "convert",
     .summary = "write a profile in another format",
     .operands = "-o OUT INPUT...",
+    .description = "Merges the inputs on one clock and writes them. OUT appears whole or not at all.\n",
     .examples = "sonde convert run -o run.svg\n"
                 "sonde convert run -o run.pftrace\n"
                 "sonde convert trace.json --metric host -o host.svg\n"
                 "sonde convert ranks/ --step 3 -o step3.pftrace\n",
     .groups = {&convert_options, &selection_options, &reading_options},
-    .add_help = add_help,
+    .listing = {"Formats", list_output_formats},
     .run = run,
 };

@@ -2,6 +2,7 @@
 #include "report/diff/diff.h"
 
 #include "base/units.h"
+#include "cli/choices.h"
 #include "cli/command.h"
 #include "cli/diff_page.h"
 #include "cli/diff_stacks.h"
@@ -14,8 +15,8 @@
 enum { SUMMARY_ROWS = 10, REPORT_ROWS = 25 };
 
 static const struct option options[] = {
-    {"report", 'r', "REPORT,...", "what to compare (default: whatever fits)"},
-    {"by", 0, "KEY", "what a report's rows are"},
+    {"report", 'r', "REPORT,...", "what to compare (default: whatever fits)", list_diff_reports},
+    {"by", 0, "KEY", "what a report's rows are (default: its first key)", list_diff_keys},
     {"whole-runs", 0, NULL, "compare whole runs, even where there are steps"},
     {"fail-above", 0, "PERCENT", "exit with status 1 if a total grew by more than this, and beyond noise"},
     {"output", 'o', "OUT", "write a page (.html), a flame graph (.svg) or stacks (.folded), and no table"},
@@ -160,25 +161,17 @@ static int run(const struct arguments *arguments) {
   return status;
 }
 
-static void add_help(buffer *help) {
-  buffer_add_text(help, "\nReports:\n");
-  for (size_t i = 0; i < diff_subject_count; i++) {
-    const struct report *report = diff_subjects[i].report;
-    buffer_format(help, "  %-15s%s", diff_subjects[i].name, diff_subjects[i].description);
-    for (size_t key = 0; key < REPORT_KEY_LIMIT && report->keys[key]; key++)
-      buffer_format(help, "%s%s", key ? ", " : "; --by ", report->keys[key]);
-    buffer_add_char(help, '\n');
-  }
-}
-
 const struct command diff_command = {
     .name = "diff",
     .summary = "show what changed between two runs",
     .operands = "BEFORE AFTER",
+    .description =
+        "Says what grew and what shrank, and whether that is more than noise. BEFORE and AFTER are inputs,\n"
+        "as for sonde report.\n",
     .examples = "sonde diff before after\n"
                 "sonde diff -o diff.html before after\n"
                 "sonde diff --fail-above 5% --format markdown before after\n",
     .groups = {&diff_option_group, &printing_options, &selection_options, &reading_options},
-    .add_help = add_help,
+    .listing = {"Reports", list_diff_reports},
     .run = run,
 };

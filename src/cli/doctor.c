@@ -58,6 +58,7 @@ const struct command doctor_command = {
     .name = "doctor",
     .summary = "say what can be recorded on a device, and how to fix what cannot",
     .operands = "",
+    .description = "Checks each target for what recording needs, and changes nothing.\n",
     .examples = "sonde doctor\n"
                 "sonde doctor --on adb://\n",
     .groups = {&target_options},

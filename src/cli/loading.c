@@ -6,16 +6,17 @@
 #include "base/files.h"
 #include "base/pipeline.h"
 #include "base/units.h"
+#include "cli/choices.h"
 #include "cli/command.h"
 #include "cli/messages.h"
 #include "cli/progress_bar.h"
 #include "report/stored/part.h"
 
 static const struct option options[] = {
-    {"input-format", 0, "FORMAT", "read inputs as this format, whatever they look like"},
+    {"input-format", 0, "FORMAT", "read inputs as this format, whatever they look like", list_input_formats},
     {"symfs", 0, "DIR", "look for binaries under this copy of the device's root"},
     {"kallsyms", 0, "FILE", "the device's /proc/kallsyms"},
-    {"tick-rate", 0, "RATE", "of an NPU's counter, such as 50MHz, where no file gives it"},
+    {"tick-rate", 0, "RATE", "how fast an NPU's counter runs, such as 50MHz, where no file gives it"},
     {"cores", 0, "CUBE[,VECTOR]", "how many cores an NPU has (default: twice as many vector as cube)"},
     {"nx-generation", 0, "g1|g2", "read Arm NX statistics from an unknown device as a Mali-G1's or G2's"},
     {"threads", 0, "N", "use at most N threads (default: one for each processor allowed)"},
@@ -24,7 +25,7 @@ static const struct option options[] = {
 const struct option_group reading_options = OPTION_GROUP("Reading", options);
 
 static const struct option selecting[] = {
-    {"from", 0, "T", "leave out what is before this time, counted from the input's start"},
+    {"from", 0, "T", "leave out what is before this time from the input's start, such as 1.5ms"},
     {"until", 0, "T", "leave out what is after this time"},
     {"step", 0, "N", "only this step, with the work that it launched"},
     {"step-name", 0, "GLOB", "take the slices with this name as the steps"},
@@ -54,12 +55,8 @@ static bool take_selection(struct selection *selection, const struct arguments *
 }
 
 static bool choose_reader(const char *name, const struct reader **reader, struct error *error) {
-  if (!name || (*reader = reader_named(name))) return true;
-  text_list names = {0};
-  for (size_t i = 0; i < reader_count; i++) text_list_add(&names, readers[i]->name);
-  fail_unknown(error, "input format", name, &names);
-  text_list_free(&names);
-  return false;
+  return !name || (*reader = reader_named(name)) ||
+         fail_unlisted(error, "input format", name, list_input_formats);
 }
 
 static bool take_tick_rate(const char *given, int64_t *rate, struct error *error) {

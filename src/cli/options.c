@@ -37,32 +37,41 @@ bool fail_unknown(struct error *error, const char *what, const char *word, const
                  : FAIL_FIX(error, "choose from: %s", buffer_text(&all));
 }
 
-static const struct option *find_option(const struct option_group *const *groups, struct span word,
-                                        struct error *error) {
+struct span option_word(const char *word, const char **value) {
+  bool is_long = word[1] == '-';
+  size_t size = is_long ? strcspn(word, "=") : 2;
+  *value = word[size] ? word + size + is_long : NULL;
+  return (struct span){word, size};
+}
+
+const struct option *option_in_group(const struct option_group *group, struct span word) {
+  for (const struct option *option = group->options; option < group->options + group->count; option++)
+    if (word.data[1] == '-' ? span_is((struct span){word.data + 2, word.size - 2}, option->name)
+                            : word.data[1] == option->letter)
+      return option;
+  return NULL;
+}
+
+static bool fail_unknown_option(struct error *error, const char *word,
+                                const struct option_group *const *groups) {
   text_list names = {0};
-  const struct option *found = NULL;
   for (; *groups; groups++)
-    for (const struct option *option = (*groups)->options; option < (*groups)->options + (*groups)->count;
-         option++) {
-      ARRAY_PUSH(names, memory_format("--%s", option->name));
-      if (span_is(word, ARRAY_LAST(names)) || (word.size == 2 && word.data[1] == option->letter))
-        found = option;
-    }
-  AUTO_FREE char *text = span_copy(word);
-  if (!found) fail_unknown(error, "option", text, &names);
+    for (size_t i = 0; i < (*groups)->count; i++)
+      ARRAY_PUSH(names, memory_format("--%s", (*groups)->options[i].name));
+  AUTO_FREE char *text = span_copy((struct span){word, strcspn(word, "=")});
+  fail_unknown(error, "option", text, &names);
   text_list_free(&names);
-  return found;
+  return false;
 }
 
 // Takes "--name", "--name=value", "--name value", "-n", "-nvalue" or "-n value".
 static bool take_option(struct arguments *arguments, char ***words, const struct option_group *const *groups,
                         struct error *error) {
-  const char *word = *(*words)++;
-  bool is_long = word[1] == '-';
-  size_t size = is_long ? strcspn(word, "=") : 2;
-  const struct option *option = find_option(groups, (struct span){word, size}, error);
-  if (!option) return false;
-  const char *value = word[size] ? word + size + is_long : NULL;
+  const char *word = *(*words)++, *value;
+  struct span name = option_word(word, &value);
+  const struct option *option = NULL;
+  for (size_t i = 0; !option && groups[i]; i++) option = option_in_group(groups[i], name);
+  if (!option) return fail_unknown_option(error, word, groups);
   if (!option->argument && value) return FAIL(error, "--%s takes no value", option->name);
   if (option->argument && !value && !**words)
     return FAIL(error, "--%s needs a value: %s", option->name, option->argument);

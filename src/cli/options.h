@@ -3,11 +3,22 @@
 
 #include "base/array.h"
 
+struct choice {
+  char *word, *description;
+};
+
+typedef ARRAY(struct choice) choice_list;
+struct arguments;
+// Adds the words that fit with what has been `given` so far.
+typedef void choice_lister(choice_list *choices, const struct arguments *given);
+
 struct option {
   const char *name;     // without the dashes
   char letter;          // or 0
   const char *argument; // its name in the help, or NULL when it takes none
   const char *help;
+  // Optional, for completion. Otherwise the argument's name says what it takes: "a|b", FILE or DIR.
+  choice_lister *choices;
 };
 
 struct option_group {
@@ -28,6 +39,11 @@ struct arguments {
   ARRAY(struct given_option) given;
   ARRAY(char *) operands; // followed by NULL, so they can be an argument vector
 };
+
+// The "--name" or "-n" that begins the word. `value` becomes the value that is joined to it, or NULL.
+struct span option_word(const char *word, const char **value);
+// NULL when the group has none by that word.
+const struct option *option_in_group(const struct option_group *group, struct span word);
 
 // `groups` ends with NULL. With `operands_end_options`, the first operand and all after it are operands.
 bool arguments_parse(struct arguments *arguments, char **words, const struct option_group *const *groups,

@@ -3,26 +3,22 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "cli/choices.h"
 #include "cli/messages.h"
 
 enum { WIDTH_WITHOUT_TERMINAL = 140 };
 
 static const struct option options[] = {
-    {"format", 0, "FORMAT", "table (default), csv, json or markdown"},
+    {"format", 0, "FORMAT", "table (default), csv, json or markdown", list_table_formats},
     {"top", 0, "N", "show the first N rows; 0 for all, as csv and json do by default"},
     {"full-names", 0, NULL, "do not shorten names"},
 };
 const struct option_group printing_options = OPTION_GROUP("Printing", options);
 
 static bool choose_format(struct printing *printing, const char *name, struct error *error) {
-  text_list names = {0};
-  for (size_t i = 0; i < table_format_count; i++) {
-    text_list_add(&names, table_formats[i].name);
+  for (size_t i = 0; i < table_format_count; i++)
     if (strcmp(table_formats[i].name, name ? name : "table") == 0) printing->format = &table_formats[i];
-  }
-  bool ok = printing->format || fail_unknown(error, "format", name, &names);
-  text_list_free(&names);
-  return ok;
+  return printing->format || fail_unlisted(error, "format", name, list_table_formats);
 }
 
 bool printing_take_options(struct printing *printing, const struct arguments *arguments, size_t default_top,

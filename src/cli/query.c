@@ -1,6 +1,7 @@
 // sonde query
 #include "write/sql/query.h"
 #include "base/numbers.h"
+#include "cli/choices.h"
 #include "cli/command.h"
 #include "cli/loading.h"
 #include "cli/messages.h"
@@ -126,19 +127,15 @@ static int run(const struct arguments *arguments) {
   return status;
 }
 
-static void add_help(buffer *help) {
-  buffer_add_text(help, "\nTables, with a row for:\n");
-  for (size_t i = 0; i < SQL_TABLE_COUNT; i++)
-    buffer_format(help, "  %-16s%s\n", sql_tables[i]->name, sql_tables[i]->description);
-}
-
 const struct command query_command = {
     .name = "query",
     .summary = "ask a question in SQL",
     .operands = "SQL INPUT...",
+    .description =
+        "Runs SQLite's SQL on the tables below, filled from the inputs. Times are in nanoseconds.\n",
     .examples = "sonde query 'SELECT name, duration_ns FROM slice ORDER BY 2 DESC LIMIT 5' trace.json\n"
                 "sonde query --format csv 'SELECT step, op, sum(duration_ns) FROM work GROUP BY 1, 2' run\n",
     .groups = {&query_options, &printing_options, &selection_options, &reading_options},
-    .add_help = add_help,
+    .listing = {"Tables, with a row for", list_sql_tables},
     .run = run,
 };

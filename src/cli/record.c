@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "base/units.h"
+#include "cli/choices.h"
 #include "cli/command.h"
 #include "cli/detached.h"
 #include "cli/messages.h"
@@ -17,8 +18,7 @@ enum { LARGEST_STACK_COPY = 65528 }; // the kernel's limit
 
 static const struct option recording_options[] = {
     {"output", 'o', "DIR", "the capture folder, which must not exist (default: sonde-DATE-TIME)"},
-
-    {"with", 0, "SOURCE,...", "the profilers to drive: perf (default), pjrt, pypto, memstat, nx"},
+    {"with", 0, "SOURCE,...", "the profilers to drive (default: perf)", list_sources},
     {"delay", 0, "T", "let COMMAND run this long before the recording begins"},
     {"duration", 0, "T", "end the recording after this long, such as 10s"},
     {"keep-running", 0, NULL, "leave COMMAND running when the recording ends before it"},
@@ -256,12 +256,17 @@ const struct command record_command = {
     .name = "record",
     .summary = "record a program, a running process or the whole machine",
     .operands = "[-- COMMAND...]",
+    .description =
+        "Drives the profilers on each target, fetches their files into a capture folder, puts the target\n"
+        "back as it was, and prints a summary. Times carry a unit: ns, us, ms, s, m or h.\n",
     .examples = "sonde record -o run -- ./program\n"
                 "sonde record --pid 1234 --duration 10s\n"
                 "sonde record --all-cpus --call-graph dwarf -- make\n"
+                "sonde record --with perf,pjrt -- python train.py\n"
                 "sonde record --on ssh://dut --all-cpus --call-graph none --rotate 60s\n"
-                "sonde record --on adb:// --with nx --workload model --layer " NX_LIBRARY,
+                "sonde record --on adb:// --with nx --workload model --layer " NX_LIBRARY "\n",
     .groups = {&target_options, &recording_group, &sampling_group, &pjrt_group, &memstat_group, &nx_options},
+    .listing = {"Sources", list_sources},
     .runs_program = true,
     .handles_signals = true,
     .run = run,

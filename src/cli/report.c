@@ -1,4 +1,5 @@
 // sonde report
+#include "cli/choices.h"
 #include "cli/command.h"
 #include "cli/follow_up.h"
 #include "cli/loading.h"
@@ -11,8 +12,8 @@
 enum { SUMMARY_ROWS = 10, REPORT_ROWS = 25 };
 
 static const struct option options[] = {
-    {"report", 'r', "REPORT,...", "the reports to show (default: a summary of those that fit)"},
-    {"by", 0, "KEY", "what a report's rows are"},
+    {"report", 'r', "REPORT,...", "the reports to show (default: a summary of those that fit)", list_reports},
+    {"by", 0, "KEY", "what a report's rows are (default: its first key)", list_report_keys},
     {"fail-on-leak", 0, NULL, "exit with status 1 on a leak, or if leaks are unknown or cannot be checked"},
 };
 static const struct option_group report_options = OPTION_GROUP("Options", options);
@@ -27,13 +28,7 @@ struct request {
 static bool request_report(struct request *request, const char *name, const char *by, text_list *keys,
                            struct error *error) {
   const struct report *report = report_named(name);
-  if (!report) {
-    text_list names = {0};
-    for (size_t i = 0; i < report_count; i++) text_list_add(&names, reports[i]->name);
-    fail_unknown(error, "report", name, &names);
-    text_list_free(&names);
-    return false;
-  }
+  if (!report) return fail_unlisted(error, "report", name, list_reports);
   for (size_t i = 0; i < REPORT_KEY_LIMIT && report->keys[i]; i++) text_list_add(keys, report->keys[i]);
   uint32_t key = by ? report_key(report, by) : NONE;
   answers_request(&request->answers, report, key == NONE ? 0 : key);
@@ -151,23 +146,18 @@ int report_check_leaks(const char *path, bool with_summary) {
   return run_on_path((struct request){.fail_on_leak = true, .silent = !with_summary}, path);
 }
 
-static void add_help(buffer *help) {
-  buffer_add_text(help, "\nReports:\n");
-  for (size_t i = 0; i < report_count; i++) {
-    buffer_format(help, "  %-15s%s", reports[i]->name, reports[i]->description);
-    for (size_t key = 0; key < REPORT_KEY_LIMIT && reports[i]->keys[key]; key++)
-      buffer_format(help, "%s%s", key ? ", " : "; --by ", reports[i]->keys[key]);
-    buffer_add_char(help, '\n');
-  }
-}
-
 const struct command report_command = {
     .name = "report",
     .summary = "show where the time went",
     .operands = "INPUT...",
+    .description =
+        "Prints a summary that leads with what matters most, or the reports that -r names. An INPUT is a\n"
+        "profile, a folder or archive of them, a capture or summary folder, or - for standard input.\n"
+        "Its content tells its format, and it may be compressed.\n",
     .examples = "sonde report run\n"
+                "sonde report -r work --by op --step 3 trace.json.gz\n"
                 "sonde report -r hot --by module --format csv perf.data\n",
     .groups = {&report_options, &printing_options, &selection_options, &reading_options},
-    .add_help = add_help,
+    .listing = {"Reports", list_reports},
     .run = run,
 };

@@ -34,6 +34,9 @@ const struct command restore_command = {
     .name = "restore",
     .summary = "finish what an interrupted recording left undone",
     .operands = "",
+    .description =
+        "Puts back what a recording changed on a device, and fetches the data that it left there. With no\n"
+        "--on, it visits every device on which this host has an unfinished recording.\n",
     .examples = "sonde restore\n"
                 "sonde restore --on ssh://dut\n",
     .groups = {&target_options},

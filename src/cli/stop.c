@@ -47,6 +47,8 @@ const struct command stop_command = {
     .name = "stop",
     .summary = "end a detached recording",
     .operands = "DIR",
+    .description =
+        "Ends the recording that sonde record --detach is making in DIR, and waits for its data.\n",
     .examples = "sonde record --detach --all-cpus -o run && sonde stop run\n",
     .groups = {&stop_options},
     .run = run,

@@ -207,6 +207,9 @@ const struct command summarize_command = {
     .name = "summarize",
     .summary = "store what reports need, for jobs too large for one machine",
     .operands = "-o DIR INPUT...",
+    .description =
+        "Reads each input once and stores its partial results in DIR, which sonde report and sonde diff\n"
+        "take in place of the inputs. Many processes may share the work and the folder.\n",
     .examples = "srun -n 64 sonde summarize -o job.summary traces\n"
                 "sonde report job.summary\n",
     .groups = {&summarize_options, &selection_options, &reading_options},

@@ -1,10 +1,12 @@
 #include "cli/targets.h"
 
 #include "base/files.h"
+#include "cli/choices.h"
 #include "device/device.h"
 
 static const struct option options[] = {
-    {"on", 0, "TARGET", "local, ssh://[USER@]HOST[:PORT] or adb://[SERIAL]; may be repeated"},
+    {"on", 0, "TARGET", "local (default), ssh://[USER@]HOST[:PORT] or adb://[SERIAL]; may be repeated",
+     list_targets},
     {"ssh-config", 0, "FILE", "the configuration file for ssh, as its -F"},
 };
 const struct option_group target_options = OPTION_GROUP("Targets", options);

@@ -79,6 +79,8 @@ const struct command view_command = {
     .name = "view",
     .summary = "show a profile in the browser, whatever its size",
     .operands = "INPUT...",
+    .description =
+        "Serves the page to this machine alone, until Ctrl-C. For a page in one file, use sonde convert.\n",
     .examples = "sonde view run\n"
                 "sonde view ranks/ --step 3\n"
                 "sonde view --no-open --port 8400 trace.json.gz\n",

@@ -123,6 +123,7 @@ static bool validate(struct source_run *run, struct error *error) {
 
 const struct source memstat_source = {
     .name = "memstat",
+    .description = "rocSPARSE's allocations and leaks",
     .fetches_after_undo = true,
     .check = check,
     .prepare = prepare,

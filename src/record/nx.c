@@ -123,6 +123,7 @@ static bool do_nothing(struct source_run *run, struct error *error) {
 
 const struct source nx_source = {
     .name = "nx",
+    .description = "the statistics of Arm's neural accelerator",
     .on_android = &nx_android_source,
     .fetches_after_undo = true,
     .prepare = prepare,

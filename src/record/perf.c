@@ -243,6 +243,7 @@ static bool fetch(struct source_run *run, struct error *error) {
 
 const struct source perf_source = {
     .name = "perf",
+    .description = "samples of stacks, from Linux perf or Android's simpleperf",
     .on_android = &simpleperf_source,
     .check = check,
     .prepare = prepare,

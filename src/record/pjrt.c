@@ -193,6 +193,7 @@ static bool fetch(struct source_run *run, struct error *error) {
 
 const struct source pjrt_source = {
     .name = "pjrt",
+    .description = "device traces from a PJRT plugin for TPU, CUDA or ROCm, as under JAX",
     .prepare = prepare,
     .environment = environment,
     .start = start,

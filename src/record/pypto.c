@@ -114,6 +114,7 @@ static bool fetch(struct source_run *run, struct error *error) {
 
 const struct source pypto_source = {
     .name = "pypto",
+    .description = "the tasks of Ascend PyPTO, core by core",
     .prepare = prepare,
     .environment = environment,
     .start = start,

@@ -32,6 +32,7 @@ struct source_run {
 
 struct source {
   const char *name;
+  const char *description;         // for the help; one that only stands in needs none
   const struct source *on_android; // what stands in for it there, if anything
   bool runs_subject;       // it starts what is recorded, so without a command its end is the recording's
   bool fetches_after_undo; // its data is whole only once undoing has stopped what is recorded
