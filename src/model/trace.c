@@ -1,5 +1,7 @@
 #include "model/trace.h"
 
+#include <math.h>
+
 uint32_t trace_add_group(struct trace *trace, struct group group) {
   ARRAY_PUSH(trace->groups, group);
   return (uint32_t)trace->groups.count - 1;
@@ -15,6 +17,13 @@ uint32_t trace_add_event(struct trace *trace, struct event event) {
   uint32_t id = keys_add(&trace->event_names, event.name, 0);
   if (id == trace->events.count) ARRAY_PUSH(trace->events, event);
   return id;
+}
+
+void trace_add_counter_point(struct trace *trace, struct counter_point point) {
+  if (isfinite(point.value))
+    ARRAY_PUSH(trace->counter_points, point);
+  else
+    NOTE_INFO(&trace->notes, "counter_not_number", 1, "counter values that are not numbers were left out");
 }
 
 void trace_describe_slice(struct trace *trace, uint32_t slice, string_id category, size_t first_argument) {

@@ -165,6 +165,8 @@ uint32_t trace_add_track(struct trace *trace, struct track track);
 uint32_t trace_add_event(struct trace *trace, struct event event);
 // In order of slice, and once for each.
 void trace_add_facts(struct trace *trace, struct facts facts);
+// A value that is no finite number is left out, with a note.
+void trace_add_counter_point(struct trace *trace, struct counter_point point);
 // Gives a slice its category, and the arguments from `first_argument` to the last.
 void trace_describe_slice(struct trace *trace, uint32_t slice, string_id category, size_t first_argument);
 void trace_free(struct trace *trace);

@@ -1,5 +1,7 @@
 """Reading Perfetto traces: other people's, and Sonde's own."""
 import json
+import math
+import struct
 import subprocess
 import zlib
 
@@ -84,6 +86,16 @@ def test_arguments_counters_and_flows(sonde):
     assert [e["args"] for e in events if e["name"] == "from"] == [{"a.b[0]": -1, "a.b[1]": "x"}]
     assert [e["args"]["value"] for e in events if e["ph"] == "C"] == [30, 60]
     assert [e["ph"] for e in events if e["ph"] in "sf"] == ["s", "f"]
+
+
+def test_a_counter_value_that_is_no_number_is_noted(sonde):
+    infinite = message(_9=COUNTER, _11=2) + b"\xe1\x02" + struct.pack("<d", math.inf)
+    contents = (packet(_60=message(_1=2, _2="load", _8=b"")) + packet(_8=4, _11=infinite)
+                + packet(_8=5, _11=message(_9=COUNTER, _11=2, _30=3)))
+    sonde.run("convert", sonde.write("trace", contents), "-o", "out.json")
+    events = json.loads((sonde.folder / "out.json").read_text())["traceEvents"]
+    assert [e["args"]["value"] for e in events if e["ph"] == "C"] == [3]
+    assert sonde.notes("trace")["counter_not_number"]["count"] == 1
 
 
 def test_samples_with_symbols_added_later(sonde):

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from support.timelines import HOST, START, busy, document, event, tangle, training
+from support.timelines import HOST, START, busy, document, event, kernel, tangle, training
 from support.view import View
 
 CAP = 10 ** 12
@@ -151,3 +151,10 @@ def test_counters_keep_their_extremes_and_the_point_before(sonde):
             assert list(zip(series["times"], series["least"], series["most"], series["last"])) == [
                 (cell[0][0] * 1000, min(value for _, value in cell), max(value for _, value in cell), cell[-1][1])
                 for cell in cells.values()]
+
+
+@pytest.mark.parametrize("threads, sides", [(8, ["host", "device"]), (9, ["device", "host"])])
+def test_devices_lead_when_the_host_has_many_threads(sonde, threads, sides):
+    events = [event("op", 0, 5, tid=tid + 1) for tid in range(threads)] + [kernel("gemm", 1, 2)]
+    with View(sonde, sonde.write("t.json", document(events))) as view:
+        assert [group["side"] for group in view.ask("layout")["groups"]] == sides

@@ -59,7 +59,7 @@ static void add_point(struct reading *reading, const struct packet *packet, uint
   }
   value *= (double)described->multiplier;
   if (described->incremental) value = *running_total(reading, packet->sequence->generation, uuid) += value;
-  ARRAY_PUSH(trace->counter_points, (struct counter_point){time, value, described->counter});
+  trace_add_counter_point(trace, (struct counter_point){time, value, described->counter});
 }
 
 static void gather(u64_array *values, struct span message, uint32_t number, enum proto_wire wire) {

@@ -134,7 +134,7 @@ static bool add_row(struct reading *reading, enum stored_table table, union stor
   struct trace *trace = reading->trace;
   switch (table) {
   case STORED_INPUT: add_input(reading, row->input); break;
-  case STORED_COUNTER_POINTS: ARRAY_PUSH(trace->counter_points, row->counter_point); break;
+  case STORED_COUNTER_POINTS: trace_add_counter_point(trace, row->counter_point); break;
   case STORED_AGGREGATES: ARRAY_PUSH(trace->aggregates, row->aggregate); break;
   case STORED_ROUNDS: ARRAY_PUSH(trace->rounds, row->round); break;
   case STORED_ALLOCATIONS:

@@ -167,7 +167,7 @@ static void add_counter_points(struct json_batch *batch) {
       buffer_add(&batch->scratch, key);
     }
     point.counter = keys_add(&batch->counter_keys, pid, batch_text(batch, buffer_span(&batch->scratch)));
-    ARRAY_PUSH(part->counter_points, point);
+    trace_add_counter_point(part, point);
   }
   json_close(&args);
 }

@@ -20,10 +20,8 @@ void xspace_add_counter_points(struct worker *worker, const struct xevent *event
   struct trace *part = &worker->batch.part;
   ARRAY_EACH (stat, worker->stats) {
     double value;
-    if (xstat_real(stat, &value) && isfinite(value))
-      ARRAY_PUSH(part->counter_points, (struct counter_point){time, value, counter_for(worker, event, stat)});
-    else
-      NOTE_INFO(&part->notes, "counter_not_numeric", 1, "counter values that are not numbers were left out");
+    if (!xstat_real(stat, &value)) value = NAN;
+    trace_add_counter_point(part, (struct counter_point){time, value, counter_for(worker, event, stat)});
   }
 }
 

@@ -77,10 +77,11 @@ static void add_series(struct timeline_index *index, struct shown_group *group, 
   ARRAY_PUSH(index->series, series);
 }
 
-static void add_counters(struct timeline_index *index, const struct trace *trace, struct shown_group *groups) {
+static void add_counters(struct timeline_index *index, const struct trace *trace,
+                         struct shown_group *groups) {
   AUTO_FREE struct series *all = NEW(struct series, trace->counters.count);
   ARRAY_EACH (point, trace->counter_points)
-    if (isfinite(point->value)) ARRAY_PUSH(all[point->counter].points, (struct point){point->time, point->value});
+    ARRAY_PUSH(all[point->counter].points, (struct point){point->time, point->value});
   for (size_t id = 0; id < trace->counters.count; id++) {
     all[id].name = trace_span(trace, trace->counters.items[id].name);
     add_series(index, &groups[trace->counters.items[id].group], all[id]);
@@ -105,7 +106,14 @@ static void add_group(struct timeline_index *index, struct shown_group group) {
   if (group.tracks.count || group.series.count) ARRAY_PUSH(index->groups, group);
 }
 
-// Hosts, then devices, then memory.
+// Hosts lead, as their calls come before the work, unless their threads would push the devices out of sight.
+static enum side leading_side(const struct shown_group *groups, size_t count) {
+  enum { HOST_TRACKS_IN_SIGHT = 8 };
+  size_t host_tracks = 0;
+  for (size_t i = 0; i < count; i++) host_tracks += groups[i].side == SIDE_HOST ? groups[i].tracks.count : 0;
+  return host_tracks > HOST_TRACKS_IN_SIGHT ? SIDE_DEVICE : SIDE_HOST;
+}
+
 static void add_groups(struct building *building) {
   const struct trace *trace = building->input->trace;
   AUTO_FREE struct shown_group *groups = NEW(struct shown_group, trace->groups.count);
@@ -118,9 +126,10 @@ static void add_groups(struct building *building) {
   sort_items(order.items, order.count);
   add_tracks(building, groups);
   add_counters(building->index, trace, groups);
-  for (enum side side = SIDE_HOST; side <= SIDE_DEVICE; side++)
+  enum side leading = leading_side(groups, trace->groups.count);
+  for (int leads = 1; leads >= 0; leads--)
     ARRAY_EACH (item, order)
-      if (groups[item->row].side == side) add_group(building->index, groups[item->row]);
+      if ((groups[item->row].side == leading) == leads) add_group(building->index, groups[item->row]);
   ARRAY_FREE(order);
   struct shown_group memory = {building->input, SPAN("Memory"), SIDE_HOST};
   add_pools(building->index, trace, &memory);
