@@ -1,11 +1,11 @@
 // launches: how long work waited between its launch and its start.
 #include "report/activity.h"
 #include "report/histogram.h"
+#include "report/percentiles.h"
 #include "report/report.h"
 
 enum { ROWS, BUCKETS };
 enum { NAME, COUNT, TOTAL_NS, QUEUED_NS, LATENCY_NS, IDLE_NS, MIN_LATENCY_NS, MAX_LATENCY_NS, SKEWED };
-enum { BUCKET = NAME + 1, BUCKET_COUNT };
 
 // A stretch in which a device worked without a break.
 struct stretch {
@@ -70,27 +70,6 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
   activity_free(&activity);
 }
 
-// By row, and then by bucket. An item's `row` is in the tally of buckets.
-static sort_array sort_buckets(const struct partial *partial) {
-  sort_array items = {0};
-  for (uint32_t i = 0; i < partial->tallies[BUCKETS].row_count; i++) {
-    const int64_t *bucket = tally_row(&partial->tallies[BUCKETS], i);
-    ARRAY_PUSH(items,
-               (struct sort_item){tally_find(&partial->tallies[ROWS], bucket), (uint32_t)bucket[BUCKET], i});
-  }
-  sort_items(items.items, items.count);
-  return items;
-}
-
-// By nearest rank. `bucket` is the row's first.
-static int64_t median_latency(const struct tally *buckets, const struct sort_item *bucket,
-                              const int64_t *row) {
-  int64_t rank = (row[COUNT] + 1) / 2;
-  if (rank == 1) return row[MIN_LATENCY_NS];
-  while ((rank -= tally_row(buckets, bucket->row)[BUCKET_COUNT]) > 0) bucket++;
-  return MIN(MAX(bucket_middle(bucket->tie), row[MIN_LATENCY_NS]), row[MAX_LATENCY_NS]);
-}
-
 static void finish(const struct partial *partial, size_t key, struct table *table) {
   (void)key;
   static const struct column columns[] = {{"name", COLUMN_NAME, "name"},
@@ -104,33 +83,29 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
                                           {"skewed", COLUMN_COUNT}};
   table_set_columns(table, columns, COUNT_OF(columns));
   table->when_empty = "no device work is linked to a call on the host";
-  sort_array buckets = sort_buckets(partial);
-  ARRAY_EACH (bucket, buckets) {
-    if (bucket > buckets.items && bucket[-1].key == bucket->key) continue;
-    const int64_t *row = tally_row(&partial->tallies[ROWS], (size_t)bucket->key);
+  struct distributions distributions =
+      distributions_open(&partial->tallies[BUCKETS], &partial->tallies[ROWS]);
+  for (size_t i = 0; i < partial->tallies[ROWS].row_count; i++) {
+    const int64_t *row = tally_row(&partial->tallies[ROWS], i);
+    int64_t median =
+        distribution_percentile(&distributions.by_row[i], 50, row[MIN_LATENCY_NS], row[MAX_LATENCY_NS]);
     TABLE_ADD_ROW(table, partial_cell(partial, row[NAME]), cell_int(row[COUNT]), cell_int(row[TOTAL_NS]),
                   cell_int(row[QUEUED_NS]), cell_int(row[LATENCY_NS]), cell_int(row[IDLE_NS]),
-                  cell_int(median_latency(&partial->tallies[BUCKETS], bucket, row)),
-                  cell_int(row[MAX_LATENCY_NS]), cell_int(row[SKEWED]));
+                  cell_int(median), cell_int(row[MAX_LATENCY_NS]), cell_int(row[SKEWED]));
   }
-  ARRAY_FREE(buckets);
+  distributions_free(&distributions);
   table_sort(table, "-idle_ns -latency_ns -count name");
 }
 
 static bool is_sound(const struct partial *partial) {
   const struct tally *tallies = partial->tallies;
-  if (!(tally_refers_to(&tallies[BUCKETS], &tallies[ROWS]) &&
-        tally_within(&tallies[BUCKETS], BUCKET, 0, bucket_of(INT64_MAX)) &&
-        tally_within(&tallies[BUCKETS], BUCKET_COUNT, 1, UINT32_MAX)))
-    return false;
-  AUTO_FREE int64_t *counts = NEW(int64_t, tallies[ROWS].row_count);
-  for (size_t i = 0; i < tallies[BUCKETS].row_count; i++) {
-    const int64_t *bucket = tally_row(&tallies[BUCKETS], i);
-    counts[tally_find(&tallies[ROWS], bucket)] += bucket[BUCKET_COUNT];
-  }
+  if (!buckets_are_sound(&tallies[BUCKETS], &tallies[ROWS])) return false;
+  struct distributions distributions = distributions_open(&tallies[BUCKETS], &tallies[ROWS]);
+  bool sound = true;
   for (size_t i = 0; i < tallies[ROWS].row_count; i++)
-    if (counts[i] != tally_row(&tallies[ROWS], i)[COUNT]) return false;
-  return true;
+    sound &= distributions.by_row[i].count == tally_row(&tallies[ROWS], i)[COUNT];
+  distributions_free(&distributions);
+  return sound;
 }
 
 const struct report launches_report = {

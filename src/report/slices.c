@@ -1,11 +1,10 @@
 // slices: the time under each name.
-#include "base/sort.h"
 #include "report/histogram.h"
+#include "report/percentiles.h"
 #include "report/report.h"
 
 enum { ROWS, BUCKETS };
 enum { NAME, SIDE, CLASS, COUNT, TOTAL_NS, SELF_NS, MIN_NS, MAX_NS };
-enum { BUCKET = CLASS + 1, BUCKET_COUNT };
 // A name earns a histogram of its own with this many slices, so that a million rare names stay small.
 enum { FREQUENT = 16, PREFETCH_DISTANCE = 16 };
 
@@ -122,42 +121,19 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
   ARRAY_FREE(summing.open);
 }
 
-// One row's buckets, in order. An item's `row` is in the tally of buckets.
-struct distribution {
-  const struct tally *tally;
-  const struct sort_item *buckets;
-  int64_t count; // of slices
-};
-
-static sort_array sort_buckets(const struct partial *partial) {
-  sort_array items = {0};
-  for (uint32_t i = 0; i < partial->tallies[BUCKETS].row_count; i++) {
-    const int64_t *bucket = tally_row(&partial->tallies[BUCKETS], i);
-    ARRAY_PUSH(items,
-               (struct sort_item){tally_find(&partial->tallies[ROWS], bucket), (uint32_t)bucket[BUCKET], i});
-  }
-  sort_items(items.items, items.count);
-  return items;
-}
-
-// By nearest rank. Unknown when some of the row's slices came only as sums.
-static int64_t percentile(struct distribution distribution, const int64_t *row, int percent) {
-  if (!distribution.count || distribution.count != row[COUNT]) return UNKNOWN;
-  int64_t rank = (distribution.count * percent + 99) / 100;
-  if (rank == distribution.count) return row[MAX_NS];
-  if (rank == 1) return row[MIN_NS];
-  const struct sort_item *bucket = distribution.buckets;
-  while ((rank -= tally_row(distribution.tally, bucket->row)[BUCKET_COUNT]) > 0) bucket++;
-  return MIN(MAX(bucket_middle(bucket->tie), row[MIN_NS]), row[MAX_NS]);
+// Unknown when some of the row's slices came only as sums.
+static int64_t percentile(const struct distribution *distribution, const int64_t *row, int percent) {
+  if (distribution->count != row[COUNT]) return UNKNOWN;
+  return distribution_percentile(distribution, percent, row[MIN_NS], row[MAX_NS]);
 }
 
 static void add_row(struct table *table, const struct partial *partial, const int64_t *row,
-                    struct distribution distribution) {
+                    const struct distribution *distribution) {
   TABLE_ADD_ROW(table, partial_cell(partial, row[NAME]), cell_text(span_of(side_name((enum side)row[SIDE]))),
                 cell_text(span_of(class_name((enum slice_class)row[CLASS]))), cell_int(row[COUNT]),
                 cell_int(row[TOTAL_NS]), cell_int(row[SELF_NS]), cell_int(row[MIN_NS]),
                 cell_int(percentile(distribution, row, 50)), cell_int(percentile(distribution, row, 99)),
-                cell_int(distribution.count == row[COUNT] ? row[MAX_NS] : UNKNOWN));
+                cell_int(distribution->count == row[COUNT] ? row[MAX_NS] : UNKNOWN));
   ARRAY_LAST(table->quiet) = row[CLASS] == CLASS_BOOKKEEPING;
 }
 
@@ -169,15 +145,11 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
       {"min_ns", COLUMN_TIME},          {"p50_ns", COLUMN_TIME, "median"},  {"p99_ns", COLUMN_TIME, "p99"},
       {"max_ns", COLUMN_TIME, "max"}};
   table_set_columns(table, columns, COUNT_OF(columns));
-  sort_array buckets = sort_buckets(partial);
-  for (size_t i = 0, at = 0; i < partial->tallies[ROWS].row_count; i++) {
-    struct distribution distribution = {&partial->tallies[BUCKETS],
-                                        at < buckets.count ? &buckets.items[at] : NULL};
-    for (; at < buckets.count && buckets.items[at].key == (int64_t)i; at++)
-      distribution.count += tally_row(distribution.tally, buckets.items[at].row)[BUCKET_COUNT];
-    add_row(table, partial, tally_row(&partial->tallies[ROWS], i), distribution);
-  }
-  ARRAY_FREE(buckets);
+  struct distributions distributions =
+      distributions_open(&partial->tallies[BUCKETS], &partial->tallies[ROWS]);
+  for (size_t i = 0; i < partial->tallies[ROWS].row_count; i++)
+    add_row(table, partial, tally_row(&partial->tallies[ROWS], i), &distributions.by_row[i]);
+  distributions_free(&distributions);
   table_sort(table, "-self_ns -total_ns name side class");
 }
 
@@ -185,9 +157,7 @@ static bool is_sound(const struct partial *partial) {
   const struct tally *tallies = partial->tallies;
   return tally_within(&tallies[ROWS], SIDE, SIDE_HOST, SIDE_DEVICE) &&
          tally_within(&tallies[ROWS], CLASS, 0, CLASS_COUNT - 1) &&
-         tally_refers_to(&tallies[BUCKETS], &tallies[ROWS]) &&
-         tally_within(&tallies[BUCKETS], BUCKET, 0, bucket_of(INT64_MAX)) &&
-         tally_within(&tallies[BUCKETS], BUCKET_COUNT, 1, UINT32_MAX);
+         buckets_are_sound(&tallies[BUCKETS], &tallies[ROWS]);
 }
 
 const struct report slices_report = {
