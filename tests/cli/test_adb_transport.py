@@ -5,7 +5,8 @@ import subprocess
 import pytest
 
 from support.cli import PROGRAM
-from support.phone import AdbHost, wait_until
+from support.phone import AdbHost
+from support.waiting import wait_until
 
 
 @pytest.fixture

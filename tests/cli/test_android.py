@@ -8,7 +8,8 @@ import pytest
 
 from support.cli import PROGRAM
 from support.perf_data import Recording
-from support.phone import AdbHost, wait_until
+from support.phone import AdbHost
+from support.waiting import wait_until
 
 APP = "com.example.game"
 BRIEFLY = ("--duration", "100ms")

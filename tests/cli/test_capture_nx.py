@@ -9,7 +9,8 @@ import pytest
 
 from support.cli import PROGRAM
 from support.nx_phone import LAYER, PROPERTY, RUNNER, SETTINGS, WARNING, install_runner, make_layer, make_workload
-from support.phone import AdbHost, wait_until
+from support.phone import AdbHost
+from support.waiting import wait_until
 
 RESTORED = "Device settings restored and verified."
 CAPTURE = ("--workspace", ".", "--layer", LAYER)

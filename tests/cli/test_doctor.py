@@ -8,7 +8,8 @@ import pytest
 
 from support.cli import PROGRAM
 from support.machine import require_namespaces
-from support.phone import AdbHost, wait_until
+from support.phone import AdbHost
+from support.waiting import wait_until
 
 
 @pytest.fixture

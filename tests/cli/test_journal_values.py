@@ -4,7 +4,8 @@ from shlex import join
 import pytest
 
 from support.cli import ROOT
-from support.phone import AdbHost, wait_until
+from support.phone import AdbHost
+from support.waiting import wait_until
 
 LIBRARY = "\n".join((ROOT / "src/device" / name).read_text() for name in ("device.sh", "values.sh", "journal.sh"))
 AWKWARD = ["", "null", "absent", "=", ".", "-n", "two\nlines\n\n", "it's \"$(quoted)\" \\n *", " padded ", "née"]

@@ -3,21 +3,14 @@ import json
 import os
 import signal
 import subprocess
-import time
 
 import pytest
 
 from support.cli import PROGRAM
+from support.waiting import wait_until
 
 pytestmark = pytest.mark.usefixtures("real_perf")
 BUSY = ["sh", "-c", "while :; do :; done"]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def chunks(sonde, folder="run/local/perf"):
@@ -45,7 +38,7 @@ def test_a_capture_can_be_read_while_it_grows_and_each_chunk_is_handed_on(sonde)
     (sonde.folder / "copies").mkdir()
     sonde.run("record", "--detach", "--rotate", "1s", "--on-chunk", hook, "-F", "500", "-o", "run", "--", *BUSY)
     try:
-        wait_until(lambda: len(chunks(sonde)) >= 2)
+        wait_until(lambda: len(chunks(sonde)) >= 2, "two chunks")
         so_far = samples(sonde)
         assert so_far > 0 and "capture_unfinished" in sonde.notes("run")
     finally:

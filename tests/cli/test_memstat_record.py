@@ -9,7 +9,7 @@ import pytest
 
 from support.cli import PROGRAM
 from support.programs import compile_program
-from support.sshd import wait_until
+from support.waiting import wait_until
 
 NAMES = ["rocsparse_memstat.json", "rocsparse_bench_memstat.json", "rocsparse_test_memstat.json"]
 USUAL, FAILED = NAMES[0], 125

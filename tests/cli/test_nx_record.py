@@ -11,7 +11,8 @@ from support.cli import PROGRAM
 from support.nx_capture import write_capture
 from support.nx_phone import (LAYER, PROPERTY, RUNNER, SETTINGS, WARNING, install_app, install_runner, make_layer,
                               make_workload)
-from support.phone import AdbHost, wait_until
+from support.phone import AdbHost
+from support.waiting import wait_until
 
 NX = ("--with", "nx", "--layer", LAYER)
 WORKLOAD = ("--workload", "workload")

@@ -13,6 +13,7 @@ import pytest
 
 from support.cli import PROGRAM, ROOT
 from support.programs import build_id_of
+from support.waiting import wait_until
 
 pytestmark = pytest.mark.usefixtures("real_perf")
 SPIN = r"""
@@ -64,13 +65,6 @@ def compile_spin(path, name="busy_loop", flags=("-O0",)):
     subprocess.run(command, input=SPIN.encode(), check=True)
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-
-
 def processes_in(folder):
     """The pids whose working folder is inside `folder`, as those of perf and its shells are."""
     found = []
@@ -109,7 +103,7 @@ def run_root(tmp_path_factory, monkeypatch):
     root = tmp_path_factory.mktemp("root")
     monkeypatch.setenv("SONDE_RUN_ROOT", str(root))
     yield root
-    wait_until(lambda: not processes_in(root))
+    wait_until(lambda: not processes_in(root), "perf and its shells to end")
     assert not list(root.iterdir())
 
 
@@ -361,8 +355,8 @@ def test_the_guard_cleans_up_when_sonde_is_killed_and_restore_fetches(sonde, spi
     pid = int(recorder.stdout.readline())
     assert processes_in(run_root)
     recorder.kill()
-    wait_until(lambda: not processes_in(run_root))
-    wait_until(lambda: not is_running(pid))
+    wait_until(lambda: not processes_in(run_root), "perf and its shells to end")
+    wait_until(lambda: not is_running(pid), "the command to end")
     assert "sonde restore" in sonde.run("report", "run", status=3).stderr
     sonde.run("restore")
     assert hottest(sonde) == "busy_loop"

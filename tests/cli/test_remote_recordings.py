@@ -3,7 +3,8 @@ import contextlib
 import json
 
 from support.programs import compile_program
-from support.sshd import Sshd, wait_until
+from support.sshd import Sshd
+from support.waiting import wait_until
 
 BUSY = ["sh", "-c", "while :; do :; done"]
 
@@ -40,7 +41,7 @@ def test_a_recording_of_everything_carries_on_after_a_reboot(sonde, device):
     with recording(sonde, device, "--all-cpus", "-F", "100", "--call-graph", "none"):
         wait_until(lambda: chunks(sonde), "the first chunk")
         device.reboot()
-        wait_until(lambda: chunks(sonde, "perf.*"), "a chunk from after the reboot", 90)
+        wait_until(lambda: chunks(sonde, "perf.*"), "a chunk from after the reboot")
     target, = json.loads((sonde.folder / "run/manifest.json").read_text())["targets"]
     assert len(target["boots"]) == 2 and "gap" in sonde.notes("run")["device_rebooted"]["message"]
     assert [row["samples"] > 0 for row in sonde.rows("info", "run")] == [True, True]

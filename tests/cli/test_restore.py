@@ -11,8 +11,8 @@ import pytest
 from support.fault_devices import QuickDevice
 from support.faults import (COMMAND_STATUS, NEEDS_RESTORE, WITH_CHUNKS, WITH_COMMAND, Injector, Rig, brief_cut, reboot,
                             run_all, sigint, sigkill)
-from support.phone import wait_until
 from support.relay import AFTER, BEFORE, LEASE_RENEWAL
+from support.waiting import wait_until
 
 ON = QuickDevice.options
 ALL_SAMPLES = 6
@@ -34,7 +34,7 @@ def abandon(rig):
 
 def start_and_await(rig, *arguments, **options):
     process = rig.start_recording(WITH_COMMAND, *arguments, **options)
-    wait_until((rig.device.state / "ran").exists, "the command", 60)
+    wait_until((rig.device.state / "ran").exists, "the command")
     return process
 
 
@@ -240,7 +240,7 @@ def test_the_lease_keeps_an_idle_recording_alive_and_runs_out_without_it(rig):
     rig.relay.observe(lambda step, moment: (step, moment) == (LEASE_RENEWAL, AFTER) and renewals.append(step))
     rig.device.use_real_time()
     process = start_and_await(rig, "4s")
-    wait_until(lambda: len(renewals) >= 9, "more than two leases", 60)
+    wait_until(lambda: len(renewals) >= 9, "more than two leases")
     assert process.poll() is None and not list(rig.device.storage.glob("*/journal/closed"))
     rig.send(signal.SIGSTOP)
     rig.eventually(lambda: sorted(rig.device.processes().values()), ["iperf3", "perf", "sh"], "processes")

@@ -6,18 +6,13 @@ from pathlib import Path
 import pytest
 
 from support.programs import output_of
-from support.sshd import Network, Sshd
+from support.sshd import Sshd
 
+pytestmark = pytest.mark.usefixtures("network")
 WORKLOAD = [sys.executable, Path(__file__).with_name("cuda_workload.py"), os.environ["CUDA_PLUGIN"]]
 COUNT_EVENTS = """import sys, jax.profiler
 space = jax.profiler.ProfileData.from_file(sys.argv[1])
 print(sum(1 for plane in space.planes for line in plane.lines for _ in line.events))"""
-
-
-@pytest.fixture(autouse=True)
-def network():
-    with Network() as network:
-        yield network
 
 
 def assert_jax_agrees(sonde, file):

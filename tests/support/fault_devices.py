@@ -14,8 +14,9 @@ from pathlib import Path
 from support.machine import require_namespaces
 from support.nx_phone import LAYER, install_runner, make_layer, make_workload
 from support.perf_data import Recording
-from support.phone import AdbHost, wait_until
+from support.phone import AdbHost
 from support.sshd import Network, Sshd, children_of
+from support.waiting import wait_until
 
 STAND_INS = Path(__file__).resolve().parents[1] / "faults"
 BYSTANDERS = ("perf", "iperf3")

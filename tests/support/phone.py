@@ -13,11 +13,11 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 import uuid
 from pathlib import Path
 
 from support.machine import require_namespaces
+from support.waiting import wait_until
 
 PARTS = Path(__file__).resolve().parents[1] / "phone"
 SHELL_UID, FIRST_APP_UID = 2000, 10001
@@ -27,14 +27,6 @@ NOT_IN_DEBIANS_TOYBOX = ("dd", "expr", "gzip", "tr")
 SYSCTLS = {"perf_event_paranoid": 3, "perf_event_max_sample_rate": 100000, "perf_cpu_time_max_percent": 25,
            "perf_event_mlock_kb": 516, "kptr_restrict": 2}
 STATE_IN_MODE = {"online": "device", "old": "device", "offline": "offline", "unauthorized": "unauthorized"}
-
-
-def wait_until(condition, what, timeout=30):
-    deadline = time.monotonic() + timeout
-    while not (result := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.01)
-    return result
 
 
 @functools.cache

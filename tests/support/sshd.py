@@ -11,11 +11,11 @@ import ctypes
 import os
 import signal
 import subprocess
-import time
 import uuid
 from pathlib import Path
 
 from support.machine import require_namespaces
+from support.waiting import wait_until
 
 CLONE_NEWNET = 0x40000000
 USERS = """root:x:0:0::/run/home:/bin/sh
@@ -40,13 +40,6 @@ mount --bind var-tmp /var/tmp
 echo up
 exec env --ignore-signal=CHLD cat
 """
-
-
-def wait_until(condition, what, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.01)
 
 
 def children_of(pid):
