@@ -1,5 +1,7 @@
 #include "capture/inputs.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,6 +10,7 @@
 #include "capture/contents.h"
 #include "wire/archive.h"
 #include "wire/database.h"
+#include "wire/mangling.h"
 
 // One file or folder on the way.
 struct place {
@@ -19,6 +22,7 @@ struct place {
   note_list *notes;    // for the first input found
   const char *root;    // the path that the user gave, or where its archive is unpacked
   const char *archive; // the name of the one around it, or NULL
+  bool is_only_file;   // of that archive, as CI services wrap an uploaded tar in a zip
   struct sha256 archive_stamp;
   struct error *summary_failure; // why a summary that was met cannot be used
 };
@@ -93,7 +97,8 @@ static bool add_archive(struct input_list *list, const struct place *place, stru
   struct place inside = *place;
   inside.path = inside.root = folder;
   inside.archive = place->name;
-  input_stamp_file(&inside.archive_stamp, place->path, status);
+  inside.is_only_file = !place->archive && unpacked.files == 1;
+  stamp_place(&inside.archive_stamp, place, status);
   return add_place(list, &inside, error);
 }
 
@@ -102,7 +107,7 @@ static void note_skipped(const struct place *place, struct span head) {
   if (archive_recognises(head)) {
     NOTE_WARNING(place->notes, "archive_skipped", 1, "%s was skipped: to read an archive, name it",
                  place->name);
-  } else if (reader_expects_profile(place->name)) {
+  } else if (reader_expects_profile(place->name, head)) {
     reader_explain_refusal(head, &cause);
     NOTE_WARNING(place->notes, "file_unreadable", 1, "%s was skipped: %s", place->name, cause.message);
   }
@@ -112,9 +117,13 @@ static bool add_stream(struct input_list *list, const struct place *place, struc
                        const struct stat *status, struct error *error) {
   struct span head;
   if (!stream_peek(*stream, READER_HEAD_SIZE, &head, error)) return FAIL_IN(error, "%s", place->name);
-  if (place->named && archive_recognises(head)) return add_archive(list, place, *stream, status, error);
   bool is_forced = place->named && list->forced && head.size;
   const struct reader *reader = is_forced ? list->forced : reader_for(place->path, head);
+  // A format with no mark of its own may begin with any bytes.
+  if (!is_forced && (!reader || reader->recognises) && !mangling_check(*stream, head, error))
+    return FAIL_IN(error, "%s", place->name);
+  if ((place->named || place->is_only_file) && archive_recognises(head))
+    return add_archive(list, place, *stream, status, error);
   if (!is_forced && database_recognises(head)) {
     if (!reader_for_database(place->path, place->named, stream, &reader, error) ||
         !stream_peek(*stream, READER_HEAD_SIZE, &head, error))
@@ -229,11 +238,20 @@ static bool add_folder(struct input_list *list, const struct place *place, struc
   return ok;
 }
 
+static bool fail_to_open(const struct place *place, struct error *error) {
+  error_set_system(error, "%s: cannot open it", place->name);
+  char target[PATH_MAX];
+  ssize_t size = error->system_code == ENOENT ? readlink(place->path, target, sizeof target) : -1;
+  if (size < 0) return false;
+  error_set(error, "%s: it is a link to %.*s, which is not there", place->name, (int)size, target);
+  return FAIL_FIX(error, "copy the file itself, as cp -L, rsync -L and tar -h do");
+}
+
 static bool add_place(struct input_list *list, const struct place *place, struct error *error) {
   struct stat status;
   bool standard = strcmp(place->path, "-") == 0;
   if ((standard ? fstat(STDIN_FILENO, &status) : stat(place->path, &status)) != 0)
-    return FAIL_SYSTEM(error, "%s: cannot open it", place->name);
+    return fail_to_open(place, error);
   if (!is_new(list, &status)) {
     NOTE_INFO(place->notes, "input_repeated", 1, "%s was found more than once, and counts once", place->name);
     return true;

@@ -1,14 +1,13 @@
 #include "capture/manifest.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "base/files.h"
 #include "base/intern.h"
 #include "base/output.h"
 #include "wire/json_tree.h"
 #include "wire/json_write.h"
+#include "wire/stream.h"
 
 // The first key: it marks the file as Sonde's, and its value is the version.
 #define MARK "sonde_capture"
@@ -187,12 +186,15 @@ bool manifest_load(struct manifest *manifest, const char *folder, struct error *
 
 bool manifest_present(const char *folder) {
   AUTO_FREE char *path = path_join(folder, MANIFEST_NAME);
-  int descriptor = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-  if (descriptor < 0) return false;
-  char head[4096];
-  int64_t size = descriptor_read_at(descriptor, head, sizeof head, 0);
-  close(descriptor);
-  return size > 0 && span_contains((struct span){head, (size_t)size}, "\"" MARK "\"");
+  // With sorted keys, the mark follows the command line.
+  enum { HEAD_SIZE = 1 << 20 };
+  struct stream *stream;
+  struct error ignored;
+  if (!path_is_file(path) || !stream_open(&stream, path, NULL, &ignored)) return false;
+  struct span head;
+  bool marked = stream_peek(stream, HEAD_SIZE, &head, &ignored) && span_contains(head, "\"" MARK "\"");
+  stream_close(stream);
+  return marked;
 }
 
 static char *copy_if_any(const char *text) { return text ? memory_copy_text(text) : NULL; }

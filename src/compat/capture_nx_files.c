@@ -30,7 +30,7 @@ bool nx_script_check_inputs(const char *workload, const char *layer, struct erro
   AUTO_FREE char *model = path_join(workload, "model.vgf"), *scenario = path_join(workload, NX_SCENARIO);
   AUTO_BUFFER text = {0};
   if (!check_present(model, error) || !check_present(scenario, error) || !check_present(layer, error) ||
-      !file_read(scenario, &text, error))
+      !stream_read_file(scenario, &text, error))
     return false;
   if (span_contains(buffer_span(&text), "TEMPLATE_PATH"))
     return FAIL(error, "Remove tensor-file placeholders from scenario.json before capture.");

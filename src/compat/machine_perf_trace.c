@@ -61,7 +61,7 @@ static bool load_machine(struct job *job) {
 static bool add_to_swimlane(buffer *trace, const char *path, struct error *error) {
   AUTO_BUFFER swimlane = {0};
   AUTO_BUFFER merged = {0};
-  if (!file_read(path, &swimlane, error)) return false;
+  if (!stream_read_file(path, &swimlane, error)) return false;
   if (!machine_merge_traces(trace, &swimlane, &merged, error)) return FAIL_IN(error, "%s", path);
   buffer_free(&swimlane);
   return write_json(path, &merged, error);
@@ -97,7 +97,7 @@ static bool analyze(struct job *job) {
 static bool parse_log(struct job *job) {
   AUTO_BUFFER log = {0};
   AUTO_BUFFER lanes = {0};
-  if (!file_read(job->paths[0], &log, &job->error)) return false;
+  if (!stream_read_file(job->paths[0], &log, &job->error)) return false;
   if (!machine_parse_log(buffer_span(&log), &lanes, &job->notes, &job->error))
     return FAIL_IN(&job->error, "%s", job->paths[0]);
   return write_json(job->paths[1], &lanes, &job->error);

@@ -75,8 +75,8 @@ bool reader_reaches_through_another(const char *path);
 void reader_explain_refusal(struct span head, struct error *error);
 // The same for a database. True if it is some profiler's.
 bool reader_explain_database(const struct database *database, struct error *error);
-// Whether the name promises a profile, so that passing over the file deserves a warning.
-bool reader_expects_profile(const char *path);
+// Whether its name or content promises a profile, so that passing over the file deserves a warning.
+bool reader_expects_profile(const char *path, struct span head);
 
 // Reads and finishes. The trace must be freed whatever the result.
 bool input_load(struct input *input, const struct read_options *options, struct trace *trace,

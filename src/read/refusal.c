@@ -1,34 +1,9 @@
 // What to say about a file that no reader recognises.
 #include "abi/database.h"
+#include "read/known_files.h"
 #include "read/reader.h"
 #include "read/xspace/xspace.h"
 #include "wire/database.h"
-
-struct known_file {
-  struct span magic;
-  const char *what, *fix;
-};
-
-#define MAGIC(literal)                                                                                       \
-  { "" literal, sizeof(literal) - 1 }
-
-static const struct known_file known_files[] = {
-    {MAGIC("PERFFILE"), "a perf.data file of the first version, from before Linux 3.2",
-     "record again with a newer perf"},
-    {MAGIC("SIMPLEPERF"), "the output of simpleperf report-sample",
-     "give the perf.data that it was made from"},
-    // Every Riegeli file opens with the same block header.
-    {MAGIC("\x83\xaf\x70\xd1\x0d\x88\x4a\x3f"), "a Riegeli container, such as XProf's .xplane.riegeli",
-     "give the capture's .xplane.pb, as jax.profiler.trace writes it"},
-    {MAGIC("NVIDIA Tegra Profiler Report"), "an Nsight Systems report (.nsys-rep), whose format is private",
-     "export it, and give the result: nsys export --type sqlite FILE"},
-    {MAGIC("\177ELF"), "a program, not a profile", "record it: sonde record -- PROGRAM"},
-    {MAGIC("\xfd"
-           "7zXZ"),
-     "compressed with xz", "decompress it, or pipe it in: xz -dc FILE | sonde report -"},
-    {MAGIC("BZh"), "compressed with bzip2", "decompress it, or pipe it in: bzip2 -dc FILE | sonde report -"},
-    {MAGIC("version https://git-lfs"), "a Git LFS pointer", "fetch the real file: git lfs pull"},
-};
 
 void reader_explain_refusal(struct span head, struct error *error) {
   if (!head.size) {
@@ -52,9 +27,8 @@ void reader_explain_refusal(struct span head, struct error *error) {
     xspace_explain_mangling(error);
     return;
   }
-  for (size_t i = 0; i < COUNT_OF(known_files); i++) {
-    const struct known_file *known = &known_files[i];
-    if (!span_equal((struct span){head.data, MIN(head.size, known->magic.size)}, known->magic)) continue;
+  const struct known_file *known = known_file_for(head);
+  if (known) {
     error_set(error, "it is %s", known->what);
     error_set_fix(error, "%s", known->fix);
     return;
@@ -95,12 +69,16 @@ bool reader_explain_database(const struct database *database, struct error *erro
   return false;
 }
 
-bool reader_expects_profile(const char *path) {
-  static const char *const endings[] = {"perf.data",      ".xplane.pb",      ".trace.json",
-                                        ".trace.json.gz", "trace_view.json", ".xplane.riegeli",
-                                        ".nsys-rep",      "prof_data.json",  "/profiling.json",
-                                        "_memstat.json",  ".pftrace",        ".perfetto-trace"};
+bool reader_expects_profile(const char *path, struct span head) {
+  static const char *const endings[] = {"perf.data",       ".xplane.pb",
+                                        ".trace.json",     ".trace.json.gz",
+                                        "trace_view.json", ".xplane.riegeli",
+                                        ".nsys-rep",       "prof_data.json",
+                                        "/profiling.json", "_memstat.json",
+                                        ".pftrace",        ".perfetto-trace",
+                                        ".ncu-rep",        ".etdp"};
   for (size_t i = 0; i < COUNT_OF(endings); i++)
     if (span_ends_with(span_of(path), endings[i])) return true;
-  return false;
+  const struct known_file *known = known_file_for(head);
+  return known && known->hides_profile;
 }

@@ -1,6 +1,7 @@
 #include "symbols/kernel.h"
 
 #include "base/files.h"
+#include "wire/stream.h"
 
 static bool read_quietly(const char *path, buffer *text) {
   struct error ignored;
@@ -8,7 +9,7 @@ static bool read_quietly(const char *path, buffer *text) {
 }
 
 static bool read_provided(buffer *text, struct span embedded, const struct symbol_search *search) {
-  if (search->kallsyms) return read_quietly(search->kallsyms, text);
+  if (search->kallsyms) return stream_read_file(search->kallsyms, text, &(struct error){0});
   buffer_add(text, embedded);
   AUTO_FREE char *copied = embedded.size ? NULL : symbol_search_find(search, "/proc/kallsyms");
   return embedded.size || read_quietly(copied, text);

@@ -38,22 +38,10 @@ bool json_tree_parse(struct json_tree *tree, struct span text, struct error *err
   return parse_text(tree, error);
 }
 
-static bool read_whole(const char *path, buffer *text, struct error *error) {
-  struct stream *stream;
-  if (!stream_open(&stream, path, NULL, error)) return false;
-  bool ok = true;
-  for (size_t before = SIZE_MAX; ok && text->count != before;) {
-    before = text->count;
-    ok = stream_read(stream, text, MAX(before, 64 << 10), error);
-  }
-  if (ok && stream_damage(stream)) ok = FAIL(error, "%s", stream_damage(stream));
-  stream_close(stream);
-  return ok;
-}
-
 bool json_tree_load(struct json_tree *tree, const char *path, struct error *error) {
   *tree = (struct json_tree){0};
-  return (read_whole(path, &tree->text, error) && parse_text(tree, error)) || FAIL_IN(error, "%s", path);
+  return stream_read_file(path, &tree->text, error) &&
+         (parse_text(tree, error) || FAIL_IN(error, "%s", path));
 }
 
 void json_tree_free(struct json_tree *tree) {

@@ -16,6 +16,7 @@ struct stream {
   buffer peeked;
   size_t peeked_taken;
   bool ended;
+  bool had_mark; // of byte order
 
   // The file
   int descriptor;
@@ -105,6 +106,7 @@ static bool add_layers(struct stream **stream, struct error *error) {
     if (span_starts_with(head, "\xef\xbb\xbf")) {
       (*stream)->peeked_taken += 3;
       (*stream)->used_in_place = false;
+      (*stream)->had_mark = true;
     }
     const struct decoder *decoder = decoder_for(head);
     if (!decoder) return true;
@@ -155,6 +157,21 @@ const char *stream_damage(const struct stream *stream) {
   for (; stream; stream = stream->below)
     if (stream->damage) innermost = stream->damage;
   return innermost;
+}
+
+bool stream_is_marked_as_text(const struct stream *stream) {
+  for (; stream; stream = stream->below)
+    if (stream->had_mark || stream->decoder == &utf16_decoder) return true;
+  return false;
+}
+
+bool stream_read_file(const char *path, buffer *text, struct error *error) {
+  struct stream *stream;
+  if (!stream_open(&stream, path, NULL, error)) return FAIL_IN(error, "%s", path);
+  bool ok = stream_read_all(stream, text, error);
+  if (ok && stream_damage(stream)) ok = FAIL(error, "%s", stream_damage(stream));
+  stream_close(stream);
+  return ok || FAIL_IN(error, "%s", path);
 }
 
 static bool spool(struct stream *stream, struct blob *blob, struct error *error) {

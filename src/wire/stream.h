@@ -21,6 +21,11 @@ bool stream_read_all(struct stream *stream, buffer *text, struct error *error);
 bool stream_peek(struct stream *stream, size_t size, struct span *bytes, struct error *error);
 // Damaged compression ends a stream early and is no error. This says what was wrong, or gives NULL.
 const char *stream_damage(const struct stream *stream);
+// Whether it had a byte-order mark, or was UTF-16.
+bool stream_is_marked_as_text(const struct stream *stream);
+
+// Appends a whole file of text. Here damaged compression is an error, and errors name the file.
+bool stream_read_file(const char *path, buffer *text, struct error *error);
 
 // A file that can be read at any offset.
 struct blob {

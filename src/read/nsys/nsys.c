@@ -19,8 +19,8 @@ static bool recognises_tables(const struct database *database) {
 }
 
 static bool is_exported_report(const char *path) {
-  if (!span_ends_with(span_of(path), ".nsys-rep")) return false;
-  AUTO_FREE char *export = memory_format("%.*s.sqlite", (int)(strlen(path) - strlen(".nsys-rep")), path);
+  if (!span_ends_with(span_of(path), ".nsys-rep") && !span_ends_with(span_of(path), ".qdrep")) return false;
+  AUTO_FREE char *export = memory_format("%.*s.sqlite", (int)(strrchr(path, '.') - path), path);
   return path_is_file(export);
 }
 

@@ -201,7 +201,10 @@ static bool load_root(struct nx_capture *capture, const char *folder, const stru
 bool nx_capture_load(struct nx_capture *capture, const char *path, struct error *error) {
   *capture = (struct nx_capture){.status = "", .error = ""};
   AUTO_FREE char *file = path_is_folder(path) ? path_join(path, "capture.json") : memory_copy_text(path);
-  AUTO_FREE char *folder = path_folder(file);
+  // A link leads to the rest of the capture, unless it leads into a store that names files by content.
+  AUTO_FREE char *target = realpath(file, NULL);
+  bool follows = target && strcmp(path_name(target), "capture.json") == 0;
+  AUTO_FREE char *folder = path_folder(follows ? target : file);
   struct json_tree tree;
   bool ok = parse_document(&tree, file, error) && load_root(capture, folder, tree.root, error);
   json_tree_free(&tree);

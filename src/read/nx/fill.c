@@ -6,6 +6,7 @@
 #include "read/nx/database.h"
 #include "read/nx/payload.h"
 #include "read/nx/statistics.h"
+#include "wire/stream.h"
 
 struct chain_names {
   string_id operators, labels;
@@ -33,7 +34,8 @@ static void note_skipped(struct filling *filling, const char *path, const struct
 static bool read_file(struct filling *filling, const char *path, buffer *contents) {
   struct error cause;
   if (!path) return false;
-  if (file_read(path, contents, &cause)) return true;
+  bool is_text = span_ends_with(span_of(path), ".txt");
+  if (is_text ? stream_read_file(path, contents, &cause) : file_read(path, contents, &cause)) return true;
   note_skipped(filling, path, &cause);
   return false;
 }

@@ -68,9 +68,16 @@ struct launch_reading {
   struct error *error;
 };
 
+// A link to a task file leads to the rest of its launch.
+static char *find_side_file(const char *task_path, const char *name) {
+  char *found = find_beside(task_path, name);
+  AUTO_FREE char *target = found ? NULL : realpath(task_path, NULL);
+  return target ? find_beside(target, name) : found;
+}
+
 // Returns whether it is there.
 static bool read_side_file(struct launch_reading *reading, enum side_file kind, const char *name) {
-  AUTO_FREE char *path = reading->path ? find_beside(reading->path, name) : NULL;
+  AUTO_FREE char *path = reading->path ? find_side_file(reading->path, name) : NULL;
   if (!path) return false;
   struct stream *stream = NULL;
   struct error error;

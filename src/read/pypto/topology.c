@@ -14,6 +14,7 @@ enum field {
   WRAP,
   ORIGINAL_ID,
   ORIGINAL_STITCH,
+  SUCCESSOR,
   IGNORED
 };
 
@@ -33,7 +34,8 @@ static enum field field_named(struct span name) {
                 {"psgId", SUBGRAPH},
                 {"wrapId", WRAP},
                 {"oriTaskId", ORIGINAL_ID},
-                {"oriSeqNo", ORIGINAL_STITCH}};
+                {"oriSeqNo", ORIGINAL_STITCH},
+                {"successors", SUCCESSOR}};
   for (size_t i = 0; i < COUNT_OF(fields); i++)
     if (span_is(name, fields[i].name)) return fields[i].field;
   return IGNORED;
@@ -74,10 +76,10 @@ static bool set_field(struct row *row, enum field field, struct span text) {
   }
 }
 
-static bool add_successor(struct pypto_topology *topology, int64_t stitch, struct span text) {
+static bool add_successor(struct pypto_topology *topology, struct span text) {
   int64_t id;
   if (!span_to_int(text, &id)) return false;
-  ARRAY_PUSH(topology->successors, task_key(stitch, id));
+  ARRAY_PUSH(topology->successors, task_key(0, id));
   return true;
 }
 
@@ -94,50 +96,98 @@ static bool end_row(struct pypto_topology *topology, struct row *row, bool whole
 
 // dyn_topo.txt
 
-// Passes over empty fields, and the spaces and quotes that a spreadsheet adds.
-static bool next_field(struct span *line, struct span *field) {
-  const char *at = line->data, *end = at + line->size;
-  while (at < end && (*at == ',' || (uint8_t)*at <= '"')) at++;
-  const char *first = at;
-  while (at < end && *at != ',' && (uint8_t)*at > '"') at++;
-  *field = span_between(first, at);
-  *line = span_between(at, end);
-  return field->size > 0;
+struct table {
+  char separator;
+  u32_array columns; // enum field
+  int64_t damaged_rows, damaged_hashes;
+};
+
+// Takes off the spaces and quotes that a spreadsheet adds.
+static struct span next_cell(struct span *line, char separator) {
+  size_t end = 0;
+  for (bool quoted = false; end < line->size && (quoted || line->data[end] != separator); end++)
+    quoted ^= line->data[end] == '"';
+  struct span cell = span_trim((struct span){line->data, end});
+  *line = span_after(*line, end + 1);
+  if (separator == ' ') *line = span_trim(*line);
+  if (span_take_prefix(&cell, "\"") && span_ends_with(cell, "\"")) cell.size--;
+  return span_trim(cell);
 }
 
-static void parse_header(struct span line, struct pypto_topology *topology, u32_array *columns) {
+// pandas writes 7.0 in a column that has empty cells.
+static struct span without_zero_fraction(struct span cell) {
+  if (span_ends_with(cell, ".0")) cell.size -= 2;
+  return cell;
+}
+
+static char separator_of(struct span header) {
+  for (const char *candidate = "\t;,|"; *candidate; candidate++)
+    if (memchr(header.data, *candidate, header.size)) return *candidate;
+  return ' ';
+}
+
+// The header names only the first successor's column. pandas and Excel make up names for the others.
+static bool is_unnamed(struct span name) {
+  return !name.size || span_starts_with(name, "Unnamed: ") || span_starts_with(name, "Column");
+}
+
+static void parse_header(struct span line, struct pypto_topology *topology, struct table *table) {
   topology->operation_bits = span_contains(line, "staticSuccCount") ? 16
                              : span_contains(line, "wrapId")        ? 0
                                                                     : 20;
-  columns->count = 0;
-  for (struct span name; next_field(&line, &name) && !span_is(name, "successors");)
-    ARRAY_PUSH(*columns, field_named(name));
+  table->separator = separator_of(line);
+  table->columns.count = 0;
+  bool starts_unnamed = false;
+  while (line.size) {
+    struct span name = next_cell(&line, table->separator);
+    if (!table->columns.count) starts_unnamed = is_unnamed(name);
+    ARRAY_PUSH(table->columns, is_unnamed(name) ? SUCCESSOR : field_named(name));
+  }
+  // One unnamed column before the table numbers its rows.
+  if (starts_unnamed && table->columns.count > 1 && table->columns.items[1] != SUCCESSOR)
+    table->columns.items[0] = IGNORED;
 }
 
-static bool parse_line(struct span line, struct pypto_topology *topology, const u32_array *columns) {
+static void parse_line(struct span line, struct pypto_topology *topology, struct table *table) {
   struct row row = begin_row(topology);
-  struct span field;
-  bool whole = true;
-  ARRAY_EACH (column, *columns) whole = whole && next_field(&line, &field) && set_field(&row, *column, field);
-  while (whole && next_field(&line, &field)) whole = add_successor(topology, row.stitch, field);
-  return end_row(topology, &row, whole);
+  bool whole = true, blank = true, lost_hash = false;
+  for (size_t i = 0; line.size || i < table->columns.count; i++) {
+    enum field field = i < table->columns.count ? table->columns.items[i] : SUCCESSOR;
+    struct span cell = without_zero_fraction(next_cell(&line, table->separator));
+    blank &= !cell.size;
+    if (field == SUCCESSOR)
+      whole &= !cell.size || add_successor(topology, cell);
+    else if (cell.size && (field == ROOT_HASH || field == LEAF_HASH))
+      lost_hash |= !set_field(&row, field, cell);
+    else
+      whole &= set_field(&row, field, cell);
+  }
+  if (blank) return;
+  // The stitch's column may follow the successors'.
+  for (size_t i = row.node.first_successor; i < topology->successors.count; i++)
+    topology->successors.items[i] = task_key(row.stitch, (int64_t)topology->successors.items[i]);
+  if (end_row(topology, &row, whole))
+    table->damaged_hashes += lost_hash;
+  else
+    table->damaged_rows++;
 }
 
 // Each process that appends to the file writes the header again.
-static bool parse_table(struct span text, struct pypto_topology *topology, int64_t *damaged,
+static bool parse_table(struct span text, struct pypto_topology *topology, struct table *table,
                         struct error *error) {
-  u32_array columns = {0};
   char line_end = memchr(text.data, '\n', text.size) ? '\n' : '\r';
   while (text.size) {
-    struct span line = span_trim(span_take_until(&text, line_end));
-    if (!line.size) continue;
-    if (!is_digit(*line.data) && span_contains(line, "taskId"))
-      parse_header(line, topology, &columns);
+    struct span line = span_take_until(&text, line_end), trimmed = span_trim(line);
+    if (!trimmed.size) continue;
+    if (!is_digit(*trimmed.data) && span_contains(line, "taskId"))
+      parse_header(line, topology, table);
+    else if (table->columns.count)
+      parse_line(line, topology, table);
     else
-      *damaged += !parse_line(line, topology, &columns);
+      table->damaged_rows += is_digit(*trimmed.data); // anything else above the header is a title
   }
-  bool has_header = columns.count > 0;
-  ARRAY_FREE(columns);
+  bool has_header = table->columns.count > 0;
+  ARRAY_FREE(table->columns);
   if (has_header) return true;
   error_set(error, "it has no header line with taskId");
   return FAIL_FIX(error, "give PyPTO's dyn_topo.txt or topo.json");
@@ -150,7 +200,7 @@ static bool parse_object(struct json *json, struct pypto_topology *topology) {
   bool whole = true;
   for (struct span key; json_next_member(json, &key);) {
     if (span_is(key, "successors") && json_enter(json, '[')) {
-      while (json_next_element(json)) whole &= add_successor(topology, 0, json_value(json).text);
+      while (json_next_element(json)) whole &= add_successor(topology, json_value(json).text);
       continue;
     }
     struct json_value value = json_value(json);
@@ -180,14 +230,17 @@ static bool parse_list(buffer *text, struct pypto_topology *topology, int64_t *d
 bool pypto_topology_read(struct stream *stream, struct pypto_topology *topology, note_list *notes,
                          struct error *error) {
   AUTO_BUFFER text = {0};
-  int64_t damaged = 0;
+  struct table table = {0};
   *topology = (struct pypto_topology){0};
   if (!stream_read_all(stream, &text, error)) return false;
   bool ok = span_starts_with(span_trim(buffer_span(&text)), "[")
-                ? parse_list(&text, topology, &damaged, error)
-                : parse_table(buffer_span(&text), topology, &damaged, error);
-  NOTE_WARNING(notes, "topology_row_damaged", ok ? damaged : 0,
+                ? parse_list(&text, topology, &table.damaged_rows, error)
+                : parse_table(buffer_span(&text), topology, &table, error);
+  NOTE_WARNING(notes, "topology_row_damaged", ok ? table.damaged_rows : 0,
                "rows of the topology could not be read, so their dependencies are missing");
+  NOTE_WARNING(notes, "topology_hash_damaged", ok ? table.damaged_hashes : 0,
+               "hashes in the topology are not whole numbers, as after a spreadsheet has rounded them, so "
+               "tasks lack their names");
   return ok;
 }
 

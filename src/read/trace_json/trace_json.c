@@ -16,8 +16,9 @@ static bool recognises(struct span head) {
   if (span_starts_with(text, "[")) return span_contains(text, "\"ph\"");
   if (!span_starts_with(text, "{")) return false;
   // The members before the events can fill the whole head.
-  static const char *const signs[] = {"\"schemaVersion\"",   "\"distributedInfo\"", "\"deviceProperties\"",
-                                      "\"displayTimeUnit\"", "\"stackFrames\"",     "\"otherData\""};
+  static const char *const signs[] = {"\"schemaVersion\"",     "\"distributedInfo\"", "\"deviceProperties\"",
+                                      "\"displayTimeUnit\"",   "\"stackFrames\"",     "\"otherData\"",
+                                      "\"systemTraceEvents\"", "\"clock-domain\""};
   for (size_t i = 0; head.size == READER_HEAD_SIZE && i < COUNT_OF(signs); i++)
     if (span_contains(text, signs[i])) return true;
   return span_contains(text, "\"traceEvents\"");
