@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -107,4 +108,11 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 void path_remove_all(const char *path) {
   if (remove(path) != 0) nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+void allow_many_open_files(void) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
 }

@@ -15,6 +15,8 @@ bool path_is_file(const char *path);
 // These two set errno. Reading gives fewer bytes than asked only at the end of the file, and -1 on failure.
 bool descriptor_write_all(int descriptor, struct span bytes);
 int64_t descriptor_read_at(int descriptor, void *bytes, size_t size, uint64_t offset);
+// A long recording keeps more chunks and binaries open than the usual soft limit allows.
+void allow_many_open_files(void);
 
 bool file_read(const char *path, buffer *contents, struct error *error);
 

@@ -70,3 +70,11 @@ bool span_to_hex(struct span span, uint64_t *value) {
   if (span.size) *value = result;
   return span.size > 0;
 }
+
+bool is_word_character(char c) { return is_digit(c) || (unsigned)((c | 0x20) - 'a') < 26 || c == '_'; }
+
+bool span_is_word(struct span span, const char *others) {
+  for (size_t i = 0; i < span.size; i++)
+    if (!is_word_character(span.data[i]) && !memchr(others, span.data[i], strlen(others))) return false;
+  return span.size > 0;
+}

@@ -50,5 +50,9 @@ bool span_to_int(struct span span, int64_t *value);
 bool span_to_hex(struct span span, uint64_t *value);
 
 static inline bool is_digit(char c) { return (unsigned)(c - '0') < 10; }
+// An ASCII letter, a digit or an underscore.
+bool is_word_character(char c);
+// Whether it is one or more of those, and of the characters in `others`.
+bool span_is_word(struct span span, const char *others);
 // The digit's value, or -1.
 int hex_digit_value(char c);

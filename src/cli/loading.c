@@ -1,6 +1,5 @@
 #include "cli/loading.h"
 
-#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "base/files.h"
@@ -119,14 +118,6 @@ static bool check_symbol_paths(const struct read_options *read, struct error *er
   return FAIL_FIX(error, "check the path");
 }
 
-// A long recording keeps thousands of chunks and binaries open.
-static void allow_many_files(void) {
-  struct rlimit limit;
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 // In the table's order, so that the order in which they were typed does not matter.
 static const char *spell(struct strings *texts, const struct option_group *group,
                          const struct arguments *arguments) {
@@ -143,7 +134,7 @@ int loading_prepare(struct loading *loading, const struct arguments *arguments) 
   struct error error;
   if (!take_options(loading, arguments, &error)) return print_error(EXIT_USAGE, &error);
   if (!check_symbol_paths(&loading->options, &error)) return print_error(EXIT_FILE, &error);
-  allow_many_files();
+  allow_many_open_files();
   loading->given = (struct summary_options){
       spell(&loading->texts, &selection_options, arguments),
       spell(&loading->texts, &reading_options, arguments),

@@ -1,7 +1,5 @@
 #include "cli/record_nx.h"
 
-#include <ctype.h>
-
 #include "record/nx.h"
 
 static const struct option options[] = {
@@ -35,19 +33,13 @@ static bool check_dispatches(const struct nx_plan *plan, struct error *error) {
   return true;
 }
 
-static bool is_package_name(const char *name) {
-  for (const char *at = name; *at; at++)
-    if (!isalnum((unsigned char)*at) && !strchr("._", *at)) return false;
-  return *name;
-}
-
 static bool check_subject(const struct arguments *arguments, const struct record_plan *plan,
                           struct error *error) {
   if (!plan->nx.workload && !plan->app && !plan->command) {
     error_set(error, "there is nothing to record");
     return FAIL_FIX(error, "give --workload or --app on Android, or a command after -- on Linux");
   }
-  if (plan->app && !is_package_name(plan->app))
+  if (plan->app && !span_is_word(span_of(plan->app), "."))
     return FAIL(error, "--app: \"%s\" is not a package's name", plan->app);
   if (plan->nx.workload && (plan->app || plan->command))
     return FAIL(error, "--workload cannot be combined with --app or a command");

@@ -82,3 +82,21 @@ void trace_free(struct trace *trace) {
   stacks_free(&trace->stacks);
   *trace = (struct trace){0};
 }
+
+bool trace_communicates(const struct trace *trace) {
+  ARRAY_EACH (work, trace->work)
+    if (trace->slices.items[work->facts.slice].class == CLASS_COMMUNICATION) return true;
+  return false;
+}
+
+size_t trace_first_flow_to(const struct trace *trace, uint32_t slice) {
+  size_t low = 0, high = trace->flows.count;
+  while (low < high) {
+    size_t middle = low + (high - low) / 2;
+    if (trace->flows.items[middle].to < slice)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}

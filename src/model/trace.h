@@ -187,6 +187,10 @@ static inline struct slice_details trace_details(const struct trace *trace, uint
 
 // NULL when the reader gave none for the slice.
 const struct facts *trace_facts(const struct trace *trace, uint32_t slice);
+// Where the flows to the slice begin, or would.
+size_t trace_first_flow_to(const struct trace *trace, uint32_t slice);
+// Whether any of its work is communication.
+bool trace_communicates(const struct trace *trace);
 
 static inline struct span trace_span(const struct trace *trace, string_id id) {
   return strings_span(&trace->strings, id);

@@ -40,16 +40,9 @@ static void find_contexts(struct tracing *tracing, size_t count) {
 // Work mostly comes in the order of its flows, so the last answer is tried first.
 static uint32_t first_flow_to(struct tracing *tracing, uint32_t slice) {
   const struct flow *flows = tracing->trace->flows.items;
-  size_t low = 0, high = tracing->trace->flows.count, next = (size_t)tracing->flow_hint + 1;
-  if (next < high && flows[next].to == slice && flows[next - 1].to != slice) low = high = next;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (flows[middle].to < slice)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return tracing->flow_hint = (uint32_t)low;
+  size_t next = (size_t)tracing->flow_hint + 1;
+  bool is_next = next < tracing->trace->flows.count && flows[next].to == slice && flows[next - 1].to != slice;
+  return tracing->flow_hint = (uint32_t)(is_next ? next : trace_first_flow_to(tracing->trace, slice));
 }
 
 static void inherit(const struct tracing *tracing, uint32_t host_slice, struct facts *facts) {

@@ -40,14 +40,8 @@ static bool rank_in_path(const char *path, int64_t *rank) {
   return found;
 }
 
-static bool communicates(const struct trace *trace) {
-  ARRAY_EACH (work, trace->work)
-    if (trace->slices.items[work->facts.slice].class == CLASS_COMMUNICATION) return true;
-  return false;
-}
-
 void find_rank(const struct input *input, struct trace *trace) {
-  if (!input->files.count || !communicates(trace)) return;
+  if (!input->files.count || !trace_communicates(trace)) return;
   struct rank *rank = &trace->rank;
   if ((rank->known = rank_in_side_file(input->files.items[0], &rank->number))) return;
   rank->known = rank_in_path(input->name, &rank->number);

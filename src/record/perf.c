@@ -58,15 +58,7 @@ static bool prepare(struct source_run *run, struct error *error) {
     error_set(error, "--app names an Android application, and this target is not Android");
     return FAIL_FIX(error, "give --pid, or --on adb://");
   }
-  if (!check_version(run, error)) return false;
-  ARRAY_EACH (pid, run->plan->pids) {
-    AUTO_FREE char *stat = memory_format("/proc/%" PRId64 "/stat", *pid);
-    if (call(run, WORDS("process_identify", stat), NULL, error)) continue;
-    if (device_is_lost(run->device)) return false;
-    error_set(error, "no process has the pid %" PRId64, *pid);
-    return FAIL_FIX(error, "find it with `pgrep NAME`");
-  }
-  return true;
+  return check_version(run, error) && source_run_check_pids(run, "pgrep", error);
 }
 
 static void add_subject(text_list *words, const struct source_run *run) {
@@ -74,10 +66,8 @@ static void add_subject(text_list *words, const struct source_run *run) {
     text_list_add(words, "--all-cpus");
     return;
   }
-  AUTO_BUFFER pids = {0};
-  ARRAY_EACH (pid, run->plan->pids) buffer_format(&pids, "%s%" PRId64, pids.count ? "," : "", *pid);
-  if (!pids.count) buffer_add_int(&pids, run->command->pid);
-  ARRAY_PUSH(*words, memory_format("--pid=%s", buffer_text(&pids)));
+  AUTO_FREE char *pids = source_run_pids(run);
+  ARRAY_PUSH(*words, memory_format("--pid=%s", pids));
 }
 
 static void build_command(text_list *words, const struct source_run *run, unsigned concessions) {

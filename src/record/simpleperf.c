@@ -1,5 +1,4 @@
 // The source that drives Android's simpleperf in perf's place. simpleperf.sh is its half on the phone.
-#include <ctype.h>
 #include <inttypes.h>
 
 #include "base/files.h"
@@ -37,16 +36,11 @@ static bool check(struct device *device, findings *list, struct error *error) {
   return findings_ask(list, device, embedded_perf_check_sh, WORDS("simpleperf_check"), error);
 }
 
-static bool is_package_name(const char *name) {
-  for (const char *at = name; *at; at++)
-    if (!isalnum((unsigned char)*at) && !strchr("._", *at)) return false;
-  return *name;
-}
-
 // simpleperf itself would wait for the application for ever.
 static bool check_app(struct source_run *run, const char *app, struct error *error) {
   AUTO_BUFFER output = {0};
-  if (is_package_name(app) && !simpleperf_call(run, WORDS("simpleperf_app_state", app), &output, error))
+  if (span_is_word(span_of(app), ".") &&
+      !simpleperf_call(run, WORDS("simpleperf_app_state", app), &output, error))
     return false;
   struct span state = span_trim(buffer_span(&output));
   if (span_is(state, "running")) return true;
@@ -58,24 +52,13 @@ static bool check_app(struct source_run *run, const char *app, struct error *err
   return FAIL_FIX(error, "`adb shell pm list packages` shows those that are");
 }
 
-static bool check_pids(struct source_run *run, struct error *error) {
-  ARRAY_EACH (pid, run->plan->pids) {
-    AUTO_FREE char *stat = memory_format("/proc/%" PRId64 "/stat", *pid);
-    if (simpleperf_call(run, WORDS("process_identify", stat), NULL, error)) continue;
-    if (device_is_lost(run->device)) return false;
-    error_set(error, "no process has the pid %" PRId64, *pid);
-    return FAIL_FIX(error, "find it with `adb shell pidof NAME`");
-  }
-  return true;
-}
-
 static bool prepare(struct source_run *run, struct error *error) {
   if (run->plan->rotate) {
     error_set(error, "--rotate does not work on Android, where simpleperf writes one file");
     return FAIL_FIX(error, "leave it out, or make several recordings with --duration");
   }
   int64_t api_level;
-  return read_version(run, &api_level, error) && check_pids(run, error) &&
+  return read_version(run, &api_level, error) && source_run_check_pids(run, "adb shell pidof", error) &&
          (!run->plan->app || check_app(run, run->plan->app, error));
 }
 
@@ -98,15 +81,12 @@ static void add_events(text_list *words, struct span list, unsigned concessions)
 }
 
 static void add_subject(text_list *words, const struct source_run *run) {
-  AUTO_BUFFER pids = {0};
-  ARRAY_EACH (pid, run->plan->pids) buffer_format(&pids, "%s%" PRId64, pids.count ? "," : "", *pid);
-  if (!pids.count) buffer_add_int(&pids, run->command->pid);
   if (run->plan->all_cpus)
     text_list_add(words, "-a");
   else if (run->plan->app)
     add_option(words, "--app", memory_copy_text(run->plan->app));
   else
-    add_option(words, "-p", memory_copy_text(buffer_text(&pids)));
+    add_option(words, "-p", source_run_pids(run));
 }
 
 static void build_command(text_list *words, const struct source_run *run, struct clock_point tie,

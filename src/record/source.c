@@ -1,5 +1,7 @@
 #include "record/source.h"
 
+#include <inttypes.h>
+
 #include "base/files.h"
 
 const struct source *const sources[] = {&perf_source, &pjrt_source, &pypto_source, &memstat_source,
@@ -30,6 +32,24 @@ bool source_run_open(struct source_run *run, struct manifest_source entry, const
   }
   return folder_make_all(run->folder, error) && folder_make_all(run->symbols, error) &&
          folder_make_all(run->logs, error);
+}
+
+bool source_run_check_pids(const struct source_run *run, const char *finder, struct error *error) {
+  ARRAY_EACH (pid, run->plan->pids) {
+    AUTO_FREE char *stat = memory_format("/proc/%" PRId64 "/stat", *pid);
+    if (device_call(run->device, "", WORDS("process_identify", stat), NULL, error)) continue;
+    if (device_is_lost(run->device)) return false;
+    error_set(error, "no process has the pid %" PRId64, *pid);
+    return FAIL_FIX(error, "find it with `%s NAME`", finder);
+  }
+  return true;
+}
+
+char *source_run_pids(const struct source_run *run) {
+  buffer pids = {0};
+  ARRAY_EACH (pid, run->plan->pids) buffer_format(&pids, "%s%" PRId64, pids.count ? "," : "", *pid);
+  if (!pids.count) buffer_add_int(&pids, run->command->pid);
+  return buffer_text(&pids);
 }
 
 bool source_run_fetch(struct source_run *run, struct error *error) {

@@ -72,6 +72,10 @@ const struct source *source_for(const struct device *device, const char *name);
 // be freed whatever the result.
 bool source_run_open(struct source_run *run, struct manifest_source entry, const char *capture,
                      const char *target, struct error *error);
+// Fails unless each of the plan's pids is a process. `finder` is a command that finds one by name.
+bool source_run_check_pids(const struct source_run *run, const char *finder, struct error *error);
+// The plan's pids, or else the command's, with commas between. The caller frees it.
+char *source_run_pids(const struct source_run *run);
 // Fetches, and clears the entry's `unfetched` if nothing stays behind.
 bool source_run_fetch(struct source_run *run, struct error *error);
 void source_run_free(struct source_run *run);

@@ -17,18 +17,6 @@ struct cause {
   bool guessed;
 };
 
-static size_t first_flow_to(const struct trace *trace, uint32_t slice) {
-  size_t low = 0, high = trace->flows.count;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (trace->flows.items[middle].to < slice)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
 static void consider(const struct graph *graph, struct cause *best, struct cause cause) {
   if (!graph->nodes[cause.slice].kind || graph->nodes[cause.slice].visited) return;
   if (cause.time > best->time || (cause.time == best->time && cause.reason < best->reason)) *best = cause;
@@ -36,7 +24,7 @@ static void consider(const struct graph *graph, struct cause *best, struct cause
 
 static void consider_flows(const struct graph *graph, struct cause *best, const struct leg *leg) {
   const struct trace *trace = graph->trace;
-  for (size_t i = first_flow_to(trace, leg->slice);
+  for (size_t i = trace_first_flow_to(trace, leg->slice);
        i < trace->flows.count && trace->flows.items[i].to == leg->slice; i++) {
     const struct flow *flow = &trace->flows.items[i];
     int64_t end = slice_end(slice_of(graph, flow->from));
@@ -60,7 +48,7 @@ static void consider_launch(const struct graph *graph, struct cause *best, const
 static void consider_awaited(const struct graph *graph, struct cause *best, const struct leg *leg) {
   const struct trace *trace = graph->trace;
   uint32_t work = NONE;
-  for (size_t i = first_flow_to(trace, leg->slice);
+  for (size_t i = trace_first_flow_to(trace, leg->slice);
        i < trace->flows.count && trace->flows.items[i].to == leg->slice; i++)
     if (trace->flows.items[i].kind == FLOW_WAIT) work = trace->flows.items[i].from;
   bool guessed = work == NONE;

@@ -1,6 +1,5 @@
 // The files of a recording: their headers, their attr and feature tables, and their order.
 #include <inttypes.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -257,14 +256,6 @@ static bool add_directory_parts(struct perf_recording *recording, struct input *
       &recording->trace->notes, "parts_missing", MAX(expected - found, 0),
       "its samples are in data.0, data.1 and so on, which are not all beside it; give the whole folder");
   return ok;
-}
-
-// Every chunk and every binary stays open, and a day of chunks is more than the usual soft limit.
-static void allow_many_open_files(void) {
-  struct rlimit limit;
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 bool perf_open_files(struct perf_recording *recording, struct input *input, struct error *error) {

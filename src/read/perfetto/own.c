@@ -1,6 +1,5 @@
 // Sonde's own packets, which src/write/perfetto/own.c writes. Slices take their names, times and arguments
 // from the track events, and everything else comes from these rows.
-#include <ctype.h>
 
 #include "base/numbers.h"
 #include "read/perfetto/reading.h"
@@ -89,13 +88,6 @@ static void add_flow(struct trace *trace, struct flow flow) {
   ARRAY_PUSH(trace->pending.links, (struct link){key, flow.to, (uint8_t)flow.kind, false});
 }
 
-// A figure's name becomes a column's.
-static bool is_identifier(struct span name) {
-  for (size_t i = 0; i < name.size; i++)
-    if (!isalnum((uint8_t)name.data[i]) && name.data[i] != '_') return false;
-  return name.size > 0;
-}
-
 static bool add_measure(struct reading *reading, struct measure measure) {
   struct trace *trace = reading->trace;
   size_t first = reading->own.first_figure + measure.first_figure;
@@ -143,7 +135,8 @@ static bool add_row(struct reading *reading, enum stored_table table, union stor
     ARRAY_PUSH(trace->allocations, row->allocation);
     break;
   case STORED_FIGURES:
-    if (!is_identifier(trace_span(trace, row->figure.name))) return false;
+    // A figure's name becomes a column's.
+    if (!span_is_word(trace_span(trace, row->figure.name), "")) return false;
     ARRAY_PUSH(trace->figures, row->figure);
     break;
   case STORED_MEASURES: return add_measure(reading, row->measure);

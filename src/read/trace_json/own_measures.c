@@ -1,17 +1,9 @@
 // The dispatches of Sonde's own files. src/write/trace_json/measures.c writes them.
-#include <ctype.h>
 
 #include "read/trace_json/reading.h"
 
 static string_id text_of(struct trace *trace, const struct json_node *object, const char *key) {
   return strings_add(&trace->strings, json_member_text(object, key));
-}
-
-// A counter's name becomes a column's.
-static bool is_identifier(struct span name) {
-  for (size_t i = 0; i < name.size; i++)
-    if (!isalnum((uint8_t)name.data[i]) && name.data[i] != '_') return false;
-  return name.size > 0;
 }
 
 static bool add_figures(struct trace *trace, const struct json_node *counters,
@@ -21,7 +13,8 @@ static bool add_figures(struct trace *trace, const struct json_node *counters,
     struct figure figure = {strings_add(&trace->strings, counter->key)};
     while (figure.kind < FIGURE_WHOLE && !span_is(counter->value.text, figure_kind_name(figure.kind)))
       figure.kind++;
-    if (!value || !is_identifier(counter->key) || !json_to_int(value->value, &figure.cycles) ||
+    // A counter's name becomes a column's.
+    if (!value || !span_is_word(counter->key, "") || !json_to_int(value->value, &figure.cycles) ||
         figure.cycles < 0)
       return false;
     ARRAY_PUSH(trace->figures, figure);

@@ -1,11 +1,8 @@
 #include "report/diff/names.h"
 
-#include <ctype.h>
 #include <strings.h>
 
 enum { ADDRESS_DIGITS = 6, PROGRAM_ID_DIGITS = 6, RUST_HASH_DIGITS = 16 };
-
-static bool is_word(char c) { return isalnum((unsigned char)c) || c == '_'; }
 
 static size_t count_digits(struct span text, bool hex) {
   size_t count = 0;
@@ -18,7 +15,7 @@ static size_t count_digits(struct span text, bool hex) {
 static bool ends_with_word(struct span before, const char *word) {
   size_t size = strlen(word);
   return before.size >= size && strncasecmp(before.data + before.size - size, word, size) == 0 &&
-         (before.size == size || !is_word(before.data[before.size - size - 1]));
+         (before.size == size || !is_word_character(before.data[before.size - size - 1]));
 }
 
 // "step 12", "Iteration: 12", "epoch_3"
@@ -33,7 +30,7 @@ static bool follows_counter(struct span before) {
 }
 
 static bool number_varies(struct span before, size_t digits, struct span after) {
-  if (after.size && is_word(after.data[0])) return false;
+  if (after.size && is_word_character(after.data[0])) return false;
   // C++ numbers its lambdas as {lambda()#2}.
   if (span_ends_with(before, "#")) return !span_starts_with(after, "}");
   if (span_ends_with(before, "(") && span_is(after, ")"))
@@ -89,7 +86,7 @@ void stable_name(buffer *out, struct span name) {
   for (size_t at = 0; at < name.size;) {
     struct span before = {name.data, at}, rest = span_after(name, at);
     size_t digits = count_digits(rest, false);
-    bool is_hex = span_starts_with(rest, "0x") && (!at || !is_word(name.data[at - 1]));
+    bool is_hex = span_starts_with(rest, "0x") && (!at || !is_word_character(name.data[at - 1]));
     size_t hex_digits = is_hex ? count_digits(span_after(rest, 2), true) : 0;
     // An offset in a module stands for a function with no symbol, and moves with every build.
     if (hex_digits >= (span_ends_with(before, "+") ? 1 : ADDRESS_DIGITS)) {

@@ -15,12 +15,6 @@ static bool has_cores(const struct trace *trace) {
 
 static bool has_no_cores(const struct trace *trace) { return !has_cores(trace); }
 
-static bool communicates(const struct trace *trace) {
-  ARRAY_EACH (work, trace->work)
-    if (trace->slices.items[work->facts.slice].class == CLASS_COMMUNICATION) return true;
-  return false;
-}
-
 static const struct {
   const struct report *report;
   const char *key;
@@ -35,7 +29,7 @@ static const struct {
     [PACE] = {&pace_report, NULL, has_no_cores},
     [GAPS_UNITS] = {&gaps_report, "unit", has_cores},
     [STEPS] = {&steps_report},
-    [RANKS] = {&ranks_report, NULL, communicates},
+    [RANKS] = {&ranks_report, NULL, trace_communicates},
     [ROUNDS] = {&rounds_report},
     [SLICES] = {&slices_report, NULL, has_no_work},
     [EVENTS] = {&events_report},
@@ -77,7 +71,7 @@ static bool never(const struct trace *trace) {
 const struct summary_condition summary_conditions[] = {{"has_no_work", has_no_work},
                                                        {"has_cores", has_cores},
                                                        {"has_no_cores", has_no_cores},
-                                                       {"communicates", communicates},
+                                                       {"communicates", trace_communicates},
                                                        {"has_ops", has_ops},
                                                        {"has_categories", has_categories},
                                                        {"never", never},

@@ -1,9 +1,6 @@
 #include "write/sql/query.h"
 
-#include <ctype.h>
 #include <strings.h>
-
-static bool is_word_character(char c) { return isalnum((unsigned char)c) || c == '_'; }
 
 int query_find_word(const struct query *query, const char *word) {
   for (const char *at = query->sql; *word && (at = strcasestr(at, word)); at++)
