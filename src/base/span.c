@@ -75,6 +75,6 @@ bool is_word_character(char c) { return is_digit(c) || (unsigned)((c | 0x20) - '
 
 bool span_is_word(struct span span, const char *others) {
   for (size_t i = 0; i < span.size; i++)
-    if (!is_word_character(span.data[i]) && !memchr(others, span.data[i], strlen(others))) return false;
+    if (!is_word_character(span.data[i]) && !(span.data[i] && strchr(others, span.data[i]))) return false;
   return span.size > 0;
 }
