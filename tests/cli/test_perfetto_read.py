@@ -10,7 +10,7 @@ import zstandard
 
 from support import measures, timelines, training_run
 from support.cli import PROGRAM, ROOT
-from support.xspace import field
+from support.protobuf import field
 
 BEGIN, END, INSTANT, COUNTER = 1, 2, 3, 4
 CLEARED, NEEDS_STATE = field(13, 1), field(13, 2)

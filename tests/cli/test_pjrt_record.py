@@ -9,8 +9,8 @@ import pytest
 
 from support.cli import PROGRAM, ROOT
 from support.programs import compile_program, output_of
+from support.protobuf import field
 from support.sshd import Network, Sshd
-from support.xspace import field
 
 RUNPATH = "-Wl,-rpath,$ORIGIN,--enable-new-dtags"
 

@@ -9,7 +9,7 @@ from support import probe
 from support.cli import ROOT
 from support.probe import LIBRARY, OK, Profiler, api_of
 from support.programs import compile_program, output_of
-from support.xspace import field
+from support.protobuf import field
 
 HEADER = ROOT / "include/sonde/probe.h"
 

@@ -11,7 +11,7 @@ from support import summaries
 from support.cli import ROOT
 from support.jobs import write_job
 from support.nx_capture import write_capture
-from support.perf_data import varint
+from support.protobuf import varint
 from support.summaries import choices, outcome, parts
 
 VERSION_1 = ROOT / "tests/recordings/summary-1"

@@ -5,7 +5,8 @@ import random
 
 import pytest
 
-from support.xspace import Plane, Ref, environment, field, header, hlo_op, programs, space
+from support.protobuf import field, header
+from support.xspace import Plane, Ref, environment, hlo_op, programs, space
 
 EPOCH = 1_760_000_000 * 10**9
 

@@ -2,7 +2,7 @@
 import gzip
 import re
 
-from support.perf_data import varint
+from support.protobuf import varint
 
 HEAD = b"sonde summary\n\x01"
 SECTION, TALLY = 4, 5

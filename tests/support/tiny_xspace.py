@@ -1,20 +1,7 @@
 """The least XSpace that gives reports what trace JSON cannot: a device's peaks, and events stored as sums."""
-import struct
+from support.protobuf import field
 
 STATS = ["flops", "bytes_accessed", "peak_teraflops_per_second", "peak_hbm_bw_gigabytes_per_second"]
-
-
-def varint(number):
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
-
-
-def field(number, value):
-    if isinstance(value, float):
-        return varint(number << 3 | 1) + struct.pack("<d", value)
-    if isinstance(value, int):
-        return varint(number << 3) + varint(value)
-    value = value.encode() if isinstance(value, str) else value
-    return varint(number << 3 | 2) + varint(len(value)) + value
 
 
 def stats(number, **values):
