@@ -13,8 +13,6 @@ from dataclasses import dataclass
 
 import zstandard
 
-from support.protobuf import varint
-
 (IP, TID, TIME, ADDR, READ, CALLCHAIN, ID, CPU, PERIOD, STREAM_ID, RAW, BRANCH_STACK, REGS_USER, STACK_USER, WEIGHT,
  DATA_SRC, IDENTIFIER) = (1 << bit for bit in range(17))
 USUAL = IP | TID | TIME | PERIOD | CALLCHAIN
@@ -46,6 +44,10 @@ class Event:
 def padded(text, multiple=8):
     raw = text if isinstance(text, bytes) else text.encode()
     return raw + bytes(multiple - len(raw) % multiple)
+
+
+def varint(number):  # not from support.protobuf: the stand-in phone imports this file alone
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
 
 
 def protobuf(*fields):
