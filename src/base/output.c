@@ -8,6 +8,7 @@
 
 #include "base/files.h"
 #include "base/scratch.h"
+#include "base/terminal.h"
 
 static int open_temporary(struct output *output, const char *path) {
   static atomic_uint opened;
@@ -44,8 +45,15 @@ bool output_open(struct output *output, const char *path, struct error *error) {
 }
 
 bool output_write(struct output *output, struct span bytes, struct error *error) {
-  return descriptor_write_all(output->descriptor, bytes) ||
-         FAIL_SYSTEM(error, "%s: cannot write it", output->name);
+  bool ok = output->has_colours ? descriptor_write_all(output->descriptor, bytes)
+                                : terminal_safe_write(output->descriptor, bytes);
+  return ok || FAIL_SYSTEM(error, "%s: cannot write it", output->name);
+}
+
+bool output_accepts_binary(const struct output *output, struct error *error) {
+  if (!isatty(output->descriptor)) return true;
+  error_set(error, "%s: it is a terminal, and this format is not text", output->name);
+  return FAIL_FIX(error, "write to a file or a pipe");
 }
 
 bool output_commit(struct output *output, struct error *error) {

@@ -1,7 +1,8 @@
 // A file that appears whole or not at all.
 //
 // It is open (writing to a temporary name beside the target), then either committed (renamed over the
-// target) or abandoned. "-" is standard output; that, pipes and devices are written directly.
+// target) or abandoned. "-" is standard output; that, pipes and devices are written directly. A terminal
+// gets no control characters.
 #pragma once
 
 #include "base/error.h"
@@ -11,10 +12,13 @@ struct output {
   const char *name; // as the user gave it
   char *target, *temporary;
   int descriptor;
+  bool has_colours; // of its own: so its writer, and not terminal_safe_write, makes the names printable
 };
 
 bool output_open(struct output *output, const char *path, struct error *error);
 bool output_write(struct output *output, struct span bytes, struct error *error);
+// Fails for a terminal, which would obey whatever the bytes happen to say.
+bool output_accepts_binary(const struct output *output, struct error *error);
 // Both close the output, whatever happens.
 bool output_commit(struct output *output, struct error *error);
 void output_abandon(struct output *output);

@@ -47,8 +47,10 @@ void utf8_add_repaired(buffer *out, struct span text) {
     while (text.size) utf8_add(out, utf8_take(&text));
 }
 
+// Unicode's bidirectional controls, and its separators of lines and paragraphs.
 static bool reorders_text(uint32_t character) {
-  return (character >= 0x202A && character <= 0x202E) || (character >= 0x2066 && character <= 0x2069);
+  return character == 0x061C || character == 0x200E || character == 0x200F ||
+         (character >= 0x2028 && character <= 0x202E) || (character >= 0x2066 && character <= 0x2069);
 }
 
 void utf8_add_printable(buffer *out, struct span text) {

@@ -1,10 +1,10 @@
 // sonde doctor
 #include "record/doctor.h"
 
-#include <ctype.h>
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/utf8.h"
 #include "cli/command.h"
 #include "cli/messages.h"
 #include "cli/targets.h"
@@ -12,17 +12,15 @@
 enum { TOPIC_WIDTH = 15 };
 
 static void add_line(buffer *out, char mark, const char *topic, const char *label, const char *text) {
-  size_t start = out->count;
-  buffer_format(out, "%c %-*s %s%s", mark, TOPIC_WIDTH, topic, label, text);
-  // The words come from the device, which must not get to drive the terminal.
-  for (size_t i = start; i < out->count; i++)
-    if (iscntrl((unsigned char)out->items[i])) out->items[i] = ' ';
+  AUTO_FREE char *line = memory_format("%c %-*s %s%s", mark, TOPIC_WIDTH, topic, label, text);
+  utf8_add_printable(out, span_of(line));
   buffer_add_char(out, '\n');
 }
 
 static bool print_findings(const char *address, const findings *list, struct error *error) {
   AUTO_BUFFER out = {0};
-  buffer_format(&out, "%s\n", address);
+  utf8_add_printable(&out, span_of(address));
+  buffer_add_char(&out, '\n');
   ARRAY_EACH (finding, *list) {
     add_line(&out, finding->fix ? '!' : ' ', finding->topic, "", finding->text);
     if (finding->fix) add_line(&out, ' ', "", "fix: ", finding->fix);

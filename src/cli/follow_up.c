@@ -1,14 +1,31 @@
 #include "cli/follow_up.h"
 
+#include "base/utf8.h"
 #include "cli/loading.h"
 #include "device/quote.h"
+
+static bool is_shown_as_it_is(const char *word) {
+  AUTO_BUFFER shown = {0};
+  utf8_add_printable(&shown, span_of(word));
+  return span_is(buffer_span(&shown), word);
+}
+
+// In $'...', so that what is shown still names the same thing when it is pasted.
+static void add_escaped_word(buffer *command, const char *word) {
+  buffer_add_text(command, " $'");
+  for (const uint8_t *c = (const uint8_t *)word; *c; c++)
+    buffer_format(command, *c < ' ' || *c > '~' || *c == '\'' || *c == '\\' ? "\\%03o" : "%c", *c);
+  buffer_add_char(command, '\'');
+}
 
 static void add_word(buffer *command, const char *word) {
   static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@";
   if (*word && !word[strspn(word, plain)])
     buffer_format(command, " %s", word);
-  else
+  else if (is_shown_as_it_is(word))
     quote_word(command, word);
+  else
+    add_escaped_word(command, word);
 }
 
 static bool is_in(const struct option_group *group, const struct option *option) {

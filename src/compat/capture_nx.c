@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/terminal.h"
 #include "base/output.h"
 #include "base/units.h"
 #include "compat/compat.h"
@@ -34,7 +35,7 @@ struct job {
 // A closed output must not keep the device from being put back.
 static void say(const char *text, const char *path) {
   AUTO_FREE char *line = memory_format("%s%s\n", text, path);
-  descriptor_write_all(STDOUT_FILENO, span_of(line));
+  terminal_safe_write(STDOUT_FILENO, span_of(line));
 }
 
 // Absolute, even if it does not exist. The caller frees it.

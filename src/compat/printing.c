@@ -4,12 +4,13 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/terminal.h"
 #include "base/units.h"
 #include "base/utf8.h"
 
 // Whoever closed the pipe, as head does, has what they wanted.
 bool compat_print(struct span text, struct error *error) {
-  return descriptor_write_all(STDOUT_FILENO, text) || errno == EPIPE || FAIL_SYSTEM(error, "standard output");
+  return terminal_safe_write(STDOUT_FILENO, text) || errno == EPIPE || FAIL_SYSTEM(error, "standard output");
 }
 
 void compat_print_message(const char *prefix, const char *text) {

@@ -8,6 +8,10 @@ bool sink_open(struct sink *sink, const char *path, bool gzip, struct error *err
   *sink = (struct sink){0};
   if (!output_open(&sink->output, path, error)) return false;
   if (!gzip) return true;
+  if (!output_accepts_binary(&sink->output, error)) {
+    output_abandon(&sink->output);
+    return false;
+  }
   sink->gzip = NEW(struct isal_zstream, 1);
   isal_deflate_init(sink->gzip);
   sink->gzip->gzip_flag = IGZIP_GZIP;

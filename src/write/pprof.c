@@ -165,6 +165,7 @@ const struct writer pprof_writer = {
     .name = "pprof",
     .description = "a profile for go tool pprof",
     .extensions = {".pprof", ".pb.gz"},
+    .is_binary = true,
     .always_gzip = true,
     .needs = PROFILE_NEEDS,
     .write = write_pprof,

@@ -227,6 +227,7 @@ static void terminal_grid(struct sink *sink, struct grid *grid) {
 void tables_print_terminal(struct sink *sink, const struct document *document) {
   static const struct layout layout = {terminal_lead,   terminal_title,        terminal_grid,
                                        terminal_remark, findings_put_terminal, true};
+  sink->output.has_colours = document->style.colour;
   print_document(sink, document, &layout);
 }
 

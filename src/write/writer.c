@@ -63,7 +63,9 @@ bool writer_run(const struct writer *writer, const char *path, const struct time
   struct sink sink;
   if (!sink_open(&sink, path, writer->always_gzip || span_ends_with(span_of(path), ".gz"), error))
     return false;
-  if (writer->write(&sink, timeline, options, error)) return sink_finish(&sink, error);
+  if ((!writer->is_binary || output_accepts_binary(&sink.output, error)) &&
+      (writer->write(&sink, timeline, options, error) || FAIL_IN(error, "%s", path)))
+    return sink_finish(&sink, error);
   sink_abandon(&sink);
-  return FAIL_IN(error, "%s", path);
+  return false;
 }

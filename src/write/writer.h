@@ -15,7 +15,7 @@ struct writer {
   const char *name;
   const char *description;
   const char *extensions[3];
-  bool always_gzip;
+  bool is_binary, always_gzip;
   unsigned needs; // enum need
   // Fails only when there is nothing that it can write. The sink keeps its own failures.
   bool (*write)(struct sink *sink, const struct timeline *timeline, const struct write_options *options,

@@ -124,7 +124,7 @@ def test_a_phone_that_lacks_things(sonde, host):
     phone.set_property("ro.product.model", "Loud\x1b[31m")
     texts, fixes = examine(sonde, phone)
     assert texts["tools"] == "missing: mkfifo, setsid" and set(fixes) == {"tools", "simpleperf"}
-    assert texts["model"] == "Loud [31m"
+    assert texts["model"] == r"Loud\x1b[31m"
 
 
 def test_runs_that_are_live_and_unfinished(sonde, host):

@@ -106,6 +106,7 @@ const struct writer perfetto_writer = {
     .name = "perfetto",
     .description = "a timeline for ui.perfetto.dev",
     .extensions = {".pftrace", ".perfetto-trace"},
+    .is_binary = true,
     .needs = NEED_EVERYTHING,
     .write = write_perfetto,
 };

@@ -73,6 +73,7 @@ const struct writer sqlite_writer = {
     .name = "sqlite",
     .description = "the tables of sonde query, as a database",
     .extensions = {".db", ".sqlite"},
+    .is_binary = true,
     .needs = NEED_EVERYTHING,
     .write = write_database,
 };
