@@ -14,6 +14,7 @@ void events_begin(void *reading, void *opaque) {
   batch->needs = ((const struct reading *)reading)->needs;
   batch->used_places.count = batch->metadata.count = batch_part(batch)->samples.count =
       batch_part(batch)->events.count = 0;
+  keys_clear(&batch_part(batch)->event_names);
   batch->has_exact_times = false;
 }
 
