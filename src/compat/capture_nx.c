@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "base/terminal.h"
 #include "base/output.h"
+#include "base/terminal.h"
 #include "base/units.h"
 #include "compat/compat.h"
 #include "compat/printing.h"

@@ -19,6 +19,9 @@ void finish_flows(struct trace *trace, unsigned threads);
 // For each row of work, `runs` receives the program run that encloses it, or NONE.
 void finish_work(struct trace *trace, unsigned needs, u32_array *runs);
 void finish_waits(struct trace *trace);
+// For a reader that fills in the steps itself. Those with one number become one, and marks get their step's
+// place for its number.
+void steps_settle_given(struct trace *trace);
 void finish_steps(struct trace *trace, const char *step_name, const u32_array *runs);
 
 // Sorts the flows, and keeps one for each pair of slices.

@@ -157,6 +157,33 @@ static void assign_by_mark(struct trace *trace) {
   ARRAY_EACH (work, trace->work) work->step = steps[work->facts.slice];
 }
 
+static void sort_steps(struct trace *trace) {
+  size_t count = trace->steps.count;
+  AUTO_FREE struct sort_item *order = NEW(struct sort_item, count);
+  AUTO_FREE struct step *sorted = NEW(struct step, count);
+  for (uint32_t i = 0; i < count; i++) order[i] = (struct sort_item){trace->steps.items[i].start, .row = i};
+  sort_items(order, count);
+  for (size_t i = 0; i < count; i++) sorted[i] = trace->steps.items[order[i].row];
+  if (count) memcpy(trace->steps.items, sorted, count * sizeof *sorted);
+}
+
+void steps_settle_given(struct trace *trace) {
+  sort_steps(trace);
+  struct keys numbers = {0};
+  size_t kept = 0;
+  ARRAY_EACH (step, trace->steps) {
+    int64_t end = time_clamp(saturating_add(step->start, step->duration));
+    uint32_t place = keys_add(&numbers, (uint64_t)step->number, 0);
+    if (place == kept) trace->steps.items[kept++] = (struct step){step->number, step->start};
+    struct step *first = &trace->steps.items[place];
+    first->duration = MAX(first->duration, end - first->start);
+  }
+  trace->steps.count = kept;
+  ARRAY_EACH (mark, trace->pending.steps) mark->number = keys_find(&numbers, (uint64_t)mark->number, 0);
+  if (!kept) trace->pending.steps.count = 0;
+  keys_free(&numbers);
+}
+
 void finish_steps(struct trace *trace, const char *step_name, const u32_array *runs) {
   if (trace->steps.count && !step_name) {
     assign_by_mark(trace);

@@ -2,6 +2,7 @@
 // from the track events, and everything else comes from these rows.
 
 #include "base/numbers.h"
+#include "model/finish.h"
 #include "read/perfetto/reading.h"
 
 enum { OWN_SPACE = 3 };
@@ -70,18 +71,6 @@ static void add_input(struct reading *reading, struct stored_input input) {
   trace->leak_check = MAX(trace->leak_check, input.leak_check);
 }
 
-// Steps of several inputs that have one number are one step.
-static void add_step(struct reading *reading, struct step step) {
-  struct trace *trace = reading->trace;
-  int64_t end = time_clamp(saturating_add(step.start, step.duration));
-  uint32_t index = keys_add(&reading->own.step_numbers, (uint64_t)step.number, 0);
-  if (index == trace->steps.count) ARRAY_PUSH(trace->steps, (struct step){step.number, step.start});
-  struct step *known = &trace->steps.items[index];
-  end = MAX(end, known->start + known->duration);
-  known->start = MIN(known->start, step.start);
-  known->duration = end - known->start;
-}
-
 static void add_flow(struct trace *trace, struct flow flow) {
   uint64_t key = link_key(OWN_SPACE, trace->pending.links.count);
   ARRAY_PUSH(trace->pending.links, (struct link){key, flow.from, (uint8_t)flow.kind, true});
@@ -141,7 +130,7 @@ static bool add_row(struct reading *reading, enum stored_table table, union stor
     break;
   case STORED_MEASURES: return add_measure(reading, row->measure);
   case STORED_SAMPLES: ARRAY_PUSH(trace->samples, row->sample); break;
-  case STORED_STEPS: add_step(reading, row->step); break;
+  case STORED_STEPS: ARRAY_PUSH(trace->steps, row->step); break;
   case STORED_SLICES: ARRAY_PUSH(reading->own.slices, row->slice); break;
   case STORED_FACTS:
     if (!(trace->slices.items[row->facts.slice].flags & SLICE_HAS_FACTS)) trace_add_facts(trace, row->facts);
@@ -218,28 +207,12 @@ static int compare_facts(const void *a, const void *b) {
   return COMPARE(((const struct facts *)a)->slice, ((const struct facts *)b)->slice);
 }
 
-static int compare_steps(const void *first, const void *second) {
-  const struct step *a = first, *b = second;
-  return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->number, b->number);
-}
-
-// Work names its step by number, and the model by place.
-static void settle_steps(struct reading *reading) {
-  struct trace *trace = reading->trace;
-  struct keys *numbers = &reading->own.step_numbers;
-  if (reading->own.inputs > 1) ARRAY_SORT(trace->steps, compare_steps);
-  keys_clear(numbers);
-  ARRAY_EACH (step, trace->steps) keys_add(numbers, (uint64_t)step->number, 0);
-  ARRAY_EACH (mark, trace->pending.steps) mark->number = keys_find(numbers, (uint64_t)mark->number, 0);
-  if (!trace->steps.count) trace->pending.steps.count = 0;
-}
-
 void settle_own(struct reading *reading) {
   struct trace *trace = reading->trace;
   if (!reading->own.inputs) return;
   end_input(reading);
   ARRAY_SORT(trace->facts, compare_facts);
-  if (trace->steps.count || trace->pending.steps.count) settle_steps(reading);
+  if (trace->steps.count || trace->pending.steps.count) steps_settle_given(trace);
   NOTE_INFO(&trace->notes, "inputs_merged", reading->own.inputs > 1,
             "it was merged from %zu inputs, and is read as one; reports across ranks need the originals",
             reading->own.inputs);

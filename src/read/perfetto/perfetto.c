@@ -77,7 +77,7 @@ static void reading_free(struct reading *reading) {
   struct keys *keys[] = {&reading->sequence_keys, &reading->clock_keys,  &reading->uuids,
                          &reading->processes,     &reading->threads,     &reading->async_ids,
                          &reading->totals,        &reading->symbol_keys, &reading->skipped_keys,
-                         &reading->listed_keys,   &reading->module_keys, &reading->own.step_numbers};
+                         &reading->listed_keys,   &reading->module_keys};
   for (size_t i = 0; i < COUNT_OF(keys); i++) keys_free(keys[i]);
   void *arrays[] = {reading->sequences.items,      reading->clocks.items,        reading->described.items,
                     reading->process_groups.items, reading->thread_tracks.items, reading->async_tracks.items,

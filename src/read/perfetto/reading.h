@@ -60,7 +60,6 @@ struct own_reading {
   struct stored_ids ids;
   ARRAY(struct stored_slice) slices;
   uint32_t open; // the slice that the next end closes, or NONE
-  struct keys step_numbers;
 };
 
 struct reading {

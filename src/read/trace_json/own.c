@@ -106,6 +106,7 @@ int64_t apply_own_track(struct trace *trace, string_id own, struct track *track)
   struct json_tree tree;
   const struct json_node *root = parse(&tree, trace_span(trace, own));
   track->tid = json_member_int(root, "tid", UNKNOWN);
+  track->unit = text_of(trace, root, "unit");
   track->derived = json_member(root, "derived");
   track->programs = json_member(root, "programs");
   int64_t main_tid = json_member_int(root, "lane_of", UNKNOWN);
@@ -181,5 +182,6 @@ void apply_own_summary(struct reading *reading, struct span own, const uint32_t 
   JSON_EACH (row, json_member(root, "aggregates")) add_aggregate(reading, row, tracks);
   JSON_EACH (row, json_member(root, "dispatches")) add_own_dispatch(trace, row);
   add_memory(trace, root);
+  add_own_steps(trace, root);
   json_tree_free(&tree);
 }

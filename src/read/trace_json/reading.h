@@ -119,4 +119,5 @@ void apply_own_frame(struct trace *trace, const struct json_node *own, struct fr
 void apply_own_summary(struct reading *reading, struct span own, const uint32_t *tracks);
 
 // own_measures.c
+void add_own_steps(struct trace *trace, const struct json_node *root);
 void add_own_dispatch(struct trace *trace, const struct json_node *row);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/files.h"
+#include "model/finish.h"
 #include "read/pypto/pypto.h"
 #include "read/trace_json/reading.h"
 #include "wire/json_blocks.h"
@@ -147,6 +148,13 @@ static void take_rank(struct trace *trace, struct span job) {
   if (number >= 0) trace->rank = (struct rank){true, number, size > number ? size : 0};
 }
 
+static void keep_step_markers(struct trace *trace) {
+  size_t kept = 0;
+  ARRAY_EACH (step, trace->pending.steps)
+    if (trace->slices.items[step->slice].class == CLASS_STEP) trace->pending.steps.items[kept++] = *step;
+  trace->pending.steps.count = kept;
+}
+
 static void apply_members(struct reading *reading, const struct members *members) {
   struct trace *trace = reading->trace;
   name_devices(reading, members->devices);
@@ -154,6 +162,10 @@ static void apply_members(struct reading *reading, const struct members *members
   AUTO_FREE uint32_t *tracks = make_tracks(reading);
   if (trace->samples.count) resolve_sample_stacks(trace, members->stack_frames);
   if (members->own.size) apply_own_summary(reading, members->own, tracks);
+  if (trace->steps.count)
+    steps_settle_given(trace);
+  else
+    keep_step_markers(trace);
   if (trace->extent.start > EPOCH_SIZED)
     clock_add_point(&trace->clock, 0, 0);
   else if (members->base_time > 0)

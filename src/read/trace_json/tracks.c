@@ -195,10 +195,6 @@ static void settle_pending(struct making *making, const uint32_t *tracks) {
     if (link->kind == LAUNCH_BY_SIDE)
       *link = (struct link){link->key, link->slice, FLOW_LAUNCH,
                             trace_group_of(trace, trace->slices.items[link->slice].track)->side == SIDE_HOST};
-  size_t kept = 0;
-  ARRAY_EACH (step, trace->pending.steps)
-    if (trace->slices.items[step->slice].class == CLASS_STEP) trace->pending.steps.items[kept++] = *step;
-  trace->pending.steps.count = kept;
 }
 
 uint32_t *make_tracks(struct reading *reading) {

@@ -43,6 +43,7 @@ void export_json_tracks(struct json_export *export);
 void export_json_slices(struct json_export *export);
 void export_json_pools(struct json_export *export);
 // Members of the file's "sonde" object.
+void export_json_steps(struct json_export *export, const struct timeline *timeline);
 void export_json_allocations(struct json_export *export, const struct timeline *timeline);
 void export_json_layout(struct json_export *export, const struct timeline *timeline, note_list *notes);
 // A member of the file's "sonde" object, if there are any measures.

@@ -103,14 +103,16 @@ static void put_own(struct slice_export *slices, uint32_t id) {
   const struct slice *slice = &trace->slices.items[id];
   bool is_work =
       slices->next_work < trace->work.count && trace->work.items[slices->next_work].facts.slice == id;
-  const struct facts *facts =
-      is_work ? &trace->work.items[slices->next_work++].facts : trace_facts(trace, id);
+  const struct work *work = is_work ? &trace->work.items[slices->next_work++] : NULL;
+  const struct facts *facts = work ? &work->facts : trace_facts(trace, id);
   bool plain = !facts && slice->class != CLASS_STEP && !(slice->flags & (SLICE_ASYNC | SLICE_PROGRAM)) &&
                slices->starting.first[id] == NONE && slices->ending.first[id] == NONE;
   if (!plain) json_put_open(export->out, "sonde", '{');
   json_put_text_member(export->out, plain ? "sonde" : "class", span_of(class_name(slice->class)));
   if (plain) return;
-  put_known_int(export->out, "step", step_marked_by(trace, slice));
+  put_known_int(export->out, "step",
+                work && work->step != NONE ? trace->steps.items[work->step].number
+                                           : step_marked_by(trace, slice));
   put_flag(export->out, "async", slice->flags & SLICE_ASYNC);
   put_flag(export->out, "program", slice->flags & SLICE_PROGRAM);
   if (facts) put_facts(export, facts);

@@ -110,6 +110,7 @@ static void put_summary(struct json_export *export, const struct timeline *timel
   buffer_format(export->out, "],\"lost_samples\":%" PRId64 ",\"aggregates\":[", lost);
   buffer_add(export->out, buffer_span(&export->aggregates));
   buffer_add_char(export->out, ']');
+  export_json_steps(export, timeline);
   export_json_allocations(export, timeline);
   export_json_dispatches(export, timeline);
   buffer_add_char(export->out, '}');

@@ -46,6 +46,7 @@ static void put_threads(struct json_export *export, uint32_t index, uint32_t lan
               trace_span(export->trace, track->name));
     put_known_int(export->out, "tid", track->tid);
     if (lane) json_put_int_member(export->out, "lane_of", tid_of(export, index, 0));
+    put_known_text(export, "unit", track->unit);
     put_flag(export->out, "derived", track->derived);
     put_flag(export->out, "programs", track->programs);
     buffer_add_text(export->out, "}}");
@@ -62,8 +63,10 @@ void export_json_tracks(struct json_export *export) {
   ARRAY_EACH (sample, trace->samples) used[sample->track] = true;
   ARRAY_EACH (aggregate, trace->aggregates) used[aggregate->track] = true;
   for (uint32_t index = 0; index < trace->tracks.count; index++) {
-    uint32_t lane_count = lanes_assign(trace, &trace->tracks.items[index], export->lanes);
-    if (lane_count || used[index]) put_threads(export, index, MAX(lane_count, 1));
+    const struct track *track = &trace->tracks.items[index];
+    uint32_t lane_count = lanes_assign(trace, track, export->lanes);
+    bool is_core = track->unit && !track->hidden; // an idle one counts toward utilization
+    if (lane_count || used[index] || is_core) put_threads(export, index, MAX(lane_count, 1));
   }
   ARRAY_EACH (point, trace->counter_points) put_process(export, trace->counters.items[point->counter].group);
 }
