@@ -108,6 +108,17 @@ class Maker:
                                               "execStart": 50 * (start + 1), "execEnd": 50 * (start + 1 + duration)})
         return self.save_json("tilefwk_L1_prof_data.json", cores)
 
+    def pypto_machine(self):
+        def stamps(*names):
+            return [{"name": name.format(turn), "end": 10000 * turn + 1000 * place + self.chance.randrange(1, 999)}
+                    for turn in range(3) for place, name in enumerate(names)]
+        core = ["BEGIN_{}", "DEV_TASK_WAIT_RCV_FIRST_LEAF_TASK_{}(0)", "DEV_TASK_ALL_LEAF_TASK_EXEC_{}(0)",
+                "WAIT_EXIT_NOTIFY_{}"]
+        lanes = [("AICPU-CTRL", ["BEGIN_{}", "INIT_{}", "EXIT_{}"]), ("SCHED1-AIC", core), ("SCHED1-AIV", core)]
+        return self.save_json("machine_runtime_operator_trace_0.json", [
+            {"blockIdx": block, "coreType": kind, "freq": 50, "tasks": stamps(*names)}
+            for block, (kind, names) in enumerate(lanes)])
+
     def database(self, tables):
         for row in (row for rows in tables.values() for row in rows if row.get("start") and row.get("end")):
             start, duration = self.interval()
@@ -138,4 +149,4 @@ class Maker:
 
 
 TIMELINES = ["pytorch", "chrome", "xspace", "pypto", "nsys", "rocpd", "nx_runner"]
-FORMATS = [*TIMELINES, "perf", "perf_pipe", "memstat", "nx"]
+FORMATS = [*TIMELINES, "perf", "perf_pipe", "pypto_machine", "memstat", "nx"]
