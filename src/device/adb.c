@@ -63,12 +63,22 @@ static size_t list_addresses(const buffer *listing, buffer *addresses) {
   return count;
 }
 
+// adb also knows a device as usb:PORT, model:NAME, or a host without its port. Its listing has only serials.
+static char *address_for(const char *name, const buffer *listing) {
+  AUTO_BUFFER said = {0};
+  struct error ignored;
+  bool is_alias =
+      !state_of(listing, name).size && run_client(WORDS("adb", "-s", name, "get-serialno"), &said, &ignored);
+  AUTO_FREE char *serial = span_copy(span_trim(buffer_span(&said)));
+  return memory_format(SCHEME "%s", is_alias && state_of(listing, serial).size ? serial : name);
+}
+
 // Done once, so that a device that is plugged in later is never taken for this one.
 static bool resolve_address(struct device *device, const buffer *listing, struct error *error) {
   const char *serial = device->address + strlen(SCHEME);
   if (!*serial) serial = getenv("ANDROID_SERIAL");
   if (serial && *serial) {
-    device->resolved_address = memory_format(SCHEME "%s", serial);
+    device->resolved_address = address_for(serial, listing);
     return true;
   }
   AUTO_BUFFER addresses = {0};

@@ -47,7 +47,8 @@ def test_one_of_several_devices_must_be_chosen(sonde, host):
     first, second = host.plug_in(), host.plug_in()
     said = refusal(sonde, host)
     assert "several devices" in said and first.address in said and second.address in said
-    for address, serial, chosen in ("adb://", second.adb_serial, second), (first.address, second.adb_serial, first):
+    for address, serial, chosen in (("adb://", f"tcp:{second.adb_serial}", second),  # one of adb's other names
+                                    (first.address, second.adb_serial, first)):
         options = {**host.options, "env": {**host.environment, "ANDROID_SERIAL": serial}}
         result = sonde.run("record", "-q", "-o", chosen.serial, "--on", address, "getprop", "ro.serialno", **options)
         assert result.stdout == chosen.serial + "\n"
