@@ -3,7 +3,7 @@ import random
 import sys
 
 import pytest
-from support import perf_data, xspace
+from support import perf_data, protobuf, xspace
 from support.cli import ROOT
 
 sys.path.insert(0, str(ROOT / "scripts"))
@@ -105,7 +105,7 @@ def test_xspace_planes_beyond_4_gib(sonde):
     for plane, name in zip(planes, ["before", "after"]):
         plane.line("Stream #1", plane.event(name, 0, 5), plane.event(name, 10, 6))
     with (sonde.folder / "large.xplane.pb").open("wb") as file:
-        file.write(xspace.space(planes[0]) + xspace.header(99, 5 << 30))
+        file.write(xspace.space(planes[0]) + protobuf.header(99, 5 << 30))
         file.seek(5 << 30, 1)  # a hole, which takes no room
         file.write(xspace.space(planes[1]))
     assert sonde.column("slices", "total_ns", "--strict", "large.xplane.pb") == {"before": 11, "after": 11}
