@@ -7,9 +7,6 @@
 # shellcheck disable=SC3040 # Android's shell has it
 app_fail_with_pipes() { set -o pipefail; }
 
-# app_claim KIND KEY
-app_claim() { journal_require_version 2 && journal_claim "$1" "$2"; }
-
 # app_read KIND KEY: sets $value. The key is "PACKAGE NAME", or for the application itself only the package.
 app_read() {
   value=absent
@@ -29,7 +26,7 @@ app_name_aside() {
 }
 
 app_replace_file() {
-  app_claim app_file "$1 $2" && value_load "$step/original" && app_name_aside "$2" || return
+  journal_claim app_file "$1 $2" && value_load "$step/original" && app_name_aside "$2" || return
   [ "$stored" = absent ] ||
     run-as "$1" sh -c '[ -e "$1" ] || [ -L "$1" ] || mv "$0" "$1"' "$2" "$aside" || return
   # shellcheck disable=SC2002 # it must be a pipe
@@ -51,7 +48,7 @@ undo_app_file() {
 }
 
 app_fill_folder() {
-  app_claim app_folder "$1 $2" && value_store "$step/results" "$4" && run-as "$1" mkdir -p "$2" || return
+  journal_claim app_folder "$1 $2" && value_store "$step/results" "$4" && run-as "$1" mkdir -p "$2" || return
   (app_fail_with_pipes && tar -cf - -C "$3" . | run-as "$1" tar -xof - -C "$2")
 }
 
@@ -74,7 +71,7 @@ undo_app_folder() {
 }
 
 app_restart() {
-  app_claim app "$1" && am force-stop "$1" && shift && "$@"
+  journal_claim app "$1" && am force-stop "$1" && shift && "$@"
 }
 
 # journal_restart_app RUN PACKAGE COMMAND...: stops the application, and runs COMMAND to start it. Undoing stops it.

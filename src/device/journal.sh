@@ -3,8 +3,8 @@
 # The undo journal and its guard. The guard, the recording host and any other host all undo with this code.
 # docs/remote.md describes the folder RUN/journal. Every function here is safe to repeat.
 
-# The highest that this code can undo. A journal stays at 1 until it has a step of app.sh (2) or outputs.sh (3).
-JOURNAL_VERSION=3
+# A new kind of step needs no new version, since a kind that is not known is refused.
+JOURNAL_VERSION=1
 
 journal_sync() {
   if command -v fsync >/dev/null; then fsync "$@"; else sync "$@"; fi 2>/dev/null || sync
@@ -58,7 +58,7 @@ journal_open() {
   for tool in setsid mkfifo sha256sum; do command -v "$tool" >/dev/null || fail "$tool is not installed" || return; done
   journal=$1/journal
   { [ -d "$1" ] || mkdir -m 700 "$1"; } && mkdir -p "$journal" && cd "$journal" &&
-    echo 1 >version && device_boot >boot && printf '%s\n' "$2" >identity &&
+    echo "$JOURNAL_VERSION" >version && device_boot >boot && printf '%s\n' "$2" >identity &&
     printf '%s\n' "$3" >holder && echo 0 >lease && printf '%s\n"$@"\n' "$6" >library.sh &&
     { [ -z "$5" ] || cat "/proc/$5/stat" >owner; } || return
   setsid sh library.sh journal_guard "$1" "$4" </dev/null >guard.log 2>&1 &
@@ -95,13 +95,6 @@ journal_begin_step() {
   [ -e "$3" ] || set -- "$1" "$2"
   step=$journal/$((1000 + $# - 2))
   rm -rf "$step.new" && mkdir "$step.new" && echo "$1" >"$step.new/kind" && printf '%s\n' "$2" >"$step.new/key"
-}
-
-# journal_require_version N: an older Sonde must not take a newer kind of step for a value.
-journal_require_version() {
-  read -r version <"$journal/version" || return
-  [ "$version" -lt "$1" ] || return 0
-  echo "$1" >"$journal/version.new" && journal_sync "$journal/version.new" && mv "$journal/version.new" "$journal/version"
 }
 
 # journal_find_step JOURNAL KIND KEY
@@ -267,8 +260,13 @@ journal_undo_steps() {
     step=$journal/$number
     if [ ! -e "$step/undone" ]; then
       read -r kind <"$step/kind" && IFS= read -r key <"$step/key"
+      case $kind in
+      process | file | output | app | app_file | app_folder) set -- "undo_$kind" ;;
+      setting | property | sysctl) set -- undo_value "$kind" ;;
+      *) echo "failed step $number is of the unknown kind '$kind', which needs a newer Sonde" && continue ;;
+      esac
       # What the guard found is kept for whoever comes next.
-      if said=$(case $kind in process | file | output | app*) "undo_$kind" "$key" ;; *) undo_value "$kind" "$key" ;; esac); then
+      if said=$("$@" "$key"); then
         printf '%s' "${said:+$said$newline}" | cat >"$step/undone"
       else
         echo "failed the $kind $key could not be put back"
@@ -284,7 +282,8 @@ journal_undo_steps() {
 journal_undo() {
   [ -s "$1/journal/version" ] || return 0
   read -r version <"$1/journal/version"
-  [ "$version" -le "$JOURNAL_VERSION" ] || fail "$1 has a journal of version $version; use a newer Sonde" || return
+  [ "$version" -le "$JOURNAL_VERSION" ] ||
+    fail "$1 has a journal of version $version, and this Sonde reads up to $JOURNAL_VERSION; use a newer Sonde" || return
   journal_locked "$1" journal_undo_steps
 }
 

@@ -27,7 +27,7 @@ output_mark() {
 }
 
 output_clear() {
-  journal_require_version 3 && journal_claim output "$1" && output_name_neighbours "$1" || return
+  journal_claim output "$1" && output_name_neighbours "$1" || return
   [ ! -e "$step/results" ] || return 0
   [ ! -d "${1%/*}/" ] || output_mark "$1" || return
   if [ -e "$1" ] || [ -L "$1" ]; then mv "$1" "$aside" && journal_sync "${1%/*}/" || return; fi

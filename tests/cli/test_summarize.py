@@ -14,7 +14,7 @@ from support.nx_capture import write_capture
 from support.protobuf import varint
 from support.summaries import choices, outcome, parts
 
-VERSION_1 = ROOT / "tests/recordings/summary-1"
+VERSION_1 = ROOT / "tests/compatibility/summary-1"
 
 
 def write_mixture(folder):
