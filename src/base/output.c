@@ -21,11 +21,10 @@ static int open_temporary(struct output *output, const char *path) {
   if (getentropy(&nonce, sizeof nonce) != 0) nonce = 0;
   output->temporary =
       memory_format("%s/.sonde-%d-%u.partial", folder, getpid(), nonce + atomic_fetch_add(&opened, 1));
-  scratch_remember(output->temporary);
   // What replaces a private file is private too.
   struct stat older;
   mode_t mode = stat(path, &older) == 0 ? older.st_mode & 0666 : 0666;
-  return open(output->temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode);
+  return scratch_create(output->temporary, mode);
 }
 
 bool output_open(struct output *output, const char *path, struct error *error) {

@@ -21,14 +21,20 @@ void scratch_explain_failure(struct error *error) {
 }
 
 bool scratch_folder(char **path, struct error *error) {
-  AUTO_FREE char *made = path_join(scratch_root(), "sonde-XXXXXX");
-  if (!mkdtemp(made)) {
+  char *made = path_join(scratch_root(), "sonde-XXXXXX");
+  pthread_mutex_lock(&lock);
+  // Once the folder exists, remembering it must need no memory.
+  ARRAY_RESERVE(remembered, remembered.count + 1);
+  bool ok = mkdtemp(made);
+  if (ok) {
+    ARRAY_PUSH(remembered, made);
+    *path = memory_copy_text(made);
+  } else {
     scratch_explain_failure(error);
-    return false;
+    free(made);
   }
-  scratch_remember(made);
-  *path = memory_copy_text(made);
-  return true;
+  pthread_mutex_unlock(&lock);
+  return ok;
 }
 
 bool scratch_descriptor(int *descriptor, struct error *error) {
@@ -61,6 +67,19 @@ void scratch_forget(const char *path) {
 void scratch_remove(const char *path) {
   path_remove_all(path);
   scratch_forget(path);
+}
+
+int scratch_create(const char *path, mode_t mode) {
+  pthread_mutex_lock(&lock);
+  scratch_remember(path);
+  int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode);
+  pthread_mutex_unlock(&lock);
+  return descriptor;
+}
+
+void scratch_end(void) {
+  pthread_mutex_lock(&lock);
+  scratch_remove_all();
 }
 
 void scratch_remove_all(void) {

@@ -1,6 +1,8 @@
 // Temporary files and folders, remembered so that they go away however the program ends.
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/error.h"
 
 // A new private folder under $TMPDIR. The caller frees the path.
@@ -11,6 +13,10 @@ bool scratch_descriptor(int *descriptor, struct error *error);
 void scratch_explain_failure(struct error *error);
 
 void scratch_remember(const char *path);
+// Remembers a file and opens it for writing, in one step. Gives the descriptor, or -1 and errno.
+int scratch_create(const char *path, mode_t mode);
 void scratch_forget(const char *path);
 void scratch_remove(const char *path);
 void scratch_remove_all(void);
+// For a program about to die: removes all, and blocks any other thread that would make more.
+void scratch_end(void);

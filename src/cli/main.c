@@ -8,15 +8,27 @@
 #include "base/threads.h"
 #include "cli/command.h"
 #include "cli/interruption.h"
+#include "wire/database_memory.h"
 
 static sigset_t ending_signals;
 
+static bool changes_devices;
+
 static void exit_for_memory(void) {
-  descriptor_write_all(STDERR_FILENO,
-                       SPAN("sonde: error: out of memory\n"
-                            "  fix: read fewer inputs at once (--threads 1), or ask for fewer reports\n"));
-  scratch_remove_all();
-  _exit(EXIT_FILE);
+  scratch_end(); // only one thread gets past this
+  descriptor_write_all(STDERR_FILENO, SPAN("sonde: error: out of memory\n"));
+  descriptor_write_all(
+      STDERR_FILENO,
+      changes_devices ? SPAN("  fix: free some memory, and run sonde restore\n")
+                      : SPAN("  fix: read fewer inputs at once (--threads 1), or ask for fewer reports\n"));
+  _exit(changes_devices ? EXIT_NEEDS_RESTORE : EXIT_FILE);
+}
+
+// A stack that cannot grow ends the program with no word, so it grows while there is room.
+__attribute__((noinline)) static void reserve_stack(void) {
+  volatile char room[512 << 10];
+  room[0] = 0;
+  (void)room[0];
 }
 
 static void *clean_up_on_signal(void *unused) {
@@ -24,7 +36,7 @@ static void *clean_up_on_signal(void *unused) {
   do {
     if (sigwait(&ending_signals, &number) != 0) return unused;
   } while (interruption_deliver());
-  scratch_remove_all();
+  scratch_end();
   pthread_sigmask(SIG_UNBLOCK, &ending_signals, NULL);
   raise(number);
   return unused;
@@ -49,13 +61,16 @@ static void watch_ending_signals(void) {
 }
 
 int main(int count, char **words) {
+  reserve_stack();
   memory_on_exhaustion(exit_for_memory);
+  database_memory_install();
   // Left alone, glibc raises this limit as blocks are freed, and then copies large arrays to grow them.
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
   // A closed pipe and a file size limit then show up as failed writes.
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
   const struct command *command = count > 1 ? command_named(words[1]) : NULL;
+  changes_devices = command == &record_command || command == &stop_command || command == &restore_command;
   if (command && !command->handles_signals) watch_ending_signals();
   int status = command_run(words + (count > 0));
   scratch_remove_all();

@@ -36,7 +36,7 @@ static struct span data_bytes(const Elf_Data *data) {
 }
 
 struct span elf_section_bytes(Elf_Scn *section) {
-  return data_bytes(section ? elf_getdata(section, NULL) : NULL);
+  return data_bytes(section ? ELF_CHECKED(elf_getdata(section, NULL)) : NULL);
 }
 
 // libelf puts the headers of notes into our byte order.
@@ -49,8 +49,8 @@ static struct build_id find_build_id(Elf *elf) {
   GElf_Phdr segment;
   for (int i = 0; !id.size && gelf_getphdr(elf, i, &segment); i++)
     if (segment.p_type == PT_NOTE)
-      id = build_id_in_notes(
-          data_bytes(elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_NHDR)));
+      id = build_id_in_notes(data_bytes(
+          ELF_CHECKED(elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_NHDR))));
   return id;
 }
 
@@ -61,7 +61,7 @@ struct elf_file *elf_file_adopt(int descriptor) {
   if (descriptor < 0) return NULL;
   pthread_once(&once, start_libelf);
   struct elf_file *file = NEW(struct elf_file, 1);
-  *file = (struct elf_file){descriptor, elf_begin(descriptor, ELF_C_READ, NULL)};
+  *file = (struct elf_file){descriptor, ELF_CHECKED(elf_begin(descriptor, ELF_C_READ, NULL))};
   GElf_Ehdr header;
   if (!file->elf || !gelf_getehdr(file->elf, &header)) {
     elf_file_close(file);
@@ -89,7 +89,7 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Sh
   if (elf_getshdrstrndx(file->elf, &names) != 0) return NULL;
   for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
     if (gelf_getshdr(section, header) &&
-        span_is(span_of(elf_strptr(file->elf, names, header->sh_name)), name))
+        span_is(span_of(ELF_CHECKED(elf_strptr(file->elf, names, header->sh_name))), name))
       return section;
   return NULL;
 }

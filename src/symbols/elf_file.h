@@ -1,6 +1,7 @@
 // An open ELF file of any class and byte order.
 #pragma once
 
+#include <errno.h>
 #include <gelf.h>
 
 #include "symbols/symbol_table.h"
@@ -42,3 +43,13 @@ bool elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t 
 // Both keep pointers into the file.
 void elf_file_add_symbols(const struct elf_file *file, struct symbol_table *table);
 void elf_file_add_plt_stubs(const struct elf_file *file, struct symbol_table *table);
+
+// For a call to elfutils that allocates, and gives NULL or false when it fails. A want of memory must not
+// pass for a file that has no symbols.
+#define ELF_CHECKED(call)                                                                                    \
+  ({                                                                                                         \
+    errno = 0;                                                                                               \
+    __auto_type result_ = (call);                                                                            \
+    if (!result_ && errno == ENOMEM) memory_exhausted();                                                     \
+    result_;                                                                                                 \
+  })

@@ -51,13 +51,15 @@ void elf_file_add_symbols(const struct elf_file *file, struct symbol_table *tabl
   GElf_Shdr header;
   Elf_Scn *section = elf_file_section(file, ".symtab", &header);
   if (!section || header.sh_type != SHT_SYMTAB) section = elf_file_section(file, ".dynsym", &header);
-  Elf_Data *data =
-      section && header.sh_type != SHT_NOBITS && header.sh_entsize ? elf_getdata(section, NULL) : NULL;
+  Elf_Data *data = section && header.sh_type != SHT_NOBITS && header.sh_entsize
+                       ? ELF_CHECKED(elf_getdata(section, NULL))
+                       : NULL;
   // Backwards, because of equal aliases the table prefers the last added and perf the first listed.
   for (size_t i = data ? MIN(data->d_size / header.sh_entsize, INT32_MAX) : 0; i-- > 0;) {
     GElf_Sym symbol;
     if (gelf_getsym(data, (int)i, &symbol))
-      add_symbol(file, &symbol, span_of(elf_strptr(file->elf, header.sh_link, symbol.st_name)), table);
+      add_symbol(file, &symbol, span_of(ELF_CHECKED(elf_strptr(file->elf, header.sh_link, symbol.st_name))),
+                 table);
   }
   trim_unsized(table);
 }
@@ -78,7 +80,8 @@ static void list_imports(const struct elf_file *file, const char *section_name, 
   Elf_Scn *section = elf_file_section(file, section_name, &header);
   Elf_Scn *symbols = section ? elf_getscn(file->elf, header.sh_link) : NULL;
   if (!symbols || !gelf_getshdr(symbols, &symbols_header)) return;
-  Elf_Data *relocations = elf_getdata(section, NULL), *symbol_data = elf_getdata(symbols, NULL);
+  Elf_Data *relocations = ELF_CHECKED(elf_getdata(section, NULL)),
+           *symbol_data = ELF_CHECKED(elf_getdata(symbols, NULL));
   GElf_Rela relocation;
   for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
     GElf_Sym symbol;
@@ -86,7 +89,8 @@ static void list_imports(const struct elf_file *file, const char *section_name, 
         !gelf_getsym(symbol_data, (int)GELF_R_SYM(relocation.r_info), &symbol))
       continue;
     if (keys_add(&imports->slots, relocation.r_offset, 0) == imports->names.count)
-      ARRAY_PUSH(imports->names, span_of(elf_strptr(file->elf, symbols_header.sh_link, symbol.st_name)));
+      ARRAY_PUSH(imports->names,
+                 span_of(ELF_CHECKED(elf_strptr(file->elf, symbols_header.sh_link, symbol.st_name))));
   }
 }
 

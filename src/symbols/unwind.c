@@ -131,23 +131,24 @@ static enum unwind_outcome step_by_frame_pointer(struct unwind_state *state) {
 static Dwarf *open_debug_frame(const struct elf_file *file) {
   GElf_Shdr header;
   return file && elf_file_section(file, ".debug_frame", &header)
-             ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL)
+             ? ELF_CHECKED(dwarf_begin_elf(file->elf, DWARF_C_READ, NULL))
              : NULL;
 }
 
 static Dwarf_Frame *read_rule(const struct binary *binary, struct unwind_rules *rules, uint64_t offset) {
   if (!rules->opened) {
     rules->opened = true;
-    rules->eh_frame = dwarf_getcfi_elf(binary->file->elf);
+    rules->eh_frame = ELF_CHECKED(dwarf_getcfi_elf(binary->file->elf));
     rules->debug_info = open_debug_frame(binary->debug);
     if (!rules->debug_info) rules->debug_info = open_debug_frame(binary->file);
+    if (rules->debug_info) dwarf_new_oom_handler(rules->debug_info, memory_exhausted);
   }
   uint64_t address;
   if (!elf_file_address_of(binary->file, offset, &address)) return NULL;
   Dwarf_CFI *sources[] = {rules->eh_frame, rules->debug_info ? dwarf_getcfi(rules->debug_info) : NULL};
   Dwarf_Frame *frame;
   for (size_t i = 0; i < COUNT_OF(sources); i++)
-    if (sources[i] && dwarf_cfi_addrframe(sources[i], address, &frame) == 0) return frame;
+    if (sources[i] && ELF_CHECKED(dwarf_cfi_addrframe(sources[i], address, &frame) == 0)) return frame;
   return NULL;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/utf8.h"
+#include "wire/inflate.h"
 
 static void advance(struct decoder_room *output, size_t size) {
   output->at += size;
@@ -131,7 +132,7 @@ static const char *zstd_step(void *opaque, struct span *input, struct decoder_ro
   if (in.pos || out.pos) state->inside_frame = status != 0;
   *input = span_after(*input, in.pos);
   advance(output, out.pos);
-  return ZSTD_isError(status) ? "the zstd data is corrupt" : NULL;
+  return inflate_zstd_failed(status) ? "the zstd data is corrupt" : NULL;
 }
 
 static const char *zstd_ending(const void *state) {

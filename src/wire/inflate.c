@@ -2,6 +2,7 @@
 
 #include <isa-l/igzip_lib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum { STEP = 256 << 10 };
 
@@ -23,6 +24,11 @@ bool inflate_zlib(struct span data, buffer *out, size_t limit) {
   return false;
 }
 
+bool inflate_zstd_failed(size_t status) {
+  if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation) memory_exhausted();
+  return ZSTD_isError(status);
+}
+
 bool inflate_zstd(struct span data, buffer *out, size_t limit) {
   ZSTD_DCtx *context = ZSTD_createDCtx();
   if (!context) memory_exhausted();
@@ -34,7 +40,7 @@ bool inflate_zstd(struct span data, buffer *out, size_t limit) {
     size_t status = ZSTD_decompressStream(context, &room, &in);
     out->count += room.pos;
     whole = !status && in.pos == in.size;
-    if (ZSTD_isError(status) || (!room.pos && in.pos == before)) break;
+    if (inflate_zstd_failed(status) || (!room.pos && in.pos == before)) break;
   }
   ZSTD_freeDCtx(context);
   return whole;

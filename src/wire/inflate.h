@@ -7,3 +7,6 @@
 // that is kept.
 bool inflate_zlib(struct span data, buffer *out, size_t limit);
 bool inflate_zstd(struct span data, buffer *out, size_t limit);
+
+// Whether a status from libzstd says that the data is bad. A want of memory does not return.
+bool inflate_zstd_failed(size_t status);
