@@ -1,9 +1,10 @@
 #include "base/files.h"
 
+#include "base/bounds.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -62,16 +63,24 @@ int64_t descriptor_read_at(int descriptor, void *bytes, size_t size, uint64_t of
   return (int64_t)done;
 }
 
-bool file_read(const char *path, buffer *contents, struct error *error) {
+static bool read_to_end(int descriptor, buffer *contents, struct error *error) {
   enum { STEP = 64 << 10 };
+  struct stat status;
+  if (fstat(descriptor, &status) == 0 && !bounds_check_whole((uint64_t)status.st_size, error)) return false;
+  for (ssize_t got; (got = read(descriptor, buffer_room(contents, STEP), STEP)) != 0;) {
+    if (got < 0 && errno != EINTR) return FAIL_SYSTEM(error, "cannot read it");
+    contents->count += (size_t)MAX(got, 0);
+    if (!bounds_check_whole(contents->count, error)) return false;
+  }
+  return true;
+}
+
+bool file_read(const char *path, buffer *contents, struct error *error) {
   int descriptor = open(path, O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return FAIL_SYSTEM(error, "%s: cannot open it", path);
-  ssize_t got;
-  while ((got = read(descriptor, buffer_room(contents, STEP), STEP)) > 0 || (got < 0 && errno == EINTR))
-    contents->count += (size_t)MAX(got, 0);
-  if (got < 0) error_set_system(error, "%s: cannot read it", path);
+  bool ok = read_to_end(descriptor, contents, error) || FAIL_IN(error, "%s", path);
   close(descriptor);
-  return got == 0;
+  return ok;
 }
 
 bool folder_make_all(const char *path, struct error *error) {
@@ -89,26 +98,35 @@ static int compare_names(const void *a, const void *b) {
   return strverscmp(*(char *const *)a, *(char *const *)b);
 }
 
+static bool is_self_or_parent(const char *name) { return strcmp(name, ".") == 0 || strcmp(name, "..") == 0; }
+
 bool folder_list(const char *path, text_list *names, struct error *error) {
   DIR *folder = opendir(path);
+  if (!folder && errno == ENOMEM) memory_exhausted();
   if (!folder) return FAIL_SYSTEM(error, "%s: cannot list the folder", path);
   for (const struct dirent *entry; (entry = readdir(folder));)
-    if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-      text_list_add(names, entry->d_name);
+    if (!is_self_or_parent(entry->d_name)) text_list_add(names, entry->d_name);
   closedir(folder);
   ARRAY_SORT(*names, compare_names);
   return true;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-  (void)status, (void)type, (void)walk;
-  remove(path);
-  return 0;
+// Allocates nothing, since it also runs when memory has run out. Links are not followed.
+static void remove_at(int parent, const char *name) {
+  if (unlinkat(parent, name, 0) == 0) return;
+  int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  _Alignas(struct dirent64) char entries[1024];
+  for (ssize_t size; folder >= 0 && (size = getdents64(folder, entries, sizeof entries)) > 0;)
+    for (ssize_t at = 0; at < size;) {
+      const struct dirent64 *entry = (const void *)(entries + at);
+      if (!is_self_or_parent(entry->d_name)) remove_at(folder, entry->d_name);
+      at += entry->d_reclen;
+    }
+  if (folder >= 0) close(folder);
+  unlinkat(parent, name, AT_REMOVEDIR);
 }
 
-void path_remove_all(const char *path) {
-  if (remove(path) != 0) nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
+void path_remove_all(const char *path) { remove_at(AT_FDCWD, path); }
 
 void allow_many_open_files(void) {
   struct rlimit limit;

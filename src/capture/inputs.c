@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/bounds.h"
 #include "base/files.h"
 #include "base/scratch.h"
 #include "capture/contents.h"
@@ -17,6 +18,7 @@ struct place {
   const char *path;
   const char *name; // differs from the path inside an archive
   bool named;       // by the user, so it must be a profile
+  unsigned depth;   // in folders below the root
   const struct captured *captured;
   const char *symbols;
   note_list *notes;    // for the first input found
@@ -179,6 +181,7 @@ static void add_child(struct input_list *list, const struct place *parent, const
   child.path = path;
   child.name = shown;
   child.named = false;
+  child.depth++;
   struct error error;
   if (!add_place(list, &child, &error))
     NOTE_WARNING(parent->notes, "file_unreadable", 1, "skipped %s", error.message);
@@ -221,6 +224,8 @@ static bool add_summary(struct input_list *list, const struct place *place, stru
 }
 
 static bool add_folder(struct input_list *list, const struct place *place, struct error *error) {
+  if (place->depth > FOLDER_DEPTH_LIMIT)
+    return FAIL(error, "a folder over %d deep, which is the limit: %s", FOLDER_DEPTH_LIMIT, place->name);
   if (!place->captured && capture_recognises(place->path)) return add_capture(list, place, error);
   text_list names = {0};
   if (is_left_out(list, place)) return true;

@@ -2,11 +2,13 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "base/bounds.h"
 #include "base/files.h"
 #include "base/units.h"
 
@@ -18,6 +20,7 @@ struct unpacker {
   const char *folder;
   buffer piece;
   uint64_t room; // bytes that may still be written
+  uint64_t written;
   bool read_failed;
   struct unpacked *unpacked;
   struct error *error;
@@ -50,6 +53,11 @@ static bool too_large(struct unpacker *unpacker) {
   return FAIL_FIX(unpacker->error, "free some space, or set TMPDIR to a larger disk");
 }
 
+// Or a want of memory would pass for damage.
+static void check_memory(struct archive *archive) {
+  if (archive_errno(archive) == ENOMEM) memory_exhausted();
+}
+
 // Only libarchive's words tell a method that it lacks, such as Deflate64, from damage.
 static bool check_method(struct unpacker *unpacker, const char *name) {
   if (!span_starts_with(span_of(archive_error_string(unpacker->archive)), "Unsupported ZIP compression"))
@@ -64,11 +72,21 @@ static bool copy_contents(struct unpacker *unpacker, const char *name, int descr
   while ((got = archive_read_data(unpacker->archive, bytes, sizeof bytes)) > 0) {
     if ((uint64_t)got > unpacker->room) return too_large(unpacker);
     unpacker->room -= (uint64_t)got;
+    unpacker->written += (uint64_t)got;
+    if (!bounds_check_expansion(stream_file_bytes(unpacker->stream), unpacker->written, unpacker->error))
+      return false;
     if (!descriptor_write_all(descriptor, (struct span){bytes, (size_t)got}))
       return FAIL_SYSTEM(unpacker->error, "cannot write %s", path);
   }
+  if (got < 0) check_memory(unpacker->archive);
   unpacker->unpacked->cut_short |= got < 0;
   return got == 0 || check_method(unpacker, name);
+}
+
+static size_t depth_of(const char *name) {
+  size_t depth = 0;
+  for (; *name; name++) depth += *name == '/';
+  return depth;
 }
 
 // No link is ever made here, so a path without `..` cannot lead out of the folder.
@@ -82,6 +100,10 @@ static bool unpack_entry(struct unpacker *unpacker, struct archive_entry *entry)
   if (name[0] == '/' || !path_stays_inside(name)) {
     error_set(unpacker->error, "its entry '%s' names a place outside the archive", name);
     return FAIL_FIX(unpacker->error, "pack it again with relative paths");
+  }
+  if (depth_of(name) > FOLDER_DEPTH_LIMIT) {
+    error_set(unpacker->error, "it has folders over %d deep, which is the limit", FOLDER_DEPTH_LIMIT);
+    return FAIL_FIX(unpacker->error, "unpack it, and give the profiles");
   }
   if (archive_entry_is_encrypted(entry)) {
     error_set(unpacker->error, "it is protected by a password");
@@ -111,6 +133,7 @@ static bool unpack_entries(struct unpacker *unpacker, int status) {
     else if (status >= ARCHIVE_WARN && !unpack_entry(unpacker, entry))
       return false;
   }
+  check_memory(unpacker->archive);
   unpacker->unpacked->cut_short = true;
   if (unpacker->read_failed || unpacker->unpacked->files) return !unpacker->read_failed;
   const char *cause = archive_error_string(unpacker->archive);

@@ -1,9 +1,12 @@
 #include "wire/json_blocks.h"
 
+#include "base/bounds.h"
 #include "base/pipeline.h"
+#include "base/units.h"
 
 // Small enough to stay in a core's cache between reading and parsing.
 enum { BLOCK_SIZE = 192 << 10 };
+enum { ELEMENT_LIMIT = 64 << 20 };
 
 struct block {
   buffer text;
@@ -145,12 +148,20 @@ static void add_result(struct json_blocks_result *total, const struct json_block
   total->damaged += more->damaged;
 }
 
+static bool check_rest(const struct run *run, struct error *error) {
+  if (run->result->ending == JSON_ARRAY_CLOSED) return bounds_check_whole(run->rest->count, error);
+  if (run->rest->count <= ELEMENT_LIMIT) return true;
+  error_set(error, "one of its events is longer than %s, which is the limit",
+            format_bytes(ELEMENT_LIMIT).text);
+  return FAIL_FIX(error, "look for a quote or a bracket that is never closed, or record again");
+}
+
 static bool commit(void *context, void *job, struct error *error) {
-  (void)error;
   struct run *run = context;
   struct block *block = job;
   if (run->result->ending != JSON_ARRAY_UNCLOSED) {
     block->offset -= run->rest->count;
+    if (!check_rest(run, error)) return false;
     buffer_add(run->rest, buffer_span(&block->text));
     // An element of many blocks is tried again only when the text has doubled, which keeps the cost linear.
     if (run->result->ending == JSON_ARRAY_CLOSED || (run->rest->count < run->retry_size && !block->last))
@@ -164,7 +175,7 @@ static bool commit(void *context, void *job, struct error *error) {
   add_result(run->result, &block->result);
   run->rest->count = 0;
   buffer_add(run->rest, span_after(buffer_span(&block->text), block->parsed));
-  run->retry_size = 2 * run->rest->count;
+  run->retry_size = MIN(2 * run->rest->count, ELEMENT_LIMIT);
   return true;
 }
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/bounds.h"
 #include "base/files.h"
 #include "base/scratch.h"
 #include "wire/decoder.h"
@@ -16,7 +17,8 @@ struct stream {
   buffer peeked;
   size_t peeked_taken;
   bool ended;
-  bool had_mark; // of byte order
+  bool had_mark;  // of byte order
+  uint64_t given; // bytes so far
 
   // The file
   int descriptor;
@@ -56,12 +58,18 @@ static bool read_layer(struct stream *stream, struct decoder_room *room, struct 
   return true;
 }
 
+uint64_t stream_file_bytes(const struct stream *stream) {
+  while (stream->below) stream = stream->below;
+  return stream->given;
+}
+
 static bool read_fresh(struct stream *stream, buffer *bytes, size_t size, struct error *error) {
   struct decoder_room room = {buffer_room(bytes, size), size};
   while (room.size && !stream->ended)
     if (!(stream->below ? read_layer(stream, &room, error) : read_file(stream, &room, error))) return false;
   bytes->count += size - room.size;
-  return true;
+  stream->given += size - room.size;
+  return bounds_check_expansion(stream_file_bytes(stream), stream->given, error);
 }
 
 static struct span peeked_bytes(const struct stream *stream, size_t size) {
@@ -78,10 +86,14 @@ bool stream_read(struct stream *stream, buffer *bytes, size_t size, struct error
 
 bool stream_read_all(struct stream *stream, buffer *text, struct error *error) {
   enum { PIECE = 1 << 20 };
+  struct stat status;
+  if (stream->used_in_place && fstat(stream->descriptor, &status) == 0 &&
+      !bounds_check_whole((uint64_t)status.st_size, error))
+    return false;
   for (size_t had = SIZE_MAX; had != text->count;) {
     had = text->count;
     if (had >= PIECE) ARRAY_PREFAULT(*text, PIECE);
-    if (!stream_read(stream, text, PIECE, error)) return false;
+    if (!stream_read(stream, text, PIECE, error) || !bounds_check_whole(text->count, error)) return false;
   }
   return true;
 }
@@ -194,6 +206,7 @@ bool stream_to_blob(struct stream *stream, struct blob *blob, struct error *erro
     struct stat status;
     if (fstat(stream->descriptor, &status) != 0) return FAIL_SYSTEM(error, "cannot read it");
     *blob = (struct blob){fcntl(stream->descriptor, F_DUPFD_CLOEXEC, 0), (uint64_t)status.st_size};
+    stream->given = blob->size;
     return blob->descriptor >= 0 || FAIL_SYSTEM(error, "cannot open it");
   }
   if (!scratch_descriptor(&blob->descriptor, error)) return false;

@@ -15,12 +15,14 @@ void stream_close(struct stream *stream);
 
 // Appends `size` bytes, or fewer at the end of the stream.
 bool stream_read(struct stream *stream, buffer *bytes, size_t size, struct error *error);
-// Appends all that remains.
+// Appends all that remains, up to WHOLE_TEXT_LIMIT.
 bool stream_read_all(struct stream *stream, buffer *text, struct error *error);
 // The next `size` bytes, or all that remain, without taking them. Valid until the next call.
 bool stream_peek(struct stream *stream, size_t size, struct span *bytes, struct error *error);
 // Damaged compression ends a stream early and is no error. This says what was wrong, or gives NULL.
 const char *stream_damage(const struct stream *stream);
+// How much of the file itself has been read, or given as a blob.
+uint64_t stream_file_bytes(const struct stream *stream);
 // Whether it had a byte-order mark, or was UTF-16.
 bool stream_is_marked_as_text(const struct stream *stream);
 

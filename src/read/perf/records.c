@@ -1,5 +1,8 @@
 #include "read/perf/records.h"
 
+#include "base/bounds.h"
+#include "wire/inflate.h"
+
 #include <inttypes.h>
 
 enum { READ_STEP = 128 << 10, INFLATE_STEP = 256 << 10, JOINED_LIMIT = 1 << 30 };
@@ -61,7 +64,11 @@ static void inflate_more(struct perf_records *records) {
   records->compressed = span_after(records->compressed, in.pos);
   records->inflated.count += out.pos;
   records->zstd_has_more = records->compressed.size || out.pos == out.size;
-  if (ZSTD_isError(status)) break_zstd(records);
+  records->packed_total += in.pos;
+  records->inflated_total += out.pos;
+  if (!bounds_check_expansion(records->packed_total, records->inflated_total, &records->failure))
+    records->failed = true;
+  if (inflate_zstd_failed(status)) break_zstd(records);
 }
 
 static bool next_inflated(struct perf_records *records, struct perf_record *record) {
@@ -76,7 +83,7 @@ static bool next_inflated(struct perf_records *records, struct perf_record *reco
       return true;
     }
     if (!size) break_zstd(records);
-    if (!records->zstd_has_more) return false;
+    if (!records->zstd_has_more || records->failed) return false;
     inflate_more(records);
   }
 }
@@ -162,7 +169,7 @@ static inline bool next_stored(struct perf_records *records, struct perf_record 
 
 bool perf_records_next(struct perf_records *records, struct perf_record *record) {
   records->position++;
-  while (records->part != records->parts_end) {
+  while (records->part != records->parts_end && !records->failed) {
     if (records->zstd && next_inflated(records, record)) return true;
     if (!next_stored(records, record))
       leave_part(records);

@@ -20,6 +20,7 @@ struct perf_records {
   struct span compressed; // in the window
   buffer inflated;
   size_t inflated_taken;
+  uint64_t packed_total, inflated_total;
 
   buffer joined; // simpleperf's SPLIT pieces
   struct error failure;
@@ -30,5 +31,5 @@ void perf_records_open(struct perf_records *records, const struct perf_part *par
                        note_list *notes, struct progress *progress);
 // The body is valid until the next call, and `records->part` is the part that it came from.
 bool perf_records_next(struct perf_records *records, struct perf_record *record);
-// Fails if the disk did. Damage in the data is only noted.
+// Fails if the disk did, or past the limit on expansion. Damage in the data is only noted.
 bool perf_records_close(struct perf_records *records, struct error *error);

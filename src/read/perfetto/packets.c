@@ -1,6 +1,7 @@
 // Taking packets apart, and naming those that are not read.
 #include <inttypes.h>
 
+#include "base/bounds.h"
 #include "read/perfetto/reading.h"
 #include "wire/inflate.h"
 
@@ -119,8 +120,13 @@ static void skip(struct reading *reading, uint32_t field) {
 static void read_compressed(struct reading *reading, const struct proto_field *field, bool allowed) {
   AUTO_BUFFER bytes = {0};
   bool damaged = false;
+  if (reading->refused) return;
   bool whole = allowed && (field->number == PACKET_ZSTD ? inflate_zstd : inflate_zlib)(field->bytes, &bytes,
                                                                                        PACKET_LIMIT);
+  reading->packed_total += field->bytes.size;
+  reading->inflated_total += bytes.count;
+  reading->refused = !bounds_check_expansion(reading->packed_total, reading->inflated_total, reading->error);
+  if (reading->refused) return;
   whole &= !read_packets(reading, buffer_span(&bytes), false, &damaged).size;
   NOTE_WARNING(&reading->trace->notes, "compression_damaged", !whole,
                "blocks of compressed packets are damaged, and were read only as far as the damage");

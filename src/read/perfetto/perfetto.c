@@ -39,11 +39,13 @@ static bool recognises(struct span head) {
 static bool read_stream(struct reading *reading, struct stream *stream, struct error *error) {
   AUTO_BUFFER bytes = {0};
   bool damaged = false;
+  reading->error = error;
   for (bool more = true; more && !damaged;) {
     size_t before = bytes.count;
     if (!stream_read(stream, &bytes, READ_SIZE, error)) return false;
     more = bytes.count > before;
     struct span rest = read_packets(reading, buffer_span(&bytes), true, &damaged);
+    if (reading->refused) return false;
     if (rest.size < bytes.count) buffer_remove_front(&bytes, bytes.count - rest.size);
   }
   note_list *notes = &reading->trace->notes;

@@ -67,6 +67,9 @@ struct reading {
   unsigned needs;
   struct strings messages;
   size_t packets;
+  uint64_t packed_total, inflated_total; // bytes of compressed packets
+  bool refused;                          // for their expansion
+  struct error *error;
 
   struct keys sequence_keys;
   ARRAY(struct sequence) sequences;

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/bounds.h"
 #include "base/files.h"
 #include "model/finish.h"
 #include "read/pypto/pypto.h"
@@ -72,7 +73,8 @@ static bool take_members(struct json *json, struct members *members, note_list *
 static bool read_head(struct stream *stream, buffer *head, size_t *events_at, struct error *error) {
   for (size_t wanted = 16 << 10;; wanted *= 2) {
     size_t had = head->count;
-    if (!stream_read(stream, head, wanted, error)) return false;
+    wanted = MIN(wanted, WHOLE_TEXT_LIMIT + 1 - had);
+    if (!stream_read(stream, head, wanted, error) || !bounds_check_whole(head->count, error)) return false;
     struct json json = json_open(head);
     bool is_object = json_peek(&json) == '{';
     bool found =
