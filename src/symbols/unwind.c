@@ -128,6 +128,9 @@ static enum unwind_outcome step_by_frame_pointer(struct unwind_state *state) {
   return state->pc ? UNWIND_STEPPED : UNWIND_OUTERMOST;
 }
 
+// libdw's own handler exits without removing temporary files.
+__attribute__((noreturn)) static void give_up(void) { memory_exhausted(); }
+
 static Dwarf *open_debug_frame(const struct elf_file *file) {
   GElf_Shdr header;
   return file && elf_file_section(file, ".debug_frame", &header)
@@ -141,7 +144,7 @@ static Dwarf_Frame *read_rule(const struct binary *binary, struct unwind_rules *
     rules->eh_frame = ELF_CHECKED(dwarf_getcfi_elf(binary->file->elf));
     rules->debug_info = open_debug_frame(binary->debug);
     if (!rules->debug_info) rules->debug_info = open_debug_frame(binary->file);
-    if (rules->debug_info) dwarf_new_oom_handler(rules->debug_info, memory_exhausted);
+    if (rules->debug_info) dwarf_new_oom_handler(rules->debug_info, give_up);
   }
   uint64_t address;
   if (!elf_file_address_of(binary->file, offset, &address)) return NULL;
