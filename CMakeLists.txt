@@ -12,6 +12,12 @@ set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+# The multiarch folder under every prefix, so that one build serves both `cmake --install` and the package.
+if(CMAKE_LIBRARY_ARCHITECTURE AND NOT DEFINED CMAKE_INSTALL_LIBDIR)
+  set(CMAKE_INSTALL_LIBDIR lib/${CMAKE_LIBRARY_ARCHITECTURE})
+endif()
+include(GNUInstallDirs)
+
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 # Leaving trailing members out of an initialiser is how this code asks for zeros.
 add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wmissing-prototypes -Wno-missing-field-initializers)
@@ -22,9 +28,10 @@ endif()
 # The probe runs inside other people's programs, so it links libc alone, and comes before the sanitizers' options.
 file(GLOB probe_sources CONFIGURE_DEPENDS src/probe/*.c)
 add_library(sonde-probe SHARED ${probe_sources})
-target_include_directories(sonde-probe PRIVATE src PUBLIC include)
-target_link_options(sonde-probe PRIVATE -Wl,--no-undefined -Wl,-z,nodelete)
-set_target_properties(sonde-probe PROPERTIES SOVERSION 1 C_VISIBILITY_PRESET hidden)
+target_include_directories(sonde-probe PRIVATE src PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+set(probe_versions "${PROJECT_SOURCE_DIR}/src/probe/versions.map")
+target_link_options(sonde-probe PRIVATE -Wl,--no-undefined -Wl,-z,nodelete "-Wl,--version-script=${probe_versions}")
+set_target_properties(sonde-probe PROPERTIES SOVERSION 1 C_VISIBILITY_PRESET hidden LINK_DEPENDS "${probe_versions}")
 
 if(SONDE_SANITIZE)
   add_compile_options(-fsanitize=${SONDE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -42,7 +49,11 @@ list(FILTER core_sources EXCLUDE REGEX "/src/(cli/main\\.c|probe/[^/]*)$")
 list(APPEND core_sources src/probe/bytes.c src/probe/pypto_decode.c src/probe/pypto_rounds.c src/probe/pypto_tasks.c)
 add_library(sonde_core STATIC ${core_sources})
 target_include_directories(sonde_core PUBLIC src)
-target_compile_definitions(sonde_core PUBLIC SONDE_VERSION="${PROJECT_VERSION}" SONDE_LIBRARIES_FROM_PROGRAM="../lib")
+target_compile_definitions(sonde_core PUBLIC SONDE_VERSION="${PROJECT_VERSION}")
+# A relative path, so that an installation can be moved.
+file(RELATIVE_PATH libraries_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set_source_files_properties(src/record/pjrt.c PROPERTIES
+  COMPILE_DEFINITIONS SONDE_LIBRARIES_FROM_PROGRAM="${libraries_from_program}")
 target_link_libraries(sonde_core PUBLIC PkgConfig::LIBRARIES ${LIBIBERTY} Threads::Threads m)
 
 include(cmake/embed.cmake)
