@@ -6,6 +6,23 @@ install(PROGRAMS shims/draw_swim_lane.py shims/machine_perf_trace.py DESTINATION
 install(PROGRAMS shims/capture_nx.py DESTINATION ${CMAKE_INSTALL_DATADIR}/sonde/arm)
 install(PROGRAMS shims/rocsparse-memstat.py DESTINATION ${CMAKE_INSTALL_DATADIR}/sonde/rocsparse)
 
+# The program prints these from its own tables, so a cross-build has them only if it has an emulator.
+function(sonde_install_help name destination)
+  set(output "${PROJECT_BINARY_DIR}/help/${name}")
+  add_custom_command(TARGET sonde POST_BUILD BYPRODUCTS "${output}"
+    COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:sonde> help ${ARGN} > "${output}" VERBATIM)
+  install(FILES "${output}" DESTINATION ${destination})
+endfunction()
+
+if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
+  message(WARNING "Without CMAKE_CROSSCOMPILING_EMULATOR, the man page and the completions are not installed.")
+else()
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/help")
+  sonde_install_help(sonde.1 ${CMAKE_INSTALL_MANDIR}/man1 --man)
+  sonde_install_help(sonde ${CMAKE_INSTALL_DATADIR}/bash-completion/completions --completion bash)
+  sonde_install_help(_sonde ${CMAKE_INSTALL_DATADIR}/zsh/site-functions --completion zsh)
+endif()
+
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY examples/probe DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)

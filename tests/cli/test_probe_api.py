@@ -12,6 +12,15 @@ from support.programs import compile_program, output_of
 from support.protobuf import field
 
 HEADER = ROOT / "include/sonde/probe.h"
+# Programs are linked against these, so a row never changes once it is released.
+RELEASED = {
+    "SONDE_PROBE_1.0": """
+        sonde_pjrt_close sonde_pjrt_collect sonde_pjrt_dump sonde_pjrt_error sonde_pjrt_is_supported
+        sonde_pjrt_open sonde_pjrt_set_bool sonde_pjrt_set_int sonde_pjrt_set_levels sonde_pjrt_set_string
+        sonde_pjrt_start sonde_pjrt_stop sonde_pypto_close sonde_pypto_dump_rounds sonde_pypto_dump_tasks
+        sonde_pypto_error sonde_pypto_open sonde_pypto_path sonde_pypto_save_raw sonde_pypto_set_device
+        sonde_pypto_warning""".split(),
+}
 
 
 @pytest.fixture(scope="module")
@@ -120,9 +129,13 @@ def test_a_plugin_without_a_profiler_is_unsupported(open_plugin):
         assert not profiler.is_supported() and profiler.start() == probe.UNSUPPORTED
 
 
+def test_the_exports_are_the_released_ones_and_the_header_has_them_all():
+    versioned = {f"{name}@@{version}" for version, names in RELEASED.items() for name in names}
+    assert set(output_of("nm", "-Dj", "--defined-only", LIBRARY).split()) == {"dlsym", *RELEASED, *versioned}
+    assert set(re.findall(r"SONDE_API [^(]*(sonde_\w+)\(", HEADER.read_text())) == set().union(*RELEASED.values())
+
+
 def test_the_library_keeps_to_itself():
-    exports = set(output_of("nm", "-Dj", "--defined-only", LIBRARY).split())
-    assert exports == {"dlsym", *re.findall(r"SONDE_API [^(]*(sonde_\w+)\(", HEADER.read_text())}
     assert re.findall(r"NEEDED.*\[(.*)\]", output_of("readelf", "-d", LIBRARY)) == ["libc.so.6"]
     imports = {name.partition("@")[0] for name in output_of("nm", "-Dju", LIBRARY).split()}
     assert not imports & {"exit", "_exit", "abort", "__assert_fail", "printf", "fprintf", "puts", "perror", "stderr"}

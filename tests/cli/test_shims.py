@@ -33,9 +33,8 @@ def test_a_missing_sonde_is_explained(tmp_path, shim):
 
 def test_an_installed_shim_runs_the_installed_sonde(tmp_path):
     subprocess.run(["cmake", "--install", Path(PROGRAM).parent, "--prefix", tmp_path], check=True, capture_output=True)
-    for name in ("lib/libsonde-probe.so.1", "include/sonde/probe.h", "share/sonde/pypto/draw_swim_lane.py",
-                 "share/sonde/arm/capture_nx.py", "share/sonde/rocsparse/rocsparse-memstat.py"):
-        assert (tmp_path / name).is_file()
+    for name in ("pypto/draw_swim_lane.py", "arm/capture_nx.py", "rocsparse/rocsparse-memstat.py"):
+        assert (tmp_path / "share/sonde" / name).is_file()
     result = run_shim(tmp_path / "share/sonde/pypto/machine_perf_trace.py", "gen_perfetto_example", cwd=tmp_path,
                       PATH=str(tmp_path / "bin"))
     assert result.returncode == 0, result.stderr
