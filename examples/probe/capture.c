@@ -1,7 +1,9 @@
-// Captures a PJRT plugin through libsonde-probe, as a runtime would around some of its steps. It is valid C and C++.
+// Captures a PJRT plugin through libsonde-probe, as a runtime would around some of its steps. It is valid C
+// and C++.
 //
 // usage: capture PLUGIN OUTPUT [FUNCTION]
-// FUNCTION, a `void f(void)` in the plugin, stands for the runtime's work. Without it, the capture lasts a second.
+// FUNCTION, a `void f(void)` in the plugin, stands for the runtime's work. Without it, the capture lasts a
+// second.
 #include <dlfcn.h>
 #include <sonde/probe.h>
 #include <stdio.h>
