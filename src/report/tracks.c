@@ -7,13 +7,15 @@ enum { INPUT, PLACE, GROUP, TRACK, TID, SLICES, BUSY_NS, SPAN_NS, TELLS };
 struct usage {
   int64_t slices;
   struct coverage all, work;
-  bool tells; // of more than the profiler's own bookkeeping
+  bool tells;    // of more than the profiler's own bookkeeping
+  bool has_work; // selected or not, so that a selection does not change what counts as busy
 };
 
 static struct usage measure(const struct trace *trace, const struct track *track) {
   struct usage usage = {0};
   for (size_t at = track->first; at < (size_t)track->first + track->count; at++) {
     const struct slice *slice = &trace->slices.items[trace->order.items[at]];
+    usage.has_work |= trace_is_work(trace, slice);
     if (!slice_is_shown(slice)) continue;
     usage.slices++;
     usage.tells |= slice->class != CLASS_BOOKKEEPING;
@@ -34,7 +36,7 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
     bool works = usage.work.extent.known;
     TALLY_ADD(partial->tallies, input, i, fold_text(partial, trace, trace_group_of(trace, i)->name),
               fold_text(partial, trace, track->name), track->tid, usage.slices,
-              works ? usage.work.length : usage.all.length,
+              usage.has_work ? usage.work.length : usage.all.length,
               extent_length(works ? activity_device(&activity, trace, i)->span : trace->extent),
               usage.tells || !usage.slices);
   }

@@ -1,7 +1,7 @@
 """The selection flags, as the reports see them."""
 import pytest
 
-from support.training_run import US, pick, two_steps
+from support.training_run import US, kernel, pick, trace, two_steps
 
 
 @pytest.fixture
@@ -27,6 +27,11 @@ def test_cutting_in_two_keeps_the_total(sonde, run, cut, report, column):
     before, after = (totals(sonde, report, flag, cut, run, column=column) for flag in ("--until", "--from"))
     assert {name: before.get(name, 0) + after.get(name, 0) for name in before | after} == \
         totals(sonde, report, run, column=column)
+
+
+def test_a_stream_is_idle_in_a_window_that_holds_only_its_annotation(sonde):
+    path = sonde.write("t.json", trace([kernel("forward", 0, 100, category="gpu_user_annotation"), kernel("k", 0, 10)]))
+    assert pick(sonde.rows("tracks", "--from", "50us", path), "busy_ns") == [(0,)]
 
 
 def test_a_step_keeps_work_that_runs_after_it(sonde, run):
