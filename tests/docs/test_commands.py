@@ -39,9 +39,10 @@ NOT_RUN = {
 }
 RUN_TOO = ("mkdir",)
 PROGRAMS = {start.split()[0] for start in (*NOT_RUN, *RUN_TOO)}
-# Besides a real process for 1234, these are the only changes to what is shown.
+# Besides a real process for 1234, these are the only changes to what is shown. Samples of the whole machine are few,
+# since each can bring another program's binary into the capture.
 CHEAPER = {r"--duration \w+\b(?!.* -- )": "--duration 300ms", r"--delay \w+": "--delay 100ms",
-           r"--rotate \w+": "--rotate 1s", r"--frequency \d+": "--frequency 99", "--all-cpus": "--all-cpus -F 99"}
+           r"--rotate \w+": "--rotate 1s", r"--frequency \d+": "--frequency 9", "--all-cpus": "--all-cpus -F 9"}
 # Where `run` is not a recording by perf.
 RUN_FOLDERS = {"memory.md": "leaky", "rocpd.md": "rocpd"}
 NEEDS_PHONE = re.compile("adb://|capture-nx")
