@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(sonde VERSION 0.1.0 LANGUAGES C)
 
 option(SONDE_TESTS "Build the unit tests" OFF)
+option(SONDE_FUZZ "Build sonde-fuzz, which needs clang" OFF)
 option(SONDE_WERROR "Treat warnings as errors" OFF)
 set(SONDE_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
@@ -69,6 +70,10 @@ add_dependencies(sonde sonde-probe)
 if(SONDE_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
+endif()
+
+if(SONDE_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()
 
 include(cmake/install.cmake)
