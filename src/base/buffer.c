@@ -59,3 +59,14 @@ void buffer_remove_front(buffer *bytes, size_t size) {
   memmove(bytes->items, bytes->items + size, bytes->count - size);
   bytes->count -= size;
 }
+
+void buffer_add_base64(buffer *bytes, struct span raw) {
+  static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  for (size_t at = 0; at < raw.size; at += 3) {
+    size_t size = MIN(raw.size - at, 3);
+    uint32_t bits = 0;
+    for (size_t i = 0; i < size; i++) bits |= (uint32_t)(uint8_t)raw.data[at + i] << (16 - 8 * i);
+    for (size_t i = 0; i < 4; i++)
+      buffer_add_char(bytes, (char)(i <= size ? letters[bits >> (18 - 6 * i) & 63] : '='));
+  }
+}

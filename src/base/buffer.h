@@ -36,4 +36,5 @@ void buffer_add_int(buffer *bytes, int64_t value);
 // The shortest of the usual forms that reads back as the same value.
 void buffer_add_double(buffer *bytes, double value);
 void buffer_add_hex(buffer *bytes, struct span raw);
+void buffer_add_base64(buffer *bytes, struct span raw);
 void buffer_remove_front(buffer *bytes, size_t size);

@@ -24,6 +24,11 @@ static inline void json_put_int_member(buffer *out, const char *key, int64_t val
   buffer_add_int(out, value);
 }
 
+static inline void json_put_bool_member(buffer *out, const char *key, bool value) {
+  json_put_key(out, key);
+  buffer_add_text(out, value ? "true" : "false");
+}
+
 // Begins an object or an array: a member if `key` is given, and otherwise an element.
 void json_put_open(buffer *out, const char *key, char opener);
 

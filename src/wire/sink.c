@@ -1,8 +1,8 @@
 #include "wire/sink.h"
 
-#include <isa-l/igzip_lib.h>
+#include "wire/deflater.h"
 
-enum { GATHERED_SIZE = 256 << 10, GZIP_PIECE = 64 << 10 };
+enum { GATHERED_SIZE = 256 << 10 };
 
 bool sink_open(struct sink *sink, const char *path, bool gzip, struct error *error) {
   *sink = (struct sink){0};
@@ -12,12 +12,7 @@ bool sink_open(struct sink *sink, const char *path, bool gzip, struct error *err
     output_abandon(&sink->output);
     return false;
   }
-  sink->gzip = NEW(struct isal_zstream, 1);
-  isal_deflate_init(sink->gzip);
-  sink->gzip->gzip_flag = IGZIP_GZIP;
-  sink->gzip->level = 2;
-  sink->gzip->level_buf_size = ISAL_DEF_LVL2_DEFAULT;
-  sink->gzip->level_buf = NEW(uint8_t, ISAL_DEF_LVL2_DEFAULT);
+  sink->gzip = deflater_open();
   return true;
 }
 
@@ -26,22 +21,10 @@ static void write_plain(struct sink *sink, struct span piece) {
 }
 
 static void write_gzip(struct sink *sink, struct span piece, bool last) {
-  struct isal_zstream *gzip = sink->gzip;
-  char compressed[GZIP_PIECE];
-  while (!sink->failed && (piece.size || (last && gzip->internal_state.state != ZSTATE_END))) {
-    uint32_t given = (uint32_t)MIN(piece.size, 1U << 30);
-    gzip->next_in = (uint8_t *)piece.data;
-    gzip->avail_in = given;
-    gzip->end_of_stream = last && given == piece.size;
-    gzip->next_out = (uint8_t *)compressed;
-    gzip->avail_out = sizeof compressed;
-    if (isal_deflate(gzip) != COMP_OK) {
-      sink->failed = true;
-      error_set(&sink->failure, "%s: cannot compress it", sink->output.name);
-    }
-    piece = span_after(piece, given - gzip->avail_in);
-    write_plain(sink, (struct span){compressed, sizeof compressed - gzip->avail_out});
-  }
+  if (sink->failed) return;
+  sink->compressed.count = 0;
+  deflater_add(sink->gzip, piece, last, &sink->compressed);
+  write_plain(sink, buffer_span(&sink->compressed));
 }
 
 static void write_piece(struct sink *sink, struct span piece, bool last) {
@@ -75,8 +58,8 @@ bool sink_finish(struct sink *sink, struct error *error) {
 
 void sink_abandon(struct sink *sink) {
   output_abandon(&sink->output);
-  if (sink->gzip) free(sink->gzip->level_buf);
-  free(sink->gzip);
+  deflater_close(sink->gzip);
   sink->gzip = NULL;
   buffer_free(&sink->bytes);
+  buffer_free(&sink->compressed);
 }

@@ -11,6 +11,7 @@ struct sink {
   buffer bytes;
   struct output output;
   struct isal_zstream *gzip;
+  buffer compressed;
   bool failed;
   struct error failure;
 };

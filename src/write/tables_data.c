@@ -21,8 +21,7 @@ static void put_json_row(buffer *out, const struct table *table, size_t row) {
 static void put_finding(buffer *out, const struct summary_finding *finding) {
   buffer_add_char(out, '{');
   json_put_text_member(out, "code", span_of(finding->code));
-  json_put_key(out, "alarm");
-  buffer_add_text(out, finding->alarm ? "true" : "false");
+  json_put_bool_member(out, "alarm", finding->alarm);
   json_put_text_member(out, "text", buffer_span(&finding->text));
   json_put_open(out, "arguments", '[');
   ARRAY_EACH (word, finding->arguments) {

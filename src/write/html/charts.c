@@ -26,11 +26,6 @@ void chart_put_name(buffer *json, struct span label, struct span name) {
   chart_put_text(json, buffer_span(&spelled), NAME_LIMIT);
 }
 
-void chart_put_flag(buffer *json, const char *key, bool value) {
-  json_put_key(json, key);
-  buffer_add_text(json, value ? "true" : "false");
-}
-
 void chart_put_ints(buffer *json, const int64_t *values, size_t count) {
   for (size_t i = 0; i < count; i++) {
     json_put_separator(json);

@@ -10,7 +10,6 @@ extern const struct page_section flame_section, memory_section, cycles_section, 
 void chart_put_text(buffer *json, struct span text, size_t limit);
 // Appends the members `label`, which is short, and `name` where that says more.
 void chart_put_name(buffer *json, struct span label, struct span name);
-void chart_put_flag(buffer *json, const char *key, bool value);
 // Appends elements to the array that is open.
 void chart_put_ints(buffer *json, const int64_t *values, size_t count);
 #define CHART_PUT_INTS(json, ...)                                                                            \

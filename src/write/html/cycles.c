@@ -82,7 +82,7 @@ static void put_pipeline(buffer *json, const struct pipeline *pipeline) {
   json_put_open(json, NULL, '{');
   json_put_text_member(json, "input", trace_span(trace, trace->name));
   put_label(json, "name", measure_name(&name, trace, pipeline->first, LEVEL_PIPELINE));
-  chart_put_flag(json, "accumulated", trace->dispatches.items[pipeline->first->dispatch].accumulated);
+  json_put_bool_member(json, "accumulated", trace->dispatches.items[pipeline->first->dispatch].accumulated);
   json_put_int_member(json, "cycles", pipeline->cycles);
   json_put_int_member(json, "dispatches", pipeline->dispatches);
   json_put_int_member(json, "chainCount", pipeline->chains);

@@ -94,7 +94,7 @@ static void put_graph(struct flame *flame, const struct weights *weights, size_t
   json_put_key(json, "name");
   chart_put_text(json, strings_span(&flame->profile->strings, weights->metrics->name), CHART_LABEL_LIMIT);
   json_put_text_member(json, "unit", span_of(unit_of(weights->metrics)));
-  chart_put_flag(json, "isCounter", weights->metrics->kind == METRIC_OF_FIGURES);
+  json_put_bool_member(json, "isCounter", weights->metrics->kind == METRIC_OF_FIGURES);
   json_put_open(json, "totals", '[');
   for (size_t side = 0; side < weights->sides; side++)
     CHART_PUT_INTS(json, weights->totals[side][flame->profile->stacks.list.count]);
@@ -172,7 +172,7 @@ static bool put_flame_diff(buffer *json, const struct page_content *content) {
   put_graph(&flame, &(struct weights){diff->profile.metrics.items, diff->totals, RUN_SIDES, diff->steps},
             SIZE_LIMIT);
   finish(json, &flame);
-  chart_put_flag(json, "perStep", diff->per_step);
+  json_put_bool_member(json, "perStep", diff->per_step);
   buffer_add_char(json, '}');
   return true;
 }

@@ -42,7 +42,7 @@ static void put_points(buffer *json, const struct pool *pool, size_t part_count)
   bool merged = rows > 3 * part_count;
   int64_t length = extent_length(extent) / (int64_t)part_count + 1;
   struct part part = {0};
-  chart_put_flag(json, "merged", merged);
+  json_put_bool_member(json, "merged", merged);
   json_put_open(json, "points", '[');
   ARRAY_EACH (row, trace->allocations) {
     if (row->pool != pool->use.pool) continue;
@@ -120,8 +120,8 @@ static void put_pool(buffer *json, const struct pool *pool, size_t pool_count) {
   json_put_int_member(json, "atEnd", use->live);
   json_put_int_member(json, "allocations", use->allocations);
   json_put_int_member(json, "frees", use->frees);
-  chart_put_flag(json, "guessed", use->guessed);
-  chart_put_flag(json, "summed", use->summed);
+  json_put_bool_member(json, "guessed", use->guessed);
+  json_put_bool_member(json, "summed", use->summed);
   put_points(json, pool, MIN(PARTS_EACH, PARTS_IN_ALL / pool_count));
   put_holders(json, pool, MIN(ROWS_EACH, ROWS_IN_ALL / pool_count));
   put_leaks(json, pool, MIN(ROWS_EACH, ROWS_IN_ALL / pool_count));

@@ -79,7 +79,7 @@ static void put_inputs(buffer *json, const struct table *info) {
 static void put_finding(buffer *json, const struct summary_finding *finding) {
   json_put_open(json, NULL, '{');
   json_put_text_member(json, "code", span_of(finding->code));
-  buffer_format(json, ",\"alarm\":%s", finding->alarm ? "true" : "false");
+  json_put_bool_member(json, "alarm", finding->alarm);
   json_put_key(json, "text");
   page_put_text(json, buffer_span(&finding->text));
   json_put_open(json, "arguments", '[');

@@ -109,16 +109,10 @@ static void put_styles(buffer *html) {
 }
 
 static void put_digest_in_base64(buffer *html, struct sha256 digest) {
-  static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  unsigned bits = 0, held = 0;
-  for (const char *digit = digest.hex; *digit; digit++) {
-    bits = (bits << 4 | (unsigned)(is_digit(*digit) ? *digit - '0' : *digit - 'a' + 10)) & 0xFFF;
-    held += 4;
-    if (held < 6) continue;
-    held -= 6;
-    buffer_add_char(html, letters[bits >> held & 63]);
-  }
-  buffer_format(html, "%c=", letters[bits << (6 - held) & 63]);
+  char raw[SHA256_DIGITS / 2];
+  for (size_t i = 0; i < sizeof raw; i++)
+    raw[i] = (char)(hex_digit_value(digest.hex[2 * i]) * 16 + hex_digit_value(digest.hex[2 * i + 1]));
+  buffer_add_base64(html, (struct span){raw, sizeof raw});
 }
 
 // The browser runs the loader and the modules that it makes, and fetches nothing but from the page's server.

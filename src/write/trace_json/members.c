@@ -33,7 +33,5 @@ void put_known_int(buffer *out, const char *key, int64_t value) {
 }
 
 void put_flag(buffer *out, const char *key, bool value) {
-  if (!value) return;
-  json_put_key(out, key);
-  buffer_add_text(out, "true");
+  if (value) json_put_bool_member(out, key, true);
 }

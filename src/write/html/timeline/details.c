@@ -42,7 +42,7 @@ static void put_flows(const struct timeline_index *index, const struct input *in
     if (!place_find(index, input->first_id + (flow->from == id ? flow->to : flow->from), &other)) continue;
     json_put_open(json, NULL, '{');
     json_put_text_member(json, "kind", span_of(flow_kind_name(flow->kind)));
-    put_bool_member(json, "outgoing", flow->from == id);
+    json_put_bool_member(json, "outgoing", flow->from == id);
     json_put_open(json, "other", '{');
     place_put(index, other, json);
     buffer_add_text(json, "}}");
@@ -61,7 +61,7 @@ bool timeline_index_slice(struct timeline_index *index, int64_t id, buffer *json
                        span_of(row->sampled ? "sample" : class_name(row->trace->slices.items[own].class)));
   json_put_key(json, "arguments");
   arguments_put(row->trace, row->sampled, own, json);
-  put_bool_member(json, "argumentsLeftOut", false);
+  json_put_bool_member(json, "argumentsLeftOut", false);
   json_put_open(json, "flows", '[');
   if (!row->sampled) put_flows(index, index->tracks.items[place.track].input, own, json);
   buffer_add_text(json, "]}");

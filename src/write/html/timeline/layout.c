@@ -15,8 +15,8 @@ static void put_track(const struct timeline_index *index, uint32_t id, buffer *j
   json_put_text_member(json, "name", buffer_span(&name));
   json_put_int_member(json, "rows", (int64_t)shown->rows.count);
   json_put_int_member(json, "count", count);
-  put_bool_member(json, "derived", shown->track->derived);
-  put_bool_member(json, "sampled", shown->sampled);
+  json_put_bool_member(json, "derived", shown->track->derived);
+  json_put_bool_member(json, "sampled", shown->sampled);
   buffer_add_char(json, '}');
 }
 
@@ -52,7 +52,7 @@ void layout_put(const struct timeline_index *index, int64_t merged_below, buffer
   ARRAY_EACH (input, index->inputs) has_path |= input->trace->work.count > 0;
   buffer_add_char(json, '{');
   json_put_int_member(json, "end", index->end);
-  put_bool_member(json, "hasPath", has_path);
+  json_put_bool_member(json, "hasPath", has_path);
   json_put_int_member(json, "mergedBelow", merged_below);
   json_put_open(json, "groups", '[');
   ARRAY_EACH (group, index->groups) put_group(index, group, json);

@@ -74,11 +74,6 @@ static inline int64_t sample_time(const struct trace *trace, const struct sample
   return trace->events.items[sample->event].counts_time ? MAX(sample->weight, 0) : 0;
 }
 
-static inline void put_bool_member(buffer *json, const char *key, bool value) {
-  json_put_key(json, key);
-  buffer_add_text(json, value ? "true" : "false");
-}
-
 // details.c
 bool place_find(const struct timeline_index *index, int64_t id, struct place *place);
 // The members of a Place.
