@@ -13,8 +13,8 @@ import zstandard
 from support import gpu_databases
 from support.caps import MIB, capped
 from support.perf_data import FILE_ELF, Compressor, Recording
+from support.protobuf import field, header
 from support.training_run import two_steps
-from support.xspace import field, header
 
 RUN = two_steps().encode()
 EXPANDS = "expands to over 2,000 times its size"

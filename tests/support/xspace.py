@@ -1,5 +1,5 @@
 """Building XSpace files. Times are in nanoseconds unless a name ends in _ps."""
-from support.protobuf import field, header, varint  # noqa: F401
+from support.protobuf import field, varint
 
 
 class Ref(str):
