@@ -217,7 +217,7 @@ def journals(sonde):
 
 def summaries(sonde):
     """The folders that the tests keep, since a new one depends on when and where it is made. One part in each."""
-    for folder in sorted(path for path in (ROOT / "tests/recordings").glob("summary-*") if path.is_dir()):
+    for folder in sorted(path for path in (ROOT / "tests/compatibility").glob("summary-*") if path.is_dir()):
         files = {name: gzip.decompress(contents) for name, contents in files_in(folder).items()}
         index = files.pop("index.sonde-summary")
         yield from (index + pack({name: part}) for name, part in files.items())
