@@ -33,7 +33,7 @@ ensure_packages() {
     as_root=(sudo)
   fi
   say "Installing ${missing[*]}"
-  # CI runs two scripts at once, and apt does not wait for every one of its locks.
+  # CI runs several scripts at once, and apt does not wait for every one of its locks.
   local apt=(flock /var/lib/apt "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
   "${apt[@]}" update || say "The package lists could not be refreshed; trying those already here."
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null ||
@@ -43,8 +43,12 @@ ensure_packages() {
 # configure FOLDER [CMAKE_OPTION...]: prepares a build folder, which keeps the options of earlier calls.
 configure() {
   ensure_packages "${build_packages[@]}"
-  cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
+  mkdir -p "$1"
+  flock "$1" cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
 }
+
+# compile FOLDER [CMAKE_OPTION...]: builds there. Like `configure`, it waits for any other script to leave the folder.
+compile() { flock "$1" cmake --build "$@"; }
 
 # Succeeds where this user may record with perf, and otherwise says how to allow it.
 perf_is_allowed() {
