@@ -51,8 +51,10 @@ struct json {
 
 // Pads the buffer, which must then stay as it is.
 struct json json_open(buffer *text);
-// A parser for part of a padded text, such as an object that json_value skipped.
+// A parser for part of a padded text, such as an object that json_value skipped. A zeroed span is empty.
 static inline struct json json_over(struct span text) {
+  static const char nothing[JSON_PADDING];
+  if (!text.data) text.data = nothing;
   return (struct json){text.data, text.data + text.size};
 }
 void json_close(struct json *json);

@@ -358,6 +358,12 @@ def test_samples_survive_the_round_trip(sonde):
     assert sonde.column("hot", "self_samples", "--by", "module", "copy.json") == {"libc": 2, None: 1}
 
 
+def test_samples_with_no_table_of_frames(sonde):
+    path = save(sonde, [at("P", 0, "cycles", sf=2), meta("thread_name", 1, 1, name="t")])
+    assert sonde.folded(path) == {"t;[unknown]": 1}
+    assert "stack_missing" in sonde.notes(path)
+
+
 def test_a_copy_remembers_its_original_s_warnings(sonde):
     sonde.run("convert", sonde.write("cut.json", f'{{"traceEvents":[{A}'), "-o", "copy.json")
     assert "cut short" in sonde.notes("copy.json")["original_warning"]["message"]

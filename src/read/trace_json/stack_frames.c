@@ -47,7 +47,7 @@ static uint32_t stack_of(struct frame_table *table, string_id id) {
 void resolve_sample_stacks(struct trace *trace, struct span stack_frames) {
   struct frame_table table = {trace};
   struct json json = json_over(stack_frames);
-  if (stack_frames.size && json_enter(&json, '{'))
+  if (json_enter(&json, '{'))
     for (struct span id; json_next_member(&json, &id);) {
       struct json_tree tree;
       struct error ignored;
