@@ -53,6 +53,7 @@ def linux():
         entry, = shutil.copytree(stored / "ledger", rig.folder / "host/sonde").iterdir()
         entry.write_text(entry.read_text().replace("/home/user/capture", str(rig.capture)))
         rig.journal, = rig.device.storage.glob("sonde-*/journal")
+        (rig.journal.parent / "memstat").mkdir()  # it was empty, and git keeps no empty folder
         Injector(rig)
         yield rig
 

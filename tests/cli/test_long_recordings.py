@@ -75,7 +75,7 @@ def test_a_terminal_gets_a_status_line(sonde):
 def test_a_detached_recording_lets_go_of_its_caller_s_pipes(sonde):
     sonde.run("record", "--detach", "-o", "run", "sh", "-c", "echo hello; while :; do :; done")
     log = sonde.folder / "run/sonde.log"
-    wait_until(lambda: "hello" in log.read_text())
+    wait_until(lambda: "hello" in log.read_text(), "the command's output")
     assert sonde.run("stop", "-q", "run").stdout == ""
     assert manifest(sonde)["status"] == "complete"
     sonde.run("stop", "run")  # again, after it has ended
@@ -88,7 +88,7 @@ def test_a_detached_recording_that_cannot_begin_says_why(sonde):
 
 def test_stop_tells_a_killed_recording_from_a_wrong_folder(sonde):
     sonde.run("record", "--detach", "-o", "run", "sh", "-c", "echo $PPID >pid.new; mv pid.new pid; while :; do :; done")
-    wait_until((sonde.folder / "pid").exists)
+    wait_until((sonde.folder / "pid").exists, "the command")
     os.kill(int((sonde.folder / "pid").read_text()), signal.SIGKILL)
     assert "sonde restore" in sonde.run("stop", "run", status=123).stderr
     sonde.run("restore")

@@ -314,7 +314,7 @@ def test_signals_keep_the_recording_and_end_the_command(sonde, spin, start, numb
 def test_an_interrupt_before_the_start_leaves_nothing(sonde, start):
     slow = wrap_perf(sonde, f'[ "$1" = record ] && : >{sonde.folder}/starting && exec sleep 120')
     recorder = start(PROGRAM, "record", "-o", "run", "touch", "ran", env=slow)
-    wait_until((sonde.folder / "starting").exists)
+    wait_until((sonde.folder / "starting").exists, "the recording")
     recorder.terminate()
     assert recorder.wait(60) == 125
     assert not (sonde.folder / "run").exists() and not (sonde.folder / "ran").exists()

@@ -1,7 +1,7 @@
 // The swimlanes' questions, put to the server's index.
 import {ask, askBytes} from "../server.js";
 
-/** The server takes 64-bit integers. @type {(value: number) => string} */
+/** @type {(value: number) => string} as the server takes it: a 64-bit integer */
 const whole = value => BigInt(Math.max(-(2 ** 62), Math.min(Math.round(value), 2 ** 62))).toString();
 
 /** @type {(from: number, until: number) => {from: string, until: string}} */

@@ -86,7 +86,8 @@ static void put_sample(buffer *json, const struct trace *trace, const struct sam
   put_number(json, event->counts_time ? "weight (ns)" : "weight", sample->weight);
   if (sample->cpu != NO_CPU) put_number(json, "cpu", sample->cpu);
   for (uint32_t stack = sample->stack; stack != NONE; stack = trace->stacks.list.items[stack].caller)
-    put_text(json, trace, stack == sample->stack ? "in" : "called by", stacks_top(&trace->stacks, stack)->function);
+    put_text(json, trace, stack == sample->stack ? "in" : "called by",
+             stacks_top(&trace->stacks, stack)->function);
 }
 
 void arguments_put(const struct trace *trace, bool sampled, uint32_t id, buffer *json) {

@@ -1,8 +1,8 @@
 // Self time, and the sums of a range of time.
 //
-// A slice adds its length to its own name's self time, and takes from its parent's what no earlier child took.
-// Both are intervals, so they can be clipped and added in any order. A chunk of slices that lies wholly inside
-// a range is therefore summed once and for all.
+// A slice adds its length to its own name's self time, and takes from its parent's what no earlier child
+// took. Both are intervals, so they can be clipped and added in any order. A chunk of slices that lies wholly
+// inside a range is therefore summed once and for all.
 #include "base/sort.h"
 #include "model/finish.h"
 #include "write/html/timeline/parts.h"
@@ -15,7 +15,8 @@ static inline int64_t taken_from(const struct trace *trace, size_t position) {
   uint32_t other = trace->order.items[--position];
   while (slices[other].flags & SLICE_ASYNC) other = trace->order.items[--position];
   while (other != slice->parent && slices[other].parent != slice->parent) other = slices[other].parent;
-  return other == slice->parent ? slice->start : MIN(MAX(slice->start, slice_end(&slices[other])), slice_end(slice));
+  return other == slice->parent ? slice->start
+                                : MIN(MAX(slice->start, slice_end(&slices[other])), slice_end(slice));
 }
 
 int64_t slice_self_time(const struct trace *trace, uint32_t id) {
@@ -108,7 +109,8 @@ static void make_chunks(struct shown_track *track) {
 }
 
 static void add_samples(struct adder *adder, const struct row *row, struct extent range) {
-  for (size_t at = row_first_from(row, range.start), end = row_first_from(row, range.end + 1); at < end; at++) {
+  for (size_t at = row_first_from(row, range.start), end = row_first_from(row, range.end + 1); at < end;
+       at++) {
     struct mark mark = row->marks.items[at];
     int64_t time = sample_time(row->trace, &row->trace->samples.items[mark.id]);
     add(adder, (struct total){mark.name, 1, time, time});
@@ -134,7 +136,8 @@ static total_list sum_track(struct shown_track *track, struct extent range) {
 static void put_totals(const total_list *totals, const struct strings *names, buffer *json) {
   sort_array order = {0};
   for (uint32_t i = 0; i < totals->count; i++)
-    if (totals->items[i].count) ARRAY_PUSH(order, (struct sort_item){~totals->items[i].self, ~(uint32_t)totals->items[i].count, i});
+    if (totals->items[i].count)
+      ARRAY_PUSH(order, (struct sort_item){~totals->items[i].self, ~(uint32_t)totals->items[i].count, i});
   sort_items(order.items, order.count);
   buffer_add_text(json, "{\"approximate\":false,\"rows\":[");
   ARRAY_EACH (item, order) {

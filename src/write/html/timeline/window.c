@@ -22,9 +22,11 @@ void put_columns(buffer *json, const char *const *keys, buffer *columns, size_t 
 static void add_run(struct window *window, const struct shown_track *track, const struct row *row,
                     struct run run, buffer *columns) {
   struct mark longest = row->marks.items[run.longest_at];
-  uint32_t name = keys_add(&window->names, (uint64_t)(track->input - window->index->inputs.items), longest.name);
-  const int64_t values[COLUMN_COUNT] = {
-      run.start, saturating_subtract(run.end, run.start), name, mark_id(track, longest), run.count, run.flags};
+  uint32_t name =
+      keys_add(&window->names, (uint64_t)(track->input - window->index->inputs.items), longest.name);
+  const int64_t values[COLUMN_COUNT] = {run.start, saturating_subtract(run.end, run.start),
+                                        name,      mark_id(track, longest),
+                                        run.count, run.flags};
   for (size_t i = 0; i < COLUMN_COUNT; i++) {
     buffer_add_char(&columns[i], columns[i].count ? ',' : '[');
     buffer_add_int(&columns[i], values[i]);
