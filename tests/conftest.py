@@ -11,6 +11,8 @@ from support.cli import Sonde  # noqa: E402
 from support.machine import require_perf  # noqa: E402
 from support.sshd import Network, Sshd  # noqa: E402
 
+PHONE_TESTS = {"test_android.py", "test_capture_nx.py", "test_nx_record.py"}
+
 
 @pytest.fixture
 def sonde(tmp_path):
@@ -33,6 +35,14 @@ def network():
 def device(network, tmp_path):
     with Sshd(network, tmp_path / "dut") as booted:
         yield booted
+
+
+def pytest_collection_modifyitems(items):
+    """Booting a phone is slow, so a run that samples the faults takes one case of each such test too."""
+    first = {}
+    if int(os.environ.get("SONDE_FAULT_STRIDE", 1)) > 1:
+        items[:] = [item for item in items
+                    if item.path.name not in PHONE_TESTS or first.setdefault(item.function, item) is item]
 
 
 def pytest_sessionfinish(session):

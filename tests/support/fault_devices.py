@@ -5,6 +5,7 @@ runs out by chance on a busy machine. `state` is a folder that the test shares w
 """
 import contextlib
 import fcntl
+import glob
 import os
 import shutil
 import subprocess
@@ -65,9 +66,10 @@ class Device:
 
     def finished_chunks(self):
         """Contents by name, of all that were there whenever this was called."""
-        for path in self.storage.glob("sonde-*/*/perf.data.[0-9]*"):
+        # Unlike Path.glob, this bears with a folder that is being removed meanwhile.
+        for name in glob.glob("sonde-*/*/perf.data.[0-9]*", root_dir=self.storage):
             with contextlib.suppress(FileNotFoundError):
-                self.chunks[path.name] = path.read_bytes()
+                self.chunks[Path(name).name] = (self.storage / name).read_bytes()
         return self.chunks
 
 
