@@ -188,6 +188,9 @@ def decimal_comma(tmp_path_factory):
     subprocess.run(["localedef", "-c", "-f", "./map", "-i", "./source", "./comma"], cwd=folder, capture_output=True)
     environment = {key: value for key, value in os.environ.items() if not key.startswith(("LC_", "LANG"))}
     environment.update(LOCPATH=str(folder), LC_NUMERIC="comma")
+    # glibc's newlocale loses its own copy of LOCPATH.
+    (folder / "leaks").write_text("leak:__argz_add_sep\n")
+    environment["LSAN_OPTIONS"] = f"suppressions={folder}/leaks:print_suppressions=0"
     assert subprocess.check_output(["locale", "decimal_point"], env=environment) == b",\n"
     return environment
 
