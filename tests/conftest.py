@@ -1,6 +1,8 @@
 """Shared by all tests of whole commands. $SONDE names the program under test."""
+import itertools
 import os
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,10 @@ from support.cli import Sonde  # noqa: E402
 from support.machine import require_perf  # noqa: E402
 from support.sshd import Network, Sshd  # noqa: E402
 
-PHONE_TESTS = {"test_android.py", "test_capture_nx.py", "test_nx_record.py"}
+# Their cases wait for devices, or start Sonde many times on much the same path through its code.
+SLOW_FILES = {f"test_{name}" for name in (
+    "android capture_nx doctor help journal_values known_files memstat_record nx_record odd_files pjrt_record record "
+    "restore shapes ssh terminal transports").split()}
 
 
 @pytest.fixture
@@ -38,11 +43,10 @@ def device(network, tmp_path):
 
 
 def pytest_collection_modifyitems(items):
-    """Booting a phone is slow, so a run that samples the faults takes one case of each such test too."""
-    first = {}
-    if int(os.environ.get("SONDE_FAULT_STRIDE", 1)) > 1:
-        items[:] = [item for item in items
-                    if item.path.name not in PHONE_TESTS or first.setdefault(item.function, item) is item]
+    """With $SONDE_CASE_STRIDE, each test of the slow files keeps only one in that many of its cases."""
+    stride, turns = int(os.environ.get("SONDE_CASE_STRIDE", 1)), defaultdict(itertools.count)
+    items[:] = [item for item in items
+                if item.path.stem not in SLOW_FILES or next(turns[item.function]) % stride == 0]
 
 
 def pytest_sessionfinish(session):
