@@ -45,6 +45,12 @@ struct span span_trim(struct span span);
 // A NUL-terminated copy, which the caller frees.
 char *span_copy(struct span span);
 
+// "7.0" as "7": tools that keep every number as a double write whole ones so.
+static inline struct span span_without_zero_fraction(struct span number) {
+  bool has = number.size > 2 && number.data[number.size - 2] == '.' && number.data[number.size - 1] == '0';
+  return (struct span){number.data, number.size - 2 * has};
+}
+
 // Both accept the whole span or nothing, and refuse a value that does not fit.
 bool span_to_int(struct span span, int64_t *value);
 bool span_to_hex(struct span span, uint64_t *value);

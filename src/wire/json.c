@@ -125,7 +125,9 @@ enum json_token json_classify(struct span token) {
   return span_is(token, "null") ? JSON_NULL : JSON_WORD;
 }
 
-bool json_to_int(struct json_value value, int64_t *number) { return span_to_int(value.text, number); }
+bool json_to_int(struct json_value value, int64_t *number) {
+  return span_to_int(span_without_zero_fraction(value.text), number);
+}
 
 bool json_to_double(struct json_value value, double *number) {
   if (classify_number(value.text) == JSON_WORD) return false;

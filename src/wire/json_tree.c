@@ -65,5 +65,5 @@ struct span json_member_text(const struct json_node *object, const char *key) {
 
 int64_t json_member_int(const struct json_node *object, const char *key, int64_t otherwise) {
   int64_t value;
-  return span_to_int(json_member_text(object, key), &value) ? value : otherwise;
+  return span_to_int(span_without_zero_fraction(json_member_text(object, key)), &value) ? value : otherwise;
 }

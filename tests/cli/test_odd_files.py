@@ -104,6 +104,14 @@ def test_rewritten_text(sonde, sample, rewrite):
     assert found == expected
 
 
+@pytest.mark.parametrize("name", ["pypto-machine", "nx-runner", "capture", "trace-json"])
+def test_whole_numbers_written_with_a_point(sonde, sample):
+    folder, _, expected = sample
+    path, = folder.glob("*.json")
+    path.write_text(re.sub(r'(?<!id)(": \d+)(?=[,}])', r"\1.0", path.read_text("utf-8")), "utf-8")
+    assert result(sonde, folder) == expected
+
+
 @pytest.mark.parametrize("name", ONE_FILE)
 def test_a_wrong_extension_gzip_members_and_pipes(sonde, sample):
     _, file, expected = sample

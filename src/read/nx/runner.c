@@ -26,7 +26,7 @@ struct timing {
 
 // Ticks use all 64 bits.
 static bool ticks_of(const struct json_node *command, const char *key, uint64_t *ticks) {
-  struct span text = json_member_text(command, key);
+  struct span text = span_without_zero_fraction(json_member_text(command, key));
   *ticks = 0;
   for (size_t i = 0; i < text.size; i++)
     if (!is_digit(text.data[i]) || __builtin_mul_overflow(*ticks, 10, ticks) ||

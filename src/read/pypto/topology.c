@@ -114,12 +114,6 @@ static struct span next_cell(struct span *line, char separator) {
   return span_trim(cell);
 }
 
-// pandas writes 7.0 in a column that has empty cells.
-static struct span without_zero_fraction(struct span cell) {
-  if (span_ends_with(cell, ".0")) cell.size -= 2;
-  return cell;
-}
-
 static char separator_of(struct span header) {
   for (const char *candidate = "\t;,|"; *candidate; candidate++)
     if (memchr(header.data, *candidate, header.size)) return *candidate;
@@ -153,7 +147,7 @@ static void parse_line(struct span line, struct pypto_topology *topology, struct
   bool whole = true, blank = true, lost_hash = false;
   for (size_t i = 0; line.size || i < table->columns.count; i++) {
     enum field field = i < table->columns.count ? table->columns.items[i] : SUCCESSOR;
-    struct span cell = without_zero_fraction(next_cell(&line, table->separator));
+    struct span cell = span_without_zero_fraction(next_cell(&line, table->separator));
     blank &= !cell.size;
     if (field == SUCCESSOR)
       whole &= !cell.size || add_successor(topology, cell);

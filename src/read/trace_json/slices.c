@@ -119,7 +119,9 @@ static void set_fact(struct adding *adding, string_id *fact, struct span text) {
 
 static void set_figure(struct adding *adding, int64_t *figure, struct span text) {
   int64_t value;
-  if (!(adding->batch->needs & NEED_WORK) || !span_to_int(text, &value) || value < 0) return;
+  if (!(adding->batch->needs & NEED_WORK) || !span_to_int(span_without_zero_fraction(text), &value) ||
+      value < 0)
+    return;
   *figure = value;
   adding->has_facts = true;
 }
@@ -140,7 +142,7 @@ static void set_source(struct adding *adding, struct span frame) {
 
 static void add_correlation(struct adding *adding, struct span text) {
   uint64_t id;
-  if (adding->batch->needs & NEED_WORK && whole_number_parse(text, &id) && id > 0)
+  if (adding->batch->needs & NEED_WORK && whole_number_parse(span_without_zero_fraction(text), &id) && id > 0)
     ARRAY_PUSH(batch_part(adding->batch)->pending.links,
                (struct link){link_key(CORRELATION_SPACE, id), adding->id, LAUNCH_BY_SIDE});
 }
@@ -192,7 +194,7 @@ static enum slice_class class_of_task(struct span type, enum name_kind name_kind
 static void read_xla_argument(struct adding *adding, struct span key, struct span value) {
   struct facts *facts = &adding->facts;
   if (span_is(key, "step_num"))
-    span_to_int(value, &adding->step);
+    span_to_int(span_without_zero_fraction(value), &adding->step);
   else if (span_is(key, "name") || (span_is(key, "tf_op") && !facts->scope && !span_is(value, "XlaModule:")))
     set_fact(adding, &facts->scope, value);
   else if (span_is(key, "source"))
@@ -217,7 +219,7 @@ static void read_uncategorised_arguments(struct adding *adding, struct json *arg
   for (struct span key; json_next_member(args, &key);) {
     struct span value = json_value(args).text;
     if (span_is(key, "BeginNs") || span_is(key, "EndNs"))
-      span_to_int(value, key.data[0] == 'B' ? &begin : &end);
+      span_to_int(span_without_zero_fraction(value), key.data[0] == 'B' ? &begin : &end);
     else if (span_is(key, "Task Type"))
       adding->slice.class = class_of_task(value, adding->name_kind);
     else if (span_is(key, "avg ms") && !adding->slice.start)
