@@ -3,6 +3,7 @@
 //
 // Profiles hold a few sorted runs (one for each buffer) or are nearly in order, and both cost about one pass.
 #include "base/array.h"
+#include "base/search.h"
 
 enum { SHORTEST_RUN = 24 };
 
@@ -22,22 +23,9 @@ static size_t run_end(SORT_ITEM *items, size_t start, size_t count, const void *
   return end;
 }
 
-// The first place in a sorted run whose item comes after `item`.
-static size_t first_after(const SORT_ITEM *items, size_t low, size_t high, SORT_ITEM item,
-                          const void *context) {
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (before(item, items[middle], context))
-      high = middle;
-    else
-      low = middle + 1;
-  }
-  return low;
-}
-
 static void merge_runs(SORT_ITEM *items, size_t start, size_t middle, size_t end, spare_items *spare,
                        const void *context) {
-  start = first_after(items, start, middle, items[middle], context);
+  start += COUNT_LEADING(i, middle - start, !before(items[middle], items[start + i], context));
   spare->count = 0;
   ARRAY_APPEND(*spare, items + start, middle - start);
   size_t right = middle, out = start;

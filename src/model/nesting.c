@@ -11,6 +11,7 @@ static inline bool before(uint32_t first, uint32_t second, const void *slices) {
 
 #define SORT_ITEM uint32_t
 #include "base/merge_sort.h"
+#include "base/search.h"
 
 static void group_by_track(struct trace *trace) {
   struct track *tracks = trace->tracks.items;
@@ -65,12 +66,5 @@ uint32_t track_position_after(const struct trace *trace, const struct track *tra
     low -= MIN(stride, low - first);
   for (size_t stride = 1; high < end && !starts_after(trace, high, time); stride *= 2)
     high += MIN(stride, end - high);
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (starts_after(trace, middle, time))
-      high = middle;
-    else
-      low = middle + 1;
-  }
-  return (uint32_t)low;
+  return (uint32_t)(low + COUNT_LEADING(i, high - low, !starts_after(trace, low + i, time)));
 }

@@ -1,5 +1,6 @@
 // Finding the steps, and the step that each piece of work belongs to.
 #include "base/numbers.h"
+#include "base/search.h"
 #include "base/sort.h"
 #include "model/finish.h"
 #include "model/glob.h"
@@ -112,14 +113,8 @@ static void make_steps(struct trace *trace) {
 // done.
 static uint32_t step_at(const struct trace *trace, int64_t time, bool open_ended) {
   const struct step_mark *marks = trace->pending.steps.items;
-  size_t low = 0, high = trace->pending.steps.count;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (trace->slices.items[marks[middle].slice].start <= time)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  size_t low =
+      COUNT_LEADING(i, trace->pending.steps.count, trace->slices.items[marks[i].slice].start <= time);
   if (!low) return NONE;
   const struct step *step = &trace->steps.items[marks[low - 1].number];
   return open_ended || time < step->start + step->duration ? (uint32_t)marks[low - 1].number : NONE;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/search.h"
+
 uint32_t trace_add_group(struct trace *trace, struct group group) {
   ARRAY_PUSH(trace->groups, group);
   return (uint32_t)trace->groups.count - 1;
@@ -90,13 +92,10 @@ bool trace_communicates(const struct trace *trace) {
 }
 
 size_t trace_first_flow_to(const struct trace *trace, uint32_t slice) {
-  size_t low = 0, high = trace->flows.count;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (trace->flows.items[middle].to < slice)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return COUNT_LEADING(i, trace->flows.count, trace->flows.items[i].to < slice);
+}
+
+const struct step *trace_last_step_begun(const struct trace *trace, int64_t time) {
+  size_t begun = COUNT_LEADING(i, trace->steps.count, trace->steps.items[i].start <= time);
+  return begun ? &trace->steps.items[begun - 1] : NULL;
 }

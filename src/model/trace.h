@@ -189,6 +189,8 @@ static inline struct slice_details trace_details(const struct trace *trace, uint
 const struct facts *trace_facts(const struct trace *trace, uint32_t slice);
 // Where the flows to the slice begin, or would.
 size_t trace_first_flow_to(const struct trace *trace, uint32_t slice);
+// NULL before the first step. The step may have ended by then.
+const struct step *trace_last_step_begun(const struct trace *trace, int64_t time);
 // Whether any of its work is communication.
 bool trace_communicates(const struct trace *trace);
 

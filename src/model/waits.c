@@ -1,5 +1,6 @@
 // Turning the waits that an input states into flows from the work that was waited for.
 #include "base/keys.h"
+#include "base/search.h"
 #include "base/sort.h"
 #include "model/finish.h"
 
@@ -16,15 +17,7 @@ struct waiting {
 };
 
 static size_t count_before(const sort_array *sorted, int64_t key) {
-  size_t low = 0, high = sorted->count;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (sorted->items[middle].key < key)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return COUNT_LEADING(i, sorted->count, sorted->items[i].key < key);
 }
 
 static void index_calls_and_queues(struct waiting *waiting) {

@@ -1,4 +1,5 @@
 // launches: how long work waited between its launch and its start.
+#include "base/search.h"
 #include "report/activity.h"
 #include "report/histogram.h"
 #include "report/percentiles.h"
@@ -15,14 +16,7 @@ struct stretch {
 typedef ARRAY(struct stretch) stretch_list;
 
 static int64_t busy_until(const stretch_list *stretches, int64_t time) {
-  size_t low = 0, high = stretches->count;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (stretches->items[middle].start <= time)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  size_t low = COUNT_LEADING(i, stretches->count, stretches->items[i].start <= time);
   if (!low) return 0;
   const struct stretch *stretch = &stretches->items[low - 1];
   return stretch->busy_before + (MIN(time, stretch->end) - stretch->start);

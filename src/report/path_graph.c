@@ -1,5 +1,7 @@
 #include "report/path_graph.h"
 
+#include "base/search.h"
+
 static enum node_kind kind_of(const struct trace *trace, const struct slice *slice) {
   if (!slice_is_shown(slice)) return NODE_NONE;
   if (trace_is_work(trace, slice)) return NODE_WORK;
@@ -22,14 +24,7 @@ static void add_launch(struct graph *graph, uint32_t work, uint32_t launch) {
 }
 
 uint32_t last_ended_by(const struct sort_item *items, size_t count, int64_t time) {
-  size_t low = 0;
-  while (low < count) {
-    size_t middle = low + (count - low) / 2;
-    if (items[middle].key <= time)
-      low = middle + 1;
-    else
-      count = middle;
-  }
+  size_t low = COUNT_LEADING(i, count, items[i].key <= time);
   return low ? items[low - 1].row : NONE;
 }
 

@@ -1,5 +1,6 @@
 #include "symbols/symbol_table.h"
 
+#include "base/search.h"
 #include "base/sort.h"
 
 void symbol_table_add(struct symbol_table *table, uint64_t start, uint64_t size, struct span name,
@@ -43,14 +44,7 @@ void symbol_table_seal(struct symbol_table *table) {
 }
 
 struct span symbol_table_find(const struct symbol_table *table, uint64_t address) {
-  size_t low = 0, high = table->reach.count;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (table->symbols.items[middle].start <= address)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  size_t low = COUNT_LEADING(i, table->reach.count, table->symbols.items[i].start <= address);
   const struct symbol *best = NULL;
   for (; low && table->reach.items[low - 1] > address && (!best || table->later_wins); low--) {
     const struct symbol *symbol = &table->symbols.items[low - 1];

@@ -16,15 +16,8 @@ static int64_t count_steps(const struct timeline *timeline) {
 }
 
 static bool is_in_step(const struct trace *trace, int64_t time) {
-  size_t low = 0, high = trace->steps.count;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (trace->steps.items[middle].start <= time)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low && time - trace->steps.items[low - 1].start < trace->steps.items[low - 1].duration;
+  const struct step *step = trace_last_step_begun(trace, time);
+  return step && time - step->start < step->duration;
 }
 
 // Warm-up and teardown do not grow with the number of steps, so they must not be divided by it.

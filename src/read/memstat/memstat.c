@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/numbers.h"
+#include "base/search.h"
 #include "read/memstat/scan.h"
 
 // In the order of their totals in a row.
@@ -143,14 +144,7 @@ static int compare_blocks(const void *left, const void *right) {
 // Whether the block is a listed leak that no earlier row has claimed.
 static bool claim_leak(struct reading *reading, const struct block *block) {
   struct leak *leaks = reading->leaks.items;
-  size_t first = 0, count = reading->leaks.count;
-  for (size_t end = count; first < end;) {
-    size_t middle = first + (end - first) / 2;
-    if (compare_blocks(&leaks[middle], block) < 0)
-      first = middle + 1;
-    else
-      end = middle;
-  }
+  size_t count = reading->leaks.count, first = COUNT_LEADING(i, count, compare_blocks(&leaks[i], block) < 0);
   size_t next = first < count ? first + leaks[first].matched : count;
   if (next == count || compare_blocks(&leaks[next], block) != 0) return false;
   leaks[first].matched++;

@@ -1,4 +1,5 @@
 // CUPTI's synchronisation records, which say what a call waited for or made a stream wait for.
+#include "base/search.h"
 #include "read/nsys/export.h"
 
 #define COLUMNS "globalPid eventId correlationId deviceId streamId"
@@ -26,14 +27,7 @@ static int compare_records(const void *left, const void *right) {
 
 // An event can be recorded again, and a wait is for the latest time. Calls are numbered in order.
 static const struct record *awaited_record(const record_list *records, const struct record *wait) {
-  size_t low = 0, high = records->count;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (compare_records(&records->items[middle], wait) < 0)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  size_t low = COUNT_LEADING(i, records->count, compare_records(&records->items[i], wait) < 0);
   if (!low) return NULL;
   const struct record *record = &records->items[low - 1];
   return record->process == wait->process && record->event == wait->event && record->device == wait->device &&

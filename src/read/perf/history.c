@@ -1,5 +1,6 @@
 #include "read/perf/history.h"
 
+#include "base/search.h"
 #include "base/sort.h"
 
 static void eras_begin(struct eras *eras, uint32_t id, uint64_t since, uint32_t value) {
@@ -13,14 +14,7 @@ static uint32_t eras_find(const struct eras *eras, uint32_t id, uint64_t moment,
   uint32_t list = keys_find(&eras->ids, id, 0);
   if (list == NONE) return otherwise;
   const struct era *items = eras->lists.items[list].items;
-  size_t count = eras->lists.items[list].count, low = 0, high = count;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (items[middle].since <= moment)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  size_t count = eras->lists.items[list].count, low = COUNT_LEADING(i, count, items[i].since <= moment);
   if (low < count) validity->until = MIN(validity->until, items[low].since - 1);
   if (low) validity->from = MAX(validity->from, items[low - 1].since);
   return low ? items[low - 1].value : otherwise;

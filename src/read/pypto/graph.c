@@ -1,5 +1,6 @@
 // Joining tasks to the topology, and turning its edges into flows. An edge to a node without a record, such
 // as a hub, goes on to that node's successors.
+#include "base/search.h"
 #include "base/sort.h"
 #include "read/pypto/folder.h"
 
@@ -84,15 +85,8 @@ static void sort_runs(struct joining *joining) {
 // The last run that starts by then, or else the first.
 static uint32_t run_before(const struct joining *joining, uint32_t key, int64_t time) {
   const struct sort_item *runs = joining->runs.items + joining->runs_of[key].first;
-  size_t low = 1, high = joining->runs_of[key].count;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (runs[middle].key <= time)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return runs[low - 1].row;
+  size_t begun = COUNT_LEADING(i, joining->runs_of[key].count, runs[i].key <= time);
+  return runs[begun ? begun - 1 : 0].row;
 }
 
 static int64_t last_end(const struct joining *joining, uint32_t key) {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "probe/pypto_decode.h"
 #include "read/pypto/document.h"
 
@@ -26,14 +27,7 @@ static int compare_pieces(const void *left, const void *right) {
 
 // The last piece that begins at or before the place, or NULL.
 static const struct piece *find_piece(const struct saved *saved, struct pypto_raw_piece place) {
-  size_t low = 0, high = saved->pieces.count;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (compare_pieces(&saved->pieces.items[middle], &place) <= 0)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  size_t low = COUNT_LEADING(i, saved->pieces.count, compare_pieces(&saved->pieces.items[i], &place) <= 0);
   return low ? &saved->pieces.items[low - 1] : NULL;
 }
 

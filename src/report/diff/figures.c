@@ -37,16 +37,8 @@ void figures_add_repeat(struct figures *figures, int64_t group, int64_t repeat, 
 }
 
 uint32_t figures_step_at(const struct trace *trace, int64_t time) {
-  const struct step *steps = trace->steps.items;
-  size_t low = 0, high = trace->steps.count;
-  while (low < high) {
-    size_t middle = (low + high) / 2;
-    if (steps[middle].start <= time)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low && time - steps[low - 1].start < MAX(steps[low - 1].duration, 1) ? (uint32_t)low - 1 : NONE;
+  const struct step *step = trace_last_step_begun(trace, time);
+  return step && time - step->start < MAX(step->duration, 1) ? (uint32_t)(step - trace->steps.items) : NONE;
 }
 
 static int64_t median_duration(const struct trace *trace, const uint32_t *steps, size_t count) {

@@ -1,4 +1,5 @@
 // How well the host kept its devices fed once the run was under way: one row for all inputs, never shown.
+#include "base/search.h"
 #include "base/units.h"
 #include "report/activity.h"
 #include "report/summary/parts.h"
@@ -95,14 +96,7 @@ typedef ARRAY(struct wait) wait_list;
 
 // Whether the host was blocked in a sync when the device ran dry.
 static bool follows_sync(const struct pacing *pacing, struct wait wait) {
-  size_t low = 0, high = pacing->syncs.count;
-  while (low < high) {
-    size_t middle = (low + high) / 2;
-    if (pacing->syncs.items[middle].key < wait.start)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  size_t low = COUNT_LEADING(i, pacing->syncs.count, pacing->syncs.items[i].key < wait.start);
   return low < pacing->syncs.count && pacing->syncs.items[low].key <= wait.end &&
          pacing->steady.slices.items[pacing->syncs.items[low].row].start < wait.start;
 }

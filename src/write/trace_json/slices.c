@@ -85,15 +85,8 @@ static void put_facts(struct json_export *export, const struct facts *facts) {
 
 // The step that began last by the marker's start.
 static int64_t step_marked_by(const struct trace *trace, const struct slice *slice) {
-  size_t low = 0, high = slice->class == CLASS_STEP ? trace->steps.count : 0;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (trace->steps.items[middle].start <= slice->start)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low ? trace->steps.items[low - 1].number : UNKNOWN;
+  const struct step *step = slice->class == CLASS_STEP ? trace_last_step_begun(trace, slice->start) : NULL;
+  return step ? step->number : UNKNOWN;
 }
 
 // Work gets what it took from its launch, which a selection may have left out.

@@ -1,5 +1,6 @@
 #include "write/html/timeline/rows.h"
 
+#include "base/search.h"
 #include "model/lanes.h"
 
 enum { PREFETCH_DISTANCE = 16 };
@@ -96,15 +97,7 @@ void row_set_flags(struct row *row, const struct matcher *matcher) {
 }
 
 uint32_t row_first_from(const struct row *row, int64_t time) {
-  size_t low = 0, high = row->marks.count;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (row_start(row, middle) < time)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return (uint32_t)low;
+  return (uint32_t)COUNT_LEADING(i, row->marks.count, row_start(row, i) < time);
 }
 
 // The largest block that begins at `at` and belongs to the run, or else the mark there. Returns its size.

@@ -1,5 +1,6 @@
 #include "write/html/timeline/series.h"
 
+#include "base/search.h"
 #include "wire/json_write.h"
 #include "write/html/timeline/parts.h"
 
@@ -40,7 +41,7 @@ static size_t point_after(const struct series *series, size_t low, int64_t time)
     low = high + 1;
     high = MIN(high + stride, series->points.count);
   }
-  return first_after(points, low, high, (struct point){time}, NULL);
+  return low + COUNT_LEADING(i, high - low, points[low + i].time <= time);
 }
 
 static size_t merged_end(const struct series *series, size_t first, int64_t width, int64_t until) {
