@@ -24,6 +24,10 @@ void finish_waits(struct trace *trace);
 void steps_settle_given(struct trace *trace);
 void finish_steps(struct trace *trace, const char *step_name, const u32_array *runs);
 
+// Uses up the end marks. A reader may do so early, to learn in `closed` which slice each one ended; the place
+// of a mark that ended none is left as it was.
+void pair_ends(struct trace *trace, uint32_t *closed);
+
 // Sorts the flows, and keeps one for each pair of slices.
 void flows_put_in_order(struct trace *trace);
 

@@ -27,26 +27,27 @@ static void add_arguments(struct trace *trace, uint32_t slice, const struct end_
   trace_describe_slice(trace, slice, own.category, first);
 }
 
-static void close_slice(struct trace *trace, uint32_t id, const struct end_mark *end) {
+static void close_slice(struct trace *trace, uint32_t id, const struct end_mark *end, uint32_t *closed) {
+  if (closed) closed[end - trace->pending.ends.items] = id;
   struct slice *slice = &trace->slices.items[id];
   slice->duration = end->time - slice->start;
   slice->flags &= ~SLICE_UNFINISHED;
   if (end->argument_count) add_arguments(trace, id, end);
 }
 
-static bool closes_neighbour(struct trace *trace, const struct end_mark *end) {
+static bool closes_neighbour(struct trace *trace, const struct end_mark *end, uint32_t *closed) {
   if (!end->prefers_neighbour || !end->slices_before) return false;
   const struct slice *slice = &trace->slices.items[end->slices_before - 1];
   bool closes = awaits_end(slice) && slice->track == end->track && slice->start <= end->time;
-  if (closes) close_slice(trace, end->slices_before - 1, end);
+  if (closes) close_slice(trace, end->slices_before - 1, end, closed);
   return closes;
 }
 
-static void list_marks(struct trace *trace, sort_array *marks) {
+static void list_marks(struct trace *trace, sort_array *marks, uint32_t *closed) {
   // Ties: an end comes after the slices that were read before it.
   for (uint32_t i = 0; i < trace->pending.ends.count; i++) {
     const struct end_mark *end = &trace->pending.ends.items[i];
-    if (!closes_neighbour(trace, end))
+    if (!closes_neighbour(trace, end, closed))
       ARRAY_PUSH(*marks, (struct sort_item){end->time, end->slices_before, i | END_ROW});
   }
   for (uint32_t i = 0; i < MIN(trace->slices.count, END_ROW); i++)
@@ -55,9 +56,10 @@ static void list_marks(struct trace *trace, sort_array *marks) {
   sort_items(marks->items, marks->count);
 }
 
-static void pair_marks(struct trace *trace) {
+void pair_ends(struct trace *trace, uint32_t *closed) {
+  if (!trace->pending.ends.count) return;
   sort_array marks = {0};
-  list_marks(trace, &marks);
+  list_marks(trace, &marks, closed);
   u32_array tops = {0}; // by track; the stacks are chained through `parent`
   ARRAY_EXTEND(tops, trace->tracks.count + 1, 0xFF);
   int64_t lone = 0;
@@ -70,7 +72,7 @@ static void pair_marks(struct trace *trace) {
       trace->slices.items[mark->row].parent = *top;
       *top = mark->row;
     } else if (*top != NONE) {
-      close_slice(trace, *top, end);
+      close_slice(trace, *top, end, closed);
       *top = trace->slices.items[*top].parent;
     } else {
       lone++;
@@ -80,10 +82,11 @@ static void pair_marks(struct trace *trace) {
                "slices that began before the recording did have only an end, and were left out");
   ARRAY_FREE(marks);
   ARRAY_FREE(tops);
+  ARRAY_FREE(trace->pending.ends);
 }
 
 void finish_pairs(struct trace *trace) {
-  if (trace->pending.ends.count) pair_marks(trace);
+  pair_ends(trace, NULL);
   if (!trace->pending.has_unfinished) return;
   ARRAY_EACH (slice, trace->slices) {
     if (!(slice->flags & SLICE_UNFINISHED)) continue;

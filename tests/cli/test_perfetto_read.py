@@ -11,6 +11,7 @@ import zstandard
 from support import measures, timelines, training_run
 from support.cli import PROGRAM, ROOT
 from support.protobuf import field
+from support.sql_totals import query
 
 BEGIN, END, INSTANT, COUNTER = 1, 2, 3, 4
 CLEARED, NEEDS_STATE = field(13, 1), field(13, 2)
@@ -30,12 +31,22 @@ def event(time, kind, name=None, more=b"", **fields):
     return packet(more, _8=time, _11=message(_9=kind, _11=1, _23=name, **fields))
 
 
+def legacy(time, phase, name, **fields):
+    return packet(_8=time, _11=message(_23=name, _6=message(_2=ord(phase), **fields)))
+
+
+OLD_THREAD = packet(CLEARED, _44=message(_1=10, _2=11))
 THREAD = packet(_60=message(_1=1, _4=message(_1=10, _2=11, _5="main")))
 NESTED = event(10, BEGIN, "outer") + event(20, BEGIN, "inner") + event(50, END) + event(110, END)
 
 
 def totals(sonde, contents):
     return sonde.column("slices", "total_ns", sonde.write("trace", contents))
+
+
+def flows(sonde, contents):
+    sql = "SELECT a.name || b.name FROM flow JOIN slice a ON a.id = from_id JOIN slice b ON b.id = to_id"
+    return sorted(pair for pair, in query(sonde, sql, sonde.write("trace", contents)))
 
 
 @pytest.mark.parametrize("contents", [THREAD + NESTED, NESTED + THREAD, packet(_50=zlib.compress(THREAD + NESTED)),
@@ -47,16 +58,51 @@ def test_slices(sonde, contents):
 
 
 def test_chromes_older_phases(sonde):
-    def legacy(time, phase, name, **fields):
-        return packet(_8=time, _11=message(_23=name, _6=message(_2=ord(phase), **fields)))
-
-    contents = (packet(CLEARED, _44=message(_1=10, _2=11)) + legacy(1000, "X", "whole", _3=2)
+    contents = (OLD_THREAD + legacy(1000, "X", "whole", _3=2)
                 + legacy(1500, "s", "hop", _6=7) + legacy(4000, "B", "paired") + legacy(4100, "f", "hop", _6=7, _12=1)
                 + legacy(4500, "E", "paired") + legacy(2000, "b", "async", _6=1) + legacy(9000, "e", "async", _6=1)
                 + legacy(9500, "O", "object"))
     assert totals(sonde, contents) == {"whole": 2000, "paired": 500, "async": 7000}
     assert [(row["tracks"], row["flows"]) for row in sonde.rows("info", "trace")] == [(2, 1)]
     assert "'object'" in sonde.notes("trace")["events_skipped"]["message"]
+
+
+def test_a_flow_on_an_end_belongs_to_the_slice_that_it_ends(sonde):
+    contents = (THREAD + event(5, END, _36=7) + event(10, BEGIN, "a") + event(20, INSTANT, "b", _36=7)
+                + event(25, BEGIN, "c") + event(30, END, _36=[7, 8]) + event(40, END, _42=8)
+                + event(50, INSTANT, "d", _42=7) + event(60, INSTANT, "e", _36=7))
+    assert flows(sonde, contents) == ["ac", "bc", "cd"]
+    notes = sonde.notes("trace")
+    assert notes["flow_without_slice"]["count"] == notes["flow_one_ended"]["count"] == 1
+
+
+def test_an_old_flow_can_have_many_ends_and_begin_again(sonde):
+    into, out, both = 1, 2, 3
+    stops = zip("abcdef", [out, into, into, out, both, into])
+    contents = b"".join(legacy(time, "I", name, _8=7, _13=way) for time, (name, way) in enumerate(stops, 1))
+    assert flows(sonde, OLD_THREAD + contents) == ["ab", "ac", "de", "ef"]
+
+
+def test_old_ids_hold_within_their_scope_and_name(sonde):
+    contents = (OLD_THREAD + legacy(1, "b", "p", _6=1, _7="x") + legacy(2, "b", "q", _6=1, _7="y")
+                + legacy(11, "e", "p", _6=1, _7="x") + legacy(22, "e", "q", _6=1, _7="y"))
+    assert totals(sonde, contents) == {"p": 10, "q": 20}
+    points = [("a", "s", "one"), ("b", "s", "two"), ("c", "f", "one"), ("d", "f", "two")]
+    contents = b"".join(legacy(time * 5000, "X", name, _3=1) + legacy(time * 5000, phase, flow, _6=1, _12=1)
+                        for time, (name, phase, flow) in enumerate(points, 1))
+    assert flows(sonde, OLD_THREAD + contents) == ["ac", "bd"]
+
+
+def test_what_events_and_samples_carry_and_is_not_read_is_noted(sonde):
+    contents = THREAD + event(1, INSTANT, "a", _12=5, _56=1) + packet(_8=2, _66=message(_2=5, _3=6, _7=9))
+    assert {"counter_without_track", "arguments_skipped", "followers_skipped"} <= set(
+        sonde.notes(sonde.write("trace", contents)))
+
+
+@pytest.mark.parametrize("number, name", [(0, "samples"), (3, "task-clock"), (13, "cache-misses"), (19, "ref-cycles")])
+def test_sampled_counters_have_perfs_names(sonde, number, name):
+    contents = packet(CLEARED, _59=message(_12=message(_1=message(_4=number)))) + packet(_8=2, _66=message(_2=5, _3=6))
+    assert query(sonde, "SELECT name, counts_time FROM event", sonde.write("trace", contents)) == [(name, number == 3)]
 
 
 def test_interning_defaults_and_an_incremental_clock(sonde):

@@ -7,20 +7,16 @@ string_id read_category(struct reading *reading, struct sequence *sequence, stru
   buffer *joined = &reading->text;
   struct proto_field field;
   joined->count = 0;
+  gather_repeated(&reading->numbers, event, EVENT_CATEGORY_ID, PROTO_VARINT);
+  ARRAY_EACH (id, reading->numbers) {
+    if (joined->count > KEY_LIMIT) break;
+    buffer_add(joined, trace_span(reading->trace, sequence_text(reading, sequence, INTERNED_CATEGORY, *id)));
+    buffer_add_char(joined, ',');
+  }
   EACH_FIELD (field, event) {
-    if (field.number == EVENT_CATEGORY) {
-      buffer_add(joined, field.bytes);
-      buffer_add_char(joined, ',');
-    }
-    if (field.number != EVENT_CATEGORY_ID) continue;
-    reading->numbers.count = 0;
-    append_repeated(&reading->numbers, &field, PROTO_VARINT);
-    ARRAY_EACH (id, reading->numbers) {
-      if (joined->count > KEY_LIMIT) break;
-      buffer_add(joined,
-                 trace_span(reading->trace, sequence_text(reading, sequence, INTERNED_CATEGORY, *id)));
-      buffer_add_char(joined, ',');
-    }
+    if (field.number != EVENT_CATEGORY) continue;
+    buffer_add(joined, field.bytes);
+    buffer_add_char(joined, ',');
   }
   return joined->count ? add_text(reading, (struct span){joined->items, joined->count - 1}) : 0;
 }
@@ -55,6 +51,11 @@ static struct span name_of(struct reading *reading, struct sequence *sequence, s
   return trace_span(reading->trace, sequence_text(reading, sequence, INTERNED_ANNOTATION_NAME, id.value));
 }
 
+static void note_skipped_argument(struct reading *reading) {
+  NOTE_INFO(&reading->trace->notes, "arguments_skipped", 1,
+            "arguments that are typed messages, or that nest too deeply, were skipped");
+}
+
 // The key so far is in the reading's `text`.
 static void read_annotation(struct reading *reading, struct sequence *sequence, struct span annotation,
                             int depth) {
@@ -76,8 +77,7 @@ static void read_annotation(struct reading *reading, struct sequence *sequence, 
         buffer_format(key, "[%zu]", index++);
       read_annotation(reading, sequence, field.bytes, depth + 1);
     } else if (nests || field.number == ANNOTATION_OLD_NESTED || field.number == ANNOTATION_PROTO) {
-      NOTE_INFO(&reading->trace->notes, "arguments_skipped", 1,
-                "arguments that are typed messages, or that nest too deeply, were skipped");
+      note_skipped_argument(reading);
     }
   }
 }
@@ -89,6 +89,10 @@ static bool is_typed_argument(const struct proto_field *field) {
   case EVENT_LEGACY:
   case EVENT_CATEGORY:
   case EVENT_NAME: return false;
+  case EVENT_SOURCE_ID:
+  case EVENT_CORRELATION:
+  case EVENT_CORRELATION_ID:
+  case EVENT_CALLSTACK_ID: return true;
   default: return field->wire == PROTO_BYTES;
   }
 }
@@ -98,8 +102,6 @@ void read_arguments(struct reading *reading, struct sequence *sequence, struct s
   EACH_FIELD (field, event) {
     reading->text.count = 0;
     if (field.number == EVENT_ANNOTATION) read_annotation(reading, sequence, field.bytes, 0);
-    if (is_typed_argument(&field))
-      NOTE_INFO(&reading->trace->notes, "arguments_skipped", 1,
-                "arguments that are typed messages, or that nest too deeply, were skipped");
+    if (is_typed_argument(&field)) note_skipped_argument(reading);
   }
 }

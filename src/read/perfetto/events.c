@@ -2,8 +2,6 @@
 #include "base/numbers.h"
 #include "read/perfetto/reading.h"
 
-enum { CHAIN_SPACE = 1, LEGACY_SPACE = 2 };
-
 struct track_event {
   struct span bytes, legacy;
   struct proto_field track;
@@ -62,58 +60,22 @@ static void add_point(struct reading *reading, const struct packet *packet, uint
   trace_add_counter_point(trace, (struct counter_point){time, value, described->counter});
 }
 
-static void gather(u64_array *values, struct span message, uint32_t number, enum proto_wire wire) {
-  struct proto_field field;
-  values->count = 0;
-  EACH_FIELD (field, message)
-    if (field.number == number) append_repeated(values, &field, wire);
-}
-
 static void add_extra_points(struct reading *reading, const struct packet *packet,
                              const struct track_event *event, bool doubles) {
   u64_array *values = &reading->numbers, *uuids = &reading->more_numbers;
   uint32_t tracks = doubles ? EVENT_EXTRA_DOUBLE_TRACKS : EVENT_EXTRA_INT_TRACKS;
-  gather(values, event->bytes, doubles ? EVENT_EXTRA_DOUBLES : EVENT_EXTRA_INTS,
-         doubles ? PROTO_FIXED64 : PROTO_VARINT);
-  gather(uuids, event->bytes, tracks, PROTO_VARINT);
+  gather_repeated(values, event->bytes, doubles ? EVENT_EXTRA_DOUBLES : EVENT_EXTRA_INTS,
+                  doubles ? PROTO_FIXED64 : PROTO_VARINT);
+  gather_repeated(uuids, event->bytes, tracks, PROTO_VARINT);
   if (!uuids->count)
-    gather(uuids, strings_span(&reading->messages, packet->sequence->event_defaults), tracks, PROTO_VARINT);
+    gather_repeated(uuids, strings_span(&reading->messages, packet->sequence->event_defaults), tracks,
+                    PROTO_VARINT);
+  if (values->count > uuids->count)
+    NOTE_WARNING(&reading->trace->notes, "counter_without_track", (int64_t)(values->count - uuids->count),
+                 "counter values that name no track were left out");
   for (size_t i = 0; i < MIN(values->count, uuids->count); i++)
     add_point(reading, packet, uuids->items[i], event->time,
               doubles ? proto_as_double(values->items[i]) : (double)(int64_t)values->items[i]);
-}
-
-// Flows
-
-static void add_flow_stops(struct reading *reading, const struct track_event *event, uint32_t slice) {
-  static const uint32_t numbers[] = {EVENT_FLOW, EVENT_FLOW_OLD, EVENT_LAST_FLOW, EVENT_LAST_FLOW_OLD};
-  for (size_t i = 0; event->has_flows && i < COUNT_OF(numbers); i++) {
-    gather(&reading->numbers, event->bytes, numbers[i], i % 2 ? PROTO_VARINT : PROTO_FIXED64);
-    ARRAY_EACH (id, reading->numbers) ARRAY_PUSH(reading->flow_stops, (struct flow_stop){*id, slice, i >= 2});
-  }
-  uint64_t direction = proto_find(event->legacy, LEGACY_FLOW_DIRECTION).value;
-  if (direction)
-    ARRAY_PUSH(reading->flow_stops, (struct flow_stop){proto_find(event->legacy, LEGACY_BIND_ID).value, slice,
-                                                       direction == LEGACY_FLOW_IN});
-}
-
-// Slices with one id are chained in order of time, until one of them ends the chain.
-void settle_flows(struct reading *reading) {
-  struct trace *trace = reading->trace;
-  const struct flow_stop *stops = reading->flow_stops.items;
-  size_t count = reading->flow_stops.count;
-  AUTO_FREE struct sort_item *order = NEW(struct sort_item, count);
-  for (uint32_t i = 0; i < count; i++)
-    order[i] = (struct sort_item){trace->slices.items[stops[i].slice].start, .row = i};
-  sort_items(order, count);
-  for (size_t i = 0; i < count; i++) order[i].key = (int64_t)stops[order[i].row].id;
-  sort_items(order, count);
-  for (size_t i = 1; i < count; i++) {
-    const struct flow_stop *from = &stops[order[i - 1].row], *to = &stops[order[i].row];
-    if (from->id != to->id || from->last) continue;
-    ARRAY_PUSH(trace->pending.links, (struct link){link_key(CHAIN_SPACE, i), from->slice, FLOW_OTHER, true});
-    ARRAY_PUSH(trace->pending.links, (struct link){link_key(CHAIN_SPACE, i), to->slice, FLOW_OTHER, false});
-  }
 }
 
 // Slices
@@ -126,6 +88,13 @@ static void describe(struct reading *reading, const struct packet *packet, const
   trace_describe_slice(reading->trace, slice, read_category(reading, packet->sequence, event->bytes), first);
 }
 
+static void add_flows(struct reading *reading, const struct track_event *event, struct flow_stop place) {
+  if (!(reading->needs & NEED_WORK)) return;
+  place.time = event->time;
+  read_bound_flow(reading, event->legacy, place);
+  if (event->has_flows) read_flows(reading, event->bytes, place);
+}
+
 // With an UNKNOWN duration, it awaits its end.
 static void add_slice(struct reading *reading, const struct packet *packet, const struct track_event *event,
                       uint32_t track, int64_t duration) {
@@ -136,7 +105,7 @@ static void add_slice(struct reading *reading, const struct packet *packet, cons
       trace_add_slice(trace, (struct slice){event->time, MAX(duration, 0), event->name, track, NONE,
                                             CLASS_OTHER, duration == UNKNOWN ? SLICE_UNFINISHED : 0});
   describe(reading, packet, event, slice);
-  if (reading->needs & NEED_WORK) add_flow_stops(reading, event, slice);
+  add_flows(reading, event, (struct flow_stop){.row = slice});
 }
 
 static void add_end(struct reading *reading, const struct packet *packet, const struct track_event *event,
@@ -148,8 +117,8 @@ static void add_end(struct reading *reading, const struct packet *packet, const 
   ARRAY_PUSH(trace->pending.ends,
              (struct end_mark){event->time, track, (uint32_t)trace->slices.count, (uint32_t)first,
                                (uint32_t)(trace->arguments.count - first)});
-  NOTE_INFO(&trace->notes, "flow_on_end", event->has_flows,
-            "flows that are given on the end of a slice were left out");
+  add_flows(reading, event,
+            (struct flow_stop){.row = (uint32_t)trace->pending.ends.count - 1, .on_end = true});
 }
 
 static uint32_t track_of(struct reading *reading, const struct packet *packet,
@@ -169,14 +138,19 @@ static int64_t pid_of(const struct reading *reading, const struct packet *packet
   return thread == NONE ? UNKNOWN : trace_group_of(reading->trace, thread)->pid;
 }
 
-// An id holds within its category, and a local one within its process too.
+// An id holds within its category and scope, and a local one within its process too. Only the phases b, e and
+// n may change their name on the way.
 static uint64_t legacy_key(struct reading *reading, const struct packet *packet,
                            const struct track_event *event) {
   struct proto_field local = proto_find(event->legacy, LEGACY_LOCAL_ID);
   uint64_t id = local.value | proto_find(event->legacy, LEGACY_ID).value |
                 proto_find(event->legacy, LEGACY_GLOBAL_ID).value;
-  uint64_t scope = local.number ? (uint64_t)pid_of(reading, packet, event->legacy) : 0;
-  return hash_pair(id, scope << 32 | read_category(reading, packet->sequence, event->bytes));
+  uint64_t process = local.number ? (uint64_t)pid_of(reading, packet, event->legacy) : 0;
+  string_id scope = strings_add(&reading->messages, proto_find(event->legacy, LEGACY_ID_SCOPE).bytes);
+  uint64_t phase = proto_find(event->legacy, LEGACY_PHASE).value;
+  uint64_t name = phase == 'b' || phase == 'e' || phase == 'n' ? 0 : event->name;
+  return hash_pair(hash_pair(id, name << 32 | scope),
+                   process << 32 | read_category(reading, packet->sequence, event->bytes));
 }
 
 static uint32_t async_track(struct reading *reading, const struct packet *packet,
@@ -206,13 +180,18 @@ static void add_flow_point(struct reading *reading, const struct packet *packet,
   if (reading->needs & NEED_WORK) ARRAY_PUSH(reading->trace->pending.flow_points, point);
 }
 
+static void note_unread(struct reading *reading, const struct track_event *event) {
+  const char *name = trace_text(reading->trace, event->name);
+  NOTE_INFO(&reading->trace->notes, "events_skipped", 1,
+            "events that are no slice, instant, flow or counter track's value were skipped%s%s%s",
+            *name ? ", such as '" : "", name, *name ? "'" : "");
+}
+
 static void read_legacy(struct reading *reading, const struct packet *packet,
                         const struct track_event *event) {
   char phase = (char)proto_find(event->legacy, LEGACY_PHASE).value;
   if (!phase || !strchr("BbSEeFXIiRnTpstf", phase)) {
-    NOTE_INFO(&reading->trace->notes, "events_skipped", 1,
-              "events that are no slice, instant, flow or counter track's value were skipped, such as '%s'",
-              trace_text(reading->trace, event->name));
+    note_unread(reading, event);
     return;
   }
   uint32_t track = legacy_track(reading, packet, event, phase);

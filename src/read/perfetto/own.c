@@ -1,11 +1,8 @@
 // Sonde's own packets, which src/write/perfetto/own.c writes. Slices take their names, times and arguments
 // from the track events, and everything else comes from these rows.
-
 #include "base/numbers.h"
 #include "model/finish.h"
 #include "read/perfetto/reading.h"
-
-enum { OWN_SPACE = 3 };
 
 uint32_t own_begin(struct reading *reading, int64_t time, string_id name) {
   struct own_reading *own = &reading->own;
@@ -69,12 +66,6 @@ static void add_input(struct reading *reading, struct stored_input input) {
   trace->rank = first && !input.name ? input.rank : (struct rank){0};
   trace->lost_samples = saturating_add(trace->lost_samples, input.lost_samples);
   trace->leak_check = MAX(trace->leak_check, input.leak_check);
-}
-
-static void add_flow(struct trace *trace, struct flow flow) {
-  uint64_t key = link_key(OWN_SPACE, trace->pending.links.count);
-  ARRAY_PUSH(trace->pending.links, (struct link){key, flow.from, (uint8_t)flow.kind, true});
-  ARRAY_PUSH(trace->pending.links, (struct link){key, flow.to, (uint8_t)flow.kind, false});
 }
 
 static bool add_measure(struct reading *reading, struct measure measure) {

@@ -9,8 +9,11 @@
 #define EACH_FIELD(field, bytes)                                                                             \
   for (struct cursor field##_rest = proto_message(bytes); proto_next(&field##_rest, &(field));)
 
-// One element of a repeated field, or a packed list of them.
-void append_repeated(u64_array *values, const struct proto_field *field, enum proto_wire wire);
+// Replaces `values` with the elements of a repeated field, packed or not.
+void gather_repeated(u64_array *values, struct span message, uint32_t number, enum proto_wire wire);
+
+// For link_key.
+enum { JOINED_SPACE = 1, LEGACY_SPACE };
 
 struct interned {
   string_id message; // in the reading's `messages`
@@ -45,10 +48,20 @@ struct described {
   int64_t multiplier, rank;
 };
 
+enum stop_role {
+  STOP_FIRST,  // begins a chain afresh
+  STOP_NEXT,   // continues one, or begins it
+  STOP_BRANCH, // receives an arrow, and leaves the chain where it was
+  STOP_LAST,   // receives an arrow, and frees the id
+};
+
+// An event that carries a flow's id.
 struct flow_stop {
   uint64_t id;
-  uint32_t slice;
-  bool last;
+  int64_t time;
+  uint32_t row; // a slice, or with `on_end` an end mark
+  bool on_end;
+  uint8_t role; // enum stop_role
 };
 
 struct own_reading {
@@ -150,6 +163,12 @@ void settle_tracks(struct reading *reading);
 
 // events.c
 void read_track_event(struct reading *reading, const struct packet *packet, struct span bytes);
+
+// flows.c
+// `place` gives the event's time and row.
+void read_flows(struct reading *reading, struct span event, struct flow_stop place);
+void read_bound_flow(struct reading *reading, struct span legacy, struct flow_stop place);
+void add_flow(struct trace *trace, struct flow flow);
 void settle_flows(struct reading *reading);
 
 // arguments.c

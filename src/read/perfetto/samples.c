@@ -62,10 +62,8 @@ static uint32_t frame_for(struct reading *reading, struct sequence *sequence, ui
 static uint32_t stack_for(struct reading *reading, struct sequence *sequence, uint64_t id) {
   struct interned *entry = sequence_entry(reading, sequence, INTERNED_CALLSTACK, id);
   if (!entry || entry->meaning != NONE) return entry ? entry->meaning : NONE;
-  struct proto_field field;
   u64_array frames = {0};
-  EACH_FIELD (field, message_of(reading, entry))
-    if (field.number == CALLSTACK_FRAME) append_repeated(&frames, &field, PROTO_VARINT);
+  gather_repeated(&frames, message_of(reading, entry), CALLSTACK_FRAME, PROTO_VARINT);
   ARRAY_EACH (frame, frames)
     entry->meaning =
         stacks_add(&reading->trace->stacks, entry->meaning, frame_for(reading, sequence, *frame));
@@ -86,16 +84,38 @@ static void add_sample(struct reading *reading, struct sample sample, struct eve
   ARRAY_PUSH(trace->samples, sample);
 }
 
+static bool is_clock(struct span event) {
+  return span_is(event, "cpu-clock") || span_is(event, "task-clock");
+}
+
 static struct event event_of(struct reading *reading, struct span timebase) {
-  static const char *const counters[] = {
-      [1] = "cpu-clock", [2] = "page-faults", [3] = "task-clock", [10] = "cycles", [11] = "instructions"};
+  // Perfetto's numbers, with the names that perf uses.
+  static const char *const counters[] = {"samples",
+                                         "cpu-clock",
+                                         "page-faults",
+                                         "task-clock",
+                                         "context-switches",
+                                         "cpu-migrations",
+                                         "minor-faults",
+                                         "major-faults",
+                                         "alignment-faults",
+                                         "emulation-faults",
+                                         "cycles",
+                                         "instructions",
+                                         "cache-references",
+                                         "cache-misses",
+                                         "branch-instructions",
+                                         "branch-misses",
+                                         "bus-cycles",
+                                         "stalled-cycles-frontend",
+                                         "stalled-cycles-backend",
+                                         "ref-cycles"};
   uint64_t counter = proto_find(timebase, TIMEBASE_COUNTER).value;
   struct span name = proto_find(timebase, TIMEBASE_NAME).bytes;
   if (!name.size) name = proto_find(proto_find(timebase, TIMEBASE_TRACEPOINT).bytes, TRACEPOINT_NAME).bytes;
-  if (!name.size && counter < COUNT_OF(counters)) name = span_of(counters[counter]);
-  return (struct event){add_text(reading, name.size ? name : SPAN("samples")),
-                        span_is(name, "cpu-clock") || span_is(name, "task-clock") || counter == 1 ||
-                            counter == 3};
+  struct span counted = span_of(counters[counter < COUNT_OF(counters) ? counter : 0]);
+  if (!name.size) name = counted;
+  return (struct event){add_text(reading, name), is_clock(name) || is_clock(counted)};
 }
 
 // The count is a running total for each processor. A recording may begin in the middle of it, so the first
@@ -120,6 +140,8 @@ void read_perf_sample(struct reading *reading, const struct packet *packet, stru
   trace->lost_samples = saturating_add(trace->lost_samples, lost);
   NOTE_WARNING(&trace->notes, "samples_lost", lost, "the profiler lost or skipped samples");
   if (lost || proto_find(bytes, PERF_SAMPLE_PRODUCER_EVENT).number) return;
+  NOTE_INFO(&trace->notes, "followers_skipped", proto_find(bytes, PERF_SAMPLE_FOLLOWERS).number != 0,
+            "counters that were read along with a sample's own were skipped");
   struct span timebase = strings_span(&reading->messages, packet->sequence->timebase);
   struct event event = event_of(reading, timebase);
   struct proto_field cpu = proto_find(bytes, PERF_SAMPLE_CPU);
@@ -134,11 +156,8 @@ void read_perf_sample(struct reading *reading, const struct packet *packet, stru
 void read_streaming_profile(struct reading *reading, const struct packet *packet, struct span bytes) {
   struct sequence *sequence = packet->sequence;
   u64_array *stacks = &reading->numbers, *deltas = &reading->more_numbers;
-  struct proto_field field;
-  stacks->count = deltas->count = 0;
-  EACH_FIELD (field, bytes)
-    if (field.number == STREAMING_CALLSTACK || field.number == STREAMING_DELTA_US)
-      append_repeated(field.number == STREAMING_CALLSTACK ? stacks : deltas, &field, PROTO_VARINT);
+  gather_repeated(stacks, bytes, STREAMING_CALLSTACK, PROTO_VARINT);
+  gather_repeated(deltas, bytes, STREAMING_DELTA_US, PROTO_VARINT);
   for (size_t i = 0; i < stacks->count; i++) {
     struct sample sample = {UNKNOWN, 1, stack_for(reading, sequence, stacks->items[i]), sequence->thread,
                             .cpu = NO_CPU};
