@@ -26,5 +26,7 @@ struct readable format_count(int64_t count);                   // 1,234,567
 struct readable format_share(double share);                    // 45.1%
 struct readable format_scaled(double value, const char *unit); // 12.3 GB/s
 
+static inline const char *plural(int64_t count) { return count == 1 ? "" : "s"; }
+
 int64_t time_now(clockid_t clock);
 void time_sleep(int64_t nanoseconds);

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/pipeline.h"
+#include "base/units.h"
 #include "cli/command.h"
 #include "cli/follow_up.h"
 #include "cli/loading.h"
@@ -176,7 +177,7 @@ static void tell_outcome(const struct summarizing *run) {
   AUTO_BUFFER line = {0};
   if (run->shard.count > 1)
     buffer_format(&line, "shard %" PRId64 "/%" PRId64 ": ", run->shard.index, run->shard.count);
-  buffer_format(&line, "summarised %zu input%s in %s", run->stored, run->stored == 1 ? "" : "s",
+  buffer_format(&line, "summarised %zu input%s in %s", run->stored, plural((int64_t)run->stored),
                 run->shard.output);
   if (run->kept) buffer_format(&line, "; %zu already done", run->kept);
   if (run->failed) buffer_format(&line, "; %zu failed", run->failed);

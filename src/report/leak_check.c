@@ -54,7 +54,7 @@ enum leak_verdict leak_verdict(const struct table *checks, buffer *words) {
   }
   if (blocks)
     buffer_format(words, "%s leaked in %s block%s", format_bytes(bytes).text, format_count(blocks).text,
-                  blocks == 1 ? "" : "s");
+                  plural(blocks));
   if (cut)
     buffer_format(words, "%sleaks are unknown, because %.*s is cut short", blocks ? "; further " : "",
                   SPAN_FORMAT(cut->text));

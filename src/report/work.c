@@ -1,7 +1,6 @@
 // work: what the devices spent their time on.
-#include "report/report.h"
+#include "report/work.h"
 
-enum { BY_KERNEL, BY_OP, BY_CATEGORY, BY_SCOPE, BY_SOURCE, BY_SHAPE };
 enum { ROWS, KERNELS };
 // Flops and bytes each have the fields of an `effort`.
 enum { AMOUNT, TIMED_NS, RATED_NS, IDEAL_PS, EFFORT_FIELDS };
@@ -82,11 +81,6 @@ static struct sum *sum_for(struct sums *sums, string_id name, const struct slice
   return &ARRAY_LAST(sums->list);
 }
 
-static string_id key_of(const struct facts *facts, string_id kernel, size_t key) {
-  return (const string_id[]){
-      kernel, facts->op, facts->category, facts->scope, facts->source, facts->shape}[key];
-}
-
 static void move_to_partial(struct partial *partial, const struct trace *trace, size_t key,
                             const struct sum *sum) {
   bool is_kernel = sum->class != CLASS_MEMORY;
@@ -102,8 +96,7 @@ static void move_to_partial(struct partial *partial, const struct trace *trace, 
 
 static void fold_aggregates(struct partial *partial, const struct trace *trace, size_t key) {
   ARRAY_EACH (aggregate, trace->aggregates) {
-    if (!trace_is_work(trace, &(struct slice){.track = aggregate->track, .class = aggregate->class}))
-      continue;
+    if (!aggregate_is_work(trace, aggregate)) continue;
     struct sum sum = empty_sum(aggregate->class, key == BY_KERNEL ? aggregate->name : 0, aggregate->name);
     sum.count = aggregate->count;
     sum.total = aggregate->total;
@@ -116,7 +109,7 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
   ARRAY_EACH (work, trace->work) {
     const struct slice *slice = &trace->slices.items[work->facts.slice];
     const struct group *group = trace_group_of(trace, slice->track);
-    struct sum *sum = sum_for(&sums, key_of(&work->facts, slice->name, key), slice);
+    struct sum *sum = sum_for(&sums, work_key(&work->facts, slice->name, key), slice);
     sum->count++;
     if (key == BY_KERNEL && trace->tracks.items[slice->track].unit) deal(&sum->dealing, slice->track);
     sum->total = saturating_add(sum->total, slice->duration);
@@ -188,9 +181,7 @@ const struct report work_report = {
     .name = "work",
     .description = "what the devices spent their time on",
     .title = "Device work",
-    .keys = {"kernel", "op", "category", "scope", "source", "shape"},
-    .needs = NEED_WORK,
-    .key_needs = {[BY_SOURCE] = NEED_ORIGINS, [BY_SHAPE] = NEED_ORIGINS},
+    WORK_KEYS,
     .shape = {{{KEY_TEXT, VALUE_SUM, VALUE_SUM, EFFORT_ROLES, EFFORT_ROLES, VALUE_MAX, VALUE_MAX, VALUE_MAX},
                {KEY_TEXT, KEY_TEXT}}},
     .fold = fold,

@@ -1,5 +1,6 @@
 // The figures of steps, device work and slices, step by step.
 #include "report/diff/figures.h"
+#include "report/work.h"
 
 static void fold_steps(struct partial *partial, const struct trace *trace, size_t key) {
   (void)key;
@@ -20,12 +21,6 @@ const struct report diff_steps_report = {.name = "diff-steps",
                                          .is_sound = figures_are_sound,
                                          .fold = fold_steps};
 
-enum { BY_KERNEL, BY_OP, BY_CATEGORY, BY_SCOPE, BY_SOURCE, BY_SHAPE };
-
-static bool aggregate_is_work(const struct trace *trace, const struct aggregate *aggregate) {
-  return trace_is_work(trace, &(struct slice){.track = aggregate->track, .class = aggregate->class});
-}
-
 // Hidden work counts: an input of which the selection leaves nothing has a figure, and it is zero.
 static bool has_work(const struct trace *trace) {
   ARRAY_EACH (slice, trace->slices)
@@ -37,8 +32,7 @@ static bool has_work(const struct trace *trace) {
 
 static int64_t work_name(struct figures *figures, size_t key, const struct facts *facts, string_id kernel,
                          enum slice_class class) {
-  string_id name =
-      (const string_id[]){kernel, facts->op, facts->category, facts->scope, facts->source, facts->shape}[key];
+  string_id name = work_key(facts, kernel, key);
   return !name && key == BY_CATEGORY ? partial_text(figures->partial, span_of(class_name(class)))
                                      : figures_name(figures, name);
 }
@@ -61,9 +55,7 @@ static void fold_work(struct partial *partial, const struct trace *trace, size_t
 
 const struct report diff_work_report = {.name = "diff-work",
                                         .title = "Device work",
-                                        .keys = {"kernel", "op", "category", "scope", "source", "shape"},
-                                        .needs = NEED_WORK,
-                                        .key_needs = {[BY_SOURCE] = NEED_ORIGINS, [BY_SHAPE] = NEED_ORIGINS},
+                                        WORK_KEYS,
                                         .shape = FIGURES_SHAPE,
                                         .is_sound = figures_are_sound,
                                         .fold = fold_work};

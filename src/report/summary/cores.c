@@ -14,19 +14,20 @@ static bool begins_device(const struct table *devices, size_t row) {
 }
 
 // Returns the number of devices.
-static int64_t add_end_to_end(const struct table *devices, name_shortener *shorten, finding_list *findings) {
+static int64_t add_end_to_end(const struct composing *composing) {
+  const struct table *devices = &composing->answers[DEVICES].table;
   int64_t count = 0, span = 0;
   for (size_t row = 0; row < table_rows(devices); row++) {
     if (!begins_device(devices, row)) continue;
     count++;
     span = saturating_add(span, number(devices, row, "span_ns"));
   }
-  buffer *text = finding_list_add(findings, "end_to_end");
+  buffer *text = finding_list_add(composing->findings, "end_to_end");
   if (count == 1)
-    shorten(text, table_cell(devices, 0, "device").text);
+    composing->shorten(text, table_cell(devices, 0, "device").text);
   else
     buffer_format(text, "On average, each of %s devices", format_count(count).text);
-  buffer_format(text, " took %s end to end.", format_duration(span / MAX(count, 1)).text);
+  buffer_format(text, " took %s end to end.", format_duration(mean(span, count)).text);
   return count;
 }
 
@@ -75,17 +76,17 @@ static void add_units(const struct answer *answers, finding_list *findings) {
   strings_free(&seen);
 }
 
-static void add_heaviest(const struct table *kernels, int64_t devices, name_shortener *shorten,
-                         finding_list *findings) {
+static void add_heaviest(const struct composing *composing, int64_t devices) {
+  const struct table *kernels = &composing->answers[WORK_KERNELS].table;
   if (table_cell(kernels, 0, "share").type == CELL_NULL || table_cell(kernels, 0, "name").type == CELL_NULL)
     return;
   int64_t count = number(kernels, 0, "count"), cores = number(kernels, 0, "cores"),
           waves = number(kernels, 0, "waves");
-  buffer *text = finding_list_add(findings, "heaviest_work");
-  shorten(text, table_cell(kernels, 0, "name").text);
+  buffer *text = finding_list_add(composing->findings, "heaviest_work");
+  composing->shorten(text, table_cell(kernels, 0, "name").text);
   buffer_format(text, " leads with %s of the work: %s task%s of about %s",
                 format_share(table_cell(kernels, 0, "share").real).text, format_count(count).text,
-                plural(count), format_duration(number(kernels, 0, "total_ns") / count).text);
+                plural(count), format_duration(mean(number(kernels, 0, "total_ns"), count)).text);
   if (devices == 1 && cores)
     buffer_format(text, " on %s core%s, in %s wave%s", format_count(cores).text, plural(cores),
                   format_count(waves).text, plural(waves));
@@ -105,15 +106,17 @@ static void add_step_gaps(const struct table *steps, finding_list *findings) {
                   format_duration(longest).text);
 }
 
-void compose_cores(struct answer *answers, name_shortener *shorten, finding_list *findings) {
+void compose_cores(const struct composing *composing) {
+  struct answer *answers = composing->answers;
   answers[WORK_OPS].hidden = answers[WORK_CATEGORIES].hidden = true;
-  int64_t devices = add_end_to_end(&answers[DEVICES].table, shorten, findings);
-  add_units(answers, findings);
-  add_heaviest(&answers[WORK_KERNELS].table, devices, shorten, findings);
-  add_step_gaps(&answers[STEPS].table, findings);
+  int64_t devices = add_end_to_end(composing);
+  add_units(answers, composing->findings);
+  add_heaviest(composing, devices);
+  add_step_gaps(&answers[STEPS].table, composing->findings);
 }
 
-void compose_rounds(const struct table *rounds, finding_list *findings) {
+void compose_rounds(const struct composing *composing) {
+  const struct table *rounds = &composing->answers[ROUNDS].table;
   int64_t count = 0, setup = 0, teardown = 0, work = 0;
   for (size_t row = 0; row < table_rows(rounds); row++) {
     if (table_cell(rounds, row, "overhead_ns").type == CELL_NULL) continue;
@@ -123,7 +126,7 @@ void compose_rounds(const struct table *rounds, finding_list *findings) {
     work = saturating_add(work, number(rounds, row, "work_ns"));
   }
   if (!count) return;
-  buffer_format(finding_list_add(findings, "launch_overhead"),
+  buffer_format(finding_list_add(composing->findings, "launch_overhead"),
                 "Launch overhead averages %s over %s round%s: %s before and %s after %s of work.",
                 format_duration(saturating_add(setup, teardown) / count).text, format_count(count).text,
                 plural(count), format_duration(setup / count).text, format_duration(teardown / count).text,

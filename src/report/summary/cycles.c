@@ -12,29 +12,29 @@ static int64_t whole_of_first(const struct table *chains) {
   for (size_t row = 0; row < table_rows(chains); row++)
     if (is_accumulated(chains, row) == is_accumulated(chains, 0) &&
         cell_compare(table_cell(chains, row, "input"), table_cell(chains, 0, "input")) == 0)
-      whole = saturating_add(whole, table_cell(chains, row, "cycles").integer);
+      whole = saturating_add(whole, number(chains, row, "cycles"));
   return whole;
 }
 
-static void add_leader(const struct table *chains, bool several_inputs, name_shortener *shorten,
-                       finding_list *findings) {
+static void add_leader(const struct composing *composing) {
+  const struct table *chains = &composing->answers[CYCLES].table;
   struct cell operators = table_cell(chains, 0, "operators"), labels = table_cell(chains, 0, "labels");
-  buffer *text = finding_list_add(findings, "heaviest_chain");
-  shorten(text, operators.type == CELL_TEXT ? operators.text : SPAN("A chain with no name"));
+  buffer *text = finding_list_add(composing->findings, "heaviest_chain");
+  composing->shorten(text, operators.type == CELL_TEXT ? operators.text : SPAN("A chain with no name"));
   if (labels.type == CELL_TEXT) {
     buffer_add_text(text, " (");
-    shorten(text, labels.text);
+    composing->shorten(text, labels.text);
     buffer_add_char(text, ')');
   }
   buffer_format(text, " leads with %s of the %s cycles",
                 format_share(table_cell(chains, 0, "share").real).text,
                 format_count(whole_of_first(chains)).text);
-  if (several_inputs) buffer_format(text, " of %.*s", SPAN_FORMAT(table_cell(chains, 0, "input").text));
-  int64_t dispatches = table_cell(chains, 0, "dispatches").integer;
+  if (table_rows(&composing->answers[INFO].table) > 1)
+    buffer_format(text, " of %.*s", SPAN_FORMAT(table_cell(chains, 0, "input").text));
+  int64_t dispatches = number(chains, 0, "dispatches");
   if (dispatches > 1)
     buffer_format(text, ", at a mean of %s in each of %s dispatches",
-                  format_count(table_cell(chains, 0, "cycles").integer / dispatches).text,
-                  format_count(dispatches).text);
+                  format_count(number(chains, 0, "cycles") / dispatches).text, format_count(dispatches).text);
   buffer_add_char(text, '.');
 }
 
@@ -51,17 +51,19 @@ static void add_counters(const struct table *chains, finding_list *findings) {
   buffer_add_char(text, '.');
 }
 
-void compose_cycles(const struct answer *answers, name_shortener *shorten, finding_list *findings) {
-  const struct table *chains = &answers[CYCLES].table;
+void compose_cycles(const struct composing *composing) {
+  const struct table *chains = &composing->answers[CYCLES].table;
+  finding_list *findings = composing->findings;
   if (!table_rows(chains)) return;
-  if (table_cell(chains, 0, "cycles").integer) {
-    add_leader(chains, table_rows(&answers[INFO].table) > 1, shorten, findings);
+  if (number(chains, 0, "cycles")) {
+    add_leader(composing);
     add_counters(chains, findings);
   }
   if (!column_sum(chains, "cycles"))
     buffer_add_text(finding_list_add(findings, "no_cycles"), "No chain has any cycles.");
   if (is_accumulated(chains, table_rows(chains) - 1))
-    buffer_format(finding_list_add(findings, "accumulated_cycles"),
-                  "%s accumulated activity: units that work at once are added up, so it is not a length.",
-                  is_accumulated(chains, 0) ? "These cycles are" : "The second table of cycles is");
+    buffer_format(
+        finding_list_add(findings, "accumulated_cycles"),
+        "%s accumulated activity: units that work at once are added up, so the figures are not elapsed time.",
+        is_accumulated(chains, 0) ? "These cycles are" : "The second table of cycles is");
 }

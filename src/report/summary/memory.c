@@ -32,11 +32,11 @@ static bool has_several_inputs(const struct table *pools) {
 }
 
 static void add_peak(const struct table *pools, size_t row, buffer *text) {
-  buffer_format(text, "%s in %.*s", format_bytes(table_cell(pools, row, "peak_bytes").integer).text,
+  buffer_format(text, "%s in %.*s", format_bytes(number(pools, row, "peak_bytes")).text,
                 SPAN_FORMAT(pool_name(pools, row)));
   if (has_several_inputs(pools))
     buffer_format(text, " of %.*s", SPAN_FORMAT(table_cell(pools, row, "input").text));
-  buffer_format(text, " (at %s)", format_duration(table_cell(pools, row, "peak_at_ns").integer).text);
+  buffer_format(text, " (at %s)", format_duration(number(pools, row, "peak_at_ns")).text);
 }
 
 static void add_peaks(const struct table *pools, size_t count, finding_list *findings) {
@@ -49,17 +49,20 @@ static void add_peaks(const struct table *pools, size_t count, finding_list *fin
   if (span_is(table_cell(pools, 0, "counted_from").text, "start"))
     buffer_add_text(text, ", above the level at the start");
   buffer_add_char(text, '.');
+  size_t others = table_rows(pools) - count;
+  if (others && number(pools, count, "peak_bytes"))
+    buffer_format(text, " %s more pool%s held up to %s.", format_count((int64_t)others).text,
+                  plural((int64_t)others), format_bytes(number(pools, count, "peak_bytes")).text);
 }
 
-static void add_holder(const struct table *pools, const struct table *sites, name_shortener *shorten,
-                       finding_list *findings) {
+static void add_holder(const struct composing *composing, const struct table *pools,
+                       const struct table *sites) {
   size_t row = first_row_of(sites, pools, 0);
   if (row == table_rows(sites) || table_cell(sites, row, "site").type != CELL_TEXT) return;
-  buffer *text = finding_list_add(findings, "memory_holder");
+  buffer *text = finding_list_add(composing->findings, "memory_holder");
   buffer_format(text, "At the peak of %.*s, ", SPAN_FORMAT(pool_name(pools, 0)));
-  shorten(text, table_cell(sites, row, "site").text);
-  buffer_format(text, " held the most: %s.",
-                format_bytes(table_cell(sites, row, "at_pool_peak_bytes").integer).text);
+  composing->shorten(text, table_cell(sites, row, "site").text);
+  buffer_format(text, " held the most: %s.", format_bytes(number(sites, row, "at_pool_peak_bytes")).text);
 }
 
 static void add_doubt(const struct table *sites, finding_list *findings) {
@@ -87,12 +90,12 @@ static void add_chart(const struct table *pools, size_t count, const struct tabl
   for (size_t row = 0; row < count; row++) {
     size_t first = first_row_of(chart, pools, row);
     if (first == table_rows(chart)) continue;
-    int64_t peak = table_cell(pools, row, "peak_bytes").integer;
+    int64_t peak = number(pools, row, "peak_bytes");
     buffer_format(picture, "%.*s", SPAN_FORMAT(pool_name(pools, row)));
     buffer_add_repeated(picture, " ", width - utf8_width(pool_name(pools, row)));
     buffer_add_text(picture, " │");
     for (size_t part = 0; part < MEMORY_CHART_WIDTH; part++)
-      buffer_add_text(picture, bar(table_cell(chart, first + part, "bytes").integer, peak));
+      buffer_add_text(picture, bar(number(chart, first + part, "bytes"), peak));
     buffer_format(picture, "│ %s\n", format_bytes(peak).text);
   }
 }
@@ -115,7 +118,9 @@ static bool names_a_site(const struct table *sites) {
   return false;
 }
 
-void compose_memory(struct answer *answers, name_shortener *shorten, finding_list *findings) {
+void compose_memory(const struct composing *composing) {
+  struct answer *answers = composing->answers;
+  finding_list *findings = composing->findings;
   const struct table *pools = &answers[MEMORY_POOLS].table;
   struct table *sites = &answers[MEMORY_SITES].table;
   answers[MEMORY_CHART].hidden = answers[LEAK_CHECK].hidden = true;
@@ -123,14 +128,15 @@ void compose_memory(struct answer *answers, name_shortener *shorten, finding_lis
   // Beside device work there are no sites, and the sentence is all.
   answers[MEMORY_POOLS].hidden |= !table_rows(sites);
   for (size_t row = 0; row < table_rows(sites); row++)
-    sites->quiet.items[row] = !table_cell(sites, row, "at_pool_peak_bytes").integer;
+    sites->quiet.items[row] = !number(sites, row, "at_pool_peak_bytes");
+  sites->when_empty = "it held nothing";
   size_t count = 0, limit = has_several_inputs(pools) ? 1 : POOLS_SHOWN;
-  while (count < MIN(table_rows(pools), limit) && table_cell(pools, count, "peak_bytes").integer) count++;
+  while (count < MIN(table_rows(pools), limit) && number(pools, count, "peak_bytes")) count++;
   if (count) {
     add_peaks(pools, count, findings);
     add_chart(pools, count, &answers[MEMORY_CHART].table, &ARRAY_LAST(*findings).picture);
     if (answers[MEMORY_POOLS].hidden) finding_list_point_to(findings, "-r memory");
-    add_holder(pools, sites, shorten, findings);
+    add_holder(composing, pools, sites);
     add_doubt(sites, findings);
   }
   add_verdict(&answers[LEAK_CHECK].table, findings);

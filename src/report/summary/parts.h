@@ -45,7 +45,7 @@ struct composing {
 static inline double ratio(int64_t part, int64_t whole) {
   return whole > 0 ? (double)part / (double)whole : 0;
 }
-static inline const char *plural(int64_t count) { return count == 1 ? "" : "s"; }
+static inline int64_t mean(int64_t total, int64_t count) { return count > 0 ? total / count : 0; }
 
 // 0 for a null cell.
 static inline int64_t number(const struct table *table, size_t row, const char *column) {
@@ -60,12 +60,12 @@ static inline struct cell top(const struct composing *composing, size_t part, co
 
 int64_t column_sum(const struct table *table, const char *column);
 bool has_only_cores(const struct table *devices);
-void compose_cores(struct answer *answers, name_shortener *shorten, finding_list *findings);
-void compose_cycles(const struct answer *answers, name_shortener *shorten, finding_list *findings);
+void compose_cores(const struct composing *composing);
+void compose_cycles(const struct composing *composing);
 void compose_idle(const struct composing *composing);
-void compose_memory(struct answer *answers, name_shortener *shorten, finding_list *findings);
+void compose_memory(const struct composing *composing);
 void compose_ranks(const struct composing *composing);
-void compose_rounds(const struct table *rounds, finding_list *findings);
+void compose_rounds(const struct composing *composing);
 void compose_samples(const struct composing *composing);
 void compose_steps(const struct composing *composing);
 void compose_timeline(const struct composing *composing);

@@ -84,11 +84,11 @@ static void add_slow_steps(const struct composing *composing, const sort_array *
 static void add_spread(const struct composing *composing, size_t count, int64_t on_device) {
   struct spread marked = spread_of(&composing->answers[STEPS].table, "duration_ns");
   buffer *text = finding_list_add(composing->findings, "steps");
-  buffer_format(text, "%s steps take from %s to %s, with a median of %s", format_count((int64_t)count).text,
+  buffer_format(text, "%s steps take from %s to %s, with a median of %s.", format_count((int64_t)count).text,
                 format_duration(marked.least).text, format_duration(marked.most).text,
                 format_duration(marked.median).text);
-  if (on_device) buffer_format(text, " (%s for their work)", format_duration(on_device).text);
-  buffer_add_char(text, '.');
+  if (on_device)
+    buffer_format(text, " Their work on the device spans a median of %s.", format_duration(on_device).text);
   finding_list_point_to(composing->findings, "-r steps");
 }
 

@@ -113,21 +113,27 @@ static void add_headline(const struct table *info, int64_t chains, int64_t alloc
   buffer_add_char(line, '\n');
 }
 
+static bool is_quiet(const struct table *table) {
+  ARRAY_EACH (quiet, table->quiet)
+    if (!*quiet) return false;
+  return true;
+}
+
 void summary_compose(answer_list *answers, name_shortener *shorten, buffer *headline,
                      finding_list *findings) {
   const struct composing composing = {answers->items, shorten, findings};
-  ARRAY_EACH (answer, *answers) answer->hidden = !table_rows(&answer->table);
+  ARRAY_EACH (answer, *answers) answer->hidden = is_quiet(&answer->table);
   answers->items[INFO].hidden = table_rows(&answers->items[INFO].table) == 1;
   int64_t chains = (int64_t)table_rows(&answers->items[CYCLES].table);
   answers->items[INFO].hidden |= chains && !column_sum(&answers->items[INFO].table, "tracks");
   add_headline(&answers->items[INFO].table, chains,
                column_sum(&answers->items[MEMORY_POOLS].table, "allocations"), headline);
-  compose_cycles(answers->items, shorten, findings);
+  compose_cycles(&composing);
   compose_timeline(&composing);
   compose_ranks(&composing);
   compose_steps(&composing);
-  compose_rounds(&answers->items[ROUNDS].table, findings);
+  compose_rounds(&composing);
   compose_samples(&composing);
-  compose_memory(answers->items, shorten, findings);
+  compose_memory(&composing);
   finding_list_sort(findings);
 }

@@ -45,7 +45,7 @@ static void add_utilization(const struct composing *composing) {
   if (usage.most - usage.least >= NOTABLE)
     buffer_format(text, " They differ, from %s busy to %s.", format_share(usage.least).text,
                   format_share(usage.most).text);
-  int64_t recorded = column_sum(info, "span_ns") / (int64_t)table_rows(info);
+  int64_t recorded = mean(column_sum(info, "span_ns"), (int64_t)table_rows(info));
   if (usage.span / usage.count < recorded / 2)
     buffer_format(text, " The rest of the %s recorded lies before or after that work.",
                   format_duration(recorded).text);
@@ -138,7 +138,7 @@ static void add_namesakes(const struct table *work, buffer *text) {
   }
   if (share >= NOTABLE)
     buffer_format(text, " Counting %s other%s with the same name but for the number, it is %s.",
-                  format_count(count).text, count == 1 ? "" : "s",
+                  format_count(count).text, plural(count),
                   format_share(share + table_cell(work, 0, "share").real).text);
 }
 
@@ -160,15 +160,14 @@ static void add_longest_slice(const struct composing *composing) {
   const struct table *slices = &composing->answers[SLICES].table;
   size_t row = 0;
   while (row < table_rows(slices) && slices->quiet.items[row]) row++;
-  composing->answers[SLICES].hidden = row == table_rows(slices);
-  if (row == table_rows(slices) || !table_cell(slices, row, "self_ns").integer ||
+  if (row == table_rows(slices) || !number(slices, row, "self_ns") ||
       table_cell(slices, row, "name").type == CELL_NULL)
     return;
-  int64_t count = table_cell(slices, row, "count").integer;
+  int64_t count = number(slices, row, "count");
   buffer *text = finding_list_add(composing->findings, "longest_slice");
   composing->shorten(text, table_cell(slices, row, "name").text);
   buffer_format(text, " has the most self time: %s in %s slice%s",
-                format_duration(table_cell(slices, row, "self_ns").integer).text, format_count(count).text,
+                format_duration(number(slices, row, "self_ns")).text, format_count(count).text,
                 plural(count));
   bool overlaps = number(slices, row, "self_ns") > column_sum(&composing->answers[INFO].table, "span_ns");
   buffer_add_text(text, overlaps ? " that overlap in time." : ".");
@@ -196,7 +195,7 @@ void compose_timeline(const struct composing *composing) {
     answers[SLICES].hidden = true;
     answers[INFO].hidden |= table_rows(&answers[DEVICES].table) >= table_rows(&answers[INFO].table);
     if (has_only_cores(&answers[DEVICES].table))
-      compose_cores(answers, composing->shorten, composing->findings);
+      compose_cores(composing);
     else
       compose_work(composing);
   } else {
