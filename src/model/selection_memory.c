@@ -35,8 +35,8 @@ static bool is_chosen(const struct allocation *row, struct globs *pools, struct 
 
 void select_allocations(struct trace *trace, int64_t from, int64_t until, struct globs *pools,
                         struct globs *sites) {
-  if (from >= until || from > trace->extent.end) trace->allocations.count = 0;
   if (!trace->allocations.count) return;
+  if (from >= until || from > trace->extent.end) trace->allocations.count = 0;
   size_t early = 0, kept = 0;
   while (early < trace->allocations.count && trace->allocations.items[early].time < from) early++;
   carry(trace, early, from);
@@ -47,4 +47,6 @@ void select_allocations(struct trace *trace, int64_t from, int64_t until, struct
     trace->allocations.items[kept++] = *row;
   }
   trace->allocations.count = kept;
+  // Or a mistyped selection would pass for a program that does not leak.
+  if (!kept && trace->leak_check == LEAKS_LISTED) trace->leak_check = LEAKS_NOT_CHECKED;
 }

@@ -56,11 +56,12 @@ enum leak_verdict leak_verdict(const struct table *checks, buffer *words) {
     buffer_format(words, "%s leaked in %s block%s", format_bytes(bytes).text, format_count(blocks).text,
                   plural(blocks));
   if (cut)
-    buffer_format(words, "%sleaks are unknown, because %.*s is cut short", blocks ? "; further " : "",
-                  SPAN_FORMAT(cut->text));
+    buffer_format(words, "%sleaks are unknown, because %.*s is cut short or damaged",
+                  blocks ? "; further " : "", SPAN_FORMAT(cut->text));
   if (blocks || cut) return blocks ? VERDICT_LEAKS : VERDICT_UNKNOWN;
-  buffer_add_text(words,
-                  listed ? "nothing leaked"
-                         : "leaks cannot be checked, because no input says which blocks were never released");
+  buffer_add_text(
+      words, listed
+                 ? "nothing leaked"
+                 : "leaks cannot be checked, because nothing selected says which blocks were never released");
   return listed ? VERDICT_CLEAN : VERDICT_NOT_CHECKED;
 }

@@ -13,6 +13,9 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
       TALLY_ADD(&partial->tallies[LEAKS], input, fold_text(partial, trace, row->pool),
                 fold_text(partial, trace, row->site), key == BY_BLOCK ? row->block : 0, row->bytes, 1,
                 row->time - trace->origin);
+  // With no row, a program would conclude that nothing leaked.
+  if (trace->leak_check == LEAKS_UNKNOWN)
+    TALLY_ADD(&partial->tallies[LEAKS], input, 0, 0, UNKNOWN, 0, 0, UNKNOWN);
 }
 
 static bool any_input(const struct partial *partial, enum leak_check check) {
@@ -30,15 +33,17 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
   table_set_columns(table, columns, COUNT_OF(columns));
   for (size_t i = 0; i < partial->tallies[LEAKS].row_count; i++) {
     const int64_t *row = tally_row(&partial->tallies[LEAKS], i);
+    bool known = row[BLOCK] != UNKNOWN;
     TABLE_ADD_ROW(table, partial_cell(partial, row[INPUT]), partial_cell(partial, row[POOL]),
-                  cell_int(row[BYTES]), partial_cell(partial, row[SITE]), cell_int(row[BLOCKS]),
-                  cell_int(row[FIRST_AT]));
+                  cell_int(known ? row[BYTES] : UNKNOWN), partial_cell(partial, row[SITE]),
+                  cell_int(known ? row[BLOCKS] : UNKNOWN), cell_int(row[FIRST_AT]));
+    ARRAY_LAST(table->quiet) = !known;
   }
   table_sort(table, "-bytes");
   if (any_input(partial, LEAKS_UNKNOWN))
-    table->when_empty = "unknown: the input is cut short";
+    table->when_empty = "unknown: the input is cut short or damaged";
   else if (!any_input(partial, LEAKS_LISTED))
-    table->when_empty = "not checked: the input does not say which blocks were never released";
+    table->when_empty = "not checked: nothing selected says which blocks were never released";
 }
 
 const struct report leaks_report = {

@@ -157,3 +157,25 @@ def test_stacks_of_bytes(sonde, leaky):
     assert by_site() == {"a.cpp 1": 100, "b.cpp 2": 100, "c.cpp 3": 900}
     assert by_site("--metric", "allocated-bytes") == {"a.cpp 1": 130, "b.cpp 2": 800, "c.cpp 3": 900}
     assert by_site("--metric", "leaked-bytes") == {"a.cpp 1": 130}
+
+
+def test_unknown_leaks_are_a_null_row_for_programs(sonde, leaky):
+    report = Report()
+    for _ in range(FLUSH):
+        report.free(report.malloc(8))
+    cut = sonde.write("cut.json", report.killed()).name
+    assert pick(sonde.rows("leaks", "--by", "site", cut, leaky.name), "input", "bytes", "blocks") == {
+        "leaky.json": (130, 2), "cut.json": (None, None)}
+    assert sonde.run("report", "-r", "leaks", "--format", "csv", cut).stdout.endswith("\r\ncut.json,,,,,\r\n")
+    assert "Leaks by" not in sonde.run("report", cut).stdout
+
+
+@pytest.mark.parametrize("selection", [("--name", "mistyped"), ("--step", "1"), ("--from", "1h")])
+def test_a_selection_of_nothing_does_not_pass_for_no_leaks(sonde, leaky, selection):
+    result = sonde.run("report", "--fail-on-leak", *selection, leaky, status=1)
+    assert "cannot be checked" in result.stderr and "Nothing leaked" not in result.stdout
+
+
+def test_the_summary_counts_the_pools_that_it_does_not_name(sonde):
+    path = pytorch(sonde, [(device, {"Bytes": 100 - device, "Device Id": device}) for device in range(6)])
+    assert "2 more pools held up to 96 B." in sonde.run("report", path).stdout
