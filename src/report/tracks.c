@@ -34,11 +34,12 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
     if (track->hidden) continue;
     struct usage usage = measure(trace, track);
     bool works = usage.work.extent.known;
+    int64_t span = extent_length(works ? activity_device(&activity, trace, i)->span : trace->extent);
+    // A thread that was only sampled was not idle.
+    if (!track->count && trace_group_of(trace, i)->side == SIDE_HOST) span = 0;
     TALLY_ADD(partial->tallies, input, i, fold_text(partial, trace, trace_group_of(trace, i)->name),
               fold_text(partial, trace, track->name), track->tid, usage.slices,
-              usage.has_work ? usage.work.length : usage.all.length,
-              extent_length(works ? activity_device(&activity, trace, i)->span : trace->extent),
-              usage.tells || !usage.slices);
+              usage.has_work ? usage.work.length : usage.all.length, span, usage.tells || !usage.slices);
   }
   activity_free(&activity);
 }

@@ -1,11 +1,7 @@
 #include "write/short_name.h"
 
-#include <ctype.h>
-
 #include "base/utf8.h"
 #include "symbols/demangle.h"
-
-static bool ends_identifier(char c) { return isalnum((uint8_t)c) || c == '_'; }
 
 // Just past the bracket that closes the one at `start`, or 0.
 static size_t group_end(struct span name, size_t start) {
@@ -31,7 +27,7 @@ static void shorten(buffer *out, struct span name) {
   for (size_t i = 0; i < name.size;) {
     struct span rest = span_after(name, i), so_far = span_after(buffer_span(out), start);
     bool opens = (*rest.data == '<' || *rest.data == '(') && i && !span_ends_with(so_far, "operator") &&
-                 (ends_identifier(name.data[i - 1]) || name.data[i - 1] == '>');
+                 (is_word_character(name.data[i - 1]) || name.data[i - 1] == '>');
     size_t end = opens ? group_end(name, i) : 0;
     if (span_take_prefix(&rest, "(anonymous namespace)::"))
       end = name.size - rest.size;

@@ -1,18 +1,14 @@
 #include "write/tables_labels.h"
 
-#include <ctype.h>
-
 #include "base/utf8.h"
 #include "write/short_name.h"
-
-static bool in_word(char c) { return isalnum((uint8_t)c) || c == '_'; }
 
 // Empty after the last.
 static struct span take_word(struct span *rest) {
   size_t start = 0;
-  while (start < rest->size && !in_word(rest->data[start])) start++;
+  while (start < rest->size && !is_word_character(rest->data[start])) start++;
   size_t end = start;
-  while (end < rest->size && in_word(rest->data[end])) end++;
+  while (end < rest->size && is_word_character(rest->data[end])) end++;
   struct span word = {rest->data + start, end - start};
   *rest = span_after(*rest, end);
   return word;

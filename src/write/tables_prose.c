@@ -2,13 +2,13 @@
 
 #include "base/utf8.h"
 
-void add_styled(buffer *out, struct span text, const char *code, const struct table_style *style) {
+void prose_add_styled(buffer *out, struct span text, const char *code, const struct table_style *style) {
   if (code && style->colour) buffer_add_text(out, code);
   buffer_add(out, text);
   if (code && style->colour) buffer_add_text(out, "\x1b[0m");
 }
 
-void add_escaped(buffer *out, struct span text) {
+void prose_add_markdown(buffer *out, struct span text) {
   for (size_t i = 0; i < text.size; i++) {
     if (strchr("\\`*_[]<>|#~&$@", text.data[i])) buffer_add_char(out, '\\');
     buffer_add_char(out, text.data[i]);
@@ -20,7 +20,7 @@ static void add_line(buffer *out, const char *indent, struct span text, const ch
   AUTO_BUFFER printable = {0};
   utf8_add_printable(&printable, text);
   buffer_add_text(out, indent);
-  add_styled(out, buffer_span(&printable), code, style);
+  prose_add_styled(out, buffer_span(&printable), code, style);
   buffer_add_char(out, '\n');
 }
 
@@ -45,7 +45,7 @@ void findings_put_markdown(buffer *out, const struct summary_finding *finding,
   AUTO_BUFFER printable = {0};
   utf8_add_printable(&printable, buffer_span(&finding->text));
   buffer_add_text(out, finding->alarm ? "\n**" : "\n");
-  add_escaped(out, buffer_span(&printable));
+  prose_add_markdown(out, buffer_span(&printable));
   buffer_add_text(out, finding->alarm ? "**\n" : "\n");
   if (finding->picture.count || finding->command.count) buffer_add_char(out, '\n');
   add_details(out, "    ", finding, &(struct table_style){0});

@@ -9,9 +9,9 @@
 #define YELLOW "\x1b[33m"
 
 // `code` may be NULL.
-void add_styled(buffer *out, struct span text, const char *code, const struct table_style *style);
-// For Markdown.
-void add_escaped(buffer *out, struct span text);
+void prose_add_styled(buffer *out, struct span text, const char *code, const struct table_style *style);
+// With its syntax escaped.
+void prose_add_markdown(buffer *out, struct span text);
 
 void findings_put_terminal(buffer *out, const struct summary_finding *finding,
                            const struct table_style *style);

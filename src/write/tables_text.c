@@ -62,13 +62,12 @@ static bool says_something(const struct grid *grid, const struct table_section *
   if (!about->heading || about->kind == COLUMN_SECTION) return false;
   if (about->kind == COLUMN_NAME) return true;
   if (about->kind == COLUMN_PATH && strcmp(about->name, "input") == 0) return grid->style->several_inputs;
-  bool has_value = false;
-  for (size_t row = section->first; row < section->end && !has_value; row++) {
-    struct cell cell = table_row(table, row)[column];
-    has_value |=
-        cell.type != CELL_NULL && (cell.type != CELL_INTEGER || cell.integer || about->kind == COLUMN_NUMBER);
+  ARRAY_EACH (row, section->shown) {
+    struct cell cell = table_row(table, *row)[column];
+    if (cell.type != CELL_NULL && (cell.type != CELL_INTEGER || cell.integer || about->kind == COLUMN_NUMBER))
+      return true;
   }
-  return has_value;
+  return false;
 }
 
 static void choose_columns(struct grid *grid, const struct table_section *section) {
@@ -109,8 +108,7 @@ static void fill_column(struct grid *grid, const struct table_section *section, 
   struct labels labels = {kind_at(grid, place), room_at(grid, place)};
   bool shortens = !grid->style->full_names && !is_numeric(labels.kind);
   // Rows just below those shown also decide what tells a name from its like.
-  size_t end =
-      section->shown.count ? MIN(section->end, (size_t)ARRAY_LAST(section->shown) + ROWS_COMPARED) : 0;
+  size_t end = MIN(section->end, (size_t)ARRAY_LAST(section->shown) + ROWS_COMPARED);
   for (size_t row = section->first; shortens && row < end; row++)
     if (table_row(grid->table, row)[column].type == CELL_TEXT)
       labels_learn(&labels, table_row(grid->table, row)[column].text);
@@ -136,9 +134,10 @@ static void add_title(buffer *out, const struct titled_table *titled, const stru
   const struct table *table = titled->table;
   buffer_add_text(out, titled->title);
   for (size_t column = 0; section && column < table->columns.count; column++) {
-    if (table->columns.items[column].kind != COLUMN_SECTION) continue;
+    struct cell cell = table_row(table, section->first)[column];
+    if (table->columns.items[column].kind != COLUMN_SECTION || cell.type == CELL_NULL) continue;
     buffer_add_text(out, ": ");
-    add_readable(out, table_row(table, section->first)[column], COLUMN_SECTION, NULL);
+    add_readable(out, cell, COLUMN_SECTION, NULL);
   }
 }
 
@@ -161,6 +160,24 @@ static void print_title(struct sink *sink, const struct layout *layout, const st
   layout->title(&sink->bytes, buffer_span(&title), style);
 }
 
+static void print_section(struct sink *sink, const struct layout *layout, const struct table *table,
+                          const struct table_section *section, const struct table_style *style) {
+  if (!section->shown.count) {
+    layout->remark(&sink->bytes,
+                   table->when_empty ? table->when_empty : "only the profiler's own bookkeeping", style);
+    return;
+  }
+  struct grid grid = {table, style, layout->has_edge};
+  fill_grid(&grid, section);
+  layout->grid(sink, &grid);
+  buffer_free(&grid.texts);
+  ARRAY_FREE(grid.ends);
+  if (!section->omitted) return;
+  AUTO_FREE char *more =
+      memory_format("and %s more (--top 0 shows all)", format_count((int64_t)section->omitted).text);
+  layout->remark(&sink->bytes, more, style);
+}
+
 static void print_document(struct sink *sink, const struct document *document, const struct layout *layout) {
   const struct table_style *style = &document->style;
   bool first = true;
@@ -178,14 +195,7 @@ static void print_document(struct sink *sink, const struct document *document, c
     }
     for (struct table_section section = {0}; table_next_section(titled->table, style->top, true, &section);) {
       print_title(sink, layout, titled, &section, style, &first);
-      struct grid grid = {titled->table, style, layout->has_edge};
-      fill_grid(&grid, &section);
-      layout->grid(sink, &grid);
-      buffer_free(&grid.texts);
-      ARRAY_FREE(grid.ends);
-      AUTO_FREE char *more =
-          memory_format("and %s more (--top 0 shows all)", format_count((int64_t)section.omitted).text);
-      if (section.omitted) layout->remark(&sink->bytes, more, style);
+      print_section(sink, layout, titled->table, &section, style);
     }
   }
 }
@@ -193,7 +203,7 @@ static void print_document(struct sink *sink, const struct document *document, c
 // The terminal
 
 static void terminal_lead(buffer *out, struct span line, bool first, const struct table_style *style) {
-  add_styled(out, line, first ? BOLD : NULL, style);
+  prose_add_styled(out, line, first ? BOLD : NULL, style);
   buffer_add_char(out, '\n');
 }
 
@@ -203,7 +213,7 @@ static void terminal_title(buffer *out, struct span title, const struct table_st
 
 static void terminal_remark(buffer *out, const char *text, const struct table_style *style) {
   buffer_add_text(out, "  ");
-  add_styled(out, span_of(text), FAINT, style);
+  prose_add_styled(out, span_of(text), FAINT, style);
   buffer_add_char(out, '\n');
 }
 
@@ -215,7 +225,7 @@ static void terminal_grid(struct sink *sink, struct grid *grid) {
       size_t padding = grid->widths[place] - utf8_width(text);
       buffer_add_repeated(&sink->bytes, " ", 2 + (is_numeric(kind) ? padding : 0));
       const char *code = kind == COLUMN_SHARE ? CYAN : NULL;
-      add_styled(&sink->bytes, text, !line || kind == COLUMN_PATH ? FAINT : code, grid->style);
+      prose_add_styled(&sink->bytes, text, !line || kind == COLUMN_PATH ? FAINT : code, grid->style);
       if (!is_numeric(kind) && place + 1 < grid->column_count)
         buffer_add_repeated(&sink->bytes, " ", padding);
     }
@@ -236,7 +246,7 @@ void tables_print_terminal(struct sink *sink, const struct document *document) {
 static void markdown_lead(buffer *out, struct span line, bool first, const struct table_style *style) {
   (void)style;
   if (!first) buffer_add_char(out, '\n');
-  add_escaped(out, line);
+  prose_add_markdown(out, line);
   buffer_add_char(out, '\n');
 }
 
@@ -255,7 +265,7 @@ static void markdown_grid(struct sink *sink, struct grid *grid) {
   for (size_t line = 0; line < grid->line_count; line++) {
     for (size_t place = 0; place < grid->column_count; place++) {
       buffer_add_text(out, "| ");
-      add_escaped(out, text_at(grid, line, place));
+      prose_add_markdown(out, text_at(grid, line, place));
       buffer_add_char(out, ' ');
     }
     for (size_t place = 0; !line && place < grid->column_count; place++)

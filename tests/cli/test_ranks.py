@@ -72,7 +72,7 @@ def test_missing_and_repeated_ranks_warn_but_one_file_does_not(sonde):
     (folder / "worker3.json").write_bytes((folder / "worker2.json").read_bytes())
     result = sonde.run("report", "-r", "ranks,notes", "--strict", folder, status=1)
     assert result.stderr.count("3 of 4 ranks") == 1 and "[rank_repeated]" in result.stderr
-    assert "ranks_missing" in result.stdout
+    assert "ranks_missing" in result.stdout.partition("\nNotes\n")[2]
 
 
 @pytest.mark.parametrize("around, arguments, late", [

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from support.cli import ROOT
 from support.tiny_xspace import tpu
 from support.training_run import US, host, kernel, launched, pick, trace, two_steps
 
@@ -58,6 +59,7 @@ def test_bookkeeping_is_for_programs_only(sonde):
     path = sonde.write("t.json", trace([host("PyTorch Profiler (0)", 0, 900, "Trace", 2), host("aten::mm", 1, 2)]))
     assert sonde.column("slices", "class", path)["PyTorch Profiler (0)"] == "bookkeeping"
     assert "PyTorch Profiler" not in sonde.run("report", "-r", "slices", path).stdout
+    assert "own bookkeeping" in sonde.run("report", "-r", "slices", "--name", "PyTorch*", path).stdout
 
 
 @pytest.mark.parametrize("key, expected", [
@@ -94,6 +96,10 @@ def test_a_rate_needs_an_amount_for_most_of_the_time(sonde, unmeasured, rate):
 def test_tracks(sonde, run):
     assert pick(sonde.rows("tracks", run), "track", "slices", "busy_ns", "utilization") == [
         ("thread 1", 14, 300, 1), ("stream 7", 4, 145, 145 / 220), ("stream 8", 2, 60, 60 / 220)]
+
+
+def test_a_thread_that_was_only_sampled_has_no_utilization(sonde):
+    assert {row["utilization"] for row in sonde.rows("tracks", ROOT / "tests/recordings/slower.data.gz")} == {None}
 
 
 def test_devices(sonde, run):

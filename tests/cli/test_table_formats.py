@@ -125,3 +125,8 @@ def test_inputs_are_told_apart(sonde, paths, labels):
         sonde.write(path, two_steps())
     assert [line.split()[0] for line in sonde.run("report", "-r", "devices", *paths).stdout.splitlines()[2:]] == labels
     assert "input" not in sonde.run("report", "-r", "devices", paths[0]).stdout
+
+
+def test_a_column_is_shown_only_if_a_row_on_show_fills_it(sonde):
+    path = sonde.write("t.json", trace([kernel("k", 0, 90), kernel("copy", 90, 92, category="gpu_memcpy", bytes=80)]))
+    assert "bandwidth" in work(sonde, path) and "bandwidth" not in work(sonde, path, "--top", 1)
