@@ -24,15 +24,35 @@ void choices_free(choice_list *choices) {
   ARRAY_FREE(*choices);
 }
 
-bool fail_unlisted(struct error *error, const char *what, const char *word, choice_lister *list) {
+static text_list words_of(choice_lister *list, const struct arguments *given) {
   choice_list choices = {0};
   text_list words = {0};
-  list(&choices, &(struct arguments){0});
+  list(&choices, given);
   ARRAY_EACH (choice, choices) text_list_add(&words, choice->word);
+  choices_free(&choices);
+  return words;
+}
+
+bool fail_unlisted(struct error *error, const char *what, const char *word, choice_lister *list) {
+  text_list words = words_of(list, &(struct arguments){0});
   fail_unknown(error, what, word, &words);
   text_list_free(&words);
-  choices_free(&choices);
   return false;
+}
+
+bool choices_take_reports(const struct arguments *arguments, choice_lister *list_names,
+                          choice_lister *list_keys, text_list *chosen, struct error *error) {
+  const char *by = arguments_value(arguments, "by");
+  text_list names = words_of(list_names, arguments), keys = words_of(list_keys, arguments);
+  arguments_values(arguments, "report", true, chosen);
+  bool ok = true;
+  ARRAY_EACH (name, *chosen)
+    ok = ok && (text_list_contains(&names, *name) || fail_unknown(error, "report", *name, &names));
+  if (ok && by && !keys.count) ok = FAIL(error, "--by does not apply to the report '%s'", chosen->items[0]);
+  if (ok && by && !text_list_contains(&keys, by)) ok = fail_unknown(error, "--by key", by, &keys);
+  text_list_free(&names);
+  text_list_free(&keys);
+  return ok;
 }
 
 static void add_report(choice_list *choices, const char *name, const char *description,

@@ -12,3 +12,6 @@ void choices_add(choice_list *choices, struct span word, const char *description
 void choices_free(choice_list *choices);
 // As fail_unknown, among what `list` gives.
 bool fail_unlisted(struct error *error, const char *what, const char *word, choice_lister *list);
+// Gives the names that -r holds, and checks them and --by against the lists. Free `chosen` either way.
+bool choices_take_reports(const struct arguments *arguments, choice_lister *list_names,
+                          choice_lister *list_keys, text_list *chosen, struct error *error);

@@ -73,6 +73,8 @@ int command_run(char **words) {
   struct error error;
   fail_unlisted(&error, "command", words[0], list_commands);
   if (span_is(first, "version")) error_set_fix(&error, "did you mean '--version'?");
+  if (span_starts_with(first, "-"))
+    error_set_fix(&error, "options follow a command; only --help and --version stand alone");
   if (path_is_file(words[0])) error_set_fix(&error, "to read it: sonde report %s", words[0]);
   return print_error(EXIT_USAGE, &error);
 }

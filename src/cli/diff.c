@@ -12,8 +12,6 @@
 #include "write/profile.h"
 #include "write/short_name.h"
 
-enum { SUMMARY_ROWS = 10, REPORT_ROWS = 25 };
-
 static const struct option options[] = {
     {"report", 'r', "REPORT,...", "what to compare (default: whatever fits)", list_diff_reports},
     {"by", 0, "KEY", "what a report's rows are (default: its first key)", list_diff_keys},
@@ -35,26 +33,16 @@ struct request {
 // --by goes to each report that has the key, and alone it picks those reports.
 static bool choose_reports(struct request *request, const struct arguments *arguments, struct error *error) {
   const char *by = arguments_value(arguments, "by");
-  text_list chosen = {0}, names = {0}, keys = {0};
-  arguments_values(arguments, "report", true, &chosen);
+  text_list chosen = {0};
+  bool ok = choices_take_reports(arguments, list_diff_reports, list_diff_keys, &chosen, error);
   request->options.picks = !chosen.count && !by;
-  if (request->options.picks) diff_request_default(request->answers);
   for (size_t i = 0; i < diff_subject_count; i++) {
-    const struct report *report = diff_subjects[i].report;
-    text_list_add(&names, diff_subjects[i].name);
-    if (chosen.count && !text_list_contains(&chosen, diff_subjects[i].name)) continue;
-    for (size_t k = 0; k < REPORT_KEY_LIMIT && report->keys[k]; k++) text_list_add(&keys, report->keys[k]);
-    uint32_t key = by ? report_key(report, by) : NONE;
-    if (chosen.count || key != NONE) answers_request(request->answers, report, key == NONE ? 0 : key);
+    const struct diff_subject *subject = &diff_subjects[i];
+    if (chosen.count ? text_list_contains(&chosen, subject->name)
+                     : !by || report_key(subject->report, by) != NONE)
+      answers_request_by(&request->answers[BEFORE], subject->report, by);
   }
-  bool ok = true;
-  ARRAY_EACH (name, chosen)
-    ok = ok && (text_list_contains(&names, *name) || fail_unknown(error, "report", *name, &names));
-  if (ok && by && !keys.count) ok = FAIL(error, "--by does not apply to the report '%s'", chosen.items[0]);
-  if (ok && by && !text_list_contains(&keys, by)) ok = fail_unknown(error, "--by key", by, &keys);
   text_list_free(&chosen);
-  text_list_free(&names);
-  text_list_free(&keys);
   answers_request_same(&request->answers[AFTER], &request->answers[BEFORE]);
   return ok;
 }
@@ -99,14 +87,10 @@ static bool take_options(struct request *request, const struct arguments *argume
 }
 
 static bool print_diff(const struct diff *diff, const struct printing *printing, struct error *error) {
-  struct sink sink;
-  if (!sink_open(&sink, "-", false, error)) return false;
-  struct document document = {buffer_span(&diff->lines), .style = printing->style};
+  struct document document = {buffer_span(&diff->lines)};
   ARRAY_EACH (table, diff->tables)
     ARRAY_PUSH(document.tables, (struct titled_table){table->name, table->title, &table->table});
-  printing->format->print(&sink, &document);
-  ARRAY_FREE(document.tables);
-  return sink_finish(&sink, error);
+  return printing_print(printing, &document, error);
 }
 
 static bool load_side(struct request *request, struct loading *loading, int side, struct error *error) {
@@ -136,13 +120,6 @@ static int compare(struct request *request, const struct arguments *arguments, s
   return status;
 }
 
-static int open_side(struct loading *loading, const struct arguments *arguments, int side) {
-  struct arguments own = *arguments;
-  own.operands.items += side;
-  own.operands.count = 1;
-  return loading_open_with_summaries(loading, &own);
-}
-
 static int run(const struct arguments *arguments) {
   struct request request = {.page = arguments_value(arguments, "output")};
   struct loading sides[2] = {0};
@@ -150,8 +127,10 @@ static int run(const struct arguments *arguments) {
   if (request.page && writer_for_path(request.page) != &html_writer)
     return check_operands(arguments, &error) ? diff_write_stacks(arguments) : print_error(EXIT_USAGE, &error);
   int status = take_options(&request, arguments, &error) ? EXIT_DONE : print_error(EXIT_USAGE, &error);
-  for (int side = BEFORE; side <= AFTER && status == EXIT_DONE; side++)
-    status = open_side(&sides[side], arguments, side);
+  for (int side = BEFORE; side <= AFTER && status == EXIT_DONE; side++) {
+    const struct arguments own = arguments_narrowed(arguments, (size_t)side, 1);
+    status = loading_open_with_summaries(&sides[side], &own);
+  }
   if (status == EXIT_DONE) status = compare(&request, arguments, sides);
   for (int side = BEFORE; side <= AFTER; side++) {
     answers_free(&request.answers[side]);

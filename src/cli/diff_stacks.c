@@ -52,9 +52,7 @@ int diff_write_stacks(const struct arguments *arguments) {
   struct timeline timelines[RUN_SIDES] = {0};
   int status = EXIT_DONE;
   for (size_t side = 0; side < RUN_SIDES && status == EXIT_DONE; side++) {
-    struct arguments own = *arguments;
-    own.operands.items += side;
-    own.operands.count = 1;
+    const struct arguments own = arguments_narrowed(arguments, side, 1);
     status = loading_open(&loadings[side], &own);
     if (status == EXIT_DONE && !(loading_spares(&loadings[side], path, &error) &&
                                  loading_merge(&loadings[side], PROFILE_NEEDS, &timelines[side], &error)))

@@ -1,11 +1,12 @@
 #include "cli/options.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "base/buffer.h"
 #include "base/units.h"
 
-// Edits needed to turn one word into the other, where swapping neighbours is one edit.
+// Edits needed to turn one word into the other, where swapping neighbours is one edit, and case is none.
 static size_t edit_distance(const char *a, const char *b) {
   enum { LONGEST = 40 };
   size_t a_size = MIN(strlen(a), LONGEST), b_size = MIN(strlen(b), LONGEST), cost[LONGEST + 1][LONGEST + 1];
@@ -13,8 +14,8 @@ static size_t edit_distance(const char *a, const char *b) {
     for (size_t j = 0; j <= b_size; j++) {
       cost[i][j] = i + j;
       if (i && j)
-        cost[i][j] =
-            MIN(MIN(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+        cost[i][j] = MIN(MIN(cost[i - 1][j], cost[i][j - 1]) + 1,
+                         cost[i - 1][j - 1] + (tolower((uint8_t)a[i - 1]) != tolower((uint8_t)b[j - 1])));
       if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
         cost[i][j] = MIN(cost[i][j], cost[i - 2][j - 2] + 1);
     }
@@ -71,7 +72,9 @@ static bool take_option(struct arguments *arguments, char ***words, const struct
   struct span name = option_word(word, &value);
   const struct option *option = NULL;
   for (size_t i = 0; !option && groups[i]; i++) option = option_in_group(groups[i], name);
-  if (!option) return fail_unknown_option(error, word, groups);
+  // "-output x" is a slip, and no wish for a file named "utput".
+  if (!option || span_is((struct span){word + 1, strcspn(word + 1, "=")}, option->name))
+    return fail_unknown_option(error, word, groups);
   if (!option->argument && value) return FAIL(error, "--%s takes no value", option->name);
   if (option->argument && !value && !**words)
     return FAIL(error, "--%s needs a value: %s", option->name, option->argument);
@@ -102,6 +105,13 @@ bool arguments_parse(struct arguments *arguments, char **words, const struct opt
 void arguments_free(struct arguments *arguments) {
   ARRAY_FREE(arguments->given);
   ARRAY_FREE(arguments->operands);
+}
+
+struct arguments arguments_narrowed(const struct arguments *arguments, size_t first, size_t count) {
+  struct arguments narrowed = *arguments;
+  narrowed.operands.items += first;
+  narrowed.operands.count = count;
+  return narrowed;
 }
 
 const char *arguments_value(const struct arguments *arguments, const char *name) {

@@ -49,6 +49,8 @@ const struct option *option_in_group(const struct option_group *group, struct sp
 bool arguments_parse(struct arguments *arguments, char **words, const struct option_group *const *groups,
                      bool operands_end_options, struct error *error);
 void arguments_free(struct arguments *arguments);
+// The same options with only some of the operands. It borrows both, so it is not freed.
+struct arguments arguments_narrowed(const struct arguments *arguments, size_t first, size_t count);
 
 // The last value given, or NULL.
 const char *arguments_value(const struct arguments *arguments, const char *name);

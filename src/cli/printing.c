@@ -33,3 +33,12 @@ bool printing_take_options(struct printing *printing, const struct arguments *ar
                            wants_colour(STDOUT_FILENO), arguments_value(arguments, "full-names")};
   return true;
 }
+
+bool printing_print(const struct printing *printing, struct document *document, struct error *error) {
+  struct sink sink;
+  bool opened = sink_open(&sink, "-", false, error);
+  document->style = printing->style;
+  if (opened) printing->format->print(&sink, document);
+  ARRAY_FREE(document->tables);
+  return opened && sink_finish(&sink, error);
+}

@@ -64,14 +64,10 @@ static void make_readable(struct table *table) {
 }
 
 static bool print_result(struct table *result, const struct printing *printing, struct error *error) {
-  struct sink sink;
-  if (!sink_open(&sink, "-", false, error)) return false;
   if (printing->format->for_people) make_readable(result);
-  struct document document = {.style = printing->style};
+  struct document document = {0};
   ARRAY_PUSH(document.tables, (struct titled_table){"query", "Query", result});
-  printing->format->print(&sink, &document);
-  ARRAY_FREE(document.tables);
-  return sink_finish(&sink, error);
+  return printing_print(printing, &document, error);
 }
 
 static int answer(struct query *query, struct loading *loading, const struct printing *printing) {
@@ -92,20 +88,16 @@ static int answer(struct query *query, struct loading *loading, const struct pri
 
 static int answer_from_operands(struct query *query, const struct arguments *arguments,
                                 const struct printing *printing) {
-  struct arguments inputs = *arguments;
-  inputs.operands.items++;
-  inputs.operands.count--;
+  const struct arguments inputs = arguments_narrowed(arguments, 1, arguments->operands.count - 1);
   struct loading loading;
   int status = loading_open(&loading, &inputs);
   return loading_close(&loading, status == EXIT_DONE ? answer(query, &loading, printing) : status);
 }
 
 static int print_schema(void) {
-  struct error error;
-  struct sink sink;
-  if (!sink_open(&sink, "-", false, &error)) return print_error(EXIT_FILE, &error);
-  sql_database_declare(&sink.bytes);
-  return sink_finish(&sink, &error) ? EXIT_DONE : print_error(EXIT_FILE, &error);
+  AUTO_BUFFER schema = {0};
+  sql_database_declare(&schema);
+  return command_print(buffer_span(&schema));
 }
 
 static int run(const struct arguments *arguments) {

@@ -9,8 +9,6 @@
 #include "report/summary/summary.h"
 #include "write/short_name.h"
 
-enum { SUMMARY_ROWS = 10, REPORT_ROWS = 25 };
-
 static const struct option options[] = {
     {"report", 'r', "REPORT,...", "the reports to show (default: a summary of those that fit)", list_reports},
     {"by", 0, "KEY", "what a report's rows are (default: its first key)", list_report_keys},
@@ -25,32 +23,18 @@ struct request {
   struct printing printing;
 };
 
-static bool request_report(struct request *request, const char *name, const char *by, text_list *keys,
-                           struct error *error) {
-  const struct report *report = report_named(name);
-  if (!report) return fail_unlisted(error, "report", name, list_reports);
-  for (size_t i = 0; i < REPORT_KEY_LIMIT && report->keys[i]; i++) text_list_add(keys, report->keys[i]);
-  uint32_t key = by ? report_key(report, by) : NONE;
-  answers_request(&request->answers, report, key == NONE ? 0 : key);
-  return true;
-}
-
 // --by goes to each report that has the key, and alone it picks those reports.
 static bool choose_reports(struct request *request, const struct arguments *arguments, struct error *error) {
   const char *by = arguments_value(arguments, "by");
-  text_list names = {0}, keys = {0};
-  arguments_values(arguments, "report", true, &names);
-  request->is_summary = !names.count && !by && !request->silent;
+  text_list chosen = {0};
+  bool ok = choices_take_reports(arguments, list_reports, list_report_keys, &chosen, error);
+  request->is_summary = !chosen.count && !by && !request->silent;
   if (request->is_summary) summary_request(&request->answers);
-  for (int any_key = 0; by && any_key <= 1 && !names.count; any_key++)
-    for (size_t i = 0; i < report_count; i++)
-      if (any_key || report_key(reports[i], by) != NONE) text_list_add(&names, reports[i]->name);
-  bool ok = true;
-  ARRAY_EACH (name, names) ok = ok && request_report(request, *name, by, &keys, error);
-  if (ok && by && !keys.count) ok = FAIL(error, "--by does not apply to the report '%s'", names.items[0]);
-  if (ok && by && !text_list_contains(&keys, by)) ok = fail_unknown(error, "--by key", by, &keys);
-  text_list_free(&names);
-  text_list_free(&keys);
+  for (size_t i = 0; ok && i < chosen.count; i++)
+    answers_request_by(&request->answers, report_named(chosen.items[i]), by);
+  for (size_t i = 0; !chosen.count && i < report_count; i++)
+    if (report_key(reports[i], by) != NONE) answers_request_by(&request->answers, reports[i], by);
+  text_list_free(&chosen);
   return ok;
 }
 
@@ -71,28 +55,22 @@ static bool is_printed(const struct request *request, const struct answer *answe
 
 static bool print_answers(struct request *request, const struct input_list *list,
                           const struct arguments *arguments, struct error *error) {
-  struct sink sink;
-  if (!sink_open(&sink, "-", false, error)) return false;
   AUTO_BUFFER lead = {0};
   finding_list findings = {0};
   if (request->is_summary) summary_compose(&request->answers, name_for_sentence, &lead, &findings);
   follow_up_findings(&findings, arguments, list);
-  struct document document = {buffer_span(&lead), .style = request->printing.style};
+  struct document document = {buffer_span(&lead)};
   if (request->is_summary) document.findings = &findings;
   struct strings titles = {0};
-  ARRAY_EACH (answer, request->answers) {
-    const struct report *report = answer->report;
-    const char *key = report->keys[answer->key];
-    string_id title = strings_format(&titles, "%s%s%s", report->title, key ? " by " : "", key ? key : "");
+  ARRAY_EACH (answer, request->answers)
     if (is_printed(request, answer, &document))
       ARRAY_PUSH(document.tables,
-                 (struct titled_table){report->name, strings_text(&titles, title), &answer->table});
-  }
-  request->printing.format->print(&sink, &document);
-  ARRAY_FREE(document.tables);
+                 (struct titled_table){answer->report->name,
+                                       report_title(answer->report, answer->key, &titles), &answer->table});
+  bool ok = printing_print(&request->printing, &document, error);
   strings_free(&titles);
   finding_list_free(&findings);
-  return sink_finish(&sink, error);
+  return ok;
 }
 
 static struct answer *leak_check_in(const answer_list *answers) {

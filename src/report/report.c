@@ -15,9 +15,14 @@ const struct report *report_named(const char *name) {
 }
 
 uint32_t report_key(const struct report *report, const char *key) {
-  for (uint32_t i = 0; i < REPORT_KEY_LIMIT && report->keys[i]; i++)
+  for (uint32_t i = 0; key && i < REPORT_KEY_LIMIT && report->keys[i]; i++)
     if (strcmp(report->keys[i], key) == 0) return i;
   return NONE;
+}
+
+const char *report_title(const struct report *report, size_t key, struct strings *texts) {
+  if (!report->keys[key]) return report->title;
+  return strings_text(texts, strings_format(texts, "%s by %s", report->title, report->keys[key]));
 }
 
 void answers_request(answer_list *answers, const struct report *report, size_t key) {
@@ -25,6 +30,11 @@ void answers_request(answer_list *answers, const struct report *report, size_t k
     if (answer->report == report && answer->key == key) return;
   ARRAY_PUSH(*answers, (struct answer){report, key});
   partial_open(&ARRAY_LAST(*answers).partial, &report->shape);
+}
+
+void answers_request_by(answer_list *answers, const struct report *report, const char *key) {
+  uint32_t index = report_key(report, key);
+  answers_request(answers, report, index == NONE ? 0 : index);
 }
 
 void answers_request_note_sources(answer_list *answers) {

@@ -48,8 +48,10 @@ void critical_path_add_notes(struct trace *trace);
 
 // NULL when there is none.
 const struct report *report_named(const char *name);
-// NONE when the report has no such key.
+// NONE when the report has no such key, or `key` is NULL.
 uint32_t report_key(const struct report *report, const char *key);
+// Such as "Device work by op", kept in `texts`.
+const char *report_title(const struct report *report, size_t key, struct strings *texts);
 
 // One report that was asked for, on its way from partial to table.
 struct answer {
@@ -64,6 +66,8 @@ struct answer {
 typedef ARRAY(struct answer) answer_list;
 
 void answers_request(answer_list *answers, const struct report *report, size_t key);
+// By that key, or by its first if `key` is NULL or not one of the report's.
+void answers_request_by(answer_list *answers, const struct report *report, const char *key);
 // If `notes` was asked for, adds the reports that have `finish_notes`, hidden.
 void answers_request_note_sources(answer_list *answers);
 // Asks for what `others` does, with empty partials.

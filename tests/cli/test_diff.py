@@ -150,3 +150,13 @@ def test_markdown_leads_with_the_verdict(diff, sonde):
                                        ["-r", "work", "--by", "site", "a", "b"]])
 def test_usage(sonde, arguments):
     sonde.run("diff", *arguments, status=2)
+
+
+def test_names_that_come_and_go_are_counted_even_within_noise(diff, sonde):
+    diff(job([300] * 3, extra=[launch(500, 99), kernel("once", 600, 5, correlation=99)]), job([300] * 3))
+    assert "Names added: 0; removed: 1." in sonde.run("diff", "before", "after").stdout
+
+
+def test_an_equal_figure_is_not_called_changed(diff, sonde):
+    diff(document([kernel("k", 0, 10)]), document([kernel("k", 0, 5), kernel("k", 5, 5)]))
+    assert sonde.run("diff", "before", "after").stdout.count("count changed") == 2

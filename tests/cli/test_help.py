@@ -28,7 +28,9 @@ def test_every_command_has_examples_of_itself(sonde):
 
 
 @pytest.mark.parametrize("line, meant", [
-    ("reprot", "report"), ("help recrod", "record"), ("version", "--version"), ("report --fromat=csv x", "--format"),
+    ("reprot", "report"), ("help recrod", "record"), ("version", "--version"),
+    ("summarize -output=sum x", "--output"), ("report --format JSON x", "json"),
+    ("report --fromat=csv x", "--format"),
     ("report -format csv x", "--format"), ("report -r hot,slcies x", "slices"), ("report --by moduel x", "module"),
     ("report --format jsno x", "json"), ("report --input-format xpsace x", "xspace"), ("diff -r wrok x y", "work"),
     ("diff --by kernal x y", "kernel"), ("convert --format pporf -o y x", "pprof"),
@@ -111,3 +113,8 @@ def test_completion_at_a_terminal(sonde, shell):
         os.close(ours)
         os.close(theirs)
     assert completed == {typed: f"sonde {typed}{gained}" for typed, gained in TYPED.items()}
+
+
+def test_each_key_is_offered_once(sonde):
+    keys = sonde.run("report", "--by", "nonsense", "x", status=2).stderr.partition("choose from: ")[2].split(", ")
+    assert keys.count("site") == 1

@@ -170,3 +170,15 @@ def test_shapes_change_only_in_ways_that_older_summaries_survive(sonde, job):
         for old, new in zip(tallies, now[identity]):
             assert new.startswith(old) and all(role > 3 for role in new[len(old):]), f"{identity} needs a migration"
     assert {name.decode() for name, _, _ in now} >= set(choices(sonde, "report")[1][1].split(",")) - {"notes"}
+
+
+def test_a_summary_that_lacks_its_row_of_info_is_not_divided_by(sonde):
+    write_job(sonde.folder / "job", 1)
+    summarize(sonde)
+
+    def without_rows(fields):
+        return [(number, summaries.encode([summaries.decode(value)[0], (2, b"")])
+                 if number == summaries.TALLY and fields[0][1] == b"info" else value) for number, value in fields]
+
+    summaries.edit_sections(parts(sonde.folder / "sum")[0], without_rows)
+    assert sonde.run("report", "sum").stdout.startswith("0 inputs")

@@ -10,10 +10,6 @@ const struct diff_subject diff_subjects[] = {
 };
 const size_t diff_subject_count = COUNT_OF(diff_subjects);
 
-void diff_request_default(answer_list *answers) {
-  for (size_t i = 0; i < diff_subject_count; i++) answers_request(answers, diff_subjects[i].report, 0);
-}
-
 static bool shows(const struct diff *diff, const struct report *report) {
   ARRAY_EACH (contrast, diff->contrasts)
     ARRAY_EACH (section, contrast->sections)

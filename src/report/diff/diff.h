@@ -8,9 +8,6 @@
 extern const struct diff_subject diff_subjects[];
 extern const size_t diff_subject_count;
 
-// Asks for what a comparison with no choice of subjects might show.
-void diff_request_default(answer_list *answers);
-
 struct diff_options {
   bool picks;      // shows only the subjects that fit the data
   bool narrowed;   // by name or place, so the steps' own lengths say nothing about what was selected

@@ -52,7 +52,7 @@ static void fold_hot(struct partial *partial, const struct trace *trace, size_t 
 }
 
 const struct report diff_hot_report = {.name = "diff-hot",
-                                       .title = "Samples",
+                                       .title = "Sampled weight",
                                        .keys = {"function", "module", "comm", "thread", "process"},
                                        .needs = NEED_FRAMES | NEED_SYMBOLS,
                                        .shape = FIGURES_SHAPE,

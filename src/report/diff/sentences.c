@@ -24,8 +24,9 @@ static void tell_rows(struct diff *diff, const struct contrast *contrast, uint32
   const struct contrast_row *largest = NULL;
   size_t added = 0, removed = 0;
   ARRAY_EACH (row, contrast->rows) {
-    if (row->section != section || row_is_noise(row)) continue;
-    if (!largest && row_change(row) != 0) largest = row;
+    // A rare function comes and goes among samples by chance. Elsewhere, every name is recorded.
+    if (row->section != section || (contrast->subject->sampled && row_is_noise(row))) continue;
+    if (!largest && row_change(row) != 0 && !row_is_noise(row)) largest = row;
     added += !row->present[BEFORE];
     removed += !row->present[AFTER];
   }
@@ -39,7 +40,9 @@ static void tell_rows(struct diff *diff, const struct contrast *contrast, uint32
     buffer_format(&diff->lines, ": %s (%s).", diff_change(row_change(largest), about->unit).text,
                   diff_percent(largest).text);
   }
-  if (added || removed) buffer_format(&diff->lines, " Names added: %zu; removed: %zu.", added, removed);
+  if (added || removed)
+    buffer_format(&diff->lines, " Names added%s: %zu; removed: %zu.",
+                  contrast->subject->sampled ? " beyond noise" : "", added, removed);
 }
 
 // Steps that hold little of a run say little about it. The section after theirs holds the rest.

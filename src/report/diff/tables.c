@@ -58,8 +58,8 @@ static const char *status_of(const struct contrast_row *row) {
 
 const char *diff_verdict(const struct contrast_row *row) {
   const char *status = status_of(row);
-  return strcmp(status, "changed") == 0 && row_change(row) != 0 && row_is_noise(row) ? "within noise"
-                                                                                     : status;
+  if (strcmp(status, "changed") != 0) return status;
+  return row_change(row) == 0 ? "count changed" : row_is_noise(row) ? "within noise" : status;
 }
 
 static struct cell word(const char *text) { return cell_text(span_of(text)); }
@@ -173,8 +173,7 @@ static void begin_table(struct diff *diff, const struct contrast *contrast) {
     const struct report *report = contrast->subject->report;
     key = report->keys[contrast->key];
     made.name = contrast->subject->name;
-    made.title = strings_text(&diff->texts, strings_format(&diff->texts, "%s%s%s", report->title,
-                                                           key ? " by " : "", key ? key : ""));
+    made.title = report_title(report, contrast->key, &diff->texts);
     made.table.when_empty = "no change";
   }
   if (!diff->options.readable)

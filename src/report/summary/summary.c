@@ -45,8 +45,7 @@ static const struct {
 
 void summary_request(answer_list *answers) {
   for (size_t i = 0; i < COUNT_OF(candidates); i++) {
-    answers_request(answers, candidates[i].report,
-                    candidates[i].key ? report_key(candidates[i].report, candidates[i].key) : 0);
+    answers_request_by(answers, candidates[i].report, candidates[i].key);
     ARRAY_LAST(*answers).applies = candidates[i].applies;
   }
 }
