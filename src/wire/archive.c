@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -29,7 +30,8 @@ struct unpacker {
 static bool is_zip(struct span head) { return span_starts_with(head, "PK\x03\x04"); }
 
 bool archive_recognises(struct span head) {
-  return is_zip(head) || span_starts_with(span_after(head, 257), "ustar");
+  struct span rest = span_after(head, 257), mark = span_take_until(&rest, '\0');
+  return is_zip(head) || span_is(mark, "ustar") || span_is(mark, "ustar  "); // POSIX's tar, and GNU's
 }
 
 static la_ssize_t supply_bytes(struct archive *archive, void *context, const void **bytes) {
@@ -66,21 +68,53 @@ static bool check_method(struct unpacker *unpacker, const char *name) {
   return FAIL_FIX(unpacker->error, "unpack it with unzip or 7z, and give the folder");
 }
 
+// Holes count too, since readers go through them.
+static bool spend_room(struct unpacker *unpacker, uint64_t size) {
+  if (size > unpacker->room) return too_large(unpacker);
+  unpacker->room -= size;
+  unpacker->written += size;
+  return bounds_check_expansion(stream_file_bytes(unpacker->stream), unpacker->written, unpacker->error);
+}
+
+// Not archive_read_data, which drops what it has gathered when it meets damage.
 static bool copy_contents(struct unpacker *unpacker, const char *name, int descriptor, const char *path) {
-  char bytes[64 << 10];
-  la_ssize_t got;
-  while ((got = archive_read_data(unpacker->archive, bytes, sizeof bytes)) > 0) {
-    if ((uint64_t)got > unpacker->room) return too_large(unpacker);
-    unpacker->room -= (uint64_t)got;
-    unpacker->written += (uint64_t)got;
-    if (!bounds_check_expansion(stream_file_bytes(unpacker->stream), unpacker->written, unpacker->error))
-      return false;
-    if (!descriptor_write_all(descriptor, (struct span){bytes, (size_t)got}))
+  la_int64_t end = 0, offset = 0;
+  for (int status = ARCHIVE_OK; status == ARCHIVE_OK;) {
+    const void *bytes = NULL;
+    size_t size = 0;
+    status = archive_read_data_block(unpacker->archive, &bytes, &size, &offset);
+    // A wrong checksum is a warning, and comes with the last block.
+    unpacker->unpacked->cut_short |= status < ARCHIVE_OK || (size && offset < end);
+    if (status < ARCHIVE_WARN) {
+      check_memory(unpacker->archive);
+      return check_method(unpacker, name);
+    }
+    uint64_t hole = offset > end ? (uint64_t)(offset - end) : 0;
+    if (!spend_room(unpacker, hole + size)) return false;
+    if ((hole && ftruncate(descriptor, offset) != 0) ||
+        !descriptor_write_all(descriptor, (struct span){bytes, size}))
       return FAIL_SYSTEM(unpacker->error, "cannot write %s", path);
+    end += (la_int64_t)(hole + size);
   }
-  if (got < 0) check_memory(unpacker->archive);
-  unpacker->unpacked->cut_short |= got < 0;
-  return got == 0 || check_method(unpacker, name);
+  return true;
+}
+
+static bool write_file(struct unpacker *unpacker, const char *name, const char *path) {
+  unlink(path); // an earlier entry's file may have other names
+  int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
+  if (descriptor < 0) return FAIL_SYSTEM(unpacker->error, "cannot write %s", path);
+  bool ok = copy_contents(unpacker, name, descriptor, path);
+  unpacker->unpacked->files++;
+  return (close(descriptor) == 0 || FAIL_SYSTEM(unpacker->error, "cannot write %s", path)) && ok;
+}
+
+// tar stores a file's second name, or a file that was listed twice, as a link to the first.
+static void link_file(struct unpacker *unpacker, const char *first, const char *path) {
+  AUTO_FREE char *target = path_join(unpacker->folder, first);
+  struct stat wanted, present;
+  bool exists = path_stays_inside(first) && stat(target, &wanted) == 0;
+  if (exists && stat(path, &present) == 0 && present.st_ino != wanted.st_ino) unlink(path);
+  if (!exists || (link(target, path) != 0 && errno != EEXIST)) unpacker->unpacked->skipped++;
 }
 
 static size_t depth_of(const char *name) {
@@ -89,14 +123,7 @@ static size_t depth_of(const char *name) {
   return depth;
 }
 
-// No link is ever made here, so a path without `..` cannot lead out of the folder.
-static bool unpack_entry(struct unpacker *unpacker, struct archive_entry *entry) {
-  const char *name = archive_entry_pathname(entry);
-  if (archive_entry_filetype(entry) == AE_IFDIR) return true;
-  if (!name || archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry)) {
-    unpacker->unpacked->skipped++;
-    return true;
-  }
+static bool check_entry(struct unpacker *unpacker, struct archive_entry *entry, const char *name) {
   if (name[0] == '/' || !path_stays_inside(name)) {
     error_set(unpacker->error, "its entry '%s' names a place outside the archive", name);
     return FAIL_FIX(unpacker->error, "pack it again with relative paths");
@@ -109,28 +136,49 @@ static bool unpack_entry(struct unpacker *unpacker, struct archive_entry *entry)
     error_set(unpacker->error, "it is protected by a password");
     return FAIL_FIX(unpacker->error, "unpack it, and give the folder");
   }
-  if ((uint64_t)archive_entry_size(entry) > unpacker->room) return too_large(unpacker);
+  return (uint64_t)archive_entry_size(entry) <= unpacker->room || too_large(unpacker);
+}
+
+// No symbolic link is ever made here, so a path without `..` cannot lead out of the folder.
+static bool unpack_entry(struct unpacker *unpacker, struct archive_entry *entry) {
+  const char *name = archive_entry_pathname(entry), *first = archive_entry_hardlink(entry);
+  if (archive_entry_filetype(entry) == AE_IFDIR) return true;
+  if (!name) { // it claims to be UTF-8, and is not
+    unpacker->unpacked->cut_short = true;
+    return true;
+  }
+  if (archive_entry_filetype(entry) != AE_IFREG && !first) {
+    unpacker->unpacked->skipped++;
+    return true;
+  }
   AUTO_FREE char *path = path_join(unpacker->folder, name), *parent = path_folder(path);
-  if (!folder_make_all(parent, unpacker->error)) return false;
-  int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
-  if (descriptor < 0) return FAIL_SYSTEM(unpacker->error, "cannot write %s", path);
-  bool ok = copy_contents(unpacker, name, descriptor, path);
-  unpacker->unpacked->files++;
-  return (close(descriptor) == 0 || FAIL_SYSTEM(unpacker->error, "cannot write %s", path)) && ok;
+  if (!check_entry(unpacker, entry, name) || !folder_make_all(parent, unpacker->error)) return false;
+  if (first) link_file(unpacker, first, path);
+  return first || write_file(unpacker, name, path);
+}
+
+// libarchive takes a tar that stops between two entries for whole.
+static bool lacks_end_mark(struct archive *archive) {
+  return (archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
+         archive_filter_bytes(archive, 0) == archive_read_header_position(archive);
 }
 
 static bool unpack_entries(struct unpacker *unpacker, int status) {
-  struct archive_entry *entry;
-  for (size_t count = 0; status >= ARCHIVE_WARN; count++) {
+  for (size_t count = 0; status != ARCHIVE_FATAL;) {
+    struct archive_entry *entry;
     status = archive_read_next_header(unpacker->archive, &entry);
-    if (status == ARCHIVE_EOF) return true;
-    if (count == ENTRY_LIMIT) {
+    if (status == ARCHIVE_EOF) {
+      unpacker->unpacked->cut_short |= lacks_end_mark(unpacker->archive);
+      return true;
+    }
+    // After a damaged header, libarchive tries each block that follows.
+    if (status != ARCHIVE_RETRY && count++ == ENTRY_LIMIT) {
       error_set(unpacker->error, "it has over %s entries", format_count(ENTRY_LIMIT).text);
       return FAIL_FIX(unpacker->error, "unpack it, and give the profiles");
     }
-    if (status == ARCHIVE_RETRY) // a damaged header: libarchive looks for the next
+    if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
       unpacker->unpacked->cut_short = true;
-    else if (status >= ARCHIVE_WARN && !unpack_entry(unpacker, entry))
+    else if (!unpack_entry(unpacker, entry))
       return false;
   }
   check_memory(unpacker->archive);
@@ -146,6 +194,8 @@ static bool open_and_unpack(struct unpacker *unpacker) {
   if (!stream_peek(unpacker->stream, ARCHIVE_HEAD_SIZE, &head, unpacker->error)) return false;
   if (!is_zip(head)) {
     archive_read_support_format_tar(unpacker->archive);
+    // Or a block of zeros would end it, with later entries and gzip's checksum unseen.
+    archive_read_set_format_option(unpacker->archive, "tar", "read_concatenated_archives", "1");
     return unpack_entries(unpacker, archive_read_open(unpacker->archive, unpacker, NULL, supply_bytes, NULL));
   }
   // Only the index at a zip's end says which entries are links.

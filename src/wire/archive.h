@@ -7,8 +7,8 @@ enum { ARCHIVE_HEAD_SIZE = 512 };
 
 struct unpacked {
   size_t files;
-  size_t skipped; // links, devices and the like
-  bool cut_short;
+  size_t skipped; // symbolic links, devices and the like
+  bool cut_short; // or damaged
 };
 
 bool archive_recognises(struct span head);

@@ -6,6 +6,8 @@
 #include "support.h"
 #include "wire/archive.h"
 
+#define BLOCK 512L // of a tar
+
 struct entry {
   const char *name, *contents;
   const char *symbolic_link, *hard_link;
@@ -62,7 +64,8 @@ TEST(files_are_unpacked_under_their_names) {
     assert_file_holds("out/job/漢.json", SPAN("second"));
     assert_file_holds("out/empty", SPAN(""));
   }
-  assert_false(archive_recognises(SPAN("{\"traceEvents\": []}")));
+  AUTO_FREE char *text = memory_format("%256smustard%300s", "", "");
+  assert_false(archive_recognises(span_of(text)));
 }
 
 TEST(a_name_outside_the_folder_is_refused) {
@@ -89,6 +92,20 @@ TEST(links_lead_nowhere) {
   assert_true(unpack());
   assert_int_equal(unpacked.skipped, 1);
   assert_file_holds("victim", SPAN("safe"));
+  PACK(ARCHIVE_FORMAT_TAR_GNUTAR, {"same", .hard_link = "../victim"});
+  assert_true(unpack());
+  assert_int_equal(unpacked.skipped, 1);
+  assert_folder_holds("out", "");
+}
+
+TEST(a_hard_link_gives_what_its_file_held_then) {
+  PACK(ARCHIVE_FORMAT_TAR_GNUTAR, {"./a/graph", "shared"}, {"./b/graph", "replaced"},
+       {"./b/graph", .hard_link = "./a/graph"}, {"./a/graph", "appended later"},
+       {"b/graph", .hard_link = "./b/graph"});
+  assert_true(unpack());
+  assert_int_equal(unpacked.skipped, 0);
+  assert_file_holds("out/a/graph", SPAN("appended later"));
+  assert_file_holds("out/b/graph", SPAN("shared"));
 }
 
 TEST(a_cut_archive_gives_its_first_files) {
@@ -100,7 +117,49 @@ TEST(a_cut_archive_gives_its_first_files) {
     assert_true(unpack());
     assert_true(unpacked.cut_short);
     assert_file_holds("out/first", SPAN("whole"));
+    AUTO_BUFFER part = {0};
+    assert_true(file_read("out/second", &part, &error));
+    assert_in_range(part.count, 30000 - 3 * BLOCK, large.count);
+    assert_memory_equal(part.items, large.items, part.count);
   }
+}
+
+TEST(a_tar_cut_between_two_files_is_not_taken_for_whole) {
+  PACK(ARCHIVE_FORMAT_TAR_GNUTAR, {"first", "whole"}, {"second", "lost"});
+  assert_int_equal(truncate("archive", 2 * BLOCK), 0);
+  assert_true(unpack());
+  assert_true(unpacked.cut_short);
+}
+
+TEST(joined_tars_are_all_unpacked) {
+  AUTO_BUFFER joined = {0};
+  PACK(ARCHIVE_FORMAT_TAR_GNUTAR, {"first", "1"});
+  assert_true(file_read("archive", &joined, &error));
+  PACK(ARCHIVE_FORMAT_TAR_GNUTAR, {"second", "2"});
+  assert_true(file_read("archive", &joined, &error));
+  write_file("archive", buffer_span(&joined));
+  assert_true(unpack());
+  assert_false(unpacked.cut_short);
+  assert_folder_holds("out", "first second ");
+}
+
+TEST(a_sparse_file_keeps_its_holes) {
+  char contents[4 * BLOCK] = {[BLOCK] = 'x'};
+  struct archive *archive = archive_write_new();
+  archive_write_set_format_pax(archive);
+  assert_int_equal(archive_write_open_filename(archive, "archive"), ARCHIVE_OK);
+  struct archive_entry *header = archive_entry_new();
+  archive_entry_set_pathname(header, "counters");
+  archive_entry_set_mode(header, AE_IFREG | 0644);
+  archive_entry_set_size(header, sizeof contents);
+  archive_entry_sparse_add_entry(header, BLOCK, BLOCK);
+  assert_int_equal(archive_write_header(archive, header), ARCHIVE_OK);
+  archive_write_data(archive, contents, sizeof contents);
+  archive_entry_free(header);
+  assert_int_equal(archive_write_free(archive), ARCHIVE_OK);
+  assert_true(unpack());
+  assert_false(unpacked.cut_short);
+  assert_file_holds("out/counters", (struct span){contents, sizeof contents});
 }
 
 TEST(an_archive_with_nothing_readable_is_refused) {
@@ -122,6 +181,38 @@ TEST(a_damaged_header_is_not_taken_for_a_link) {
   assert_true(unpacked.cut_short);
   assert_int_equal(unpacked.skipped, 0);
   assert_folder_holds("out", "first third ");
+}
+
+static void overwrite_after(const char *mark, off_t distance, char byte) {
+  AUTO_BUFFER bytes = {0};
+  assert_true(file_read("archive", &bytes, &error));
+  overwrite((char *)memmem(bytes.items, bytes.count, mark, strlen(mark)) - bytes.items + distance, byte);
+}
+
+TEST(a_zip_entry_with_a_wrong_checksum_is_kept_and_reported) {
+  enum { CHECKSUM_IN_INDEX = 16 };
+  PACK(ARCHIVE_FORMAT_ZIP, {"first", "doubtful"}, {"second", "whole"});
+  overwrite_after("PK\1\2", CHECKSUM_IN_INDEX, 0);
+  assert_true(unpack());
+  assert_true(unpacked.cut_short);
+  assert_file_holds("out/first", SPAN("doubtful"));
+  assert_file_holds("out/second", SPAN("whole"));
+}
+
+TEST(a_zip_entry_that_cannot_be_read_costs_no_other) {
+  enum { METHOD_OFFSET = 8, BZIP2 = 12 };
+  PACK(ARCHIVE_FORMAT_ZIP, {"latest", .symbolic_link = "second"}, {"second", "whole"});
+  overwrite(METHOD_OFFSET, BZIP2);
+  assert_true(unpack());
+  assert_folder_holds("out", "second ");
+}
+
+TEST(a_damaged_name_is_not_taken_for_a_link) {
+  PACK(ARCHIVE_FORMAT_ZIP, {"漢", "lost"}, {"second", "whole"});
+  overwrite_after("漢", 1, 'x');
+  assert_true(unpack());
+  assert_true(unpacked.cut_short);
+  assert_int_equal(unpacked.skipped, 0);
 }
 
 // Windows packs files of over 2 GB this way.
