@@ -1,7 +1,5 @@
 #include "base/files.h"
 
-#include "base/bounds.h"
-
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -9,6 +7,8 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/bounds.h"
 
 char *path_join(const char *folder, const char *name) {
   while (*name == '/') name++;
@@ -104,11 +104,13 @@ bool folder_list(const char *path, text_list *names, struct error *error) {
   DIR *folder = opendir(path);
   if (!folder && errno == ENOMEM) memory_exhausted();
   if (!folder) return FAIL_SYSTEM(error, "%s: cannot list the folder", path);
-  for (const struct dirent *entry; (entry = readdir(folder));)
+  // Only errno tells a failure from the end.
+  for (const struct dirent *entry; errno = 0, (entry = readdir(folder));)
     if (!is_self_or_parent(entry->d_name)) text_list_add(names, entry->d_name);
+  bool ok = !errno || FAIL_SYSTEM(error, "%s: cannot list the folder", path);
   closedir(folder);
   ARRAY_SORT(*names, compare_names);
-  return true;
+  return ok;
 }
 
 // Allocates nothing, since it also runs when memory has run out. Links are not followed.

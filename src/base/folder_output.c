@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/files.h"
 #include "base/scratch.h"
@@ -19,8 +18,7 @@ static char *resolve(const char *path) {
 
 bool folder_output_open(struct folder_output *output, const char *path, struct error *error) {
   *output = (struct folder_output){path, resolve(path)};
-  AUTO_FREE char *parent = path_folder(output->target);
-  output->temporary = memory_format("%s/.sonde-%d.partial", parent, getpid());
+  output->temporary = scratch_path_beside(output->target);
   scratch_remember(output->temporary);
   // What replaces a private folder is private too.
   struct stat older;

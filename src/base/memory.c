@@ -32,8 +32,8 @@ void *memory_resize(void *block, size_t count, size_t size) {
 void memory_prefault(void *start, size_t size) {
   if (size < SMALLEST_PREFAULT) return;
   size_t into_page = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
-  madvise((char *)start - into_page, into_page + size,
-          MADV_POPULATE_WRITE); // before Linux 5.14 this does nothing
+  // Before Linux 5.14 this does nothing.
+  madvise((char *)start - into_page, into_page + size, MADV_POPULATE_WRITE);
 }
 
 char *memory_copy_text(const char *text) { return required(strdup(text)); }

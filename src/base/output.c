@@ -1,7 +1,6 @@
 #include "base/output.h"
 
 #include <fcntl.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,28 +10,33 @@
 #include "base/terminal.h"
 
 static int open_temporary(struct output *output, const char *path) {
-  static atomic_uint opened;
   // A link stays a link: the file that it points to is replaced.
   char *resolved = realpath(path, NULL);
   output->target = resolved ? resolved : memory_copy_text(path);
-  AUTO_FREE char *folder = path_folder(output->target);
-  // Machines that share a folder can have the same process id.
-  unsigned nonce;
-  if (getentropy(&nonce, sizeof nonce) != 0) nonce = 0;
-  output->temporary =
-      memory_format("%s/.sonde-%d-%u.partial", folder, getpid(), nonce + atomic_fetch_add(&opened, 1));
+  output->temporary = scratch_path_beside(output->target);
   // What replaces a private file is private too.
   struct stat older;
   mode_t mode = stat(path, &older) == 0 ? older.st_mode & 0666 : 0666;
   return scratch_create(output->temporary, mode);
 }
 
+// The descriptor that a path such as /dev/stdout stands for, or -1. Its file must be added to, not replaced.
+static int descriptor_named(const char *path) {
+  if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) return STDOUT_FILENO;
+  if (strcmp(path, "/dev/stderr") == 0) return STDERR_FILENO;
+  struct span rest = span_of(path);
+  int64_t number;
+  bool is_number = (span_take_prefix(&rest, "/dev/fd/") || span_take_prefix(&rest, "/proc/self/fd/")) &&
+                   span_to_int(rest, &number) && number >= 0 && number <= INT32_MAX;
+  return is_number ? (int)number : -1;
+}
+
 bool output_open(struct output *output, const char *path, struct error *error) {
-  bool standard = strcmp(path, "-") == 0;
-  *output = (struct output){.name = standard ? "standard output" : path};
+  *output = (struct output){.name = strcmp(path, "-") == 0 ? "standard output" : path};
   struct stat status;
-  if (standard)
-    output->descriptor = dup(STDOUT_FILENO);
+  int given = descriptor_named(path);
+  if (given >= 0)
+    output->descriptor = fcntl(given, F_DUPFD_CLOEXEC, 0);
   else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
     output->descriptor = open(path, O_WRONLY | O_CLOEXEC);
   else
@@ -72,12 +76,22 @@ void output_abandon(struct output *output) {
   *output = (struct output){.name = output->name, .descriptor = -1};
 }
 
+// A new name is on the disk only once its folder is. Not every file system can do that.
+static void settle_folder_of(const char *path) {
+  AUTO_FREE char *folder = path_folder(path);
+  int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  fsync(descriptor);
+  close(descriptor);
+}
+
 bool output_durable_file(const char *path, struct span contents, struct error *error) {
   struct output output;
   if (!output_open(&output, path, error)) return false;
-  if (output_write(&output, contents, error) &&
-      (fsync(output.descriptor) == 0 || FAIL_SYSTEM(error, "%s: cannot write it", path)))
-    return output_commit(&output, error);
+  bool ok = output_write(&output, contents, error) &&
+            (fsync(output.descriptor) == 0 || FAIL_SYSTEM(error, "%s: cannot write it", path)) &&
+            output_commit(&output, error);
   output_abandon(&output);
-  return false;
+  if (ok) settle_folder_of(path);
+  return ok;
 }

@@ -1,8 +1,8 @@
 // A file that appears whole or not at all.
 //
 // It is open (writing to a temporary name beside the target), then either committed (renamed over the
-// target) or abandoned. "-" is standard output; that, pipes and devices are written directly. A terminal
-// gets no control characters.
+// target) or abandoned. "-" is standard output; that, /dev/fd/N, pipes and devices are written directly. A
+// terminal gets no control characters.
 #pragma once
 
 #include "base/error.h"

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -45,6 +46,15 @@ bool scratch_descriptor(int *descriptor, struct error *error) {
   else
     unlink(path);
   return *descriptor >= 0;
+}
+
+char *scratch_path_beside(const char *target) {
+  static atomic_uint made;
+  // Machines that share a folder can have the same process id, and so can each run in a container.
+  unsigned nonce;
+  if (getentropy(&nonce, sizeof nonce) != 0) nonce = 0;
+  AUTO_FREE char *folder = path_folder(target);
+  return memory_format("%s/.sonde-%d-%u.partial", folder, getpid(), nonce + atomic_fetch_add(&made, 1));
 }
 
 void scratch_remember(const char *path) {

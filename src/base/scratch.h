@@ -12,6 +12,8 @@ bool scratch_descriptor(int *descriptor, struct error *error);
 // For failures to write either of the above: says where they live and how to move them.
 void scratch_explain_failure(struct error *error);
 
+// An unused hidden name in the folder of `target`, which the caller frees.
+char *scratch_path_beside(const char *target);
 void scratch_remember(const char *path);
 // Remembers a file and opens it for writing, in one step. Gives the descriptor, or -1 and errno.
 int scratch_create(const char *path, mode_t mode);

@@ -21,11 +21,7 @@ static bool write_signpost(const char *address, char **path, struct error *error
                                        "<a href=\"%s\">Open the profile</a>\n",
                                        address, address);
   *path = path_join(folder, "open.html");
-  struct output output;
-  if (!output_open(&output, *path, error)) return false;
-  if (output_write(&output, span_of(page), error)) return output_commit(&output, error);
-  output_abandon(&output);
-  return false;
+  return output_durable_file(*path, span_of(page), error);
 }
 
 // Splits at spaces. The file takes the place of %s, or else comes last.

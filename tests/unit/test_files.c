@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "base/folder_output.h"
 #include "base/output.h"
 #include "support.h"
 
@@ -72,6 +73,22 @@ TEST(an_output_goes_through_a_link) {
   assert_int_equal(symlink("target", "link"), 0);
   assert_true(output_durable_file("link", SPAN("new"), &error));
   assert_file_holds("target", SPAN("new"));
+}
+
+TEST(an_output_to_an_open_descriptor_replaces_no_file) {
+  write_file("log", SPAN("old "));
+  int descriptor = open("log", O_WRONLY | O_APPEND);
+  AUTO_FREE char *path = memory_format("/dev/fd/%d", descriptor);
+  assert_true(output_durable_file(path, SPAN("new"), &error));
+  close(descriptor);
+  assert_file_holds("log", SPAN("old new"));
+}
+
+TEST(folders_written_side_by_side_keep_apart) {
+  struct folder_output first, second;
+  assert_true(folder_output_open(&first, "a", &error) && folder_output_open(&second, "b", &error));
+  assert_true(folder_output_commit(&first, &error) && folder_output_commit(&second, &error));
+  assert_folder_holds(".", "a b ");
 }
 
 TEST(a_replaced_output_stays_private) {
