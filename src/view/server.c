@@ -87,13 +87,12 @@ bool server_serve(struct server *server, struct site *site, struct error *error)
       server, MHD_OPTION_LISTEN_SOCKET, server->socket, MHD_OPTION_CONNECTION_LIMIT,
       (unsigned)CONNECTIONS_LIMIT, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)REQUEST_BYTES_LIMIT,
       MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS_LIMIT, MHD_OPTION_END);
+  server->socket = -1; // libmicrohttpd closes it, even when it cannot start its thread
   return server->daemon || FAIL_SYSTEM(error, "cannot start the server");
 }
 
 void server_close(struct server *server) {
-  if (server->daemon)
-    MHD_stop_daemon(server->daemon); // which closes the socket
-  else if (server->socket >= 0)
-    close(server->socket);
+  if (server->daemon) MHD_stop_daemon(server->daemon);
+  if (server->socket >= 0) close(server->socket);
   *server = (struct server){-1};
 }
