@@ -18,7 +18,7 @@ static const struct marked_file {
 } marked_files[] = {
     {0,
      MAGIC("PERFFILE"),
-     {"a perf.data file of the first version, from before Linux 3.2", "record again with a newer perf",
+     {"a perf.data file of the first version, from before Linux 3.4", "record again with a newer perf",
       true}},
     {0,
      MAGIC("SIMPLEPERF"),
