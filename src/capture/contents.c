@@ -3,8 +3,6 @@
 #include "base/files.h"
 #include "capture/manifest.h"
 
-bool capture_recognises(const char *folder) { return manifest_present(folder); }
-
 static void add_reading(struct clock_correction *correction, const struct clock_reading *reading) {
   if (reading->wall != CLOCK_UNREAD)
     clock_add_point(&correction->from_wall, reading->wall, reading->host_wall);

@@ -14,7 +14,5 @@ struct captured {
 
 typedef ARRAY(struct captured) captured_list;
 
-// Whether the folder has Sonde's manifest.
-bool capture_recognises(const char *folder);
 bool capture_contents(const char *folder, captured_list *list, struct error *error);
 void captured_list_free(captured_list *list);

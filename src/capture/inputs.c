@@ -9,6 +9,8 @@
 #include "base/files.h"
 #include "base/scratch.h"
 #include "capture/contents.h"
+#include "capture/manifest.h"
+#include "read/known_files.h"
 #include "wire/archive.h"
 #include "wire/database.h"
 #include "wire/mangling.h"
@@ -26,7 +28,7 @@ struct place {
   const char *archive; // the name of the one around it, or NULL
   bool is_only_file;   // of that archive, as CI services wrap an uploaded tar in a zip
   struct sha256 archive_stamp;
-  struct error *summary_failure; // why a summary that was met cannot be used
+  struct error *refusal; // why a folder that was met cannot be used
 };
 
 static bool add_place(struct input_list *list, const struct place *place, struct error *error);
@@ -34,6 +36,10 @@ static bool add_place(struct input_list *list, const struct place *place, struct
 static bool is_new(struct input_list *list, const struct stat *status) {
   size_t known = list->seen.list.count;
   return keys_add(&list->seen, status->st_dev, status->st_ino) == known;
+}
+
+static bool can_reopen(const struct place *place, const struct stat *status) {
+  return S_ISREG(status->st_mode) && strcmp(place->path, "-") != 0;
 }
 
 void input_stamp_text(struct sha256 *stamp, const char *text) {
@@ -104,14 +110,64 @@ static bool add_archive(struct input_list *list, const struct place *place, stru
   return add_place(list, &inside, error);
 }
 
+static bool refuse_file(const struct place *place, const struct stream *stream, struct span head,
+                        struct error *error) {
+  reader_explain_refusal(head, error);
+  if (stream_damage(stream) && !known_file_for(head)) {
+    error_set(error, "%s, and %s comes before that", stream_damage(stream),
+              head.size ? "no profile" : "nothing");
+    error_set_fix(error, "check that the copy is whole");
+  }
+  return FAIL_IN(error, "%s", place->name);
+}
+
 static void note_skipped(const struct place *place, struct span head) {
+  AUTO_FREE char *plain = path_without_compression(place->path);
   struct error cause;
   if (archive_recognises(head)) {
     NOTE_WARNING(place->notes, "archive_skipped", 1, "%s was skipped: to read an archive, name it",
                  place->name);
-  } else if (reader_expects_profile(place->name, head)) {
+  } else if (plain && reader_for(plain, head)) {
+    NOTE_WARNING(place->notes, "file_unreadable", !path_is_file(plain),
+                 "%s was skipped: decompress it, since it is known by its name", place->name);
+  } else if (reader_expects_profile(plain ? plain : place->name, head)) {
     reader_explain_refusal(head, &cause);
     NOTE_WARNING(place->notes, "file_unreadable", 1, "%s was skipped: %s", place->name, cause.message);
+  }
+}
+
+// As zstd and gzip -k leave them.
+static bool has_plain_twin(const char *path, struct span head) {
+  AUTO_FREE char *plain = path_without_compression(path);
+  AUTO_BUFFER other = {0};
+  return plain && stream_read_head(plain, READER_HEAD_SIZE, &other) && span_equal(head, buffer_span(&other));
+}
+
+// Whether a profile that was met in a folder would count twice. It is then noted.
+static bool is_copy(const struct input_list *list, const struct place *place, const struct reader *reader,
+                    struct span head) {
+  const char *other = NULL;
+  if (has_plain_twin(place->path, head))
+    other = "the uncompressed file beside it";
+  else if (!list->forced && reader->is_derived && reader->is_derived(place->path, place->root))
+    other = "the raw file that it was made from";
+  if (other)
+    NOTE_INFO(place->notes, "derived_file_skipped", 1, "%s was skipped in favour of %s", place->name, other);
+  return other;
+}
+
+// Takes the stream if the file cannot be opened again.
+static void add_profile(struct input_list *list, const struct place *place, const struct reader *reader,
+                        struct span head, struct stream **stream, const struct stat *status) {
+  bool reopens = can_reopen(place, status);
+  struct input *input = reopens ? input_for(list, place, reader, head) : begin_input(list, place, reader);
+  text_list_add(&input->files, place->path);
+  stamp_place(&input->stamp, place, status);
+  if (reopens) {
+    input->size += (uint64_t)status->st_size;
+  } else {
+    input->stream = *stream;
+    *stream = NULL;
   }
 }
 
@@ -131,36 +187,17 @@ static bool add_stream(struct input_list *list, const struct place *place, struc
         !stream_peek(*stream, READER_HEAD_SIZE, &head, error))
       return FAIL_IN(error, "%s", place->name);
   }
-  if (!reader && place->named) {
-    reader_explain_refusal(head, error);
-    if (!head.size && stream_damage(*stream)) {
-      error_set(error, "%s, and nothing comes before that", stream_damage(*stream));
-      error_set_fix(error, "check that the copy is whole");
-    }
-    return FAIL_IN(error, "%s", place->name);
-  }
-  if (!reader) note_skipped(place, head);
-  if (!reader || (list->forced && reader != list->forced)) return true;
-  if (!place->named && !list->forced && reader->is_derived && reader->is_derived(place->path, place->root)) {
-    NOTE_INFO(place->notes, "derived_file_skipped", 1,
-              "%s was skipped in favour of the raw file that it was made from", place->name);
-    return true;
-  }
-  bool reopens = S_ISREG(status->st_mode) && strcmp(place->path, "-") != 0;
-  struct input *input = reopens ? input_for(list, place, reader, head) : begin_input(list, place, reader);
-  text_list_add(&input->files, place->path);
-  stamp_place(&input->stamp, place, status);
-  if (reopens)
-    input->size += (uint64_t)status->st_size;
-  else
-    input->stream = *stream;
-  if (!reopens) *stream = NULL;
+  if (!reader && place->named) return refuse_file(place, *stream, head, error);
+  if (!reader)
+    note_skipped(place, head);
+  else if (place->named || ((!list->forced || reader == list->forced) && !is_copy(list, place, reader, head)))
+    add_profile(list, place, reader, head, stream, status);
   return true;
 }
 
 static bool add_file(struct input_list *list, const struct place *place, const struct stat *status,
                      struct error *error) {
-  if (list->left_out && (!S_ISREG(status->st_mode) || strcmp(place->path, "-") == 0)) {
+  if (list->left_out && !can_reopen(place, status)) {
     error_set(error, "%s: a summary is made from files, which can be read again", place->name);
     return FAIL_FIX(error, "save it to a file first");
   }
@@ -217,28 +254,50 @@ static bool add_summary(struct input_list *list, const struct place *place, stru
   error_set_fix(error,
                 "give the inputs that it was made from; only sonde report and sonde diff read summaries");
   if (!place->named) {
-    *place->summary_failure = *error;
+    *place->refusal = *error;
     NOTE_INFO(place->notes, "summary_skipped", 1, "%s was skipped: it is a summary", place->name);
   }
   return !place->named;
 }
 
-static bool add_folder(struct input_list *list, const struct place *place, struct error *error) {
-  if (place->depth > FOLDER_DEPTH_LIMIT)
-    return FAIL(error, "a folder over %d deep, which is the limit: %s", FOLDER_DEPTH_LIMIT, place->name);
-  if (!place->captured && capture_recognises(place->path)) return add_capture(list, place, error);
-  text_list names = {0};
-  if (is_left_out(list, place)) return true;
-  bool ok = folder_list(place->path, &names, error);
-  if (ok && summary_folder_recognises(place->path, &names)) {
-    text_list_free(&names);
+// A capture or a summary finds its files by name, so without them symbols and clocks would go unseen.
+static bool check_not_renamed(const struct place *place, const text_list *names, struct error *error) {
+  ARRAY_EACH (name, *names) {
+    AUTO_FREE char *plain = path_without_compression(*name), *path = path_join(place->path, *name);
+    bool is_capture = span_is(span_of(plain), MANIFEST_NAME) && manifest_is_at(path);
+    if ((!is_capture && !span_is(span_of(plain), SUMMARY_INDEX_NAME)) || text_list_contains(names, plain))
+      continue;
+    error_set(error, "%s: it is a %s whose files were compressed one by one, which changed their names",
+              place->name, is_capture ? "capture" : "summary");
+    error_set_fix(error, "undo that with %s FOLDER; to save space, pack the whole folder with tar",
+                  span_ends_with(span_of(*name), ".gz") ? "gunzip -r" : "unzstd -r --rm");
+    *place->refusal = *error;
+    return false;
+  }
+  return true;
+}
+
+static bool add_listed(struct input_list *list, const struct place *place, const text_list *names,
+                       struct error *error) {
+  if (summary_folder_recognises(place->path, names)) {
     if (add_summary(list, place, error)) return true;
-    *place->summary_failure = *error;
+    *place->refusal = *error;
     return false;
   }
   // Hidden files include half-written ones, and the resource forks that macOS adds to archives.
-  ARRAY_EACH (name, names)
+  ARRAY_EACH (name, *names)
     if (**name != '.' && strcmp(*name, "__MACOSX") != 0) add_child(list, place, *name);
+  return true;
+}
+
+static bool add_folder(struct input_list *list, const struct place *place, struct error *error) {
+  if (place->depth > FOLDER_DEPTH_LIMIT)
+    return FAIL(error, "a folder over %d deep, which is the limit: %s", FOLDER_DEPTH_LIMIT, place->name);
+  if (!place->captured && manifest_present(place->path)) return add_capture(list, place, error);
+  if (is_left_out(list, place)) return true;
+  text_list names = {0};
+  bool ok = folder_list(place->path, &names, error) && check_not_renamed(place, &names, error) &&
+            add_listed(list, place, &names, error);
   text_list_free(&names);
   return ok;
 }
@@ -281,16 +340,15 @@ static size_t count_files(const struct input_list *list) {
 
 bool input_list_add(struct input_list *list, const char *path, struct error *error) {
   note_list notes = {0};
-  struct error summary_failure = {0};
-  const struct place place = {path,         strcmp(path, "-") == 0 ? "standard input" : path,
-                              true,         .notes = &notes,
-                              .root = path, .summary_failure = &summary_failure};
+  struct error refusal = {0};
+  const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
+  const struct place place = {path, name, .named = true, .notes = &notes, .root = path, .refusal = &refusal};
   size_t inputs_before = list->inputs.count, files_before = count_files(list);
   bool ok = add_place(list, &place, error), repeated = false;
   ARRAY_EACH (note, notes) repeated |= strcmp(note->code, "input_repeated") == 0;
   if (ok && !list->filter.opens && count_files(list) == files_before && !(repeated && files_before)) {
     ok = fail_for_nothing_found(place.name, &notes, error);
-    if (*summary_failure.message) *error = summary_failure;
+    if (*refusal.message) *error = refusal;
   }
   // With a filter, the notes would be of some files only.
   if (ok && !list->filter.opens)

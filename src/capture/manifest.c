@@ -184,17 +184,16 @@ bool manifest_load(struct manifest *manifest, const char *folder, struct error *
   return ok;
 }
 
-bool manifest_present(const char *folder) {
-  AUTO_FREE char *path = path_join(folder, MANIFEST_NAME);
+bool manifest_is_at(const char *path) {
   // With sorted keys, the mark follows the command line.
   enum { HEAD_SIZE = 1 << 20 };
-  struct stream *stream;
-  struct error ignored;
-  if (!path_is_file(path) || !stream_open(&stream, path, NULL, &ignored)) return false;
-  struct span head;
-  bool marked = stream_peek(stream, HEAD_SIZE, &head, &ignored) && span_contains(head, "\"" MARK "\"");
-  stream_close(stream);
-  return marked;
+  AUTO_BUFFER head = {0};
+  return stream_read_head(path, HEAD_SIZE, &head) && span_contains(buffer_span(&head), "\"" MARK "\"");
+}
+
+bool manifest_present(const char *folder) {
+  AUTO_FREE char *path = path_join(folder, MANIFEST_NAME);
+  return manifest_is_at(path);
 }
 
 static char *copy_if_any(const char *text) { return text ? memory_copy_text(text) : NULL; }

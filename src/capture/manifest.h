@@ -52,7 +52,8 @@ struct manifest {
   ARRAY(struct manifest_target) targets;
 };
 
-// Whether the folder has a manifest of Sonde's, even a damaged or a newer one.
+// Whether the file is, or the folder has, a manifest of Sonde's, even a damaged or a newer one.
+bool manifest_is_at(const char *path);
 bool manifest_present(const char *folder);
 // The manifest must be freed whatever the result. Errors name the file.
 bool manifest_load(struct manifest *manifest, const char *folder, struct error *error);

@@ -5,7 +5,6 @@
 #include "wire/proto_write.h"
 #include "wire/sealed.h"
 
-#define INDEX_NAME "index.sonde-summary"
 #define SUFFIX ".sonde-summary"
 
 enum {
@@ -29,7 +28,7 @@ bool summary_folder_recognises(const char *folder, const text_list *names) {
 }
 
 bool summary_folder_has_index(const char *folder) {
-  AUTO_FREE char *path = path_join(folder, INDEX_NAME);
+  AUTO_FREE char *path = path_join(folder, SUMMARY_INDEX_NAME);
   return path_is_file(path);
 }
 
@@ -62,10 +61,11 @@ bool summary_index_read(const char *folder, struct strings *texts, struct summar
                         struct error *error) {
   *index = (struct summary_index){{"", ""}, ""};
   if (!summary_folder_has_index(folder)) {
-    error_set(error, "%s: this summary is incomplete: it lacks " INDEX_NAME ", its list of inputs", folder);
+    error_set(error, "%s: this summary is incomplete: it lacks " SUMMARY_INDEX_NAME ", its list of inputs",
+              folder);
     return FAIL_FIX(error, "run the same sonde summarize again");
   }
-  AUTO_FREE char *path = path_join(folder, INDEX_NAME);
+  AUTO_FREE char *path = path_join(folder, SUMMARY_INDEX_NAME);
   AUTO_BUFFER bytes = {0};
   if (!sealed_read(path, &bytes, error)) return false;
   struct proto_field field;
@@ -100,7 +100,7 @@ bool summary_index_write(const char *folder, const struct summary_index *index, 
     ARRAY_EACH (note, entry->notes) note_encode(&out, ENTRY_NOTE, note, 0);
     proto_close(&out, start);
   }
-  AUTO_FREE char *path = path_join(folder, INDEX_NAME);
+  AUTO_FREE char *path = path_join(folder, SUMMARY_INDEX_NAME);
   return sealed_write(path, buffer_span(&out), error);
 }
 

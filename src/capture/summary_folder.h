@@ -8,6 +8,8 @@
 #include "base/sha256.h"
 #include "model/notes.h"
 
+#define SUMMARY_INDEX_NAME "index.sonde-summary"
+
 // The flags that an input was read with, as they would be typed.
 struct summary_options {
   const char *selection, *reading;

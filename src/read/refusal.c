@@ -70,13 +70,10 @@ bool reader_explain_database(const struct database *database, struct error *erro
 }
 
 bool reader_expects_profile(const char *path, struct span head) {
-  static const char *const endings[] = {"perf.data",       ".xplane.pb",
-                                        ".trace.json",     ".trace.json.gz",
-                                        "trace_view.json", ".xplane.riegeli",
-                                        ".nsys-rep",       "prof_data.json",
-                                        "/profiling.json", "_memstat.json",
-                                        ".pftrace",        ".perfetto-trace",
-                                        ".ncu-rep",        ".etdp"};
+  static const char *const endings[] = {
+      "perf.data",      ".xplane.pb",      ".trace.json",   "trace_view.json", ".xplane.riegeli", ".nsys-rep",
+      "prof_data.json", "/profiling.json", "_memstat.json", ".pftrace",        ".perfetto-trace", ".ncu-rep",
+      ".etdp"};
   for (size_t i = 0; i < COUNT_OF(endings); i++)
     if (span_ends_with(span_of(path), endings[i])) return true;
   const struct known_file *known = known_file_for(head);

@@ -33,29 +33,29 @@ static uint64_t size_in_header(const uint8_t *header) {
   return (uint64_t)(page_size == 1 ? 65536 : page_size) * big_endian(header + 28);
 }
 
-static bool has_content(const char *path, struct stat *status) {
-  return stat(path, status) == 0 && S_ISREG(status->st_mode) && status->st_size > 0;
+// A journal that was kept after its transaction ended begins with zeros.
+static bool is_live(const char *path) {
+  AUTO_BUFFER first = {0};
+  return stream_read_head(path, 1, &first) ? first.count && first.items[0] : path_is_file(path);
 }
 
-// A journal that was kept after its transaction ended begins with zeros.
-static bool journal_is_live(const char *path) {
-  struct stat status;
-  if (!has_content(path, &status)) return false;
-  char first = 1;
-  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return true;
-  descriptor_read_at(descriptor, &first, 1, 0);
-  close(descriptor);
-  return first;
+// Once gzip has renamed a database, SQLite itself would not find what lies beside it.
+static bool has_parted_from(const char *path, const char *kind) {
+  AUTO_FREE char *plain = path_without_compression(path);
+  if (!plain) return false;
+  AUTO_FREE char *beside = memory_format("%s-%s", plain, kind),
+                 *compressed = memory_format("%s%s", beside, path + strlen(plain));
+  return is_live(beside) || is_live(compressed);
 }
 
 static void look_beside(struct database *database, const char *path, bool uses_log) {
   AUTO_FREE char *real = strcmp(path, "-") == 0 ? NULL : realpath(path, NULL);
   if (!real) return;
   AUTO_FREE char *log = memory_format("%s-wal", real), *journal = memory_format("%s-journal", real);
-  database->half_written = journal_is_live(journal);
+  database->half_written =
+      is_live(journal) || has_parted_from(real, "journal") || has_parted_from(real, "wal");
   struct stat status;
-  if (!has_content(log, &status)) return;
+  if (stat(log, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size) return;
   if (uses_log) database->log = open(log, O_RDONLY | O_CLOEXEC);
   database->log_read = database->log >= 0;
   database->half_written |= !database->log_read;

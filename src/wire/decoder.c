@@ -1,10 +1,10 @@
 #include "wire/decoder.h"
 
 #include <isa-l/igzip_lib.h>
-#include <zstd.h>
+#include <zstd_errors.h>
 
-#include "base/hash.h"
 #include "base/utf8.h"
+#include "wire/cursor.h"
 #include "wire/inflate.h"
 
 static void advance(struct decoder_room *output, size_t size) {
@@ -128,11 +128,17 @@ static const char *zstd_step(void *opaque, struct span *input, struct decoder_ro
   struct zstd_state *state = opaque;
   ZSTD_inBuffer in = {input->data, input->size, 0};
   ZSTD_outBuffer out = {output->at, output->size, 0};
-  size_t status = ZSTD_decompressStream(state->context, &out, &in);
+  size_t status = inflate_zstd_step(state->context, &in, &out);
   if (in.pos || out.pos) state->inside_frame = status != 0;
   *input = span_after(*input, in.pos);
   advance(output, out.pos);
-  return inflate_zstd_failed(status) ? "the zstd data is corrupt" : NULL;
+  if (!inflate_zstd_failed(status)) return NULL;
+  switch (ZSTD_getErrorCode(status)) {
+  case ZSTD_error_checksum_wrong: return "the zstd checksum is wrong, so some bytes are not as written";
+  case ZSTD_error_prefix_unknown: return "something other than zstd data follows the zstd data";
+  case ZSTD_error_dictionary_wrong: return "the zstd data needs a dictionary (zstd -d -D)";
+  default: return "the zstd data is corrupt";
+  }
 }
 
 static const char *zstd_ending(const void *state) {
@@ -146,66 +152,84 @@ static void zstd_close(void *state) {
 
 const struct decoder zstd_decoder = {zstd_recognises, zstd_open, zstd_step, zstd_ending, zstd_close};
 
-// UTF-16, as a redirect in Windows PowerShell writes
+// UTF-16, as a redirect in Windows PowerShell writes, and UTF-32
 
-struct utf16_state {
-  bool big_endian, odd_byte;
+struct wide_form {
+  size_t width; // of a unit, in bytes
+  bool big_endian;
+};
+
+struct wide_state {
+  struct wide_form form;
+  bool partial_unit;
   uint32_t high_surrogate;
   buffer converted; // not yet handed out
 };
 
-static bool opens_json(char c) { return c == '{' || c == '['; }
-
-static bool utf16_recognises(struct span head) {
-  if (head.size < 4) return false;
-  const char *c = head.data;
-  return span_starts_with(head, "\xff\xfe") || span_starts_with(head, "\xfe\xff") ||
-         (opens_json(c[0]) && !c[1] && c[2] && !c[3]) || (!c[0] && opens_json(c[1]) && !c[2] && c[3]);
+static uint32_t take_unit(struct cursor *text, size_t width) {
+  return width == 2 ? cursor_u16(text) : cursor_u32(text);
 }
 
-static void *utf16_open(struct span head) {
-  struct utf16_state *state = NEW(struct utf16_state, 1);
-  state->big_endian = head.data[0] == '\xfe' || head.data[0] == '\0';
+// By a byte-order mark, or the start of JSON. The width is 0 for anything else.
+static struct wide_form wide_form_of(struct span head) {
+  static const struct wide_form forms[] = {{4, false}, {4, true}, {2, false}, {2, true}};
+  for (size_t i = 0; i < COUNT_OF(forms); i++) {
+    struct cursor text = cursor_over(head, forms[i].big_endian);
+    uint32_t first = take_unit(&text, forms[i].width), second = take_unit(&text, forms[i].width);
+    // UTF-16's mark and a NUL are also UTF-32's mark.
+    bool is_marked = first == 0xFEFF && !text.failed && second < 0x10000;
+    if (is_marked || ((first == '{' || first == '[') && second && second < 0x100)) return forms[i];
+  }
+  return (struct wide_form){0};
+}
+
+static bool wide_recognises(struct span head) { return wide_form_of(head).width; }
+
+static void *wide_open(struct span head) {
+  struct wide_state *state = NEW(struct wide_state, 1);
+  state->form = wide_form_of(head);
   return state;
 }
 
-static void utf16_add_unit(struct utf16_state *state, uint32_t unit) {
+static void wide_add_unit(struct wide_state *state, uint32_t unit) {
   uint32_t high = state->high_surrogate;
   bool is_high = unit >> 10 == 0x36, is_low = unit >> 10 == 0x37;
   state->high_surrogate = is_high ? unit : 0;
+  if (high && !is_low) utf8_add(&state->converted, REPLACEMENT_CHARACTER);
   if (high && is_low)
-    unit = 0x10000 + ((high & 0x3FF) << 10 | (unit & 0x3FF));
-  else if (is_low)
-    unit = REPLACEMENT_CHARACTER;
-  else if (high)
-    utf8_add(&state->converted, REPLACEMENT_CHARACTER);
-  if (!is_high) utf8_add(&state->converted, unit);
+    utf8_add(&state->converted, 0x10000 + ((high & 0x3FF) << 10 | (unit & 0x3FF)));
+  else if (!is_high)
+    utf8_add(&state->converted, is_low || unit > 0x10FFFF ? REPLACEMENT_CHARACTER : unit);
 }
 
-static const char *utf16_step(void *opaque, struct span *input, struct decoder_room *output) {
-  struct utf16_state *state = opaque;
-  for (; input->size >= 2 && state->converted.count < output->size; *input = span_after(*input, 2))
-    utf16_add_unit(state, (uint32_t)(uint8_t)input->data[!state->big_endian] << 8 |
-                              (uint8_t)input->data[state->big_endian]);
+static const char *wide_step(void *opaque, struct span *input, struct decoder_room *output) {
+  struct wide_state *state = opaque;
+  struct cursor text = cursor_over(*input, state->form.big_endian);
+  while (cursor_left(&text) && state->converted.count < output->size) {
+    uint32_t unit = take_unit(&text, state->form.width);
+    // Input comes in pieces of whole units, so only the last can be cut.
+    if (text.failed)
+      state->partial_unit = true;
+    else
+      wide_add_unit(state, unit);
+  }
+  *input = cursor_rest(&text);
   size_t size = MIN(state->converted.count, output->size);
   memcpy(output->at, buffer_span(&state->converted).data, size);
   advance(output, size);
   buffer_remove_front(&state->converted, size);
-  if (input->size != 1) return NULL;
-  // Input comes in even pieces, so only the last byte can be alone.
-  state->odd_byte = true;
-  *input = SPAN("");
   return NULL;
 }
 
-static const char *utf16_ending(const void *opaque) {
-  const struct utf16_state *state = opaque;
-  return state->odd_byte || state->high_surrogate ? "the UTF-16 text is cut short" : NULL;
+static const char *wide_ending(const void *opaque) {
+  const struct wide_state *state = opaque;
+  if (!state->partial_unit && !state->high_surrogate) return NULL;
+  return state->form.width == 2 ? "the UTF-16 text is cut short" : "the UTF-32 text is cut short";
 }
 
-static void utf16_close(void *state) {
-  buffer_free(&((struct utf16_state *)state)->converted);
+static void wide_close(void *state) {
+  buffer_free(&((struct wide_state *)state)->converted);
   free(state);
 }
 
-const struct decoder utf16_decoder = {utf16_recognises, utf16_open, utf16_step, utf16_ending, utf16_close};
+const struct decoder wide_text_decoder = {wide_recognises, wide_open, wide_step, wide_ending, wide_close};

@@ -9,14 +9,16 @@ struct decoder_room {
   size_t size;
 };
 
+enum { DECODER_HEAD_SIZE = 8 };
+
 struct decoder {
   bool (*recognises)(struct span head);
   void *(*open)(struct span head);
-  // Consumes input and produces output until it runs out of either. Returns what is wrong, or NULL.
+  // Consumes some input or produces some output, if it can. Returns what is wrong, or NULL.
   const char *(*step)(void *state, struct span *input, struct decoder_room *output);
   // What is wrong if the input ends here, or NULL.
   const char *(*ending)(const void *state);
   void (*close)(void *state);
 };
 
-extern const struct decoder gzip_decoder, zstd_decoder, utf16_decoder;
+extern const struct decoder gzip_decoder, zstd_decoder, wide_text_decoder;

@@ -1,7 +1,6 @@
 #include "wire/inflate.h"
 
 #include <isa-l/igzip_lib.h>
-#include <zstd.h>
 #include <zstd_errors.h>
 
 enum { STEP = 256 << 10 };
@@ -29,6 +28,13 @@ bool inflate_zstd_failed(size_t status) {
   return ZSTD_isError(status);
 }
 
+// A call that fails does not say what it has written. So one decodes, with no room, and another hands out.
+size_t inflate_zstd_step(ZSTD_DCtx *context, ZSTD_inBuffer *in, ZSTD_outBuffer *out) {
+  size_t status = ZSTD_decompressStream(context, &(ZSTD_outBuffer){out->dst}, in);
+  if (!status || ZSTD_isError(status)) return status;
+  return ZSTD_decompressStream(context, out, &(ZSTD_inBuffer){in->src});
+}
+
 bool inflate_zstd(struct span data, buffer *out, size_t limit) {
   ZSTD_DCtx *context = ZSTD_createDCtx();
   if (!context) memory_exhausted();
@@ -37,7 +43,7 @@ bool inflate_zstd(struct span data, buffer *out, size_t limit) {
   while (!whole && out->count <= limit) {
     size_t before = in.pos;
     ZSTD_outBuffer room = {buffer_room(out, STEP), STEP, 0};
-    size_t status = ZSTD_decompressStream(context, &room, &in);
+    size_t status = inflate_zstd_step(context, &in, &room);
     out->count += room.pos;
     whole = !status && in.pos == in.size;
     if (inflate_zstd_failed(status) || (!room.pos && in.pos == before)) break;

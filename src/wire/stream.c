@@ -105,7 +105,7 @@ bool stream_peek(struct stream *stream, size_t size, struct span *bytes, struct 
 }
 
 static const struct decoder *decoder_for(struct span head) {
-  static const struct decoder *const decoders[] = {&gzip_decoder, &zstd_decoder, &utf16_decoder};
+  static const struct decoder *const decoders[] = {&gzip_decoder, &zstd_decoder, &wide_text_decoder};
   for (size_t i = 0; i < COUNT_OF(decoders); i++)
     if (decoders[i]->recognises(head)) return decoders[i];
   return NULL;
@@ -114,7 +114,8 @@ static const struct decoder *decoder_for(struct span head) {
 static bool add_layers(struct stream **stream, struct error *error) {
   for (int layers = 0;; layers++) {
     struct span head;
-    if (!stream_peek(*stream, 4, &head, error)) return false;
+    // ISA-L decodes a piece ahead, and on meeting damage hands out only as much as it has room for.
+    if (!stream_peek(*stream, layers ? PIECE_SIZE : DECODER_HEAD_SIZE, &head, error)) return false;
     if (span_starts_with(head, "\xef\xbb\xbf")) {
       (*stream)->peeked_taken += 3;
       (*stream)->used_in_place = false;
@@ -132,13 +133,9 @@ static bool add_layers(struct stream **stream, struct error *error) {
   }
 }
 
-bool stream_open(struct stream **stream, const char *path, struct progress *progress, struct error *error) {
-  int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+// The stream owns the descriptor.
+static bool adopt(struct stream **stream, int descriptor, struct progress *progress, struct error *error) {
   if (descriptor < 0) return FAIL_SYSTEM(error, "cannot open it");
-  return stream_adopt(stream, descriptor, progress, error);
-}
-
-bool stream_adopt(struct stream **stream, int descriptor, struct progress *progress, struct error *error) {
   struct stat status;
   bool regular = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
   *stream = NEW(struct stream, 1);
@@ -148,6 +145,12 @@ bool stream_adopt(struct stream **stream, int descriptor, struct progress *progr
   if (add_layers(stream, error)) return true;
   stream_close(*stream);
   return false;
+}
+
+bool stream_open(struct stream **stream, const char *path, struct progress *progress, struct error *error) {
+  bool standard = strcmp(path, "-") == 0;
+  return adopt(stream, standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC),
+               progress, error);
 }
 
 void stream_close(struct stream *stream) {
@@ -173,7 +176,7 @@ const char *stream_damage(const struct stream *stream) {
 
 bool stream_is_marked_as_text(const struct stream *stream) {
   for (; stream; stream = stream->below)
-    if (stream->had_mark || stream->decoder == &utf16_decoder) return true;
+    if (stream->had_mark || stream->decoder == &wide_text_decoder) return true;
   return false;
 }
 
@@ -214,4 +217,29 @@ bool stream_to_blob(struct stream *stream, struct blob *blob, struct error *erro
   close(blob->descriptor);
   blob->descriptor = -1;
   return false;
+}
+
+bool stream_rewind(struct stream **stream, struct blob blob, struct error *error) {
+  lseek(blob.descriptor, 0, SEEK_SET);
+  struct stream *fresh;
+  if (!adopt(&fresh, fcntl(blob.descriptor, F_DUPFD_CLOEXEC, 0), NULL, error)) return false;
+  fresh->damage = stream_damage(*stream);
+  stream_close(*stream);
+  *stream = fresh;
+  return true;
+}
+
+char *path_without_compression(const char *path) {
+  const char *dot = strrchr(path, '.');
+  bool has_ending = dot && (strcmp(dot, ".gz") == 0 || strcmp(dot, ".zst") == 0);
+  return has_ending ? span_copy(span_between(path, dot)) : NULL;
+}
+
+bool stream_read_head(const char *path, size_t size, buffer *head) {
+  struct stream *stream;
+  struct error ignored;
+  if (!path_is_file(path) || !stream_open(&stream, path, NULL, &ignored)) return false;
+  bool ok = stream_read(stream, head, size, &ignored);
+  stream_close(stream);
+  return ok;
 }

@@ -34,6 +34,7 @@ KNOWN = [
     (b"seqNo,taskId,rootIndex\n", "task graph", "folder"),
     (b'{"entryhash": "1", "functions": []}', "PyPTO's program", "folder"),
     (b'{"sonde_capture": 1, "targets": []}', "manifest", "folder"),
+    (b"PERFFILE" + bytes(96), "before Linux 3.4", "newer perf"),
     (bytes(4096), "zero bytes", "whole"),
 ]
 
@@ -106,3 +107,8 @@ def test_a_number_that_looks_like_a_line_end(sonde):
     for _ in range(50):
         data.sample(0x1000, pid=0x0A0D)
     assert sonde.rows("info", sonde.write("perf.data", data.file()))[0]["samples"] == 50
+
+
+def test_damaged_compression_is_named_where_too_little_precedes_it(sonde):
+    stored_block_then_junk = b"\x1f\x8b\x08" + bytes(7) + b"\0\1\0\xfe\xffP\7"
+    assert "gzip data is corrupt" in refusal(sonde, sonde.write("perf.data.gz", stored_block_then_junk))[0]

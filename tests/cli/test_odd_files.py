@@ -81,6 +81,7 @@ REWRITES = {
     "utf-16-le": lambda text: codecs.BOM_UTF16_LE + windows(text + "\n").encode("utf-16-le"),
     "utf-16-be": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
     "utf-16-gzip": lambda text: in_members(text.encode("utf-16")),
+    "utf-32": lambda text: text.encode("utf-32"),
     "sorted": as_json(indent="\t", sort_keys=True),
     "compact": as_json(separators=(",", ":")),
 }
@@ -120,6 +121,47 @@ def test_a_wrong_extension_gzip_members_and_pipes(sonde, sample):
     assert result(sonde, sonde.write("packed.txt", in_members(data))) == expected
     assert result(sonde, "-", input=data) == expected
     assert result(sonde, "/dev/stdin", input=in_members(data)) == expected
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_compressed_copies_beside_their_files_count_once(sonde, sample):
+    folder, _, expected = sample
+    subprocess.run(["gzip", "-rk", folder], check=True)
+    found = result(sonde, folder)
+    found["notes"] = [note for note in found["notes"] if note["code"] != "derived_file_skipped"]
+    assert found == expected
+
+
+def test_another_profile_under_the_compressed_name_counts_too(sonde):
+    event = '[{"name": "%s", "ph": "X", "ts": 1, "dur": 2}]'
+    sonde.write("run/trace.json", event % "new")
+    sonde.write("run/trace.json.gz", gzip.compress(event.encode() % b"old"))
+    assert sorted(row["name"] for row in sonde.rows("slices", "run")) == ["new", "old"]
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_folder_after_gzip_r_reads_the_same_or_says_how_to_undo_it(sonde, sample, name):
+    folder, _, expected = sample
+    subprocess.run(["gzip", "-r", folder], check=True)
+    advice = {"capture": "gunzip -r", "summary": "gunzip -r", "nx": "gunzip -r", "nx-dump": "decompress it"}.get(name)
+    if advice:
+        assert advice in sonde.run("report", folder, status=3).stderr
+        assert advice in sonde.run("report", folder.parent, status=3).stderr
+        subprocess.run(["gunzip", "-r", folder], check=True)
+    assert result(sonde, folder) == expected
+
+
+@pytest.mark.parametrize("name", ["nsys"])
+def test_a_compressed_database_says_what_it_lacks(sonde, sample):
+    file = sample[1]
+    packed = bytearray(gzip.compress(file.read_bytes()))
+    sonde.write("run.db.gz", packed)
+    sonde.write("run.db-wal.gz", gzip.compress(b""))
+    assert "database_unfinished" not in sonde.notes("run.db.gz")
+    sonde.write("run.db-wal.gz", gzip.compress(b"\x37\x7f\6\x82" + bytes(28)))
+    assert "database_unfinished" in sonde.notes("run.db.gz")
+    packed[-5] ^= 1
+    assert "checksum" in sonde.notes("-", input=packed)["compression_damaged"]["message"]
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -3,6 +3,7 @@
 #include <zstd.h>
 
 #include "support.h"
+#include "wire/inflate.h"
 #include "wire/sink.h"
 #include "wire/window.h"
 
@@ -24,9 +25,14 @@ static void add_gzip_with(buffer *out, struct span plain, gz_header *header) {
 
 static void add_gzip(buffer *out, struct span plain) { add_gzip_with(out, plain, NULL); }
 
+// With a checksum if the size is even.
 static void add_zstd(buffer *out, struct span plain) {
   size_t room = ZSTD_compressBound(plain.size);
-  out->count += ZSTD_compress(buffer_room(out, room), room, plain.data, plain.size, 1);
+  ZSTD_CCtx *context = ZSTD_createCCtx();
+  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, 1);
+  ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, plain.size % 2 == 0);
+  out->count += ZSTD_compress2(context, buffer_room(out, room), room, plain.data, plain.size);
+  ZSTD_freeCCtx(context);
 }
 
 static void (*const encoders[])(buffer *, struct span) = {add_gzip, add_zstd};
@@ -129,6 +135,39 @@ TEST(damaged_gzip_is_never_silent) {
   assert_decodes(buffer_span(&stored), buffer_span(&plain), "follows the gzip data");
 }
 
+TEST(all_that_precedes_corrupt_gzip_is_kept) {
+  // A stored block, and then one of a type that does not exist.
+  assert_decodes(SPAN("\x1f\x8b\x08\0\0\0\0\0\0\3\0\x0a\0\xf5\xff"
+                      "0123456789\7"),
+                 SPAN("0123456789"), "corrupt");
+}
+
+TEST(all_that_precedes_damage_to_zstd_is_kept) {
+  for (size_t size = 10; size <= 1000000; size *= 10) {
+    AUTO_BUFFER plain = {0}, stored = {0};
+    add_random_bytes(&plain, size, 4);
+    add_zstd(&stored, buffer_span(&plain));
+    buffer_add_text(&stored, "trailing");
+    assert_decodes(buffer_span(&stored), buffer_span(&plain), "follows the zstd data");
+    stored.count -= strlen("trailing");
+    ARRAY_LAST(stored) ^= 1;
+    assert_decodes(buffer_span(&stored), buffer_span(&plain), "checksum is wrong");
+    AUTO_BUFFER inflated = {0};
+    assert_false(inflate_zstd(buffer_span(&stored), &inflated, size));
+    assert_span(buffer_span(&inflated), buffer_span(&plain));
+  }
+}
+
+TEST(zstd_frames_may_be_skippable_or_need_a_dictionary) {
+  AUTO_BUFFER stored = {0};
+  for (int i = 0; i < 2; i++) {
+    buffer_add(&stored, SPAN("\x5e\x2a\x4d\x18\3\0\0\0xyz"));
+    add_zstd(&stored, SPAN("ab"));
+  }
+  assert_decodes(buffer_span(&stored), SPAN("abab"), NULL);
+  assert_decodes(SPAN("\x28\xb5\x2f\xfd\x21\7\1\x09\0\0x"), SPAN(""), "dictionary");
+}
+
 TEST(layers_nest_up_to_a_limit) {
   AUTO_BUFFER stored = {0};
   buffer_add_text(&stored, "core");
@@ -158,6 +197,14 @@ TEST(utf16_becomes_utf8) {
   buffer_add_repeated(&stored, "\x3d\xd8\x01\xde", PIECE);
   buffer_add_repeated(&expected, "😁", PIECE);
   assert_decodes(buffer_span(&stored), buffer_span(&expected), NULL);
+}
+
+TEST(utf32_becomes_utf8) {
+  assert_decodes(SPAN("\xff\xfe\0\0[\0\0\0\0\xf6\1\0"), SPAN("[😀"), NULL);
+  assert_decodes(SPAN("\0\0\xfe\xff\0\0\0[\0\1\xf6\0"), SPAN("[😀"), NULL);
+  assert_decodes(SPAN("{\0\0\0}\0\0\0\0\0\x11\0"), SPAN("{}\uFFFD"), NULL);
+  assert_decodes(SPAN("\0\0\0{\0\0\0}\0\0"), SPAN("{}"), "cut short");
+  assert_decodes(SPAN("{\0\0\0\0\0\0\0"), SPAN("{\0\0\0\0\0\0\0"), NULL);
 }
 
 TEST(what_cannot_be_read_is_an_error) {

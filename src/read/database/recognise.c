@@ -1,27 +1,13 @@
 // Telling databases apart. They all begin alike, and their list of tables can lie anywhere in the file.
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "read/reader.h"
 #include "wire/database.h"
-
-static bool rewind_stream(struct stream **stream, struct blob blob, struct error *error) {
-  int descriptor = fcntl(blob.descriptor, F_DUPFD_CLOEXEC, 0);
-  if (descriptor < 0) return FAIL_SYSTEM(error, "cannot open it");
-  lseek(descriptor, 0, SEEK_SET);
-  struct stream *fresh;
-  if (!stream_adopt(&fresh, descriptor, NULL, error)) return false;
-  stream_close(*stream);
-  *stream = fresh;
-  return true;
-}
 
 bool reader_for_database(const char *path, bool named, struct stream **stream, const struct reader **reader,
                          struct error *error) {
   struct blob blob;
   if (!stream_to_blob(*stream, &blob, error)) return false;
   struct database database;
-  bool ok = database_open(&database, blob, path, error) && rewind_stream(stream, blob, error);
+  bool ok = database_open(&database, blob, path, error) && stream_rewind(stream, blob, error);
   *reader = NULL;
   for (size_t i = 0; ok && !*reader && i < reader_count; i++)
     if (readers[i]->recognises_tables && readers[i]->recognises_tables(&database)) *reader = readers[i];

@@ -45,6 +45,13 @@ static bool is_plain_part(struct span part) {
          !memchr(part.data, '\0', part.size);
 }
 
+static bool fail_to_open(const char *path, struct error *error) {
+  error_set_system(error, "cannot open it");
+  AUTO_FREE char *compressed = memory_format("%s.gz", path);
+  if (path_is_file(compressed)) error_set(error, "it was compressed; run gunzip -r on the capture");
+  return false;
+}
+
 // Part by part, since a link at any level could lead out.
 static bool resolve(struct walk *walk, struct span relative, buffer *path, struct stat *status,
                     struct error *error) {
@@ -53,7 +60,7 @@ static bool resolve(struct walk *walk, struct span relative, buffer *path, struc
     struct span part = span_take_until(&relative, '/');
     if (!is_plain_part(part)) return FAIL(error, "it is not a plain path inside the capture");
     buffer_format(path, "/%.*s", SPAN_FORMAT(part));
-    if (lstat(buffer_text(path), status) != 0) return FAIL_SYSTEM(error, "cannot open it");
+    if (lstat(buffer_text(path), status) != 0) return fail_to_open(buffer_text(path), error);
     if (S_ISLNK(status->st_mode)) return FAIL(error, "it passes through a symbolic link");
   } while (relative.size);
   if (!S_ISREG(status->st_mode)) return FAIL(error, "it is not a regular file");
