@@ -34,6 +34,14 @@ static const struct writer *choose_writer(const struct arguments *arguments, str
   return writer;
 }
 
+static bool check_stack_options(const struct writer *writer, const struct arguments *arguments, struct error *error) {
+  const char *given = arguments_value(arguments, "metric") ? "metric" : arguments_value(arguments, "count") ? "count" : NULL;
+  if (!given || writer == &flame_graph_writer || writer == &folded_writer || writer == &pprof_writer || writer == &html_writer)
+    return true;
+  error_set(error, "--%s does not apply to the format '%s', which weighs no stacks", given, writer->name);
+  return FAIL_FIX(error, "leave it out, or write .svg, .folded, .pprof or .html");
+}
+
 static bool write_timeline(struct loading *loading, const struct writer *writer,
                            const struct timeline *timeline, const struct arguments *arguments,
                            struct error *error) {
@@ -57,7 +65,7 @@ static bool write_timeline(struct loading *loading, const struct writer *writer,
 static int run(const struct arguments *arguments) {
   struct error error;
   const struct writer *writer = choose_writer(arguments, &error);
-  if (!writer) return print_error(EXIT_USAGE, &error);
+  if (!writer || !check_stack_options(writer, arguments, &error)) return print_error(EXIT_USAGE, &error);
   if (!writer_check_path(writer, arguments_value(arguments, "output"), &error))
     return print_error(EXIT_FILE, &error);
   struct loading loading;

@@ -106,13 +106,14 @@ static void load_input(void *context, void *opaque) {
   if (!run->timeline) trace_free(&job->trace);
 }
 
+void loading_keep_codes(struct loading *loading, note_list *notes) {
+  ARRAY_EACH (note, *notes) note->code = strings_text(&loading->texts, strings_add_text(&loading->texts, note->code));
+}
+
 static bool keep_input(void *context, void *opaque, struct error *error) {
   const struct run *run = context;
   struct job *job = opaque;
-  struct strings *texts = &run->loading->texts;
-  if (job->input->summary)
-    ARRAY_EACH (note, job->input->notes)
-      note->code = strings_text(texts, strings_add_text(texts, note->code));
+  if (job->input->summary) loading_keep_codes(run->loading, &job->input->notes);
   if (!job->ok) {
     *error = job->error;
     return false;

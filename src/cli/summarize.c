@@ -92,6 +92,7 @@ static bool write_index(const struct summarizing *run, const struct input_list *
 struct job {
   struct input *input;
   bool kept, ok;
+  struct strings codes; // of stored notes
   struct error error;
 };
 
@@ -110,7 +111,7 @@ static void summarize_input(void *context, void *opaque) {
   const struct summarizing *run = context;
   struct job *job = opaque;
   AUTO_FREE char *path = part_path(run, job->input->name, job->input->stamp.hex);
-  job->kept = part_is_complete(path);
+  job->kept = part_is_complete(path, &job->input->notes, &job->codes);
   job->ok = job->kept || store_input(job->input, run->options, &run->loading.selection, path, &job->error);
 }
 
@@ -119,6 +120,7 @@ static bool count_input(void *context, void *opaque, struct error *error) {
   (void)error;
   struct summarizing *run = context;
   const struct job *job = opaque;
+  if (job->kept) loading_keep_codes(&run->loading, &job->input->notes);
   run->kept += job->kept;
   run->stored += job->ok && !job->kept;
   run->failed += !job->ok;
@@ -126,7 +128,7 @@ static bool count_input(void *context, void *opaque, struct error *error) {
   return true;
 }
 
-static void release_job(void *job) { (void)job; }
+static void release_job(void *job) { strings_free(&((struct job *)job)->codes); }
 
 static bool summarize_share(struct summarizing *run, struct error *error) {
   struct loading *loading = &run->loading;

@@ -16,6 +16,13 @@ static size_t group_end(struct span name, size_t start) {
   return 0;
 }
 
+// As in "operator*", after which a bracket is not part of the operator's own name.
+static bool ends_in_operator(struct span text) {
+  size_t size = text.size;
+  while (text.size && size - text.size < strlen("[]=") && strchr("+-*/%^&|~!=[]", text.data[text.size - 1])) text.size--;
+  return text.size < size && span_ends_with(text, "operator");
+}
+
 static void shorten(buffer *out, struct span name) {
   bool is_function = span_take_prefix(&name, "void ");
   if (!is_function && !span_contains(name, "::") && !span_contains(name, ">(") &&
@@ -27,7 +34,7 @@ static void shorten(buffer *out, struct span name) {
   for (size_t i = 0; i < name.size;) {
     struct span rest = span_after(name, i), so_far = span_after(buffer_span(out), start);
     bool opens = (*rest.data == '<' || *rest.data == '(') && i && !span_ends_with(so_far, "operator") &&
-                 (is_word_character(name.data[i - 1]) || name.data[i - 1] == '>');
+                 (is_word_character(name.data[i - 1]) || name.data[i - 1] == '>' || ends_in_operator(so_far));
     size_t end = opens ? group_end(name, i) : 0;
     if (span_take_prefix(&rest, "(anonymous namespace)::"))
       end = name.size - rest.size;

@@ -118,3 +118,8 @@ def test_completion_at_a_terminal(sonde, shell):
 def test_each_key_is_offered_once(sonde):
     keys = sonde.run("report", "--by", "nonsense", "x", status=2).stderr.partition("choose from: ")[2].split(", ")
     assert keys.count("site") == 1
+
+
+@pytest.mark.parametrize("option", ["--count", "--metric=host"])
+def test_an_option_that_the_format_would_ignore_is_refused(sonde, option):
+    assert "does not apply" in sonde.run("convert", option, "-o", "out.pftrace", "x", status=2).stderr

@@ -182,3 +182,9 @@ def test_a_summary_that_lacks_its_row_of_info_is_not_divided_by(sonde):
 
     summaries.edit_sections(parts(sonde.folder / "sum")[0], without_rows)
     assert sonde.run("report", "sum").stdout.startswith("0 inputs")
+
+
+def test_a_second_run_warns_as_the_first_did(sonde, job):
+    (job / "cut.json").write_text((job / "worker0.json").read_text()[:3000])
+    first, second = (summarize(sonde, "--strict", status=1).splitlines() for _ in range(2))
+    assert "[cut_short]" in first[0] and first[:-1] == second[:-1] and "7 already done" in second[-1]

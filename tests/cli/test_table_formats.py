@@ -103,6 +103,11 @@ def test_template_names_keep_what_tells_them_apart(sonde):
     assert shown_names(work(sonde, path, "--full-names")) == names
 
 
+def test_operators_lose_their_template_arguments_too(sonde):
+    path = kernels(sonde, ["glm::operator*<float, (glm::precision)0>(float)", "v::operator[](int)", "v::operator<(v)"])
+    assert shown_names(work(sonde, path)) == ["glm::operator*<…>", "v::operator[]", "v::operator<(v)"]
+
+
 def test_mangled_kernels_are_spelled_out(sonde):
     path = kernels(sonde, ["_ZN2ck6kentryIfEEvT_.kd", "void ck::kentry<int>(int) [clone .kd]", "_Z9.1"])
     assert shown_names(work(sonde, path)) == ["ck::kentry<…float…>", "ck::kentry<…int…>", "_Z9.1"]

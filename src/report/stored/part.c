@@ -108,14 +108,13 @@ bool part_read(const char *path, const struct part_reading *reading, answer_list
   return true;
 }
 
-bool part_is_complete(const char *path) {
+bool part_is_complete(const char *path, note_list *notes, struct strings *codes) {
   answer_list answers = request_everything();
-  note_list notes = {0};
-  struct strings codes = {0};
+  note_list stored = {0};
   struct error ignored;
-  bool ok = part_read(path, &(struct part_reading){NULL, 0, &notes, &codes}, &answers, &ignored);
+  bool ok = part_read(path, &(struct part_reading){NULL, NEED_EVERYTHING, &stored, codes}, &answers, &ignored);
+  if (ok) notes_merge(notes, &stored);
   answers_free(&answers);
-  notes_free(&notes);
-  strings_free(&codes);
+  notes_free(&stored);
   return ok;
 }

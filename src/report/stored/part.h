@@ -19,5 +19,6 @@ struct part_reading {
 // Fills the answers as folding the input would.
 bool part_read(const char *path, const struct part_reading *reading, answer_list *answers,
                struct error *error);
-// Whether the file is sound and has all that this release stores.
-bool part_is_complete(const char *path);
+// Whether the file is sound and has all that this release stores. If so, adds its notes, whose codes are kept
+// in `codes`.
+bool part_is_complete(const char *path, note_list *notes, struct strings *codes);
