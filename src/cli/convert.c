@@ -34,9 +34,13 @@ static const struct writer *choose_writer(const struct arguments *arguments, str
   return writer;
 }
 
-static bool check_stack_options(const struct writer *writer, const struct arguments *arguments, struct error *error) {
-  const char *given = arguments_value(arguments, "metric") ? "metric" : arguments_value(arguments, "count") ? "count" : NULL;
-  if (!given || writer == &flame_graph_writer || writer == &folded_writer || writer == &pprof_writer || writer == &html_writer)
+static bool check_stack_options(const struct writer *writer, const struct arguments *arguments,
+                                struct error *error) {
+  const char *given = arguments_value(arguments, "metric")  ? "metric"
+                      : arguments_value(arguments, "count") ? "count"
+                                                            : NULL;
+  if (!given || writer == &flame_graph_writer || writer == &folded_writer || writer == &pprof_writer ||
+      writer == &html_writer)
     return true;
   error_set(error, "--%s does not apply to the format '%s', which weighs no stacks", given, writer->name);
   return FAIL_FIX(error, "leave it out, or write .svg, .folded, .pprof or .html");

@@ -52,7 +52,7 @@ static void add_options(buffer *command, const struct arguments *arguments, cons
 
 static bool has_operand_like_option(const struct arguments *arguments) {
   ARRAY_EACH (operand, arguments->operands)
-    if ((*operand)[0] == '-' && (*operand)[1]) return true;
+    if (!word_is_operand(*operand)) return true;
   return false;
 }
 

@@ -26,7 +26,7 @@ static const struct option *option_in(const struct command *command, const char 
 static void follow_word(struct position *position, const struct command *command, char *word) {
   const struct option *option = position->awaited;
   const char *value = word;
-  if (!option && (position->options_ended || word[0] != '-' || !word[1])) {
+  if (!option && (position->options_ended || word_is_operand(word))) {
     ARRAY_PUSH(position->given.operands, word);
     position->options_ended |= command->runs_program;
   } else if (!option && strcmp(word, "--") == 0) {

@@ -107,7 +107,8 @@ static void load_input(void *context, void *opaque) {
 }
 
 void loading_keep_codes(struct loading *loading, note_list *notes) {
-  ARRAY_EACH (note, *notes) note->code = strings_text(&loading->texts, strings_add_text(&loading->texts, note->code));
+  ARRAY_EACH (note, *notes)
+    note->code = strings_text(&loading->texts, strings_add_text(&loading->texts, note->code));
 }
 
 static bool keep_input(void *context, void *opaque, struct error *error) {

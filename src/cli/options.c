@@ -38,6 +38,12 @@ bool fail_unknown(struct error *error, const char *what, const char *word, const
                  : FAIL_FIX(error, "choose from: %s", buffer_text(&all));
 }
 
+bool word_is_operand(const char *word) {
+  if (word[0] != '-' || !word[1]) return true;
+  // SQL that begins with a comment
+  return word[1] == '-' && (word[2] == ' ' || word[strcspn(word, "=\n")] == '\n');
+}
+
 struct span option_word(const char *word, const char **value) {
   bool is_long = word[1] == '-';
   size_t size = is_long ? strcspn(word, "=") : 2;
@@ -87,7 +93,7 @@ bool arguments_parse(struct arguments *arguments, char **words, const struct opt
                      bool operands_end_options, struct error *error) {
   *arguments = (struct arguments){0};
   for (bool options_ended = false; *words;) {
-    if (options_ended || (*words)[0] != '-' || !(*words)[1]) {
+    if (options_ended || word_is_operand(*words)) {
       ARRAY_PUSH(arguments->operands, *words++);
       options_ended |= operands_end_options;
     } else if (strcmp(*words, "--") == 0) {

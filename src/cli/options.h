@@ -40,6 +40,8 @@ struct arguments {
   ARRAY(char *) operands; // followed by NULL, so they can be an argument vector
 };
 
+// Whether it cannot be an option, nor the "--" that ends them.
+bool word_is_operand(const char *word);
 // The "--name" or "-n" that begins the word. `value` becomes the value that is joined to it, or NULL.
 struct span option_word(const char *word, const char **value);
 // NULL when the group has none by that word.

@@ -52,6 +52,8 @@ static void print_place(const char *sql, const char *at) {
 int print_query_mistake(const struct query *query, struct error *error) {
   int named_at = suggest_names(query, error), at = query->mistake_at >= 0 ? query->mistake_at : named_at;
   if (at >= 0) print_place(query->sql, query->sql + at);
+  if (span_ends_with(span_of(query->sql), ".sql"))
+    error_set_fix(error, "give the SQL itself, as in sonde query \"$(cat FILE)\" INPUT");
   if (!*error->fix)
     error_set_fix(error, "the SQL comes before the inputs; sonde query --schema lists the tables");
   error_set_subject(error, "in the SQL");

@@ -19,7 +19,8 @@ static size_t group_end(struct span name, size_t start) {
 // As in "operator*", after which a bracket is not part of the operator's own name.
 static bool ends_in_operator(struct span text) {
   size_t size = text.size;
-  while (text.size && size - text.size < strlen("[]=") && strchr("+-*/%^&|~!=[]", text.data[text.size - 1])) text.size--;
+  while (text.size && size - text.size < strlen("[]=") && strchr("+-*/%^&|~!=[]", text.data[text.size - 1]))
+    text.size--;
   return text.size < size && span_ends_with(text, "operator");
 }
 

@@ -73,12 +73,17 @@ def test_formats(sonde, trace):
     ("SELECT name FROM slices", "did you mean 'slice'?"),
     ("SELECT s.duration FROM slice s", "did you mean 'duration_ns'?"),
     ("SELECT 1 FORM slice", "SELECT 1 FORM slice\nsonde:                 ^"), ("", "no statement"),
-    ("SELECT 1; SELECT 2", "more than one"), ("SELECT ?", "parameters"),
+    ("mine.sql", "$(cat FILE)"), ("SELECT 1; SELECT 2", "more than one"), ("SELECT ?", "parameters"),
     *((sql, "can only read") for sql in ("ATTACH 'made.db' AS x", "VACUUM INTO 'made.db'", "DELETE FROM slice",
                                          "PRAGMA user_version = 2", "CREATE TABLE t (a)", "BEGIN"))])
 def test_mistakes_are_found_before_reading(sonde, sql, words):
     assert words in sonde.run("query", sql, "missing.json", status=2).stderr
     assert not (sonde.folder / "made.db").exists()
+
+
+@pytest.mark.parametrize("comment", ["-- n = all work", "--all work"])
+def test_sql_may_begin_with_a_comment(sonde, trace, comment):
+    assert query(sonde, f"{comment}\nSELECT count(*) FROM work", trace) == [(6,)]
 
 
 def test_a_failure_while_running_prints_no_rows(sonde, trace):

@@ -112,7 +112,8 @@ bool part_is_complete(const char *path, note_list *notes, struct strings *codes)
   answer_list answers = request_everything();
   note_list stored = {0};
   struct error ignored;
-  bool ok = part_read(path, &(struct part_reading){NULL, NEED_EVERYTHING, &stored, codes}, &answers, &ignored);
+  bool ok =
+      part_read(path, &(struct part_reading){NULL, NEED_EVERYTHING, &stored, codes}, &answers, &ignored);
   if (ok) notes_merge(notes, &stored);
   answers_free(&answers);
   notes_free(&stored);
