@@ -4,12 +4,14 @@
 #include <linux/fs.h>
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/files.h"
 #include "base/hash.h"
+#include "wire/xz.h"
+
+// Real ones shrink about five times. The smallest are mostly padding, and are allowed a MiB in any case.
+enum { MINI_DEBUG_LIMIT = 256 << 20, MINI_DEBUG_RATIO_LIMIT = 100 };
 
 static char *under_root(const char *root, const char *path) {
   return root && path_stays_inside(path) ? path_join(root, path) : NULL;
@@ -36,12 +38,11 @@ static char *build_id_path(const char *folder, const struct build_id *id, const 
 static struct elf_file *open_own_vdso(void) {
   const Elf64_Ehdr *header =
       (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR); // NOLINT(performance-no-int-to-ptr)
-  int descriptor = header ? memfd_create("vdso", MFD_CLOEXEC) : -1;
-  if (descriptor >= 0)
-    descriptor_write_all(
-        descriptor,
-        (struct span){(const char *)header, header->e_shoff + (size_t)header->e_shnum * header->e_shentsize});
-  return elf_file_adopt(descriptor);
+  if (!header) return NULL;
+  buffer image = {0};
+  buffer_add(&image, (struct span){(const char *)header,
+                                   header->e_shoff + (size_t)header->e_shnum * header->e_shentsize});
+  return elf_file_in_memory(image);
 }
 
 // A rebuilt file can get its old inode back, but then with a new generation and a later modification time.
@@ -131,6 +132,19 @@ static void find_debug_file(struct binary *binary, const char *path, const struc
   text_list_free(&paths);
 }
 
+// MiniDebugInfo is a debug file inside the binary, with the functions that the binary does not export.
+static void unpack_mini_debug_info(struct binary *binary) {
+  GElf_Shdr header;
+  struct span packed = elf_section_bytes(elf_file_section(binary->file, ".gnu_debugdata", &header));
+  if (!packed.size) return;
+  buffer image = {0};
+  if (xz_unpack(packed, MIN((1 << 20) + MINI_DEBUG_RATIO_LIMIT * packed.size, MINI_DEBUG_LIMIT), &image))
+    binary->debug = elf_file_in_memory(image);
+  else
+    buffer_free(&image);
+  binary->mini_debug_damaged = !binary->debug;
+}
+
 static void find_file(struct binary *binary, const struct binary_identity *identity,
                       const struct symbol_search *search) {
   consider_path(binary, under_root(search->symfs, identity->path), identity);
@@ -144,6 +158,7 @@ static void find_file(struct binary *binary, const struct binary_identity *ident
     consider_path(binary, build_id_path(perf_cache, &identity->build_id, "/elf"), identity);
   }
   if (binary->file) find_debug_file(binary, identity->path, search);
+  if (binary->file && !binary->debug) unpack_mini_debug_info(binary);
 }
 
 void binary_open(struct binary *binary, const struct binary_identity *identity,
@@ -163,9 +178,8 @@ struct span binary_function_at(struct binary *binary, uint64_t offset) {
   if (!binary->file || !elf_file_address_of(binary->file, offset, &address)) return SPAN("");
   if (!binary->symbols_loaded) {
     elf_file_add_plt_stubs(binary->file, &binary->symbols);
-    size_t stubs = binary->symbols.symbols.count;
+    elf_file_add_symbols(binary->file, &binary->symbols);
     if (binary->debug) elf_file_add_symbols(binary->debug, &binary->symbols);
-    if (binary->symbols.symbols.count == stubs) elf_file_add_symbols(binary->file, &binary->symbols);
     symbol_table_seal(&binary->symbols);
     binary->symbols_loaded = true;
   }

@@ -30,7 +30,8 @@ enum binary_status {
 
 struct binary {
   enum binary_status status;
-  struct elf_file *file, *debug;
+  struct elf_file *file, *debug; // the second may be the first's MiniDebugInfo
+  bool mini_debug_damaged;
   struct symbol_table symbols;
   bool symbols_loaded;
 };

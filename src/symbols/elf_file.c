@@ -56,12 +56,13 @@ static struct build_id find_build_id(Elf *elf) {
 
 static void start_libelf(void) { elf_version(EV_CURRENT); }
 
-struct elf_file *elf_file_adopt(int descriptor) {
+static struct elf_file *adopt(int descriptor, buffer image) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  if (descriptor < 0) return NULL;
   pthread_once(&once, start_libelf);
   struct elf_file *file = NEW(struct elf_file, 1);
-  *file = (struct elf_file){descriptor, ELF_CHECKED(elf_begin(descriptor, ELF_C_READ, NULL))};
+  *file = (struct elf_file){descriptor, image,
+                            ELF_CHECKED(descriptor < 0 ? elf_memory(image.items, image.count)
+                                                       : elf_begin(descriptor, ELF_C_READ, NULL))};
   GElf_Ehdr header;
   if (!file->elf || !gelf_getehdr(file->elf, &header)) {
     elf_file_close(file);
@@ -74,13 +75,19 @@ struct elf_file *elf_file_adopt(int descriptor) {
 
 struct elf_file *elf_file_open(const char *path) {
   // The path comes from a recording, and opening a device or a FIFO could block or have effects.
-  return path_is_file(path) ? elf_file_adopt(open(path, O_RDONLY | O_CLOEXEC)) : NULL;
+  int descriptor = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+  return descriptor < 0 ? NULL : adopt(descriptor, (buffer){0});
+}
+
+struct elf_file *elf_file_in_memory(buffer image) {
+  return adopt(-1, image);
 }
 
 void elf_file_close(struct elf_file *file) {
   if (!file) return;
   elf_end(file->elf);
-  close(file->descriptor);
+  if (file->descriptor >= 0) close(file->descriptor);
+  buffer_free(&file->image);
   free(file);
 }
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <gelf.h>
 
+#include "base/buffer.h"
 #include "symbols/symbol_table.h"
 
 enum { BUILD_ID_LIMIT = 20 }; // perf keeps no more
@@ -24,15 +25,16 @@ static inline struct span build_id_span(const struct build_id *id) {
 }
 
 struct elf_file {
-  int descriptor;
+  int descriptor; // -1 for a file in memory,
+  buffer image;   // which is this
   Elf *elf;
   GElf_Half machine;
   struct build_id build_id;
 };
 
-// Takes over the descriptor, which may be -1. NULL when it is not an ELF file.
-struct elf_file *elf_file_adopt(int descriptor);
+// Both give NULL for what is not an ELF file. The second takes over the buffer.
 struct elf_file *elf_file_open(const char *path);
+struct elf_file *elf_file_in_memory(buffer image);
 void elf_file_close(struct elf_file *file);
 
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);

@@ -1,4 +1,5 @@
 """Finding, trusting and reading binaries, and unwinding through them."""
+import lzma
 import re
 import shutil
 import struct
@@ -7,7 +8,8 @@ import subprocess
 import pytest
 from support import perf_data as p
 from support.perf_data import Event, Recording
-from support.programs import addresses_in, build_id_of, code_segment, compile_program, map_binary, output_of
+from support.programs import (addresses_in, build_id_of, code_segment, compile_program, map_binary, output_of,
+                              shrink_to_mini_debug_info)
 
 BASE = 0x5500000000
 ARM64 = "aarch64-linux-gnu-gcc"
@@ -142,6 +144,25 @@ def test_debug_file_of_another_build_is_refused(sonde, linker_flag):
     assert "leaf" not in functions(sonde, "--symfs", "root")
 
 
+def test_mini_debug_info_adds_to_the_exported_symbols(sonde):
+    binary = compile_program("spin.c", sonde.folder / "spin", "-rdynamic")
+    addresses = addresses_in(binary)
+    record(sonde, binary, binary, [addresses["leaf"], addresses["main"]], build_id=build_id_of(binary))
+    shrink_to_mini_debug_info(binary)
+    assert functions(sonde) == {"leaf", "main"}
+    assert sonde.notes("perf.data") == {}
+
+
+@pytest.mark.parametrize("pack", [
+    lambda raw: lzma.compress(raw)[:-200], lambda raw: raw, lambda raw: lzma.compress(raw[1:]),
+    lambda raw: lzma.compress(raw) + lzma.compress(bytes(1 << 20)) * 8], ids=["cut", "plain", "not ELF", "huge"])
+def test_damaged_mini_debug_info(sonde, spin, pack):
+    binary = shrink_to_mini_debug_info(install(sonde, spin, "spin"), pack=pack)
+    record_leaf(sonde, spin, binary)
+    assert "leaf" not in functions(sonde)
+    assert set(sonde.notes("perf.data")) == {"symbols_damaged", "binary_stripped"}
+
+
 @pytest.mark.parametrize("flags", [[], ["-shared", "-fPIC", "-s"]])
 def test_demangling_and_aliases(sonde, flags):
     binary = compile_program("names.c", sonde.folder / "names", *flags)
@@ -194,6 +215,12 @@ def test_arm64_unwinding(sonde, protection, flags):
         assert any(word >> 48 and 0x400000 <= word % 2**48 < 0x500000 for word in memoryview(stack).cast("Q"))
     assert_whole_arm64_stack(sonde)
     assert sonde.notes("--symfs", "root", "perf.data") == {}
+
+
+def test_unwinding_by_the_rules_in_mini_debug_info(sonde):
+    arm64_sample(sonde, "-g1", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables")
+    shrink_to_mini_debug_info(sonde.folder / "root/snapshot", "aarch64-linux-gnu-")
+    assert_whole_arm64_stack(sonde)
 
 
 def test_unwinding_an_unfinished_file_which_names_no_architecture(sonde):

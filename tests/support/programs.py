@@ -1,4 +1,5 @@
 """Compiling the programs in tests/programs, and asking binutils about the results."""
+import lzma
 import re
 import subprocess
 from pathlib import Path
@@ -16,6 +17,16 @@ def compile_program(source, binary, *flags, compiler=None):
     binary.parent.mkdir(parents=True, exist_ok=True)
     compiler = compiler or ("g++" if source.endswith(".cpp") else "gcc")
     output_of(compiler, "-O1", "-Wl,--build-id", PROGRAMS / source, "-o", binary, *flags)
+    return binary
+
+
+def shrink_to_mini_debug_info(binary, prefix="", pack=lzma.compress):
+    """Strips it as Fedora and Android do: what is not exported goes, packed, into .gnu_debugdata."""
+    inner = binary.with_suffix(".mini")
+    exported = output_of(prefix + "nm", "-D", "--defined-only", "--format=just-symbols", binary).split()
+    output_of(prefix + "objcopy", "--only-keep-debug", *(f"--strip-symbol={name}" for name in exported), binary, inner)
+    inner.write_bytes(pack(inner.read_bytes()))
+    output_of(prefix + "objcopy", "--strip-all", f"--add-section=.gnu_debugdata={inner}", binary)
     return binary
 
 

@@ -57,6 +57,9 @@ static void note_file(const struct perf_module *module, note_list *notes) {
       "%s is not the build that was recorded (its build id differs), so its functions are shown as offsets. "
       "Give the recorded one with --symfs",
       path);
+  NOTE_WARNING(notes, "symbols_damaged", module->binary.mini_debug_damaged,
+               "the packed symbols inside %s (.gnu_debugdata) are damaged or too large, and were left out",
+               path);
   NOTE_INFO(notes, "symbols_missing", status == BINARY_MISSING,
             "%s was not found, so its functions are shown as offsets. Give a copy of the device's files with "
             "--symfs",
