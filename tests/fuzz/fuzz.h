@@ -26,6 +26,7 @@ void run_reports(const char *path, struct span bytes);
 void fuzz_json(struct span bytes);
 void fuzz_protobuf(struct span bytes);
 void fuzz_archive(struct span bytes);
+void fuzz_elf(struct span bytes);
 void fuzz_manifest(struct span bytes);
 void fuzz_journal(struct span bytes);
 void fuzz_summary(struct span bytes);

@@ -15,8 +15,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static const struct target {
   const char *name;
   void (*run)(struct span bytes);
-} targets[] = {{"json", fuzz_json},         {"protobuf", fuzz_protobuf}, {"archive", fuzz_archive},
-               {"manifest", fuzz_manifest}, {"journal", fuzz_journal},   {"summary", fuzz_summary}};
+} targets[] = {{"json", fuzz_json},       {"protobuf", fuzz_protobuf},
+               {"archive", fuzz_archive}, {"manifest", fuzz_manifest},
+               {"journal", fuzz_journal}, {"summary", fuzz_summary},
+               {"elf", fuzz_elf}};
 
 static struct target chosen;
 

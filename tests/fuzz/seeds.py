@@ -25,8 +25,8 @@ import test_perfetto_read  # noqa: E402
 import test_pypto  # noqa: E402
 import test_trace_json  # noqa: E402
 import test_xspace  # noqa: E402
-from support import (gpu_databases, jobs, measures, memstat, nx_capture, perf_data, pypto_buffers,  # noqa: E402
-                     timelines, tiny_xspace, training_run, xspace)
+from support import (gpu_databases, jobs, measures, memstat, nx_capture, perf_data, programs,  # noqa: E402
+                     pypto_buffers, timelines, tiny_xspace, training_run, xspace)
 from support.cli import ROOT, Sonde  # noqa: E402
 
 
@@ -196,6 +196,24 @@ def archives(sonde):
                 text.decode().encode("utf-16"), database_file(gpu_databases.nsys_tables()))
 
 
+def binaries(sonde):
+    """Small pages keep them within the length that the fuzzer tries."""
+    def library(*flags):
+        return programs.compile_program("names.c", sonde.folder / "names", "-shared", "-fPIC", "-nostdlib",
+                                        "-Wl,-z,max-page-size=16,-z,common-page-size=16", *flags)
+    yield library().read_bytes()
+    yield library("-g1", "-gz", "-fno-asynchronous-unwind-tables").read_bytes()
+    yield programs.shrink_to_mini_debug_info(library()).read_bytes()
+    debug = sonde.write("names.debug", library("-Wl,--build-id=none").read_bytes())
+    programs.output_of("objcopy", "--strip-all", f"--add-gnu-debuglink={debug}", debug, sonde.folder / "stripped")
+    yield pack({"program": (sonde.folder / "stripped").read_bytes(), debug.name: debug.read_bytes()})
+    arm64 = bytearray(library().read_bytes())
+    arm64[18] = 183  # only the machine's number, so that no cross compiler is needed
+    yield bytes(arm64)
+    yield "ffffffff81000000 T _text\nffffffff81000040 t idle\nffffffffc0000000 t probe\t[driver]\n"
+    yield "4000 100 jitted\n4080 10 _ZN3app4mainEv\n"
+
+
 def manifests(sonde):
     clock = [{"monotonic_ns": time, "wall_ns": 10**18 + time, "host_wall_ns": 10**18 + 2 * time, "uncertainty_ns": 9}
              for time in (5, 5000)]
@@ -240,6 +258,7 @@ TARGETS = {
     "json": (nx_runner, "wire/json.c"),
     "protobuf": (xspaces,),
     "archive": (archives, "read/refusal.c"),
+    "elf": (binaries, "symbols/*.c"),
     "manifest": (manifests, "capture/manifest.c"),
     "journal": (journals, "device/journal.c", "device/ledger.c"),
     "summary": (summaries,),
