@@ -98,19 +98,15 @@ static bool read_pjrt_options(const struct arguments *arguments, struct record_p
   arguments_values(arguments, "pjrt-option", false, &plan->pjrt_options);
   ARRAY_EACH (option, plan->pjrt_options)
     if (!check_pjrt_option(*option, error)) return false;
-  bool wanted = !plan->pjrt_options.count;
-  ARRAY_EACH (source, plan->sources) wanted |= *source == &pjrt_source;
-  return wanted || FAIL(error, "--pjrt-option needs --with pjrt");
+  return !plan->pjrt_options.count || plan_has_source(plan, &pjrt_source) || FAIL(error, "--pjrt-option needs --with pjrt");
 }
 
 static bool read_memstat_options(const struct arguments *arguments, struct record_plan *plan,
                                  struct error *error) {
   plan->memstat_managed = arguments_value(arguments, "memstat-managed");
   plan->memstat_guards = arguments_value(arguments, "memstat-guards");
-  bool has_source = false;
-  ARRAY_EACH (source, plan->sources) has_source |= *source == &memstat_source;
   for (size_t i = 0; i < COUNT_OF(memstat_options); i++)
-    if (!has_source && arguments_value(arguments, memstat_options[i].name))
+    if (!plan_has_source(plan, &memstat_source) && arguments_value(arguments, memstat_options[i].name))
       return FAIL(error, "--%s needs --with memstat", memstat_options[i].name);
   if (!arguments_value(arguments, "fail-on-leak") || !arguments_value(arguments, "detach")) return true;
   error_set(error, "--fail-on-leak cannot be used with --detach");

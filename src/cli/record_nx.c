@@ -13,12 +13,6 @@ static const struct option options[] = {
 
 const struct option_group nx_options = OPTION_GROUP("Arm NX", options);
 
-static bool has_source(const struct record_plan *plan, const struct source *wanted) {
-  ARRAY_EACH (source, plan->sources)
-    if (*source == wanted) return true;
-  return false;
-}
-
 static bool read_index(struct span text, int64_t *index) {
   return text.size && is_digit(*text.data) && span_to_int(text, index);
 }
@@ -47,14 +41,14 @@ static bool check_subject(const struct arguments *arguments, const struct record
     return FAIL(error, "--repeat and --timeout need --workload; --duration limits any recording");
   if (plan->keep_running)
     return FAIL(error, "--keep-running would leave the layer writing to a removed folder");
-  if (!has_source(plan, &perf_source)) return true;
+  if (!plan_has_source(plan, &perf_source)) return true;
   if (plan->app) return FAIL(error, "nx restarts the application, so perf cannot sample it with --app");
   return !plan->nx.workload || plan->all_cpus || plan->pids.count ||
          FAIL(error, "beside --workload, perf needs --all-cpus or --pid");
 }
 
 bool read_nx_options(const struct arguments *arguments, struct record_plan *plan, struct error *error) {
-  if (!has_source(plan, &nx_source)) {
+  if (!plan_has_source(plan, &nx_source)) {
     for (size_t i = 0; i < COUNT_OF(options); i++)
       if (arguments_value(arguments, options[i].name))
         return FAIL(error, "--%s needs --with nx", options[i].name);

@@ -1,7 +1,10 @@
 # shellcheck shell=sh
 # shellcheck disable=SC2154 # the functions of device.sh and values.sh set variables
-# The user's command on a remote device. Its folder has what journal_spawn makes, the FIFO `gate` at which it
-# waits, and the files `1` and `2` with its output.
+# The user's command on a remote device. Its folder has what journal_spawn makes, the file `waiting` until that is
+# renamed to `released`, and the files `1` and `2` with its output.
+#
+# Android's SELinux rules shape this. Its shell may not make a FIFO, so the command polls, in a process that is there
+# before any profiler attaches. And `am` and its like fail when their output is a file that is open for appending.
 
 # command_launch RUN FOLDER PATIENCE SETTINGS COMMAND...: SETTINGS are quoted NAME=VALUE words. Prints the pid.
 command_launch() {
@@ -11,10 +14,12 @@ command_launch() {
   */*) [ -f "$1" ] && [ -x "$1" ] ;;
   *) command -v -- "$1" >/dev/null ;;
   esac || fail "$1: command not found" || return
-  mkdir -p "$work" && { [ -p "$work/gate" ] || mkfifo "$work/gate"; } && : >>"$work/1" && : >>"$work/2" || return
+  mkdir -p "$work" && : >>"$work/1" && : >>"$work/2" || return
   # shellcheck disable=SC2016 # the inner shell expands these
   (journal_spawn "$run" "$work" "$patience" sh -c '
-    exec 3<>gate >>1 2>>2 && : >waiting && read -r _ <&3 && exec 3<&- && cd "$0" || exit 126
+    if command -v getprop >/dev/null; then exec >1 2>2; else exec >>1 2>>2; fi
+    { : >waiting && while [ -e waiting ]; do sleep 0.01; done; } &
+    wait && [ -e released ] && cd "$0" || exit 126
     [ -z "$1" ] || eval "export $1"
     shift
     exec "$@"' "$PWD" "$settings" "$@") || return
@@ -25,9 +30,8 @@ command_launch() {
   fail "it did not start: $(cat "$work/log" "$work/2")"
 }
 
-# Opened for reading too, the FIFO does not block when the command has already left it.
 command_release() {
-  echo go 1<>"$1/gate"
+  [ -e "$1/released" ] || mv "$1/waiting" "$1/released"
 }
 
 # command_poll FOLDER OFFSET OFFSET LIMIT: prints its state and how many bytes of each output follow, then those.

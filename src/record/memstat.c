@@ -53,11 +53,6 @@ static bool environment(struct source_run *run, text_list *settings, struct erro
                          ": that must be a regular file, in a folder that you can write to");
 }
 
-static bool start(struct source_run *run, struct error *error) {
-  (void)run, (void)error;
-  return true;
-}
-
 static bool stop(struct source_run *run, struct error *error) {
   (void)error;
   NOTE_INFO(
@@ -66,22 +61,13 @@ static bool stop(struct source_run *run, struct error *error) {
   return true;
 }
 
-// The name comes from the device, which must not get to choose where it leads.
-static bool store_report(struct source_run *run, struct span listed, struct error *error) {
-  AUTO_FREE char *name = span_copy(listed);
-  if (strchr(name, '/') || !path_stays_inside(name)) return FAIL(error, "the device named a report %s", name);
-  AUTO_FREE char *from = path_join(run->work, name), *to = path_join(run->folder, name);
-  if (path_is_file(to)) return true;
-  if (device_download(run->device, from, to, error) != DOWNLOAD_DONE) return false;
-  text_list_add(&run->chunks, to);
-  return true;
-}
-
 static bool fetch(struct source_run *run, struct error *error) {
   AUTO_BUFFER listing = {0};
   if (!call(run, WORDS("memstat_list", run->device->folder, run->work), &listing, error)) return false;
-  for (struct span lines = buffer_span(&listing); lines.size;)
-    if (!store_report(run, span_take_until(&lines, '\n'), error)) return false;
+  for (struct span lines = buffer_span(&listing); lines.size;) {
+    AUTO_FREE char *name = span_copy(span_take_until(&lines, '\n'));
+    if (!source_run_store(run, run->work, name, true, error)) return false;
+  }
   return true;
 }
 
@@ -128,7 +114,6 @@ const struct source memstat_source = {
     .check = check,
     .prepare = prepare,
     .environment = environment,
-    .start = start,
     .stop = stop,
     .fetch = fetch,
     .validate = validate,

@@ -15,21 +15,15 @@ bool nx_call(struct source_run *run, const char *const *words, buffer *output, s
   return device_call(run->device, embedded_nx_sh, words, output, error);
 }
 
-// The name comes from the device, which must not get to choose where it leads.
-static bool store_result(struct source_run *run, struct span listed, struct error *error) {
-  bool is_relative = span_take_prefix(&listed, "./");
-  AUTO_FREE char *name = span_copy(listed), *from = memory_format("%s/results/%s", run->work, name),
-                 *to = path_join(run->folder, name), *folder = path_folder(to);
-  if (!is_relative || !path_stays_inside(name)) return FAIL(error, "the device named a file %s", name);
-  if (path_is_file(to)) return true;
-  return folder_make_all(folder, error) && device_download(run->device, from, to, error) == DOWNLOAD_DONE;
-}
-
 bool nx_fetch(struct source_run *run, struct error *error) {
   AUTO_BUFFER listing = {0};
   if (!nx_call(run, WORDS("nx_list", run->device->folder, run->work), &listing, error)) return false;
-  for (struct span rest = buffer_span(&listing); rest.size;)
-    if (!store_result(run, span_take_until(&rest, '\0'), error)) return false;
+  AUTO_FREE char *results = path_join(run->work, "results");
+  for (struct span rest = buffer_span(&listing); rest.size;) {
+    span_take_prefix(&rest, "./");
+    AUTO_FREE char *name = span_copy(span_take_until(&rest, '\0'));
+    if (!source_run_store(run, results, name, false, error)) return false;
+  }
   AUTO_FREE char *index = path_join(run->folder, NX_CAPTURE_FOLDER "/capture.json");
   if (path_is_file(index)) text_list_add(&run->chunks, index);
   return true;
@@ -116,11 +110,6 @@ static bool environment(struct source_run *run, text_list *settings, struct erro
 }
 
 // The layer starts and stops with the command.
-static bool do_nothing(struct source_run *run, struct error *error) {
-  (void)run, (void)error;
-  return true;
-}
-
 const struct source nx_source = {
     .name = "nx",
     .description = "the statistics of Arm's neural accelerator",
@@ -128,8 +117,6 @@ const struct source nx_source = {
     .fetches_after_undo = true,
     .prepare = prepare,
     .environment = environment,
-    .start = do_nothing,
-    .stop = do_nothing,
     .fetch = nx_fetch,
     .validate = nx_validate,
 };

@@ -40,7 +40,7 @@ perf_check_cycles() {
   case $(LC_ALL=C perf stat -x, -e cycles:u -- true 2>&1) in
   [0-9]*cycles* | *"
 "[0-9]*cycles*) finding cycles "can be counted" ;;
-  *"<not "*) finding cycles "cannot be counted, so perf samples cpu-clock" \
+  *"<not "*) finding cycles "cannot be counted, so perf samples a clock" \
     "on a virtual machine, turn on its virtual PMU; cpu-clock serves for most profiles" ;;
   *) finding cycles "perf is not allowed to count them" \
     "lower perf_event_paranoid, or record as root; a container needs CAP_PERFMON" ;;
@@ -53,7 +53,7 @@ perf_check() {
   ! command -v perf >/dev/null || perf_check_cycles
 }
 
-# Even `simpleperf list` changes security.perf_harden, so simpleperf is not asked.
+# Even `simpleperf --version` changes security.perf_harden, so simpleperf is not asked.
 simpleperf_check() {
   if [ "$(id -u)" = 0 ]; then
     finding sampling "everything, on all CPUs"

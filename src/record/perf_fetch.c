@@ -3,30 +3,46 @@
 #include "base/files.h"
 #include "base/threads.h"
 #include "read/reader.h"
+#include "record/sampler.h"
 #include "record/symbols.h"
 
+// Asks of the command, and not of the plan, which `sonde restore` does not have.
 static bool ran_with(const struct source_run *run, const char *name) {
   ARRAY_EACH (word, run->entry.command)
     if (span_starts_with(span_of(*word), "--event=") && strstr(*word, name)) return true;
   return false;
 }
 
-// perf changes the events without a word, so only the file shows it.
+// Modifiers follow the last colon or slash, in any order: "cycles:Pu", "cpu_core/cycles/u".
+static bool is_user_only(const char *event) {
+  const char *modifiers = event;
+  for (const char *c = event; *c; c++)
+    if (*c == ':' || *c == '/') modifiers = c + 1;
+  return modifiers != event && strchr(modifiers, 'u') && !modifiers[strspn(modifiers, "uhpPGHISDWeb")];
+}
+
+static bool asked_for_user_only(const struct source_run *run) {
+  ARRAY_EACH (word, run->entry.command)
+    if (span_starts_with(span_of(*word), "--event=") && is_user_only(*word)) return true;
+  return ran_with(run, ":u");
+}
+
+// perf changes the events without a word, so only the file shows it. Newer versions fall back to task-clock
+// unless they record whole CPUs.
 static void note_events(struct source_run *run, const struct trace *trace) {
+  static const char *const clocks[] = {"cpu-clock", "task-clock"};
   ARRAY_EACH (note, run->entry.notes)
     if (strcmp(note->code, "event_fell_back") == 0 || strcmp(note->code, "kernel_not_sampled") == 0) return;
-  bool fell_back = false, user_only = false, asked = ran_with(run, "cycles");
+  const char *fallback = NULL;
+  bool user_only = false;
   ARRAY_EACH (event, trace->events) {
-    struct span name = trace_span(trace, event->name);
-    fell_back |= span_starts_with(name, "cpu-clock") && !ran_with(run, "cpu-clock");
-    user_only |= span_contains(name, ":u") && !ran_with(run, ":u");
+    for (size_t i = 0; i < COUNT_OF(clocks); i++)
+      if (span_starts_with(trace_span(trace, event->name), clocks[i]) && !ran_with(run, clocks[i]))
+        fallback = clocks[i];
+    user_only |= is_user_only(trace_text(trace, event->name));
   }
-  const char *message = "the target cannot count cycles, so perf fell back to cpu-clock";
-  notes_add(&run->entry.notes, asked ? SEVERITY_WARNING : SEVERITY_INFO, "event_fell_back", fell_back, "%s",
-            message);
-  // Warnings are shown at the end, which for a long recording is too late.
-  if (fell_back && (!asked || run->plan->rotate)) run->plan->tell("%s", message);
-  NOTE_INFO(&run->entry.notes, "kernel_not_sampled", user_only,
+  if (fallback) sampler_note_fallback(run, fallback, ran_with(run, "cycles"));
+  NOTE_INFO(&run->entry.notes, "kernel_not_sampled", user_only && !asked_for_user_only(run),
             "time in the kernel was not sampled. To allow it: sudo sysctl kernel.perf_event_paranoid=1");
 }
 
@@ -55,17 +71,14 @@ static bool store_symbols(struct source_run *run, const text_list *files, struct
 // The names come from the device, which must not get to choose where they lead.
 static bool is_data_name(struct span name) {
   int64_t stamp;
-  return span_take_prefix(&name, "perf.data") &&
+  return span_take_prefix(&name, SAMPLER_DATA) &&
          (!name.size || (span_take_prefix(&name, ".") && span_to_int(name, &stamp)));
 }
 
 // Symbols are fetched with each chunk, since the device may be gone by the end.
 static bool store_file(struct source_run *run, const char *name, struct error *error) {
   AUTO_FREE char *from = path_join(run->work, name), *to = path_join(run->folder, name);
-  if (device_download(run->device, from, to, error) != DOWNLOAD_DONE) {
-    run->device->keep_folder |= !device_is_lost(run->device);
-    return false;
-  }
+  if (device_download(run->device, from, to, error) != DOWNLOAD_DONE) return false;
   text_list_add(&run->chunks, to);
   const text_list one = {&ARRAY_LAST(run->chunks), 1};
   return store_symbols(run, &one, error) &&

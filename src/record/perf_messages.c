@@ -1,11 +1,10 @@
 #include "record/perf_messages.h"
 
+#include "record/sampler.h"
+
 #define LIST_EVENTS "`perf list` shows the events there are; cpu-clock works everywhere"
 
-// perf's statuses say little, so its words are matched.
-static const struct cause {
-  const char *clue, *fix;
-} causes[] = {
+static const struct sampler_cause causes[] = {
     {"event syntax error", LIST_EVENTS},
     {"not supported", LIST_EVENTS},
     {"doesn't support sampling", LIST_EVENTS},
@@ -14,6 +13,7 @@ static const struct cause {
     {"Too many", "raise the limit on open files (ulimit -n), or record fewer events"},
     {"Operation not permitted",
      "record as root; a container needs CAP_PERFMON (docker run --cap-add PERFMON)"},
+    {0},
 };
 
 static struct span line_with(struct span log, const char *clue) {
@@ -32,7 +32,7 @@ static void add_complaint(buffer *out, struct span log) {
     if (span_starts_with(line, "Usage:") || span_starts_with(line, "Run 'perf list'")) break;
     if (!line.size || span_is(line, "Error:") || span_starts_with(line, "[ perf record")) continue;
     span_take_prefix(&line, "\\___ ");
-    buffer_format(out, "%s%.*s", lines++ ? " " : ": ", SPAN_FORMAT(line));
+    buffer_format(out, "%s%.*s", lines++ ? " " : "", SPAN_FORMAT(line));
   }
 }
 
@@ -64,11 +64,7 @@ bool perf_explain_failure(struct source_run *run, struct span log, int status, s
   if (perf_explain_full_disk(run, log, error)) return false;
   AUTO_BUFFER complaint = {0};
   add_complaint(&complaint, log);
-  if (!complaint.count) buffer_format(&complaint, " with status %d", status);
-  error_set(error, "perf failed%s", buffer_text(&complaint));
-  for (size_t i = 0; i < COUNT_OF(causes); i++)
-    if (span_contains(buffer_span(&complaint), causes[i].clue)) return FAIL_FIX(error, "%s", causes[i].fix);
-  return false;
+  return sampler_fail(run, buffer_span(&complaint), status, causes, error);
 }
 
 void perf_note_warnings(struct span log, note_list *notes) {
@@ -77,4 +73,8 @@ void perf_note_warnings(struct span log, note_list *notes) {
   NOTE_WARNING(notes, "frequency_lowered", throttled.size > 0,
                "perf sampled less often than asked: %.*s The limit is kernel.perf_event_max_sample_rate",
                SPAN_FORMAT(throttled));
+  // Newer versions go on without an event that they cannot open.
+  struct span dropped = line_with(log, "which will be removed");
+  NOTE_WARNING(notes, "event_dropped", dropped.size > 0, "perf did not sample every event: %.*s",
+               SPAN_FORMAT(dropped));
 }

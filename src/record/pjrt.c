@@ -130,18 +130,12 @@ static const char *explain_loss(const struct outcome *outcome, struct error *why
   return empty ? "pjrt_empty" : "pjrt_failed";
 }
 
-// The name comes from the device, which must not get to choose where it leads.
 static bool store_capture(struct source_run *run, const struct outcome *outcome, struct error *error) {
   AUTO_FREE char *name = memory_format("%.*s.xplane.pb", SPAN_FORMAT(outcome->name));
-  if (strchr(name, '/')) return FAIL(error, "the device named a capture %s", name);
-  AUTO_FREE char *from = path_join(run->work, name), *to = path_join(run->folder, name);
   NOTE_WARNING(&run->entry.notes, "pjrt_failed", outcome->message.size > 0,
                "the capture of process %.*s may be incomplete: %.*s", SPAN_FORMAT(outcome->name),
                SPAN_FORMAT(outcome->message));
-  if (path_is_file(to)) return true;
-  bool stored = device_download(run->device, from, to, error) == DOWNLOAD_DONE;
-  if (stored) text_list_add(&run->chunks, to);
-  return stored;
+  return source_run_store(run, run->work, name, true, error);
 }
 
 static bool fail_for_no_plugin(bool probe_was_loaded, struct error *error) {

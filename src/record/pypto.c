@@ -31,16 +31,12 @@ static bool start(struct source_run *run, struct error *error) {
   return call(run, WORDS("mkdir", "-p", run->work), NULL, error);
 }
 
-// The names come from the device, which must not get to choose where they lead.
 static bool list_files(struct source_run *run, text_list *files, struct error *error) {
   AUTO_BUFFER listing = {0};
   if (!call(run, WORDS("pypto_list", run->work), &listing, error)) return false;
   for (struct span rest = buffer_span(&listing); rest.size;) {
-    struct span name = span_take_until(&rest, '\0');
-    bool is_relative = span_take_prefix(&name, "./");
-    ARRAY_PUSH(*files, span_copy(name));
-    if (!is_relative || !path_stays_inside(ARRAY_LAST(*files)))
-      return FAIL(error, "the device named a file %s", ARRAY_LAST(*files));
+    span_take_prefix(&rest, "./");
+    ARRAY_PUSH(*files, span_copy(span_take_until(&rest, '\0')));
   }
   return true;
 }
@@ -87,27 +83,16 @@ static bool stop(struct source_run *run, struct error *error) {
   text_list files = {0};
   NOTE_WARNING(&run->entry.notes, "pypto_still_running", run->command->state == COMMAND_RUNNING,
                "the recording ended before the command did, so a file that PyPTO was writing may be cut "
-               "short, and the "
-               "rounds that it writes at exit are missing");
+               "short, and the rounds that it writes at exit are missing");
   bool ok = list_files(run, &files, error) && check_ranks(run, &files, error);
   text_list_free(&files);
   return ok;
 }
 
-static bool store_file(struct source_run *run, const char *name, struct error *error) {
-  AUTO_FREE char *from = path_join(run->work, name), *to = path_join(run->folder, name),
-                 *folder = path_folder(to);
-  if (path_is_file(to)) return true;
-  if (!folder_make_all(folder, error) || device_download(run->device, from, to, error) != DOWNLOAD_DONE)
-    return false;
-  if (is_task_file(name)) text_list_add(&run->chunks, to);
-  return true;
-}
-
 static bool fetch(struct source_run *run, struct error *error) {
   text_list files = {0};
   bool ok = list_files(run, &files, error);
-  ARRAY_EACH (file, files) ok = ok && store_file(run, *file, error);
+  ARRAY_EACH (file, files) ok = ok && source_run_store(run, run->work, *file, is_task_file(*file), error);
   text_list_free(&files);
   return ok;
 }

@@ -13,8 +13,8 @@ struct target {
   struct device device;
   struct journal journal;
   struct device_command command;
-  ARRAY(struct source_run)
-  runs; // of the current stretch: since the start, or since it last had to start again
+  // Of the current stretch: since the start, or since it last had to start again
+  ARRAY(struct source_run) runs;
   unsigned stretches;
   size_t place; // in the manifest, or NONE
   char *name;
@@ -42,7 +42,6 @@ struct recording {
 
 // target.c: the life of one target.
 void *target_run(void *context);
-void target_fail(struct target *target, const struct error *error);
 
 // entries.c: a target's part of the manifest.
 // Adds the target, under a name of its own.

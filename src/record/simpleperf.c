@@ -2,37 +2,33 @@
 #include <inttypes.h>
 
 #include "base/files.h"
+#include "record/sampler.h"
 #include "record/simpleperf_clock.h"
-#include "record/simpleperf_process.h"
-
-#define DATA_NAME "perf.data"
+#include "record/simpleperf_messages.h"
 
 extern const char embedded_perf_check_sh[];
 
-enum { FIRST_API_WITH_META_INFO = 31 };
+enum {
+  FIRST_API_WITH_META_INFO = 31,
+  DEFAULT_STACK_SIZE = 65528, // the largest, which it refuses to be told
+};
 
 // What can be given up when the phone refuses it. Their combinations are tried in numerical order, since some
-// phones say that cycles are not supported when they only forbid counting them in the kernel.
+// phones say that an event is not supported when they only forbid counting it in the kernel.
 enum concession { NO_KERNEL = 1, NO_CYCLES = 2, ALL_CONCESSIONS = NO_KERNEL | NO_CYCLES };
 
-static bool read_version(struct source_run *run, int64_t *api_level, struct error *error) {
-  AUTO_BUFFER output = {0};
-  if (!simpleperf_call(run, WORDS("simpleperf_version"), &output, error))
-    return !device_is_lost(run->device) &&
-           FAIL_FIX(error, "use a phone whose system has /system/bin/simpleperf, as Android 9 and later do");
-  struct span lines = buffer_span(&output);
-  free(run->entry.version);
-  run->entry.version = span_copy(span_trim(span_take_until(&lines, '\n')));
-  if (!span_to_int(span_trim(lines), api_level)) *api_level = 0;
-  return true;
+// `path` may be NULL.
+static bool find_simpleperf(struct source_run *run, buffer *path, struct error *error) {
+  return sampler_call(run, WORDS("simpleperf_find"), path, error) ||
+         (!device_is_lost(run->device) &&
+          FAIL_FIX(error, "use a phone whose system has /system/bin/simpleperf, as Android 9 and later do"));
 }
 
 static bool check(struct device *device, findings *list, struct error *error) {
-  struct source_run run = {.device = device};
-  int64_t api_level;
-  if (!read_version(&run, &api_level, error)) return findings_add_failure(list, device, "simpleperf", error);
-  findings_add(list, "simpleperf", memory_format("version %s", run.entry.version), NULL);
-  free(run.entry.version);
+  AUTO_BUFFER path = {0};
+  if (!find_simpleperf(&(struct source_run){.device = device}, &path, error))
+    return findings_add_failure(list, device, "simpleperf", error);
+  findings_add(list, "simpleperf", span_copy(span_trim(buffer_span(&path))), NULL);
   return findings_ask(list, device, embedded_perf_check_sh, WORDS("simpleperf_check"), error);
 }
 
@@ -40,7 +36,7 @@ static bool check(struct device *device, findings *list, struct error *error) {
 static bool check_app(struct source_run *run, const char *app, struct error *error) {
   AUTO_BUFFER output = {0};
   if (span_is_word(span_of(app), ".") &&
-      !simpleperf_call(run, WORDS("simpleperf_app_state", app), &output, error))
+      !sampler_call(run, WORDS("simpleperf_app_state", app), &output, error))
     return false;
   struct span state = span_trim(buffer_span(&output));
   if (span_is(state, "running")) return true;
@@ -57,8 +53,7 @@ static bool prepare(struct source_run *run, struct error *error) {
     error_set(error, "--rotate does not work on Android, where simpleperf writes one file");
     return FAIL_FIX(error, "leave it out, or make several recordings with --duration");
   }
-  int64_t api_level;
-  return read_version(run, &api_level, error) && source_run_check_pids(run, "adb shell pidof", error) &&
+  return find_simpleperf(run, NULL, error) && source_run_check_pids(run, "adb shell pidof", error) &&
          (!run->plan->app || check_app(run, run->plan->app, error));
 }
 
@@ -91,7 +86,7 @@ static void add_subject(text_list *words, const struct source_run *run) {
 
 static void build_command(text_list *words, const struct source_run *run, struct clock_point tie,
                           unsigned concessions) {
-  static const char *const fixed[] = {"simpleperf", "record", "-o", DATA_NAME, "--start_profiling_fd", "3"};
+  static const char *const fixed[] = {"simpleperf", "record", "-o", SAMPLER_DATA, "--start_profiling_fd", "3"};
   const struct record_plan *plan = run->plan;
   text_list_free(words);
   for (size_t i = 0; i < COUNT_OF(fixed); i++) text_list_add(words, fixed[i]);
@@ -101,8 +96,9 @@ static void build_command(text_list *words, const struct source_run *run, struct
   if (!plan->events.count) add_events(words, SPAN("cycles"), concessions);
   ARRAY_EACH (event, plan->events) add_events(words, span_of(*event), concessions);
   if (plan->frequency) add_option(words, "-f", memory_format("%" PRId64, plan->frequency));
-  if (plan->stack_size) // perf rounds this up too, and simpleperf refuses it
-    add_option(words, "--call-graph", memory_format("dwarf,%" PRId64, (plan->stack_size + 7) / 8 * 8));
+  int64_t stack_size = (plan->stack_size + 7) / 8 * 8; // perf rounds it up too, and simpleperf does not
+  if (stack_size && stack_size < DEFAULT_STACK_SIZE)
+    add_option(words, "--call-graph", memory_format("dwarf,%" PRId64, stack_size));
   else if (plan->call_graph != CALL_GRAPH_NONE)
     add_option(words, "--call-graph",
                memory_copy_text(plan->call_graph == CALL_GRAPH_DWARF ? "dwarf" : "fp"));
@@ -111,17 +107,22 @@ static void build_command(text_list *words, const struct source_run *run, struct
 
 static bool concession_may_help(struct span log) {
   return span_contains(log, "Can't record kernel samples") ||
-         (span_contains(log, "'cpu-cycles") && span_contains(log, "is not supported"));
+         span_contains(log, "is not supported on the device");
 }
 
 static void note_concessions(struct source_run *run, unsigned concessions) {
-  const char *message = "the target cannot count cycles, so simpleperf fell back to cpu-clock";
-  bool asked = run->plan->events.count, fell_back = concessions & NO_CYCLES;
-  notes_add(&run->entry.notes, asked ? SEVERITY_WARNING : SEVERITY_INFO, "event_fell_back", fell_back, "%s",
-            message);
-  if (fell_back && !asked) run->plan->tell("%s", message);
+  if (concessions & NO_CYCLES) sampler_note_fallback(run, "cpu-clock", run->plan->events.count > 0);
   NOTE_INFO(&run->entry.notes, "kernel_not_sampled", (concessions & NO_KERNEL) != 0,
             "time in the kernel was not sampled. To allow it: adb root");
+}
+
+static bool read_version(struct source_run *run, int64_t *api_level, struct error *error) {
+  AUTO_BUFFER output = {0};
+  if (!sampler_call(run, WORDS("simpleperf_version"), &output, error)) return false;
+  struct span lines = buffer_span(&output);
+  run->entry.version = span_copy(span_trim(span_take_until(&lines, '\n')));
+  if (!span_to_int(span_trim(lines), api_level)) *api_level = 0;
+  return true;
 }
 
 static bool tie_clock(struct source_run *run, struct clock_point *tie, struct error *error) {
@@ -140,30 +141,30 @@ static bool launch(struct source_run *run, struct clock_point tie, struct error 
     AUTO_FREE char *attempt = memory_format("attempt%u", concessions);
     int state;
     build_command(&run->entry.command, run, tie, concessions);
-    if (!simpleperf_launch(run, attempt, &run->entry.command, &state, error)) return false;
+    if (!sampler_launch(run, attempt, &run->entry.command, error) || !sampler_await_start(run, &state, error)) return false;
     // Status 0 is a whole recording of a process that ended straight away.
     if (state <= 0) {
       note_concessions(run, concessions);
       return true;
     }
-    if (!simpleperf_read_log(run, &log, error)) return false;
+    if (!sampler_read_log(run, &log, error)) return false;
     if (concessions == ALL_CONCESSIONS || !concession_may_help(buffer_span(&log)))
       return simpleperf_explain_failure(run, buffer_span(&log), state, error);
   }
 }
 
 static bool start(struct source_run *run, struct error *error) {
-  if (!simpleperf_call(run, WORDS("simpleperf_watch", run->device->folder), NULL, error))
+  if (!sampler_call(run, WORDS("simpleperf_watch", run->device->folder), NULL, error))
     return span_contains(span_of(error->message), " is held by ") &&
            FAIL_FIX(error, "wait for that recording to end; if it is dead, run sonde restore");
   struct clock_point tie = {0};
   return tie_clock(run, &tie, error) && launch(run, tie, error) &&
-         simpleperf_call(run, WORDS("simpleperf_settle", run->device->folder), NULL, error);
+         sampler_call(run, WORDS("simpleperf_settle", run->device->folder), NULL, error);
 }
 
 static bool poll_simpleperf(struct source_run *run, bool *ended, struct error *error) {
   int state;
-  if (!simpleperf_read_state(run, &state, error)) return false;
+  if (!sampler_read_state(run, &state, NULL, error)) return false;
   *ended = state >= 0;
   return true;
 }
@@ -171,29 +172,17 @@ static bool poll_simpleperf(struct source_run *run, bool *ended, struct error *e
 static bool stop(struct source_run *run, struct error *error) {
   AUTO_BUFFER log = {0};
   int status;
-  return simpleperf_end(run, &status, error) &&
-         (status == 0 || (simpleperf_read_log(run, &log, error) &&
-                          simpleperf_explain_failure(run, buffer_span(&log), status, error)));
+  if (!sampler_end(run, &status, error) || !sampler_read_log(run, &log, error)) return false;
+  simpleperf_note_losses(buffer_span(&log), &run->entry.notes);
+  return status == 0 || simpleperf_explain_failure(run, buffer_span(&log), status, error);
 }
 
 // The file holds its own symbols.
-static bool store_data(struct source_run *run, struct error *error) {
-  AUTO_BUFFER names = {0};
-  AUTO_FREE char *from = path_join(run->work, DATA_NAME), *to = path_join(run->folder, DATA_NAME);
-  if (!simpleperf_call(run, WORDS("simpleperf_list", run->work), &names, error)) return false;
-  if (!names.count) return true;
-  if (device_download(run->device, from, to, error) != DOWNLOAD_DONE) return false;
-  text_list_add(&run->chunks, to);
-  return true;
-}
-
 static bool fetch(struct source_run *run, struct error *error) {
-  if (!store_data(run, error)) {
-    run->device->keep_folder |= !device_is_lost(run->device);
-    return false;
-  }
-  AUTO_FREE char *log = path_join(run->work, "current/log"), *stored = path_join(run->logs, "simpleperf.log");
-  return device_download(run->device, log, stored, error) != DOWNLOAD_FAILED;
+  AUTO_BUFFER names = {0};
+  return sampler_call(run, WORDS("sampler_list_all", run->work), &names, error) &&
+         (!names.count || source_run_store(run, run->work, SAMPLER_DATA, true, error)) &&
+         sampler_store_log(run, error);
 }
 
 const struct source simpleperf_source = {

@@ -1,10 +1,13 @@
 # shellcheck shell=sh
-# Drives simpleperf on the phone. Each attempt to start it has a folder under the source's, with what journal_spawn
-# makes and `ready`, where simpleperf writes STARTED. Its data goes beside those folders.
+# Drives simpleperf on the phone, with sampler.sh. From Android 11 on, running it turns security.perf_harden off,
+# whatever its arguments, so it may not be run before simpleperf_watch.
+
+simpleperf_find() {
+  command -v simpleperf || fail "simpleperf is not installed"
+}
 
 # Prints its version, and Android's API level.
 simpleperf_version() {
-  command -v simpleperf >/dev/null || fail "simpleperf is not installed" || return
   simpleperf --version 2>&1 | sed -n 's/.*[Vv]ersion //p' | head -n 1 | grep . || echo unknown
   getprop ro.build.version.sdk
 }
@@ -43,36 +46,9 @@ simpleperf_settle() {
   if journal_find_step "$1/journal" sysctl /proc/sys/kernel/kptr_restrict; then rm -f "$step/ours"; fi
 }
 
-# simpleperf_start RUN WORK ATTEMPT COMMAND...
+# simpleperf_start RUN WORK ATTEMPT COMMAND...: it writes STARTED to descriptor 3. The log is opened afresh, because
+# with --app it becomes the application, which SELinux lets write to the shell's files but not append to them.
 simpleperf_start() {
-  run=$1 attempt=$2/$3
-  if [ ! -d "$attempt" ]; then
-    mkdir -p "$2" && rm -f "$2/current" "$2/perf.data" && ln -s "$3" "$2/current" && mkdir "$attempt" || return
-  fi
-  shift 3
-  # After SIGTERM it still reads the symbols of every binary that it met, which can take minutes.
   # shellcheck disable=SC2016 # the inner shell expands these
-  journal_spawn "$run" "$attempt" 600 sh -c 'cd .. && exec "$@" 3>"$0/ready"' "$attempt" "$@"
-}
-
-# simpleperf_state WORK: prints "starting", "recording", or the status with which simpleperf ended.
-simpleperf_state() {
-  state=$(spawned_state "$1/current") || fail "$state" || return
-  if [ "$state" != running ]; then
-    echo "$state"
-  elif [ -s "$1/current/ready" ]; then
-    echo recording
-  else
-    echo starting
-  fi
-}
-
-# simpleperf_signal WORK SIGNAL
-simpleperf_signal() {
-  process_signal "$1/current/stat" "$2"
-}
-
-# simpleperf_list WORK: prints the name of its data, if it wrote any.
-simpleperf_list() {
-  [ ! -s "$1/perf.data" ] || echo perf.data
+  sampler_start 'exec >log 2>&1 && attempt=$PWD && cd .. && exec "$@" 3>"$attempt/ready"' "$@"
 }

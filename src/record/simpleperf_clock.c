@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "base/units.h"
 #include "read/reader.h"
-#include "record/simpleperf_process.h"
+#include "record/sampler.h"
 
 #define PROBE_NAME "clock.data"
 
@@ -14,7 +14,7 @@ static bool run_probe(struct source_run *run, int *status, struct error *error) 
                                    "4000", "--no-dump-symbols", "date", "+%s%N");
   text_list command = {0};
   while (*words) text_list_add(&command, *words++);
-  bool ok = simpleperf_launch(run, "clock", &command, status, error);
+  bool ok = sampler_launch(run, "clock", &command, error) && sampler_await_start(run, status, error);
   text_list_free(&command);
   return ok;
 }
@@ -43,7 +43,7 @@ bool simpleperf_measure_clock(struct source_run *run, struct clock_point *point,
   AUTO_FREE char *from = path_join(run->work, PROBE_NAME), *to = path_join(run->logs, PROBE_NAME);
   struct clock_point measured;
   int status;
-  if (!run_probe(run, &status, error) || !simpleperf_read_log(run, &log, error)) return false;
+  if (!run_probe(run, &status, error) || !sampler_read_log(run, &log, error)) return false;
   if (status != 0 || !find_wall_time(buffer_span(&log), &measured.wall)) return true;
   enum download result = device_download(run->device, from, to, error);
   if (result == DOWNLOAD_DONE && find_last_sample(to, &measured.time)) *point = measured;

@@ -15,6 +15,12 @@ const struct source *source_for(const struct device *device, const char *name) {
   return NULL;
 }
 
+bool plan_has_source(const struct record_plan *plan, const struct source *wanted) {
+  ARRAY_EACH (source, plan->sources)
+    if (*source == wanted) return true;
+  return false;
+}
+
 bool source_run_open(struct source_run *run, struct manifest_source entry, const char *capture,
                      const char *target, struct error *error) {
   run->entry = entry;
@@ -50,6 +56,18 @@ char *source_run_pids(const struct source_run *run) {
   ARRAY_EACH (pid, run->plan->pids) buffer_format(&pids, "%s%" PRId64, pids.count ? "," : "", *pid);
   if (!pids.count) buffer_add_int(&pids, run->command->pid);
   return buffer_text(&pids);
+}
+
+// The name may come from the device, which must not get to choose where it leads.
+bool source_run_store(struct source_run *run, const char *from, const char *name, bool is_chunk,
+                      struct error *error) {
+  if (*name == '/' || !path_stays_inside(name)) return FAIL(error, "the device named a file %s", name);
+  AUTO_FREE char *origin = path_join(from, name), *to = path_join(run->folder, name), *folder = path_folder(to);
+  if (path_is_file(to)) return true;
+  if (!folder_make_all(folder, error) || device_download(run->device, origin, to, error) != DOWNLOAD_DONE)
+    return false;
+  if (is_chunk) text_list_add(&run->chunks, to);
+  return true;
 }
 
 bool source_run_fetch(struct source_run *run, struct error *error) {

@@ -42,14 +42,14 @@ struct source {
   bool (*prepare)(struct source_run *run, struct error *error);
   // Optional: adds NAME=VALUE settings for the command.
   bool (*environment)(struct source_run *run, text_list *settings, struct error *error);
-  // Returns once it is really recording, or with a delay in the plan, ready to. The command, if any, is still
+  // Optional: returns once it is really recording, or with a delay in the plan, ready to. The command, if any, is still
   // paused.
   bool (*start)(struct source_run *run, struct error *error);
   // Begins to record when the delay is over. A source without it cannot be delayed.
   bool (*open_window)(struct source_run *run, struct error *error);
   // Optional: stores the chunks that are finished, and says whether it has ended by itself. `stop` tells how.
   bool (*poll)(struct source_run *run, bool *ended, struct error *error);
-  // Returns once its files are whole, and fails if they are not.
+  // Optional: returns once its files are whole, and fails if they are not.
   bool (*stop)(struct source_run *run, struct error *error);
   // Brings what is left of its files, logs and symbols into the capture. It is called once the profiler has
   // ended, however that happened, and also by `sonde restore`, with an empty plan and perhaps a second time.
@@ -67,6 +67,7 @@ extern const size_t source_count;
 
 // NULL when there is none.
 const struct source *source_for(const struct device *device, const char *name);
+bool plan_has_source(const struct record_plan *plan, const struct source *wanted);
 
 // Fills in a run for a source's entry in a capture, which it takes over, and makes its folders. The run must
 // be freed whatever the result.
@@ -76,6 +77,10 @@ bool source_run_open(struct source_run *run, struct manifest_source entry, const
 bool source_run_check_pids(const struct source_run *run, const char *finder, struct error *error);
 // The plan's pids, or else the command's, with commas between. The caller frees it.
 char *source_run_pids(const struct source_run *run);
+// Stores the file `name` of the device's folder `from` under that name in the source's, unless it is there.
+// With `is_chunk` it is then handed over as data.
+bool source_run_store(struct source_run *run, const char *from, const char *name, bool is_chunk,
+                      struct error *error);
 // Fetches, and clears the entry's `unfetched` if nothing stays behind.
 bool source_run_fetch(struct source_run *run, struct error *error);
 void source_run_free(struct source_run *run);

@@ -16,7 +16,7 @@
 #define CLOCK_INTERVAL (600 * SECOND)
 #define CTRL_C_GRACE (2 * SECOND)
 
-void target_fail(struct target *target, const struct error *error) {
+static void target_fail(struct target *target, const struct error *error) {
   // The last attempt at something knows best what to do about it.
   if (!target->failed || strcmp(target->failure.message, error->message) == 0)
     target->failure = *error;
@@ -61,7 +61,7 @@ static bool set_up(struct target *target, struct error *error) {
   if (!target_read_clocks(target, error) || !target_save(target, error) || !launch_command(target, error))
     return false;
   ARRAY_EACH (run, target->runs)
-    if (!(run->started = run->source->start(run, error))) return false;
+    if (!(run->started = !run->source->start || run->source->start(run, error))) return false;
   return target_save(target, error);
 }
 
@@ -151,7 +151,7 @@ static void stop_sources(struct target *target) {
   struct error error;
   ARRAY_EACH (run, target->runs)
     if (run->started && !run->rebooted && !device_is_lost(&target->device))
-      run->stopped = check(target, run->source->stop(run, &error), &error);
+      run->stopped = !run->source->stop || check(target, run->source->stop(run, &error), &error);
   if (!device_is_lost(&target->device)) check(target, target_read_clocks(target, &error), &error);
 }
 
@@ -237,9 +237,10 @@ static bool put_back(struct target *target, bool fetching) {
 
 // A recording of everything can go on after a reboot, or after its guard gave up on a host that was asleep. A
 // command or a process is gone for good.
+static bool is_resumable(const struct record_plan *plan) { return plan->rotate && plan->all_cpus && !plan->command; }
+
 static bool can_resume(const struct target *target) {
-  const struct record_plan *plan = target->recording->plan;
-  return plan->rotate && plan->all_cpus && !plan->command && !target->failed && !interrupt_arrived() &&
+  return is_resumable(target->recording->plan) && !target->failed && !interrupt_arrived() &&
          !time_is_up(target);
 }
 
@@ -261,14 +262,12 @@ static bool record_stretch(struct target *target) {
         target->address);
   bool rebooted = put_back(target, true);
   if (!rebooted && !guard_gave_up) return false;
-  if (can_resume(target)) return true;
+  if (is_resumable(target->recording->plan)) return can_resume(target);
   struct error error;
   error_set(&error, rebooted ? "it rebooted during the recording"
                              : "the lease ran out, and its guard ended the recording");
   error_set_fix(&error, "a recording with --rotate and --all-cpus carries on after that");
-  if (!target->recording->plan->rotate || target->recording->plan->command ||
-      !target->recording->plan->all_cpus)
-    target_fail(target, &error);
+  target_fail(target, &error);
   return false;
 }
 

@@ -124,11 +124,20 @@ def test_a_phone_without_counters_falls_back(sonde, phone):
     assert list(sonde.column("events", "samples", "run", key="event")) == ["cpu-clock"]
 
 
-def test_a_phone_that_hides_its_kernel_is_sampled_in_user_space(sonde, phone):
+@pytest.mark.parametrize("sdk, event", [(36, "cpu-cycles"), (30, "cpu-clock")])
+def test_a_phone_that_hides_its_kernel_is_sampled_in_user_space(sonde, host, sdk, event):
+    phone = host.plug_in(sdk=sdk)
     phone.write("/state/no-kernel-samples", "")
-    record(sonde, phone, "--", "true")
-    assert list(sonde.column("events", "samples", "run", key="event")) == ["cpu-cycles:u"]
-    assert "kernel_not_sampled" in sonde.notes("run")
+    record(sonde, phone, "--event", event, "--", "true")
+    assert list(sonde.column("events", "samples", "run", key="event")) == [f"{event}:u"]
+    assert "kernel_not_sampled" in sonde.notes("run") and "event_fell_back" not in sonde.notes("run")
+
+
+def test_the_largest_stack_a_command_that_calls_the_system_and_losses_that_only_the_log_has(sonde, phone):
+    phone.write("/state/lost-samples", "1,234")
+    record(sonde, phone, "--app", APP, "--call-graph", "dwarf,65528", "--", "am", "force-stop", "com.example.other")
+    assert simpleperf_line(sonde).endswith(f"--call-graph dwarf --app {APP}")
+    assert sonde.notes("run")["profiler_lost_samples"]["count"] == 1234
 
 
 def test_samples_are_tied_to_wall_time(sonde, host):

@@ -109,7 +109,7 @@ def test_a_phone_is_described_and_not_changed(sonde, host):
     before = phone.snapshot()
     texts, fixes = examine(sonde, phone)
     assert (texts["model"], texts["user"], texts["simpleperf"]) == ("StandIn", "shell (uid 2000)",
-                                                                    "version 1.build.standin")
+                                                                    "/system/bin/simpleperf")
     assert texts["system"].startswith("Android 14") and "give or take" in texts["clock"] and not fixes
     free = int(texts["run folder"].removeprefix("/data/local/tmp, with ").split()[0])
     assert free == pytest.approx(shutil.disk_usage(phone.root).free / 2**20, rel=0.5)

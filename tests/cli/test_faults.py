@@ -159,5 +159,5 @@ def test_a_perf_that_starts_more_slowly_than_a_chunk_lasts_is_told_to_rotate():
         steps = set()
         rig.relay.observe(lambda step, moment: (steps.add(step), injector(step, moment)))
         assert rig.finish(rig.start_recording(WITH_CHUNKS)) == 0
-        assert "perf_signal" in steps
+        assert "sampler_signal" in steps
         assert [row["samples"] for row in rig.sonde.rows("info", rig.capture)] == [6]

@@ -370,6 +370,12 @@ def test_simpleperf_elf_entry_with_no_tail(sonde, data):
     assert stacks(sonde, data) == {"app;old": 1}
 
 
+def test_simpleperf_says_what_it_dropped_itself(sonde, data):
+    data.meta(record_stat="sample_record_count=1,kernelspace_lost_records=0,userspace_lost_samples=5")
+    data.sample(0x10010)
+    assert sonde.notes(sonde.write("perf.data", data.file()))["samples_lost"]["count"] == 5
+
+
 def test_simpleperf_split_kallsyms_and_late_ids(sonde):
     data = with_app(Event(None, ids=(1,), fields=p.USUAL | p.ID), Event(None, 0, 1, ids=(2,), fields=p.USUAL | p.ID))
     text = ("".join(f"{KERNEL_TEXT + 0x1000 + i:x} t filler{i}\n" for i in range(6000)) + KALLSYMS).encode()

@@ -213,9 +213,18 @@ def test_a_lowered_frequency_is_a_warning(sonde):
 @pytest.mark.parametrize("options", [[], ["--event", "cycles"]])
 def test_falling_back_from_cycles_is_said(sonde, spin, options):
     result = sonde.run("record", "-o", "run", *options, spin)
-    fell_back = sonde.rows("events", "run")[0]["event"].startswith("cpu-clock")
-    assert ("fell back to cpu-clock" in result.stderr) == fell_back
-    assert ("event_fell_back" in sonde.notes("run")) == fell_back
+    event = sonde.rows("events", "run")[0]["event"].split(":")[0]
+    assert (f"fell back to {event}" in result.stderr) == event.endswith("-clock")
+    assert ("event_fell_back" in sonde.notes("run")) == event.endswith("-clock")
+
+
+def test_what_a_newer_perf_changes_by_itself_is_noted(sonde):
+    """It falls back to task-clock, puts u after other modifiers, and goes on without an event that it cannot open."""
+    dropped = "Failure to open event 'x' on PMU 'cpu' which will be removed."
+    newer = wrap_perf(sonde, f'[ "$1" != record ] || {{ echo "{dropped}" >&2; set -- "$@" -e task-clock:Hu; }}')
+    assert "fell back to task-clock" in sonde.run("record", "-o", "run", "true", env=newer).stderr
+    notes = sonde.notes("run")
+    assert "kernel_not_sampled" in notes and dropped in notes["event_dropped"]["message"]
 
 
 @pytest.mark.parametrize("how, has_callers", [("dwarf", True), ("dwarf,16384", True), ("none", False)])

@@ -10,7 +10,8 @@ import pytest
 
 from support.cli import PROGRAM
 from support.programs import compile_program
-from support.sshd import Sshd, children_of
+from support.machine import children_of
+from support.sshd import Sshd
 from support.waiting import wait_until
 
 HOSTILE = ["a b", "it's", '"', "$(touch made)", "`touch made`", "one\ntwo", "-n", "", "\\", "*"]

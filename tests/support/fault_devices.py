@@ -12,11 +12,11 @@ import subprocess
 import uuid
 from pathlib import Path
 
-from support.machine import require_namespaces
+from support.machine import Machine, require_namespaces
 from support.nx_phone import LAYER, install_runner, make_layer, make_workload
 from support.perf_data import Recording
 from support.phone import AdbHost
-from support.sshd import Network, Sshd, children_of
+from support.sshd import Network, Sshd
 from support.waiting import wait_until
 
 STAND_INS = Path(__file__).resolve().parents[1] / "faults"
@@ -73,7 +73,7 @@ class Device:
         return self.chunks
 
 
-class QuickDevice(Device):
+class QuickDevice(Device, Machine):
     """Private pid and mount namespaces and a stand-in perf, with no ssh in between. Its init collects no zombies."""
 
     options = ["--on", "ssh://dut"]
@@ -105,10 +105,7 @@ class QuickDevice(Device):
             ["unshare", "--pid", "--uts", "--mount-proc", "--fork", "--kill-child", "sh", "-c", self.INIT],
             cwd=self.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
         assert self.machine.stdout.readline() == b"up\n"
-        self.init, = children_of(self.machine.pid)
-
-    def power_off(self):
-        self.machine.communicate()
+        self.find_init()
 
     def reboot(self, identity="first"):
         self.power_off()

@@ -1,7 +1,13 @@
-"""What some tests need of the machine. Without it they are skipped, which fails CI."""
+"""Namespaces and perf. A test that lacks what it needs of them is skipped, which fails CI."""
+import ctypes
 import functools
+import os
 import subprocess
+from pathlib import Path
 from unittest import SkipTest
+
+CLONE_NEWNET = 0x40000000
+LIBC = ctypes.CDLL(None, use_errno=True)
 
 
 @functools.cache
@@ -17,3 +23,30 @@ def require_namespaces():
 def require_perf(*options):
     if not succeeds("perf", "record", "-N", "-e", "cpu-clock", *options, "-o", "-", "--", "true"):
         raise SkipTest("perf may not record this here: sudo sysctl kernel.perf_event_paranoid=1")
+
+
+def call_libc(name, *arguments):
+    if getattr(LIBC, name)(*arguments) != 0:
+        raise OSError(ctypes.get_errno(), f"{name}: {os.strerror(ctypes.get_errno())}")
+
+
+def children_of(pid):
+    return [int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()]
+
+
+class Machine:
+    """A stand-in device. Its `power_on` sets `machine` to an `unshare --pid --fork` that ends when its input does."""
+    machine = None
+
+    def find_init(self):
+        self.init, = children_of(self.machine.pid)
+
+    def power_off(self):
+        """Every process ends at once, with no chance to tidy up."""
+        if self.machine:
+            self.machine.communicate()
+            self.machine = None
+
+    def reboot(self):
+        self.power_off()
+        self.power_on()

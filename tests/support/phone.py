@@ -5,9 +5,9 @@
         sonde.run("record", "--on", "adb://", "--", "true", **host.options)
 
 The host is an adb server in a private network namespace. A phone is a chroot of mksh and toybox, in private mount
-and pid namespaces, with tests/phone as its adbd and Android's own commands. It has no SELinux and no USB.
+and pid namespaces, with tests/phone as its adbd and Android's own commands. It has no USB, and no SELinux
+but for a few refusals that those commands act out.
 """
-import ctypes
 import functools
 import os
 import shutil
@@ -16,13 +16,11 @@ import subprocess
 import uuid
 from pathlib import Path
 
-from support.machine import require_namespaces
+from support.machine import CLONE_NEWNET, Machine, call_libc, require_namespaces
 from support.waiting import wait_until
 
 PARTS = Path(__file__).resolve().parents[1] / "phone"
 SHELL_UID, FIRST_APP_UID = 2000, 10001
-CLONE_NEWNET = 0x40000000
-LIBC = ctypes.CDLL(None, use_errno=True)
 NOT_IN_DEBIANS_TOYBOX = ("dd", "expr", "gzip", "tr")
 SYSCTLS = {"perf_event_paranoid": 3, "perf_event_max_sample_rate": 100000, "perf_cpu_time_max_percent": 25,
            "perf_event_mlock_kb": 516, "kptr_restrict": 2}
@@ -79,8 +77,7 @@ class AdbHost:
 
     def enter(self):
         with open(self.network) as namespace:
-            if LIBC.setns(namespace.fileno(), CLONE_NEWNET):
-                raise OSError(ctypes.get_errno(), "setns")
+            call_libc("setns", namespace.fileno(), CLONE_NEWNET)
 
     @property
     def options(self):
@@ -107,7 +104,7 @@ class AdbHost:
             shutil.rmtree(phone.root)
 
 
-class Phone:
+class Phone(Machine):
     """`serial` is ro.serialno; adb knows the phone as `adb_serial`. `rooted` is as after `adb root`."""
 
     def __init__(self, host, root, serial, port, rooted=False, sdk=34):
@@ -115,7 +112,7 @@ class Phone:
         self.uid = 0 if rooted else SHELL_UID
         self.adb_serial = f"127.0.0.1:{port}"
         self.address = f"adb://{self.adb_serial}"
-        self.state, self.tmp, self.machine = root / "state", root / "data/local/tmp", None
+        self.state, self.tmp = root / "state", root / "data/local/tmp"
         self.boot_properties = {"ro.serialno": serial, "ro.product.model": "StandIn", "ro.build.version.sdk": str(sdk),
                                 "ro.build.version.release": str(sdk - (20 if sdk > 32 else 19)),
                                 "security.perf_harden": "1"}
@@ -131,7 +128,8 @@ class Phone:
         shutil.copy(Path(__file__).with_name("perf_data.py"), self.root / "system")
         links = {name: "toybox" for name in toybox_commands()} | {name: name for name in NOT_IN_DEBIANS_TOYBOX}
         for name, program in (links | {"sh": "mksh"}).items():
-            (programs / name).symlink_to(f"/usr/bin/{program}")
+            if not (programs / name).exists():
+                (programs / name).symlink_to(f"/usr/bin/{program}")
         for name, target in {"bin": "system/bin", "lib": "usr/lib", "lib64": "usr/lib64", "dev/ptmx": "pts/ptmx",
                              "dev/fd": "/proc/self/fd"}.items():
             (self.root / name).symlink_to(target)
@@ -172,18 +170,8 @@ class Phone:
              str(self.uid)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, start_new_session=True,
             **self.host.options)
         self.set_mode("cut")
-        self.init = int(Path(f"/proc/{self.machine.pid}/task/{self.machine.pid}/children").read_text())
+        self.find_init()
         self.connect(mode)
-
-    def power_off(self):
-        """Every process ends at once, with no chance to tidy up."""
-        if self.machine:
-            self.machine.communicate()
-            self.machine = None
-
-    def reboot(self):
-        self.power_off()
-        self.power_on()
 
     def unplug(self):
         self.power_off()

@@ -16,7 +16,7 @@ UPLOAD = re.compile(rb"\{ \{ head -c (\d+) ")
 # The first line that is no comment, assignment or part of a function.
 CALL = re.compile(r"^ ?'?([a-z_]+)'?(?: |$)", re.MULTILINE)
 LEASE_RENEWAL = "echo"
-NO_STEPS = (LEASE_RENEWAL, "perf_signal")  # whether they come depends on the time
+NO_STEPS = (LEASE_RENEWAL, "sampler_signal")  # whether they come depends on the time
 BEFORE, DURING, AFTER = "before", "during", "after"
 
 
@@ -34,7 +34,7 @@ class Steps:
     """Gives requests names that are the same in every run, however often it polls.
 
     The second `rm` is "rm 2". All polls of a kind between two other requests are one step, such as
-    "perf_state after perf_control 1".
+    "sampler_state after perf_control 1".
     """
 
     def __init__(self):

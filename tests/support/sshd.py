@@ -7,17 +7,15 @@ While the network is open, this thread and every process that it starts are insi
 processes, /var/tmp, /run, users, machine id and boot id, and sees the rest of this machine's files.
 """
 import contextlib
-import ctypes
 import os
 import signal
 import subprocess
 import uuid
 from pathlib import Path
 
-from support.machine import require_namespaces
+from support.machine import CLONE_NEWNET, Machine, call_libc, require_namespaces
 from support.waiting import wait_until
 
-CLONE_NEWNET = 0x40000000
 USERS = """root:x:0:0::/run/home:/bin/sh
 guest:x:4242:4242::/run/home:/bin/sh
 sshd:x:4243:4243::/run/sshd:/usr/sbin/nologin
@@ -42,15 +40,6 @@ exec env --ignore-signal=CHLD cat
 """
 
 
-def children_of(pid):
-    return [int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()]
-
-
-def call_libc(name, *arguments):
-    if getattr(ctypes.CDLL(None, use_errno=True), name)(*arguments) != 0:
-        raise OSError(ctypes.get_errno(), f"{name}: {os.strerror(ctypes.get_errno())}")
-
-
 class Network:
     """A network namespace with nothing but loopback."""
 
@@ -71,7 +60,7 @@ class Network:
         return self.next_port
 
 
-class Sshd:
+class Sshd(Machine):
     """`environment` is given to every session. The users are root and guest."""
 
     def __init__(self, network, folder, name="dut", environment=None):
@@ -80,7 +69,6 @@ class Sshd:
         self.config, self.log = self.folder / "ssh_config", self.folder / "sshd.log"
         self.address = f"ssh://{name}"
         self.options = ["--on", self.address, "--ssh-config", str(self.config)]
-        self.machine = None
         self._make_files()
         self._configure(environment or {})
 
@@ -120,30 +108,21 @@ KbdInteractiveAuthentication no
 """)
 
     def __enter__(self):
-        self.boot()
+        self.power_on()
         return self
 
     def __exit__(self, *_):
         self.power_off()
 
-    def boot(self):
+    def power_on(self):
+        """/var/tmp is as it was left, and the boot id is new."""
         (self.folder / "boot_id").write_text(f"{uuid.uuid4()}\n")
         self.machine = subprocess.Popen(
             ["unshare", "--mount", "--uts", "--pid", "--fork", "--mount-proc", "sh", "-c", BOOT, "sh", self.folder,
              self.name], stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
         assert self.machine.stdout.readline() == b"up\n"
-        self.init, = children_of(self.machine.pid)
+        self.find_init()
         self.restore_link()
-
-    def power_off(self):
-        if self.machine:
-            self.machine.communicate()
-        self.machine = None
-
-    def reboot(self):
-        """Kills every process of the device. /var/tmp stays, and the boot id changes."""
-        self.power_off()
-        self.boot()
 
     def inside(self, *command):
         """The words that run a command on the device without ssh."""

@@ -1,4 +1,5 @@
 // What simpleperf adds to the format: event names, and the symbols that it read on the device.
+#include "base/numbers.h"
 #include "read/perf/recording.h"
 #include "wire/proto_read.h"
 
@@ -62,7 +63,14 @@ static void apply_statistics(struct perf_recording *recording, struct span list)
   while (list.size) {
     struct span value = span_take_until(&list, ','), key = span_take_until(&value, '=');
     int64_t count;
-    if (span_ends_with(key, "_stack_samples") && span_to_int(value, &count) && count > 0)
+    if (!span_to_int(value, &count) || count <= 0) continue;
+    // Unlike the kernel's losses, these leave no record among the samples.
+    if (span_is(key, "userspace_lost_samples")) {
+      recording->trace->lost_samples = saturating_add(recording->trace->lost_samples, count);
+      NOTE_WARNING(&recording->trace->notes, "samples_lost", count,
+                   "simpleperf dropped samples when its buffer was full; raise its --user-buffer-size");
+    }
+    if (span_ends_with(key, "_stack_samples"))
       NOTE_WARNING(&recording->trace->notes, "stack_truncated", count,
                    "simpleperf cut stacks short to save buffer space; raise its --user-buffer-size");
   }
