@@ -5,6 +5,7 @@
 #define PRELOAD_FOLDER_VARIABLE "SONDE_PJRT_FOLDER"
 // Lines of KEY=VALUE: host_level, device_level, or one of the plugin's advanced keys.
 #define PRELOAD_OPTIONS_VARIABLE "SONDE_PJRT_OPTIONS"
+#define PRELOAD_OPTIONS_LIMIT 4095 // bytes in all
 
 // From Sonde: the window has opened, and has closed.
 #define PRELOAD_BEGIN "begin"

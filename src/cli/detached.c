@@ -12,6 +12,8 @@
 
 #define RECORDER ".recorder"
 
+enum { LOG_ROOM = 16 << 10, STATUS_ROOM = 16 };
+
 static int recorder = -1, to_parent = -1;
 
 // This kind of lock tells who holds it, and children do not inherit it.
@@ -47,12 +49,24 @@ static int await_beginning(pid_t child, int from_child, int log) {
   return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_NEEDS_RESTORE;
 }
 
+// Its status and its last errors must be written even if the disk has filled meanwhile.
+static bool reserve_room(int descriptor, off_t size) {
+  return descriptor >= 0 &&
+         (fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, size) == 0 || (errno != ENOSPC && errno != EDQUOT));
+}
+
 bool detach(const char *folder, bool *in_background, int *status, struct error *error) {
   AUTO_FREE char *log_path = path_join(folder, DETACHED_LOG), *recorder_path = path_join(folder, RECORDER);
   int log = open(log_path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666), ends[2];
   recorder = open(recorder_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  pid_t child = log < 0 || recorder < 0 || pipe2(ends, O_CLOEXEC) != 0 ? -1 : fork();
-  if (child < 0) return FAIL_SYSTEM(error, "%s: cannot record in the background", folder);
+  bool ready =
+      reserve_room(log, LOG_ROOM) && reserve_room(recorder, STATUS_ROOM) && pipe2(ends, O_CLOEXEC) == 0;
+  pid_t child = ready ? fork() : -1;
+  if (child < 0) {
+    error_set_system(error, "%s: cannot record in the background", folder);
+    path_remove_all(folder);
+    return false;
+  }
   *in_background = child == 0;
   close(ends[!*in_background]);
   if (*in_background) {
@@ -84,7 +98,7 @@ bool detached_stop(const char *folder, int *status, struct error *error) {
   if (!ok) error_set_system(error, "%s: cannot signal its recording", folder);
   while (ok && fcntl(descriptor, F_SETLKW, &wanted) != 0 && errno == EINTR) {
   }
-  char text[16];
+  char text[STATUS_ROOM];
   int64_t size = descriptor_read_at(descriptor, text, sizeof text, 0), number;
   *status = span_to_int(span_trim((struct span){text, (size_t)MAX(size, 0)}), &number) ? (int)number : -1;
   close(descriptor);

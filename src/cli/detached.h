@@ -9,7 +9,7 @@
 #define DETACHED_LOG "sonde.log"
 
 // Forks. The child gets `in_background` and carries on. The parent returns once the recording has begun or
-// has failed, with the exit status to give.
+// has failed, with the exit status to give. If this fails, it removes the folder, which must be new.
 bool detach(const char *folder, bool *in_background, int *status, struct error *error);
 // For the child.
 void detached_began(void);

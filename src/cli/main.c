@@ -8,20 +8,27 @@
 #include "base/threads.h"
 #include "cli/command.h"
 #include "cli/interruption.h"
+#include "record/record.h"
 #include "wire/database_memory.h"
 
 static sigset_t ending_signals;
 
-static bool changes_devices;
+static const struct command *command;
 
 static void exit_for_memory(void) {
   scratch_end(); // only one thread gets past this
-  descriptor_write_all(STDERR_FILENO, SPAN("sonde: error: out of memory\n"));
-  descriptor_write_all(
-      STDERR_FILENO,
-      changes_devices ? SPAN("  fix: free some memory, and run sonde restore\n")
-                      : SPAN("  fix: read fewer inputs at once (--threads 1), or ask for fewer reports\n"));
-  _exit(changes_devices ? EXIT_NEEDS_RESTORE : EXIT_FILE);
+  const char *fix = "read fewer inputs at once (--threads 1), or ask for fewer reports\n";
+  int status = EXIT_FILE;
+  if (command == &restore_command || record_is_under_way()) {
+    fix = "free some memory, and run sonde restore\n";
+    status = EXIT_NEEDS_RESTORE;
+  } else if (command == &record_command || command == &stop_command) {
+    fix = "free some memory; sonde report reads the capture, if one was made\n";
+    status = EXIT_RECORDING_FAILED;
+  }
+  descriptor_write_all(STDERR_FILENO, SPAN("sonde: error: out of memory\n  fix: "));
+  descriptor_write_all(STDERR_FILENO, span_of(fix));
+  _exit(status);
 }
 
 // A stack that cannot grow ends the program with no word, so it grows while there is room.
@@ -69,8 +76,7 @@ int main(int count, char **words) {
   // A closed pipe and a file size limit then show up as failed writes.
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
-  const struct command *command = count > 1 ? command_named(words[1]) : NULL;
-  changes_devices = command == &record_command || command == &stop_command || command == &restore_command;
+  command = count > 1 ? command_named(words[1]) : NULL;
   if (command && !command->handles_signals) watch_ending_signals();
   int status = command_run(words + (count > 0));
   scratch_remove_all();

@@ -3,6 +3,7 @@
 
 #include <signal.h>
 
+#include "abi/preload.h"
 #include "base/files.h"
 #include "base/units.h"
 #include "cli/choices.h"
@@ -96,9 +97,15 @@ static bool check_pjrt_option(const char *option, struct error *error) {
 static bool read_pjrt_options(const struct arguments *arguments, struct record_plan *plan,
                               struct error *error) {
   arguments_values(arguments, "pjrt-option", false, &plan->pjrt_options);
-  ARRAY_EACH (option, plan->pjrt_options)
+  size_t size = 0;
+  ARRAY_EACH (option, plan->pjrt_options) {
     if (!check_pjrt_option(*option, error)) return false;
-  return !plan->pjrt_options.count || plan_has_source(plan, &pjrt_source) || FAIL(error, "--pjrt-option needs --with pjrt");
+    size += strlen(*option) + 1;
+  }
+  if (size > PRELOAD_OPTIONS_LIMIT)
+    return FAIL(error, "--pjrt-option: the probe takes up to %d bytes of them in all", PRELOAD_OPTIONS_LIMIT);
+  return !plan->pjrt_options.count || plan_has_source(plan, &pjrt_source) ||
+         FAIL(error, "--pjrt-option needs --with pjrt");
 }
 
 static bool read_memstat_options(const struct arguments *arguments, struct record_plan *plan,

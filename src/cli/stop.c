@@ -7,8 +7,8 @@
 static const struct option options[] = {{"quiet", 'q', NULL, "print no summary"}};
 static const struct option_group stop_options = OPTION_GROUP("Options", options);
 
-// The recording's own errors are the end of its log.
-static void repeat_errors(const char *folder) {
+// The recording's own errors are the end of its log. Returns whether there are any.
+static bool repeat_errors(const char *folder) {
   AUTO_FREE char *path = path_join(folder, DETACHED_LOG);
   AUTO_BUFFER log = {0};
   struct error ignored;
@@ -20,6 +20,7 @@ static void repeat_errors(const char *folder) {
     span_take_prefix(&line, "sonde: ");
     if (in_errors) print_status("%.*s", SPAN_FORMAT(line));
   }
+  return in_errors;
 }
 
 static int run(const struct arguments *arguments) {
@@ -31,16 +32,19 @@ static int run(const struct arguments *arguments) {
   const char *folder = arguments->operands.items[0];
   int status;
   if (!detached_stop(folder, &status, &error)) return print_error(EXIT_RECORDING_FAILED, &error);
-  if (status < 0) {
-    error_set(&error, "%s: its recording was killed", folder);
-    error_set_fix(&error, "sonde restore fetches its data and puts the device back");
-    return print_error(EXIT_NEEDS_RESTORE, &error);
+  if (status == EXIT_DONE) {
+    if (!arguments_value(arguments, "quiet")) report_print_summary(folder);
+    return EXIT_DONE;
   }
-  if (status != EXIT_DONE)
-    repeat_errors(folder);
-  else if (!arguments_value(arguments, "quiet"))
-    report_print_summary(folder);
-  return status;
+  bool was_cut_short = status < 0;
+  if (was_cut_short) status = EXIT_NEEDS_RESTORE;
+  if (repeat_errors(folder)) return status;
+  error_set(&error, "%s: its recording %s", folder,
+            was_cut_short ? "was killed" : "failed, and had no room in " DETACHED_LOG " to say why");
+  error_set_fix(&error, status == EXIT_NEEDS_RESTORE
+                            ? "sonde restore fetches its data and puts the device back"
+                            : "free some space, and record again");
+  return print_error(status, &error);
 }
 
 const struct command stop_command = {

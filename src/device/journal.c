@@ -183,8 +183,9 @@ bool journal_open(struct journal *journal, struct device *device, int64_t lease,
   device->folder = memory_copy_text(journal->entry.folder);
   device->keep_folder = false;
   if (!start_guard(journal, error)) return false;
-  return device_is_local(device) || task_start(&journal->keeper, keep_lease, journal) ||
-         FAIL(error, "cannot start a thread");
+  if (device_is_local(device) || task_start(&journal->keeper, keep_lease, journal)) return true;
+  error_set(error, "cannot start a thread");
+  return FAIL_FIX(error, "free some memory, or raise the limit on processes (ulimit -u)");
 }
 
 void journal_close(struct journal *journal, bool finished) {

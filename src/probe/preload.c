@@ -27,7 +27,7 @@ struct plugin {
 };
 
 // Copied at the start, since the program may change its environment.
-static char folder[PATH_MAX - 2 * NAME_SIZE], options[4096];
+static char folder[PATH_MAX - 2 * NAME_SIZE], options[PRELOAD_OPTIONS_LIMIT + 1];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // guards the rest
 static struct plugin plugins[PLUGIN_LIMIT];

@@ -1,5 +1,6 @@
 // Keeping the manifest true while targets come and go.
 #include "base/files.h"
+#include "base/scratch.h"
 #include "record/recording.h"
 
 struct manifest_target describe_target(const struct device *device, const char *name) {
@@ -85,6 +86,7 @@ bool target_save(struct target *target, struct error *error) {
     *stored = manifest_source_copy(&run->entry);
   }
   bool ok = manifest_save(&recording->manifest, recording->folder, error);
+  if (ok) scratch_forget(recording->folder);
   pthread_mutex_unlock(&recording->lock);
   return ok;
 }

@@ -88,7 +88,8 @@ static void build_command(text_list *words, const struct source_run *run, unsign
 
 static bool end_perf(struct source_run *run, int *state, struct error *error) {
   return sampler_call(run, WORDS("perf_control", run->work, "stop"), NULL, error) &&
-         sampler_await_end(run, STOP_PATIENCE, state, error) && (*state >= 0 || sampler_end(run, state, error));
+         sampler_await_end(run, STOP_PATIENCE, state, error) &&
+         (*state >= 0 || sampler_end(run, state, error));
 }
 
 // Succeeds once perf is recording or has ended.
@@ -100,11 +101,13 @@ static bool launch(struct source_run *run, unsigned concessions, int *state, buf
     perf_explain_full_disk(run, SPAN(""), error);
     return false;
   }
-  return sampler_await_start(run, state, error) && (*state == SAMPLER_RECORDING || sampler_read_log(run, log, error));
+  return sampler_await_start(run, state, error) &&
+         (*state == SAMPLER_RECORDING || sampler_read_log(run, log, error));
 }
 
 static unsigned concession_for(const struct record_plan *plan, struct span log) {
-  if (span_contains(log, "build id in mmap") || span_contains(log, "build id in kernel mmap")) return NO_BUILD_IDS_IN_MAPS;
+  if (span_contains(log, "build id in mmap") || span_contains(log, "build id in kernel mmap"))
+    return NO_BUILD_IDS_IN_MAPS;
   return span_contains(log, "perf_event_paranoid") && plan->call_graph != CALL_GRAPH_NONE ? NO_KERNEL_CALLERS
                                                                                           : 0;
 }

@@ -7,9 +7,14 @@
 
 #include "base/files.h"
 #include "base/numbers.h"
+#include "base/scratch.h"
 #include "base/units.h"
 #include "record/interrupt.h"
 #include "record/recording.h"
+
+static atomic_bool under_way;
+
+bool record_is_under_way(void) { return under_way; }
 
 static char *default_name(int attempt) {
   char stamp[32];
@@ -42,6 +47,7 @@ static void start_targets(struct recording *recording) {
     target->place = NONE;
     if (task_start(&target->thread, target_run, target)) continue;
     error_set(&target->failure, "cannot start a thread");
+    error_set_fix(&target->failure, "free some memory, or raise the limit on processes (ulimit -u)");
     target->failed = true;
     target->arrived = true;
     target->finished = true;
@@ -123,6 +129,7 @@ static void close_capture(struct recording *recording, struct record_result *res
       recording->hooks.failures = 0;
       notes_merge(&result->notes, &source->notes);
     }
+  scratch_forget(recording->folder);
   recording->manifest.status = result->failures.count ? CAPTURE_FAILED : CAPTURE_COMPLETE;
   if (!result->kept)
     path_remove_all(recording->folder);
@@ -135,11 +142,14 @@ void record_run(const struct record_plan *plan, const char *folder, struct recor
   *result = (struct record_result){0};
   for (char *const *word = plan->command; word && *word; word++)
     text_list_add(&recording.manifest.command, *word);
+  scratch_remember(folder); // until it has a manifest, from which `sonde restore` can go on
+  under_way = true;
   start_targets(&recording);
   release_targets(&recording);
   await_targets(&recording);
   ARRAY_EACH (target, recording.targets) add_outcome(&recording, target, result);
   close_capture(&recording, result);
+  under_way = result->needs_restore;
   ARRAY_FREE(recording.targets);
   hooks_free(&recording.hooks);
   manifest_free(&recording.manifest);

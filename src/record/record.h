@@ -16,4 +16,6 @@ struct record_result {
 bool record_claim_folder(const char *wanted, char **folder, struct error *error);
 // After a failure the capture holds what could be saved.
 void record_run(const struct record_plan *plan, const char *folder, struct record_result *result);
+// Whether ending the program now would leave something for `sonde restore`.
+bool record_is_under_way(void);
 void record_result_free(struct record_result *result);

@@ -86,7 +86,8 @@ static void add_subject(text_list *words, const struct source_run *run) {
 
 static void build_command(text_list *words, const struct source_run *run, struct clock_point tie,
                           unsigned concessions) {
-  static const char *const fixed[] = {"simpleperf", "record", "-o", SAMPLER_DATA, "--start_profiling_fd", "3"};
+  static const char *const fixed[] = {"simpleperf",           "record", "-o", SAMPLER_DATA,
+                                      "--start_profiling_fd", "3"};
   const struct record_plan *plan = run->plan;
   text_list_free(words);
   for (size_t i = 0; i < COUNT_OF(fixed); i++) text_list_add(words, fixed[i]);
@@ -141,7 +142,8 @@ static bool launch(struct source_run *run, struct clock_point tie, struct error 
     AUTO_FREE char *attempt = memory_format("attempt%u", concessions);
     int state;
     build_command(&run->entry.command, run, tie, concessions);
-    if (!sampler_launch(run, attempt, &run->entry.command, error) || !sampler_await_start(run, &state, error)) return false;
+    if (!sampler_launch(run, attempt, &run->entry.command, error) || !sampler_await_start(run, &state, error))
+      return false;
     // Status 0 is a whole recording of a process that ended straight away.
     if (state <= 0) {
       note_concessions(run, concessions);

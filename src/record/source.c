@@ -62,7 +62,8 @@ char *source_run_pids(const struct source_run *run) {
 bool source_run_store(struct source_run *run, const char *from, const char *name, bool is_chunk,
                       struct error *error) {
   if (*name == '/' || !path_stays_inside(name)) return FAIL(error, "the device named a file %s", name);
-  AUTO_FREE char *origin = path_join(from, name), *to = path_join(run->folder, name), *folder = path_folder(to);
+  AUTO_FREE char *origin = path_join(from, name), *to = path_join(run->folder, name),
+                 *folder = path_folder(to);
   if (path_is_file(to)) return true;
   if (!folder_make_all(folder, error) || device_download(run->device, origin, to, error) != DOWNLOAD_DONE)
     return false;

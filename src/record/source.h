@@ -42,8 +42,8 @@ struct source {
   bool (*prepare)(struct source_run *run, struct error *error);
   // Optional: adds NAME=VALUE settings for the command.
   bool (*environment)(struct source_run *run, text_list *settings, struct error *error);
-  // Optional: returns once it is really recording, or with a delay in the plan, ready to. The command, if any, is still
-  // paused.
+  // Optional: returns once it is really recording, or with a delay in the plan, ready to. The command, if
+  // any, is still paused.
   bool (*start)(struct source_run *run, struct error *error);
   // Begins to record when the delay is over. A source without it cannot be delayed.
   bool (*open_window)(struct source_run *run, struct error *error);

@@ -237,7 +237,9 @@ static bool put_back(struct target *target, bool fetching) {
 
 // A recording of everything can go on after a reboot, or after its guard gave up on a host that was asleep. A
 // command or a process is gone for good.
-static bool is_resumable(const struct record_plan *plan) { return plan->rotate && plan->all_cpus && !plan->command; }
+static bool is_resumable(const struct record_plan *plan) {
+  return plan->rotate && plan->all_cpus && !plan->command;
+}
 
 static bool can_resume(const struct target *target) {
   return is_resumable(target->recording->plan) && !target->failed && !interrupt_arrived() &&

@@ -525,6 +525,7 @@ def test_a_full_disk_under_the_capture_loses_nothing(sonde, spin, run_root):
     (["--duration", "0", "true"], "more than zero"),
     (["--frequency", "0", "true"], "frequency"),
     (["--on", "elsewhere", "true"], "elsewhere"),
+    (["--with", "pjrt", "--pjrt-option", "key=" + "x" * 5000, "true"], "up to 4095 bytes"),
     (["--with", "perf,other", "true"], "other"),
 ])
 def test_usage(sonde, words, complaint):
