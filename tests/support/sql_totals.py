@@ -54,7 +54,9 @@ TOTALS = [
           count(*) FILTER (WHERE kind = 'allocate'),
           count(*) FILTER (WHERE kind = 'free'), sum(bytes) FILTER (WHERE kind = 'allocate')
         FROM allocation GROUP BY input_id, pool""", "pool"),
-    Total("leaks", "pool site", "bytes", "SELECT pool, site, bytes FROM allocation WHERE leaked = 1"),
+    Total("leaks", "pool site", "bytes", """
+        SELECT pool, site, bytes FROM allocation WHERE leaked = 1
+        UNION ALL SELECT NULL, NULL, NULL FROM input WHERE leak_check = 'unknown'"""),
     Total("cycles", "pipeline dispatch stripe chain", "cycles",
           "SELECT pipeline, dispatch, stripe, chain, cycles FROM stripe", "stripe"),
 ]
