@@ -85,13 +85,16 @@ static void settle_folder_of(const char *path) {
   close(descriptor);
 }
 
+bool output_commit_durably(struct output *output, struct span bytes, struct error *error) {
+  bool ok = output_write(output, bytes, error) &&
+            (fsync(output->descriptor) == 0 || FAIL_SYSTEM(error, "%s: cannot write it", output->name)) &&
+            output_commit(output, error);
+  output_abandon(output);
+  if (ok) settle_folder_of(output->name);
+  return ok;
+}
+
 bool output_durable_file(const char *path, struct span contents, struct error *error) {
   struct output output;
-  if (!output_open(&output, path, error)) return false;
-  bool ok = output_write(&output, contents, error) &&
-            (fsync(output.descriptor) == 0 || FAIL_SYSTEM(error, "%s: cannot write it", path)) &&
-            output_commit(&output, error);
-  output_abandon(&output);
-  if (ok) settle_folder_of(path);
-  return ok;
+  return output_open(&output, path, error) && output_commit_durably(&output, contents, error);
 }

@@ -19,9 +19,11 @@ bool output_open(struct output *output, const char *path, struct error *error);
 bool output_write(struct output *output, struct span bytes, struct error *error);
 // Fails for a terminal, which would obey whatever the bytes happen to say.
 bool output_accepts_binary(const struct output *output, struct error *error);
-// Both close the output, whatever happens.
+// These close the output, whatever happens.
 bool output_commit(struct output *output, struct error *error);
+// Writes `bytes` first, and has the file on the disk before it returns.
+bool output_commit_durably(struct output *output, struct span bytes, struct error *error);
 void output_abandon(struct output *output);
 
-// A small file that must outlast a crash: whole, and on the disk before this returns.
+// A small file that must outlast a crash, in one step.
 bool output_durable_file(const char *path, struct span contents, struct error *error);

@@ -55,11 +55,7 @@ static bool store(struct ledger_entry *entry, struct span text, struct error *er
   if (!output_open(&output, entry->path, error)) return false;
   entry->lock = fcntl(output.descriptor, F_DUPFD_CLOEXEC, 0);
   flock(entry->lock, LOCK_EX);
-  if (output_write(&output, text, error) &&
-      (fsync(output.descriptor) == 0 || FAIL_SYSTEM(error, "%s: cannot write it", entry->path)))
-    return output_commit(&output, error);
-  output_abandon(&output);
-  return false;
+  return output_commit_durably(&output, text, error);
 }
 
 bool ledger_add(struct ledger_entry *entry, struct error *error) {
