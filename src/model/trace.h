@@ -133,7 +133,7 @@ struct trace {
 
   // Made by trace_finish
   u32_array order;          // slices by track, then by start; so each comes after its parent
-  ARRAY(struct flow) flows; // in order of `to`
+  ARRAY(struct flow) flows; // in order of `to`. A reader that knows both slices may add its own
   ARRAY(struct work) work;  // in the order of `order`
   ARRAY(struct step) steps; // by start
   i64_array

@@ -1,4 +1,5 @@
 """sonde compat draw-swim-lane, on graphs small enough to work out on paper."""
+import gzip
 import json
 import re
 
@@ -194,6 +195,12 @@ def test_static_topology_and_missing_program(sonde):
     event = drawing.events("X")[0]
     assert event["name"] == "0-0-1--1-27(norm)"
     assert event["args"]["event-hint"] == "Task:[0-0-1], rootHash:-1, callOpMagic:-1, leafHash:None, TaskId:0"
+
+
+def test_a_topology_whose_compression_is_cut_short_is_told(sonde):
+    chain(sonde)
+    sonde.write("cut.gz", gzip.compress(f"{HEADER}\n{row(0, 1)}\n".encode(), 0)[:-8])
+    assert "cut.gz: " in sonde.run("compat", "draw-swim-lane", "out/tasks.json", "cut.gz", "program.json").stderr
 
 
 def test_no_tasks(sonde):

@@ -119,6 +119,46 @@ def test_what_is_wrong_with_a_topology_is_noted(sonde):
     assert notes == {"successor_unknown": 1, "topology_circular": 2, "tasks_unrecorded": 1, "topology_row_damaged": 1}
 
 
+def test_successors_that_a_spreadsheet_dropped_are_noted(sonde):
+    three_tasks(sonde)
+    sonde.write("out/dyn_topo.txt", "taskId;staticSuccCount;successors\n0;2;1\n1;1;2\n2;0;\n")
+    assert edges(sonde) == [(0, 20), (20, 60)] and sonde.notes("out")["topology_row_short"]["count"] == 1
+
+
+def test_a_static_topology_may_write_ids_with_a_point(sonde):
+    three_tasks(sonde)
+    sonde.write("out/topo.json", json.dumps([{"taskId": 0.0, "successors": [2.0]}]))
+    assert edges(sonde) == [(0, 60)]
+
+
+def test_files_and_values_longer_than_what_is_held_at_once(sonde):
+    count, long = 9000, ["x" * 99] * 5000
+    write_tasks(sonde, (0, "AIC", task(0, 0, 1, log=long), *(task(id, 2 * id, 2 * id + 1) for id in range(1, count))))
+    write_topology(sonde, {0: [*[1] * 150000, 2], **{id: [id + 1] for id in range(1, count - 1)}})
+    info, = sonde.rows("info", "--strict", "out", *RATE)
+    assert (info["slices"], info["flows"]) == (count, count)
+
+
+def test_damage_is_placed_in_the_whole_file(sonde):
+    path = write_tasks(sonde, (0, "AIC", *(task(id, id, id + 1) for id in range(3000))))
+    text = path.read_text().replace('"taskId": 2000', '?')
+    path.write_text(text)
+    assert f"damaged at byte {text.index('?')};" in sonde.notes("out")["file_truncated"]["message"]
+
+
+def test_a_late_fraction_refines_the_stamps_before_it(sonde):
+    signal = {"idx": 0, "type": "CV_SYNC_SET", "time": 2}
+    write_tasks(sonde, (0, "AIC", task(0, 1, 3, syncEvents=[signal]), task(1, 4, 5.5)))
+    stored = json.loads(sonde.run("convert", "out", "--format", "json", "-o", "-").stdout)["traceEvents"]
+    assert [(event["ts"], event.get("dur", 0)) for event in stored if event["ph"] != "M"] == [(0, 2), (1, 0), (3, 1.5)]
+
+
+def test_a_fraction_after_stamps_too_large_to_refine_is_damage(sonde):
+    write_tasks(sonde, (0, "AIC", task(0, 10**17, 10**17 + 3), task(1, 4, 5.5)))
+    assert sonde.column("slices", "total_ns", "out", *RATE) == {"leaf 0": 3}
+    assert sonde.notes("out", *RATE)["task_damaged"]["count"] == 1
+
+
 def test_repeated_keys_keep_every_record(sonde):
     write_tasks(sonde, (0, "AIC", task(0, 0, 10), task(0, 100, 110)), (1, "AIC", task(1, 20, 30), task(1, 120, 130)))
     write_topology(sonde, {0: [1], 1: []})

@@ -1,25 +1,10 @@
 #include "compat/swim_lane/graph.h"
 
 #include "base/sort.h"
+#include "read/pypto/directory.h"
 
 // The reader keeps stamps between 0 and this, so differences cannot overflow.
 #define LATEST_TICK (INT64_C(1) << 61)
-
-// Finds a task by its key and run.
-struct directory {
-  struct keys keys;
-  u32_array tasks; // by key
-};
-
-static void directory_add(struct directory *directory, const struct swim_graph *graph, uint32_t row) {
-  keys_add(&directory->keys, graph->tasks.items[row].key, graph->tasks.items[row].run);
-  ARRAY_PUSH(directory->tasks, row);
-}
-
-static uint32_t directory_find(const struct directory *directory, uint64_t key, uint32_t run) {
-  uint32_t found = keys_find(&directory->keys, key, run);
-  return found < directory->tasks.count ? directory->tasks.items[found] : NONE;
-}
 
 static void add_records(struct swim_graph *graph) {
   ARRAY_PREFAULT(graph->tasks, graph->recorded.tasks.count);
@@ -51,7 +36,7 @@ static void number_runs(struct swim_graph *graph, struct directory *directory, n
     uint32_t first = directory_find(directory, task->key, 0);
     if (first != NONE) task->run = ++repeats[first];
     repeated += first != NONE;
-    directory_add(directory, graph, order[i].row);
+    directory_add(directory, task->key, task->run, order[i].row);
   }
   NOTE_WARNING(
       notes, "task_repeated", repeated,
@@ -62,12 +47,9 @@ static void number_runs(struct swim_graph *graph, struct directory *directory, n
 // A later row replaces an earlier one: rows pile up over launches, and the records are of the last.
 static void attach_nodes(struct swim_graph *graph, struct directory *directory) {
   ARRAY_EACH (node, graph->topology.nodes) {
-    uint32_t row = directory_find(directory, node->key, 0);
-    if (row == NONE) {
-      row = (uint32_t)graph->tasks.count;
+    uint32_t row = directory_add(directory, node->key, 0, (uint32_t)graph->tasks.count);
+    if (row == graph->tasks.count)
       ARRAY_PUSH(graph->tasks, (struct swim_task){.key = node->key, .root = NONE});
-      directory_add(directory, graph, row);
-    }
     graph->tasks.items[row].node = node;
   }
   ARRAY_EACH (task, graph->tasks)
@@ -76,9 +58,11 @@ static void attach_nodes(struct swim_graph *graph, struct directory *directory) 
 
 static void attach_calls(struct swim_graph *graph) {
   ARRAY_EACH (task, graph->tasks) {
-    if (!task->node || !task->node->has_root_hash) continue;
-    task->root = pypto_function_of(&graph->program, task->node->root_hash);
-    task->call = pypto_call_of(&graph->program, task->root, task->node->opmagic);
+    if (!task->node) continue;
+    task->traits = &graph->topology.traits.items[task->node->traits];
+    if (!task->traits->has_root_hash) continue;
+    task->root = pypto_function_of(&graph->program, task->traits->root_hash);
+    task->call = pypto_call_of(&graph->program, task->root, task->traits->opmagic);
   }
 }
 
@@ -157,8 +141,7 @@ void swim_graph_build(struct swim_graph *graph, int64_t tick_rate, note_list *no
   attach_calls(graph);
   link_tasks(graph, &directory, notes);
   settle_times(graph);
-  keys_free(&directory.keys);
-  ARRAY_FREE(directory.tasks);
+  directory_free(&directory);
 }
 
 void swim_graph_free(struct swim_graph *graph) {

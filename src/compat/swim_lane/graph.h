@@ -9,12 +9,13 @@
 struct swim_task {
   uint64_t key;
   int64_t start, end;
-  int64_t ready;                   // when its last predecessor ended, or the graph's start
-  const struct pypto_task *record; // NULL for a placeholder
-  const struct pypto_node *node;   // NULL when the topology lacks it
-  const struct pypto_call *call;   // NULL when the program lacks it
-  uint32_t root;                   // its root function in the program, or NONE
-  uint32_t run;                    // how many records of its key started earlier
+  int64_t ready;                     // when its last predecessor ended, or the graph's start
+  const struct pypto_task *record;   // NULL for a placeholder
+  const struct pypto_node *node;     // NULL when the topology lacks it
+  const struct pypto_traits *traits; // of the node
+  const struct pypto_call *call;     // NULL when the program lacks it
+  uint32_t root;                     // its root function in the program, or NONE
+  uint32_t run;                      // how many records of its key started earlier
   uint32_t first_successor, successor_count, predecessor_count;
   bool on_second_lane;
 };

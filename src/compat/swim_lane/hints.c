@@ -12,7 +12,7 @@ struct leaf_times {
 static int64_t duration_of(const struct swim_task *task) { return task->end - task->start; }
 
 static bool is_timed(const struct swim_task *task) {
-  return task->record && task->node && task->node->has_leaf_hash && task->node->leaf_hash;
+  return task->record && task->traits && task->traits->has_leaf_hash && task->traits->leaf_hash;
 }
 
 static buffer *fresh_scratch(struct swim_hints *hints) {
@@ -44,7 +44,7 @@ struct swim_hints swim_hints_make(const struct swim_graph *graph) {
   ARRAY(struct leaf_times) leaves = {0};
   ARRAY_EACH (task, graph->tasks) {
     if (!is_timed(task)) continue;
-    uint32_t leaf = keys_add(&hints.leaves, task->node->leaf_hash, 0);
+    uint32_t leaf = keys_add(&hints.leaves, task->traits->leaf_hash, 0);
     if (leaf >= leaves.count) ARRAY_PUSH(leaves, (struct leaf_times){.longest = task, .shortest = task});
     struct leaf_times *times = &leaves.items[leaf];
     times->total += (double)duration_of(task);
@@ -67,13 +67,13 @@ void swim_hints_free(struct swim_hints *hints) {
 }
 
 int64_t swim_original_id(const struct swim_graph *graph, const struct swim_task *task) {
-  if (!task->node) return task->record->id;
-  return graph->topology.is_static ? known_or(task->node->original_id, 0) : (uint32_t)task->key;
+  if (!task->traits) return task->record->id;
+  return graph->topology.is_static ? known_or(task->traits->original_id, 0) : (uint32_t)task->key;
 }
 
 int64_t swim_original_stitch(const struct swim_graph *graph, const struct swim_task *task) {
-  if (!task->node) return task->record->stitch;
-  return graph->topology.is_static ? known_or(task->node->original_stitch, 0) : (int32_t)(task->key >> 32);
+  if (!task->traits) return task->record->stitch;
+  return graph->topology.is_static ? known_or(task->traits->original_stitch, 0) : (int32_t)(task->key >> 32);
 }
 
 // A Python literal inside a JSON string.
@@ -102,7 +102,7 @@ static string_id describe_operands(struct swim_hints *hints, const struct pypto_
 }
 
 static struct span operand_members(struct swim_hints *hints, const struct swim_task *task) {
-  if (task->node && hints->graph->topology.is_static)
+  if (task->traits && hints->graph->topology.is_static)
     return SPAN("\"ioperand-hint\":\"[]\",\"ooperand-hint\":\"[]\"");
   if (!task->call) return SPAN("\"ioperand-hint\":\"\",\"ooperand-hint\":\"\"");
   string_id *text = &hints->operands.items[task->call - hints->graph->program.calls.items];
@@ -112,8 +112,8 @@ static struct span operand_members(struct swim_hints *hints, const struct swim_t
 
 static const struct merge_hint *merge_hints_of(const struct swim_graph *graph, const struct swim_task *task) {
   if (task->call) return task->call->hints;
-  if (!task->node || !task->node->has_leaf_hash) return NULL;
-  uint32_t leaf = pypto_function_of(&graph->program, task->node->leaf_hash);
+  if (!task->traits || !task->traits->has_leaf_hash) return NULL;
+  uint32_t leaf = pypto_function_of(&graph->program, task->traits->leaf_hash);
   return leaf == NONE ? NULL : graph->program.functions.items[leaf].hints;
 }
 
@@ -139,17 +139,17 @@ static void put_hash(buffer *out, bool is_known, uint64_t hash, const char *othe
 }
 
 static void put_event_hint(buffer *out, struct swim_hints *hints, const struct swim_task *task) {
-  static const struct pypto_node absent = {.has_root_hash = true, .has_leaf_hash = true};
-  const struct pypto_node *node = task->node ? task->node : &absent;
+  static const struct pypto_traits absent = {.has_root_hash = true, .has_leaf_hash = true};
+  const struct pypto_traits *traits = task->traits ? task->traits : &absent;
   buffer *text = fresh_scratch(hints);
   PUT(text, "Task:[");
   swim_put_position(text, hints->graph, task);
   PUT(text, "], rootHash:");
-  put_hash(text, node->has_root_hash, node->root_hash, "-1");
+  put_hash(text, traits->has_root_hash, traits->root_hash, "-1");
   PUT(text, ", callOpMagic:");
-  buffer_add_int(text, known_or(node->opmagic, -1));
+  buffer_add_int(text, known_or(traits->opmagic, -1));
   PUT(text, ", leafHash:");
-  put_hash(text, node->has_leaf_hash, node->leaf_hash, "None");
+  put_hash(text, traits->has_leaf_hash, traits->leaf_hash, "None");
   PUT(text, ", TaskId:");
   buffer_add_int(text, swim_original_id(hints->graph, task));
   put_merge_lines(text, hints->graph, task);
@@ -170,7 +170,7 @@ static void put_sync(buffer *out, const struct swim_graph *graph, const struct s
   json_put_key(out, "time");
   swim_put_time(out, graph, sync->time);
   json_put_text_member(out, "type", sync->is_set ? SPAN("CV_SYNC_SET") : SPAN("CV_SYNC_WAIT"));
-  int64_t id = is_timed(task) ? pypto_signal_id(&graph->signals, task->node->leaf_hash, sync) : UNKNOWN;
+  int64_t id = is_timed(task) ? pypto_signal_id(&graph->signals, task->traits->leaf_hash, sync) : UNKNOWN;
   if (id != UNKNOWN) json_put_int_member(out, "eventid", id);
   buffer_add_char(out, '}');
 }
@@ -190,7 +190,7 @@ static void put_optional_members(buffer *out, struct swim_hints *hints, const st
 static struct span execution_hint(const struct swim_hints *hints, const struct swim_task *task) {
   if (!is_timed(task)) return SPAN("");
   return strings_span(&hints->texts,
-                      hints->executions.items[keys_find(&hints->leaves, task->node->leaf_hash, 0)]);
+                      hints->executions.items[keys_find(&hints->leaves, task->traits->leaf_hash, 0)]);
 }
 
 void swim_put_trace_args(buffer *out, struct swim_hints *hints, const struct swim_task *task) {
@@ -205,7 +205,7 @@ void swim_put_trace_args(buffer *out, struct swim_hints *hints, const struct swi
   json_put_string(out, buffer_span(&hints->scratch));
   put_ids(out, hints->graph, task);
   PUT(out, ",\"wrapId\":");
-  buffer_add_int(out, task->node ? known_or(task->node->wrap, -1) : -1);
+  buffer_add_int(out, task->traits ? known_or(task->traits->wrap, -1) : -1);
   put_optional_members(out, hints, task);
 }
 

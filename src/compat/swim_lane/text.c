@@ -28,12 +28,12 @@ static void put_letters(buffer *out, int64_t number) {
 }
 
 static struct span semantic_label(const struct swim_graph *graph, const struct swim_task *task) {
-  if (graph->topology.is_static) return strings_span(&graph->topology.strings, task->node->label);
+  if (graph->topology.is_static) return strings_span(&graph->topology.strings, task->traits->label);
   return strings_span(&graph->program.strings, task->call ? task->call->label : 0);
 }
 
 void swim_put_label(buffer *out, const struct swim_graph *graph, const struct swim_task *task) {
-  if (!task->node) return;
+  if (!task->traits) return;
   if (graph->label_type != LABEL_SEMANTIC)
     put_letters(out, leaf_of(task));
   else if (!task->record)
@@ -44,8 +44,8 @@ void swim_put_label(buffer *out, const struct swim_graph *graph, const struct sw
 }
 
 static int64_t root_number(const struct swim_graph *graph, const struct swim_task *task) {
-  if (!task->node) return -1;
-  if (graph->topology.is_static) return known_or(task->node->root_index, -1);
+  if (!task->traits) return -1;
+  if (graph->topology.is_static) return known_or(task->traits->root_index, -1);
   return task->root == NONE ? (int64_t)graph->program.functions.count : task->root;
 }
 
@@ -54,16 +54,16 @@ void swim_put_name(buffer *out, const struct swim_graph *graph, const struct swi
   buffer_add_char(out, '-');
   buffer_add_int(out, root_number(graph, task));
   buffer_add_char(out, '-');
-  buffer_add_int(out, task->node ? known_or(task->node->subgraph, leaf_of(task)) : -1);
+  buffer_add_int(out, task->traits ? known_or(task->traits->subgraph, leaf_of(task)) : -1);
   buffer_add_char(out, '(');
   swim_put_label(out, graph, task);
   buffer_add_char(out, ')');
 }
 
 struct span swim_function_name(const struct swim_graph *graph, const struct swim_task *task) {
-  if (!task->node) return SPAN("");
-  if (graph->topology.is_static) return strings_span(&graph->topology.strings, task->node->function);
-  uint32_t leaf = pypto_function_of(&graph->program, task->node->leaf_hash);
+  if (!task->traits) return SPAN("");
+  if (graph->topology.is_static) return strings_span(&graph->topology.strings, task->traits->function);
+  uint32_t leaf = pypto_function_of(&graph->program, task->traits->leaf_hash);
   return strings_span(&graph->program.strings, leaf == NONE ? 0 : graph->program.functions.items[leaf].name);
 }
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/units.h"
+#include "model/finish.h"
 #include "read/pypto/folder.h"
 
 static const char *const unit_names[] = {"cube", "vector", "aicpu"}, *const unit_prefixes[] = {"AIC", "AIV",
@@ -10,7 +11,6 @@ static const char *const unit_names[] = {"cube", "vector", "aicpu"}, *const unit
 // What all runs of one call share, in the trace's strings.
 struct call_texts {
   string_id name, label, source, inputs, outputs, hints;
-  bool known;
 };
 
 struct filling {
@@ -18,7 +18,8 @@ struct filling {
   struct trace *trace;
   unsigned needs;
   uint32_t group;
-  struct keys calls;
+  struct keys stitches;           // in the order of the trace's steps
+  struct keys calls;              // (traits, leaf)
   ARRAY(struct call_texts) texts; // by `calls`
 };
 
@@ -113,43 +114,35 @@ static void describe_call(struct filling *filling, const struct pypto_call *call
 
 // The best name that the files give for the leaf: its function's, its hash, or its index.
 static string_id name_leaf(struct filling *filling, const struct pypto_task *task,
-                           const struct pypto_node *node, const struct pypto_call *call) {
+                           const struct pypto_traits *traits, const struct pypto_call *call) {
   const struct pypto_program *program = &filling->folder->program;
   struct strings *to = &filling->trace->strings;
-  if (node->function)
-    return strings_add(to, strings_span(&filling->folder->topology.strings, node->function));
-  uint32_t leaf = node->has_leaf_hash || call
-                      ? pypto_function_of(program, node->has_leaf_hash ? node->leaf_hash : call->callee)
+  if (traits->function)
+    return strings_add(to, strings_span(&filling->folder->topology.strings, traits->function));
+  uint32_t leaf = traits->has_leaf_hash || call
+                      ? pypto_function_of(program, traits->has_leaf_hash ? traits->leaf_hash : call->callee)
                       : NONE;
   if (leaf != NONE && program->functions.items[leaf].name)
     return strings_add(to, strings_span(&program->strings, program->functions.items[leaf].name));
-  if (node->has_leaf_hash) return strings_format(to, "leaf %" PRIu64, node->leaf_hash);
+  if (traits->has_leaf_hash) return strings_format(to, "leaf %" PRIu64, traits->leaf_hash);
   return task->leaf < 0 ? strings_add_text(to, "task") : strings_format(to, "leaf %" PRId64, task->leaf);
 }
 
 static const struct call_texts *texts_for(struct filling *filling, const struct pypto_task *task,
-                                          const struct pypto_node *node) {
+                                          const struct pypto_traits *traits) {
+  uint32_t key = keys_add(&filling->calls, (uintptr_t)traits, (uint64_t)task->leaf);
+  if (key < filling->texts.count) return &filling->texts.items[key];
   const struct pypto_program *program = &filling->folder->program;
   const struct pypto_call *call =
-      node->has_root_hash ? pypto_call_of(program, pypto_function_of(program, node->root_hash), node->opmagic)
-                          : NULL;
-  uint64_t leaf = node->function        ? node->function
-                  : node->has_leaf_hash ? node->leaf_hash
-                                        : (uint64_t)task->leaf;
-  uint64_t form = node->function        ? 0
-                  : node->has_leaf_hash ? 1
-                                        : 2,
-           call_number = call ? (uint64_t)(call - program->calls.items) + 1 : 0;
-  uint32_t key = keys_add(&filling->calls, leaf, (uint64_t)node->label << 32 | call_number << 2 | form);
-  ARRAY_EXTEND(filling->texts, (size_t)key + 1, 0);
-  struct call_texts *texts = &filling->texts.items[key];
-  if (texts->known) return texts;
-  *texts = (struct call_texts){
-      name_leaf(filling, task, node, call),
-      strings_add(&filling->trace->strings, strings_span(&filling->folder->topology.strings, node->label)),
-      .known = true};
-  if (call) describe_call(filling, call, texts);
-  return texts;
+      traits->has_root_hash
+          ? pypto_call_of(program, pypto_function_of(program, traits->root_hash), traits->opmagic)
+          : NULL;
+  struct call_texts texts = {.name = name_leaf(filling, task, traits, call)};
+  texts.label =
+      strings_add(&filling->trace->strings, strings_span(&filling->folder->topology.strings, traits->label));
+  if (call) describe_call(filling, call, &texts);
+  ARRAY_PUSH(filling->texts, texts);
+  return &ARRAY_LAST(filling->texts);
 }
 
 // Slices
@@ -167,14 +160,14 @@ static void add_text(struct trace *trace, const char *key, string_id text) {
 }
 
 static void describe_task(struct trace *trace, uint32_t slice, const struct pypto_task *task,
-                          const struct pypto_node *node, const struct call_texts *texts) {
+                          const struct pypto_traits *traits, const struct call_texts *texts) {
   size_t first = trace->arguments.count;
   add_int(trace, "seqNo", task->stitch);
   add_int(trace, "taskId", task->id);
   add_int(trace, "leafIndex", task->leaf < 0 ? UNKNOWN : task->leaf);
-  add_int(trace, "opmagic", node->opmagic);
-  add_int(trace, "psgId", node->subgraph);
-  add_int(trace, "wrapId", node->wrap < 0 ? UNKNOWN : node->wrap);
+  add_int(trace, "opmagic", traits->opmagic);
+  add_int(trace, "psgId", traits->subgraph);
+  add_int(trace, "wrapId", traits->wrap < 0 ? UNKNOWN : traits->wrap);
   add_text(trace, "label", texts->label);
   add_text(trace, "source", texts->source);
   add_text(trace, "inputs", texts->inputs);
@@ -190,7 +183,7 @@ static int64_t nanoseconds(const struct pypto_folder *folder, int64_t ticks) {
 }
 
 static void add_sync(struct filling *filling, const struct pypto_sync *sync, uint32_t track,
-                     const struct pypto_node *node) {
+                     const struct pypto_traits *traits) {
   struct trace *trace = filling->trace;
   int64_t time = nanoseconds(filling->folder, sync->time);
   NOTE_WARNING(&trace->notes, "task_damaged", time == UNKNOWN, "records without usable stamps were left out");
@@ -203,13 +196,27 @@ static void add_sync(struct filling *filling, const struct pypto_sync *sync, uin
   size_t first = trace->arguments.count;
   add_int(trace, "idx", sync->index);
   add_int(trace, "eventid",
-          node->has_leaf_hash ? pypto_signal_id(&filling->folder->signals, node->leaf_hash, sync) : UNKNOWN);
+          traits->has_leaf_hash ? pypto_signal_id(&filling->folder->signals, traits->leaf_hash, sync)
+                                : UNKNOWN);
   trace_describe_slice(trace, slice, strings_add_text(&trace->strings, "sync"), first);
 }
 
-// Returns its slice, or NONE. Each stitch is a step.
+// Each stitch is a step.
+static void add_to_step(struct filling *filling, uint32_t slice, int64_t stitch) {
+  struct trace *trace = filling->trace;
+  const struct slice *task = &trace->slices.items[slice];
+  uint32_t place = keys_add(&filling->stitches, (uint64_t)stitch, 0);
+  if (place == trace->steps.count) ARRAY_PUSH(trace->steps, (struct step){stitch, task->start});
+  struct step *step = &trace->steps.items[place];
+  int64_t end = MAX(step->start + step->duration, slice_end(task));
+  step->start = MIN(step->start, task->start);
+  step->duration = end - step->start;
+  ARRAY_PUSH(trace->pending.steps, (struct step_mark){slice, stitch});
+}
+
+// Returns its slice, or NONE.
 static uint32_t add_task(struct filling *filling, const struct pypto_task *task,
-                         const struct pypto_node *node) {
+                         const struct pypto_traits *traits) {
   struct trace *trace = filling->trace;
   int64_t start = nanoseconds(filling->folder, task->start), end = nanoseconds(filling->folder, task->end);
   if (start == UNKNOWN || end < start) {
@@ -217,22 +224,21 @@ static uint32_t add_task(struct filling *filling, const struct pypto_task *task,
                  "tasks that end before they start, or at an impossible time, were left out");
     return NONE;
   }
-  const struct call_texts *texts = texts_for(filling, task, node);
+  const struct call_texts *texts = texts_for(filling, task, traits);
   uint32_t slice = trace_add_slice(
       trace, (struct slice){start, end - start, texts->name, task->core, .class = CLASS_COMPUTE});
   if (filling->needs & NEED_WORK) {
     trace_add_facts(trace, (struct facts){slice, texts->name, 0, texts->label, texts->source, texts->inputs,
                                           UNKNOWN, UNKNOWN});
-    ARRAY_PUSH(trace->pending.steps, (struct step_mark){slice, MAX(task->stitch, 0)});
+    add_to_step(filling, slice, MAX(task->stitch, 0));
   }
-  if (filling->needs & NEED_ARGUMENTS) describe_task(trace, slice, task, node, texts);
+  if (filling->needs & NEED_ARGUMENTS) describe_task(trace, slice, task, traits, texts);
   for (uint32_t i = 0; i < task->sync_count; i++)
-    add_sync(filling, &filling->folder->tasks.syncs.items[task->first_sync + i], task->core, node);
+    add_sync(filling, &filling->folder->tasks.syncs.items[task->first_sync + i], task->core, traits);
   return slice;
 }
 
 void pypto_fill_cores(struct pypto_folder *folder, const struct read_options *options, struct trace *trace) {
-  static const struct pypto_node no_node = {.opmagic = UNKNOWN, .subgraph = UNKNOWN, .wrap = UNKNOWN};
   struct filling filling = {
       folder, trace, options->needs,
       trace_add_group(trace, (struct group){strings_add_text(&trace->strings, "NPU"), SIDE_DEVICE, UNKNOWN})};
@@ -242,11 +248,12 @@ void pypto_fill_cores(struct pypto_folder *folder, const struct read_options *op
     ARRAY_PREFAULT(trace->facts, folder->tasks.tasks.count);
     ARRAY_PREFAULT(trace->pending.steps, folder->tasks.tasks.count);
   }
-  for (size_t i = 0; i < folder->tasks.tasks.count; i++) {
-    uint32_t node = folder->nodes.items[folder->task_keys.items[i]];
+  ARRAY_PREFAULT(folder->task_slices, folder->tasks.tasks.count);
+  for (size_t i = 0; i < folder->tasks.tasks.count; i++)
     ARRAY_PUSH(folder->task_slices, add_task(&filling, &folder->tasks.tasks.items[i],
-                                             node == NONE ? &no_node : &folder->topology.nodes.items[node]));
-  }
+                                             pypto_traits_of(folder, folder->task_keys.items[i])));
+  steps_settle_given(trace);
+  keys_free(&filling.stitches);
   keys_free(&filling.calls);
   ARRAY_FREE(filling.texts);
 }

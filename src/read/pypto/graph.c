@@ -1,71 +1,105 @@
 // Joining tasks to the topology, and turning its edges into flows. An edge to a node without a record, such
 // as a hub, goes on to that node's successors.
+#include "abi/pypto.h"
 #include "base/search.h"
-#include "base/sort.h"
 #include "read/pypto/folder.h"
 
 // A hub between a thousand tasks on each side would stand for a million flows. The last to end are the ones
 // that matter.
-enum { SOURCE_LIMIT = 64, CORE_TYPE_CUBE = 1, CORE_TYPE_VECTOR = 0 };
+enum { SOURCE_LIMIT = 64 };
 
 // For old static programs, which came without a topology file.
 static void adopt_program_graph(struct pypto_folder *folder) {
   struct pypto_topology *topology = &folder->topology;
+  ARRAY_PUSH(topology->traits, pypto_no_traits);
   ARRAY_EACH (edge, folder->program.edges) {
     if (!topology->nodes.count || ARRAY_LAST(topology->nodes).key != edge->a)
       ARRAY_PUSH(topology->nodes,
-                 (struct pypto_node){edge->a, .opmagic = UNKNOWN, .core_type = UNKNOWN, .subgraph = UNKNOWN,
-                                     .wrap = UNKNOWN,
-                                     .first_successor = (uint32_t)topology->successors.count});
+                 (struct pypto_node){edge->a, .first_successor = (uint32_t)topology->successors.count});
     ARRAY_PUSH(topology->successors, edge->b);
     ARRAY_LAST(topology->nodes).successor_count++;
   }
 }
 
-// The topology grows with each launch, and the task file holds the last, so a key's last row is the one.
-void pypto_index_graph(struct pypto_folder *folder, note_list *notes) {
-  if (!folder->topology.nodes.count) adopt_program_graph(folder);
-  ARRAY_EACH (task, folder->tasks.tasks)
-    ARRAY_PUSH(folder->task_keys, keys_add(&folder->keys, task_key(task->stitch, task->id), 0));
-  size_t recorded = folder->keys.list.count;
-  NOTE_INFO(notes, "task_key_repeated", (int64_t)(folder->tasks.tasks.count - recorded),
-            "tasks share an id; all are kept, and each depends on the latest runs of its predecessors");
-  int64_t lost = 0;
-  ARRAY_EXTEND(folder->nodes, recorded, 0xFF);
-  for (uint32_t i = 0; i < folder->topology.nodes.count; i++) {
-    const struct pypto_node *node = &folder->topology.nodes.items[i];
-    uint32_t key = keys_add(&folder->keys, node->key, 0);
-    lost += key == folder->nodes.count &&
-            (node->core_type == CORE_TYPE_CUBE || node->core_type == CORE_TYPE_VECTOR);
-    ARRAY_EXTEND(folder->nodes, (size_t)key + 1, 0xFF);
-    folder->nodes.items[key] = i;
+static uint32_t number_key(struct pypto_folder *folder, uint64_t key) {
+  uint32_t number = directory_add(&folder->keys, key, 0, (uint32_t)folder->nodes.count);
+  if (number == folder->nodes.count) ARRAY_PUSH(folder->nodes, NONE);
+  return number;
+}
+
+static bool runs_on_core(const struct pypto_traits *traits) {
+  return traits->core_type == PYPTO_CORE_CUBE || traits->core_type == PYPTO_CORE_VECTOR;
+}
+
+static void note_mismatches(const struct pypto_folder *folder, note_list *notes) {
+  AUTO_FREE bool *recorded = NEW(bool, folder->nodes.count);
+  int64_t repeated = 0, lost = 0;
+  ARRAY_EACH (key, folder->task_keys) {
+    repeated += recorded[*key];
+    recorded[*key] = true;
   }
+  for (uint32_t key = 0; key < folder->nodes.count; key++)
+    lost += !recorded[key] && runs_on_core(pypto_traits_of(folder, key));
+  NOTE_INFO(notes, "task_key_repeated", repeated,
+            "tasks share an id; all are kept, and each depends on the latest runs of its predecessors");
   NOTE_WARNING(notes, "tasks_unrecorded", lost,
                "the topology has tasks without a record: a core's buffer was full, or they are from an "
                "earlier launch");
+}
+
+// The topology grows with each launch, and the task file holds the last, so a key's last row is the one.
+void pypto_index_graph(struct pypto_folder *folder, note_list *notes) {
+  if (!folder->topology.nodes.count) adopt_program_graph(folder);
+  ARRAY_PREFAULT(folder->nodes, folder->topology.nodes.count);
+  for (uint32_t i = 0; i < folder->topology.nodes.count; i++) {
+    uint32_t key = number_key(folder, folder->topology.nodes.items[i].key);
+    folder->nodes.items[key] = i;
+  }
+  ARRAY_PREFAULT(folder->task_keys, folder->tasks.tasks.count);
+  ARRAY_EACH (task, folder->tasks.tasks)
+    ARRAY_PUSH(folder->task_keys, number_key(folder, task_key(task->stitch, task->id)));
+  note_mismatches(folder, notes);
 }
 
 struct range {
   uint32_t first, count;
 };
 
+// A key without a record.
+struct hub {
+  uint32_t key;
+  uint32_t unresolved; // how many of its predecessors are hubs too, and still to come
+  u32_array sources;   // the recorded keys that lead to it
+};
+
 struct joining {
   const struct pypto_folder *folder;
   struct trace *trace;
-  sort_array runs;       // slices by key, then by start
-  struct range *runs_of; // by key
-  // For keys without a record
-  uint32_t *unresolved; // how many of its predecessors are such keys too, and still to come
-  u32_array *sources;   // the recorded keys that lead to it
-  u32_array ready;
+  u32_array runs;        // slices by key, then by start
+  struct range *runs_of; // by key. Where there are none, `first` is the key's place in `hubs`
+  ARRAY(struct hub) hubs;
+  u32_array ready; // keys of hubs
   int64_t trimmed, unknown;
 };
 
-static void sort_runs(struct joining *joining) {
+// NULL for a key with a record.
+static struct hub *hub_of(const struct joining *joining, uint32_t key) {
+  return joining->runs_of[key].count ? NULL : &joining->hubs.items[joining->runs_of[key].first];
+}
+
+static bool before(uint32_t a, uint32_t b, const void *joining) {
+  const struct slice *slices = ((const struct joining *)joining)->trace->slices.items;
+  return slices[a].start < slices[b].start;
+}
+
+#define SORT_ITEM uint32_t
+#include "base/merge_sort.h"
+
+static void list_runs_and_hubs(struct joining *joining) {
   const struct pypto_folder *folder = joining->folder;
   ARRAY_EACH (key, folder->task_keys) joining->runs_of[*key].count++;
   uint32_t next = 0;
-  for (size_t key = 0; key < folder->keys.list.count; key++) {
+  for (uint32_t key = 0; key < folder->nodes.count; key++) {
     joining->runs_of[key].first = next;
     next += joining->runs_of[key].count;
     joining->runs_of[key].count = 0;
@@ -74,23 +108,26 @@ static void sort_runs(struct joining *joining) {
   for (size_t task = 0; task < folder->task_keys.count; task++) {
     struct range *runs = &joining->runs_of[folder->task_keys.items[task]];
     uint32_t slice = folder->task_slices.items[task];
-    if (slice != NONE)
-      joining->runs.items[runs->first + runs->count++] =
-          (struct sort_item){joining->trace->slices.items[slice].start, .row = slice};
+    if (slice != NONE) joining->runs.items[runs->first + runs->count++] = slice;
   }
-  for (struct range *runs = joining->runs_of; runs < joining->runs_of + folder->keys.list.count; runs++)
-    if (runs->count > 1) sort_items(joining->runs.items + runs->first, runs->count);
+  for (uint32_t key = 0; key < folder->nodes.count; key++) {
+    struct range *runs = &joining->runs_of[key];
+    if (runs->count > 1) merge_sort(joining->runs.items + runs->first, runs->count, joining);
+    if (runs->count) continue;
+    runs->first = (uint32_t)joining->hubs.count;
+    ARRAY_PUSH(joining->hubs, (struct hub){key});
+  }
 }
 
-// The last run that starts by then, or else the first.
-static uint32_t run_before(const struct joining *joining, uint32_t key, int64_t time) {
-  const struct sort_item *runs = joining->runs.items + joining->runs_of[key].first;
-  size_t begun = COUNT_LEADING(i, joining->runs_of[key].count, runs[i].key <= time);
-  return runs[begun ? begun - 1 : 0].row;
+// The key's last run that starts no later than the slice, or else its first.
+static uint32_t run_before(const struct joining *joining, uint32_t key, uint32_t slice) {
+  const uint32_t *runs = joining->runs.items + joining->runs_of[key].first;
+  return runs[COUNT_LEADING(i, joining->runs_of[key].count - 1, !before(slice, runs[i + 1], joining))];
 }
 
 static int64_t last_end(const struct joining *joining, uint32_t key) {
-  return slice_end(&joining->trace->slices.items[run_before(joining, key, INT64_MAX)]);
+  struct range runs = joining->runs_of[key];
+  return slice_end(&joining->trace->slices.items[joining->runs.items[runs.first + runs.count - 1]]);
 }
 
 static void add_source(struct joining *joining, u32_array *sources, uint32_t key) {
@@ -109,11 +146,10 @@ static void add_source(struct joining *joining, u32_array *sources, uint32_t key
 
 static void lead(struct joining *joining, uint32_t from, uint32_t to) {
   struct range runs = joining->runs_of[to];
-  if (!runs.count) add_source(joining, &joining->sources[to], from);
-  for (uint32_t i = runs.first; i < runs.first + runs.count; i++) {
-    const struct sort_item *run = &joining->runs.items[i];
-    ARRAY_PUSH(joining->trace->pending.links,
-               (struct link){link_key(0, run_before(joining, from, run->key)), run->row, FLOW_DEPENDENCY});
+  if (!runs.count) add_source(joining, &hub_of(joining, to)->sources, from);
+  for (uint32_t i = 0; i < runs.count; i++) {
+    uint32_t target = joining->runs.items[runs.first + i], source = run_before(joining, from, target);
+    if (source != target) ARRAY_PUSH(joining->trace->flows, (struct flow){source, target, FLOW_DEPENDENCY});
   }
 }
 
@@ -125,48 +161,40 @@ static void visit_successors(struct joining *joining, uint32_t from, edge_visito
   const struct pypto_node *node = &folder->topology.nodes.items[folder->nodes.items[from]];
   for (uint32_t i = 0; i < node->successor_count; i++)
     visit(joining, from,
-          keys_find(&folder->keys, folder->topology.successors.items[node->first_successor + i], 0));
+          directory_find(&folder->keys, folder->topology.successors.items[node->first_successor + i], 0));
 }
 
 static void begin_edge(struct joining *joining, uint32_t from, uint32_t to) {
   if (to == NONE)
     joining->unknown++;
-  else if (joining->runs_of[from].count)
+  else if (!hub_of(joining, from))
     lead(joining, from, to);
-  else
-    joining->unresolved[to]++;
+  else if (hub_of(joining, to))
+    hub_of(joining, to)->unresolved++;
 }
 
-static void pass_through(struct joining *joining, uint32_t hub, uint32_t to) {
+static void pass_through(struct joining *joining, uint32_t from, uint32_t to) {
   if (to == NONE) return;
-  ARRAY_EACH (source, joining->sources[hub]) lead(joining, *source, to);
-  if (!--joining->unresolved[to] && !joining->runs_of[to].count) ARRAY_PUSH(joining->ready, to);
+  ARRAY_EACH (source, hub_of(joining, from)->sources) lead(joining, *source, to);
+  struct hub *next = hub_of(joining, to);
+  if (next && !--next->unresolved) ARRAY_PUSH(joining->ready, to);
 }
 
 // Each hub goes after the hubs before it. Returns how many never got their turn.
 static int64_t pass_through_hubs(struct joining *joining) {
-  size_t hubs = 0;
-  for (uint32_t key = 0; key < joining->folder->keys.list.count; key++) {
-    if (joining->runs_of[key].count) continue;
-    hubs++;
-    if (!joining->unresolved[key]) ARRAY_PUSH(joining->ready, key);
-  }
+  ARRAY_EACH (hub, joining->hubs)
+    if (!hub->unresolved) ARRAY_PUSH(joining->ready, hub->key);
   for (size_t i = 0; i < joining->ready.count; i++)
     visit_successors(joining, joining->ready.items[i], pass_through);
-  return (int64_t)(hubs - joining->ready.count);
+  return (int64_t)(joining->hubs.count - joining->ready.count);
 }
 
 void pypto_fill_flows(const struct pypto_folder *folder, struct trace *trace) {
   if (!folder->topology.successors.count) return;
-  size_t count = folder->keys.list.count;
-  struct joining joining = {folder, trace, .runs_of = NEW(struct range, count),
-                            .unresolved = NEW(uint32_t, count), .sources = NEW(u32_array, count)};
-  sort_runs(&joining);
-  ARRAY_PREFAULT(trace->pending.links, folder->task_slices.count + folder->topology.successors.count);
-  ARRAY_EACH (slice, folder->task_slices)
-    if (*slice != NONE)
-      ARRAY_PUSH(trace->pending.links, (struct link){link_key(0, *slice), *slice, FLOW_DEPENDENCY, true});
-  for (uint32_t key = 0; key < count; key++) visit_successors(&joining, key, begin_edge);
+  struct joining joining = {folder, trace, .runs_of = NEW(struct range, folder->nodes.count)};
+  list_runs_and_hubs(&joining);
+  ARRAY_PREFAULT(trace->flows, folder->topology.successors.count);
+  for (uint32_t key = 0; key < folder->nodes.count; key++) visit_successors(&joining, key, begin_edge);
   int64_t circular = pass_through_hubs(&joining);
   NOTE_WARNING(&trace->notes, "topology_circular", circular,
                "hubs depend on one another in a circle, so dependencies through them are missing");
@@ -174,9 +202,8 @@ void pypto_fill_flows(const struct pypto_folder *folder, struct trace *trace) {
                "edges lead to tasks that have neither a row nor a record");
   NOTE_INFO(&trace->notes, "hub_trimmed", joining.trimmed,
             "of the tasks before a hub, only the %d that ended last lead through it", SOURCE_LIMIT);
-  for (size_t key = 0; key < count; key++) ARRAY_FREE(joining.sources[key]);
-  free(joining.sources);
-  free(joining.unresolved);
+  ARRAY_EACH (hub, joining.hubs) ARRAY_FREE(hub->sources);
+  ARRAY_FREE(joining.hubs);
   free(joining.runs_of);
   ARRAY_FREE(joining.runs);
   ARRAY_FREE(joining.ready);

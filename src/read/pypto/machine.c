@@ -6,8 +6,6 @@
 #include "read/pypto/document.h"
 #include "wire/json.h"
 
-enum { READ_SIZE = 1 << 20 };
-
 static bool is_lane_key(struct span key) {
   return span_is(key, "blockIdx") || span_is(key, "coreType") || span_is(key, "freq") ||
          span_is(key, "tasks");

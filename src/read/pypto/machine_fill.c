@@ -1,6 +1,7 @@
 // Putting a machine trace into the model.
 #include <inttypes.h>
 
+#include "base/units.h"
 #include "read/pypto/machine.h"
 
 struct filling {
@@ -14,7 +15,7 @@ struct filling {
 // UNKNOWN past TIME_LIMIT.
 static int64_t to_nanoseconds(const struct filling *filling, int64_t ticks) {
   if (ticks == UNKNOWN) return UNKNOWN;
-  __int128 time = (__int128)ticks * 1000000000 / filling->tick_rate;
+  __int128 time = (__int128)ticks * SECOND / filling->tick_rate;
   return time < TIME_LIMIT ? (int64_t)time : UNKNOWN;
 }
 
@@ -74,7 +75,6 @@ static void add_round(const struct filling *filling, const struct pypto_round *r
 
 void pypto_machine_fill(const struct pypto_machine *machine, int64_t tick_rate, struct trace *trace,
                         unsigned needs) {
-  if (!machine->lanes.count) return;
   struct filling filling = {machine, tick_rate, trace, needs};
   uint32_t group =
       trace_add_group(trace, (struct group){.name = strings_add_text(&trace->strings, "NPU phases"),

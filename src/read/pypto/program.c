@@ -157,13 +157,13 @@ static void add_function(struct pypto_program *program, struct json_value text) 
   ARRAY_PUSH(program->functions, function);
 }
 
-// Reads the whole document, and gives its one value.
+// Reads the whole document, and gives its one value, which lies in `text`.
 static bool load(struct stream *stream, buffer *text, struct json_value *value, struct error *error) {
   if (!stream_read_all(stream, text, error)) return false;
   struct json json = json_open(text);
   *value = json_value(&json);
   json_close(&json);
-  return document_check(&json, text, error);
+  return document_check(&(struct document){.text = *text}, &json, error);
 }
 
 bool pypto_program_read(struct stream *stream, struct pypto_program *program, struct error *error) {

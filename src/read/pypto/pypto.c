@@ -2,12 +2,13 @@
 // the side files by their names beside the task file.
 #include "read/pypto/pypto.h"
 
+#include "abi/pypto.h"
 #include "base/files.h"
 #include "base/threads.h"
 #include "read/pypto/folder.h"
 #include "read/pypto/raw.h"
 
-static const char *const task_files[] = {"tilefwk_L1_prof_data.json", "tilefwk_prof_data.json"};
+static const char *const task_files[] = {PYPTO_TASK_FILE, "tilefwk_prof_data.json"};
 
 static bool recognises(struct span head) {
   return pypto_raw_recognises(head) || pypto_machine_recognises(head) || pypto_tasks_recognises(head);
@@ -175,7 +176,7 @@ static void folder_free(struct pypto_folder *folder) {
   pypto_program_free(&folder->program);
   pypto_signals_free(&folder->signals);
   pypto_machine_free(&folder->machine);
-  keys_free(&folder->keys);
+  directory_free(&folder->keys);
   ARRAY_FREE(folder->nodes);
   ARRAY_FREE(folder->task_keys);
   ARRAY_FREE(folder->task_slices);

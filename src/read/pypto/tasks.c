@@ -1,17 +1,23 @@
 #include "read/pypto/tasks.h"
 
+#include "abi/pypto.h"
 #include "base/units.h"
 #include "read/pypto/document.h"
 
-enum { FRACTION_DIGITS = 3, FRACTION_SCALE = 1000, RECORDS_PER_CORE = 10000 };
+enum { FRACTION_DIGITS = 3, FRACTION_SCALE = 1000 };
+// More than the text between two elements, but for the value of an unknown member.
+enum { LOOKAHEAD = 32 << 10 };
 // Leaves room to scale a stamp, and to subtract two.
 #define STAMP_LIMIT (INT64_MAX / 4)
 
 struct parsing {
-  struct json json;
+  struct document *document;
   struct pypto_tasks *file;
+  struct error *error;
+  bool unreadable; // `error` says why
+  struct json json;
+  int64_t latest; // stamp
   int64_t damaged, unfinished, bad_numbers;
-  bool fractional; // a stamp was met that needs the finer scale
 };
 
 bool pypto_tasks_recognises(struct span head) {
@@ -23,16 +29,69 @@ bool pypto_tasks_recognises(struct span head) {
            !span_contains(head, "\"end\"")));
 }
 
+// The text
+
+// Spans that were taken before this are no longer valid.
+static void read_on(struct parsing *parsing) {
+  struct document *document = parsing->document;
+  size_t used = (size_t)(parsing->json.at - document->text.items);
+  parsing->unreadable = !document_advance(document, used, parsing->error);
+  struct json fresh = json_open(&document->text);
+  parsing->json.at = fresh.at;
+  parsing->json.end = fresh.end;
+}
+
+static void look_ahead(struct parsing *parsing) {
+  struct json *json = &parsing->json;
+  while (parsing->document->stream && !json->failed_at && json->end - json_skip_space(json->at) < LOOKAHEAD)
+    read_on(parsing);
+}
+
+// Of any length.
+static void skip_value(struct parsing *parsing) {
+  struct json *json = &parsing->json;
+  const char *start = json->at;
+  for (json_value(json); json_ran_out(json) && parsing->document->stream; json_value(json)) {
+    json->at = start;
+    json->failed_at = NULL;
+    read_on(parsing);
+    start = json->at;
+  }
+  look_ahead(parsing);
+}
+
+// Stamps
+
+static void rescale(int64_t *stamp) {
+  if (*stamp != UNKNOWN) *stamp *= FRACTION_SCALE;
+}
+
+// For the first stamp with a fraction. False when those before it are too large for that.
+static bool refine_scale(struct parsing *parsing) {
+  if (parsing->latest > STAMP_LIMIT / FRACTION_SCALE) return false;
+  parsing->file->scale = FRACTION_SCALE;
+  ARRAY_EACH (sync, parsing->file->syncs) rescale(&sync->time);
+  ARRAY_EACH (task, parsing->file->tasks) {
+    rescale(&task->start);
+    rescale(&task->end);
+  }
+  return true;
+}
+
 static int64_t take_stamp(struct parsing *parsing) {
-  struct json_value value = json_value(&parsing->json);
+  struct span text = json_value(&parsing->json).text;
   int64_t stamp;
-  if (parsing->file->scale > 1 || !span_to_int(value.text, &stamp)) {
-    if (!decimal_parse(value.text, FRACTION_DIGITS, &stamp)) return UNKNOWN;
-    parsing->fractional |= stamp % FRACTION_SCALE != 0;
+  if (parsing->file->scale > 1 || !span_to_int(text, &stamp)) {
+    if (!decimal_parse(text, FRACTION_DIGITS, &stamp)) return UNKNOWN;
+    if (parsing->file->scale == 1 && stamp % FRACTION_SCALE && !refine_scale(parsing)) return UNKNOWN;
     stamp /= FRACTION_SCALE / parsing->file->scale;
   }
-  return stamp >= 0 && stamp <= STAMP_LIMIT ? stamp : UNKNOWN;
+  if (stamp < 0 || stamp > STAMP_LIMIT) return UNKNOWN;
+  parsing->latest = MAX(parsing->latest, stamp);
+  return stamp;
 }
+
+// Records
 
 // Tools that keep all numbers as doubles write 13 as 13.0.
 static void take_number(struct parsing *parsing, int64_t *number) {
@@ -51,7 +110,7 @@ static void parse_sync(struct parsing *parsing) {
     else if (span_is(key, "type"))
       sync.is_set = span_contains(json_value(json).text, "SET");
     else
-      json_value(json);
+      skip_value(parsing);
   }
   if (sync.time == UNKNOWN)
     parsing->damaged++;
@@ -63,50 +122,53 @@ static void parse_sync(struct parsing *parsing) {
 static void parse_objects(struct parsing *parsing, void (*parse)(struct parsing *)) {
   struct json *json = &parsing->json;
   if (!json_enter(json, '[')) {
-    parsing->damaged += !span_is(json_value(json).text, "null");
+    parsing->damaged += strncmp(json->at, "null", 4) != 0;
+    skip_value(parsing);
     return;
   }
-  while (json_next_element(json)) {
+  for (look_ahead(parsing); json_next_element(json); look_ahead(parsing)) {
     if (json_enter(json, '{')) {
       parse(parsing);
     } else {
-      json_value(json);
+      skip_value(parsing);
       parsing->damaged++;
     }
   }
 }
 
+// The task is in the list from the start, so that refine_scale reaches it.
 static void parse_task(struct parsing *parsing) {
   struct json *json = &parsing->json;
   struct pypto_tasks *file = parsing->file;
-  struct pypto_task task = {UNKNOWN, UNKNOWN, .leaf = -1, .core = (uint32_t)file->cores.count,
-                            .first_sync = (uint32_t)file->syncs.count};
+  ARRAY_PUSH(file->tasks,
+             (struct pypto_task){UNKNOWN, UNKNOWN, .leaf = -1, .core = (uint32_t)file->cores.count,
+                                 .first_sync = (uint32_t)file->syncs.count});
+  struct pypto_task *task = &ARRAY_LAST(file->tasks);
   for (struct span key; json_next_member(json, &key);) {
     if (span_is(key, "execStart"))
-      task.start = take_stamp(parsing);
+      task->start = take_stamp(parsing);
     else if (span_is(key, "execEnd"))
-      task.end = take_stamp(parsing);
+      task->end = take_stamp(parsing);
     else if (span_is(key, "taskId"))
-      take_number(parsing, &task.id);
+      take_number(parsing, &task->id);
     else if (span_is(key, "seqNo"))
-      take_number(parsing, &task.stitch);
+      take_number(parsing, &task->stitch);
     else if (span_is(key, "leafIndex") || span_is(key, "subGraphId"))
-      take_number(parsing, &task.leaf);
+      take_number(parsing, &task->leaf);
     else if (span_is(key, "syncEvents"))
       parse_objects(parsing, parse_sync);
     else
-      json_value(json);
+      skip_value(parsing);
   }
   // The device keeps seqNo in 16 signed bits, and the topology does not.
-  if (task.stitch < 0 && task.stitch >= INT16_MIN) task.stitch += UINT16_MAX + 1;
-  task.sync_count = (uint32_t)file->syncs.count - task.first_sync;
+  if (task->stitch < 0 && task->stitch >= INT16_MIN) task->stitch += UINT16_MAX + 1;
+  task->sync_count = (uint32_t)file->syncs.count - task->first_sync;
+  bool is_stamped = task->start != UNKNOWN && task->end != UNKNOWN;
+  bool is_unfinished = is_stamped && task->start && !task->end;
+  if (json->failed_at || !is_stamped || is_unfinished) file->tasks.count--;
   if (json->failed_at) return;
-  if (task.start == UNKNOWN || task.end == UNKNOWN)
-    parsing->damaged++;
-  else if (task.start && !task.end)
-    parsing->unfinished++;
-  else
-    ARRAY_PUSH(file->tasks, task);
+  parsing->damaged += !is_stamped;
+  parsing->unfinished += is_unfinished;
 }
 
 static void parse_core(struct parsing *parsing) {
@@ -121,7 +183,7 @@ static void parse_core(struct parsing *parsing) {
     else if (span_is(key, "coreType"))
       core.type = strings_add(&file->strings, json_value(json).text);
     else
-      json_value(json);
+      skip_value(parsing);
   }
   struct span type = strings_span(&file->strings, core.type);
   core.unit = span_contains(type, "AIC") && !span_contains(type, "AICPU") ? UNIT_CUBE
@@ -132,16 +194,6 @@ static void parse_core(struct parsing *parsing) {
   ARRAY_PUSH(file->cores, core);
 }
 
-static struct parsing parse_file(buffer *text, struct pypto_tasks *file, int64_t scale) {
-  pypto_tasks_free(file);
-  file->scale = scale;
-  struct parsing parsing = {json_open(text), file};
-  parse_objects(&parsing, parse_core);
-  if (json_peek(&parsing.json)) json_fail(&parsing.json, parsing.json.at);
-  json_close(&parsing.json);
-  return parsing;
-}
-
 static void note_losses(const struct parsing *parsing, note_list *notes) {
   NOTE_WARNING(notes, "task_damaged", parsing->damaged, "records without usable stamps were left out");
   NOTE_WARNING(notes, "task_id_damaged", parsing->bad_numbers, "ids that are not numbers were ignored");
@@ -149,28 +201,46 @@ static void note_losses(const struct parsing *parsing, note_list *notes) {
   NOTE_INFO(notes, "json_repaired", parsing->json.oddities != 0, "the task file is not strict JSON");
   ARRAY_EACH (core, parsing->file->cores)
     NOTE_WARNING(
-        notes, "task_limit_reached", core->count == RECORDS_PER_CORE,
+        notes, "task_limit_reached", core->count == PYPTO_TASK_LIMIT,
         "a core has 10,000 records, which is all that its buffer holds, so its later tasks are missing");
 }
 
-bool pypto_tasks_read(struct stream *stream, struct pypto_tasks *tasks, note_list *notes,
-                      struct error *error) {
-  AUTO_BUFFER text = {0};
-  *tasks = (struct pypto_tasks){0};
-  return stream_read_all(stream, &text, error) && pypto_tasks_parse(&text, tasks, notes, error);
-}
-
-bool pypto_tasks_parse(buffer *text, struct pypto_tasks *tasks, note_list *notes, struct error *error) {
-  struct parsing parsing = parse_file(text, tasks, 1);
-  if (parsing.fractional) parsing = parse_file(text, tasks, FRACTION_SCALE);
-  if (!document_check(&parsing.json, text, error)) {
+static bool parse_document(struct document *document, struct pypto_tasks *tasks, note_list *notes,
+                           struct error *error) {
+  *tasks = (struct pypto_tasks){.scale = 1};
+  struct parsing parsing = {document, tasks, error, .json = json_open(&document->text)};
+  look_ahead(&parsing);
+  parse_objects(&parsing, parse_core);
+  look_ahead(&parsing);
+  if (json_peek(&parsing.json)) json_fail(&parsing.json, parsing.json.at);
+  json_close(&parsing.json);
+  if (parsing.unreadable) {
+    pypto_tasks_free(tasks);
+    return false;
+  }
+  if (!document_check(document, &parsing.json, error)) {
     if (!tasks->tasks.count) return false;
     NOTE_WARNING(notes, "file_truncated", 1, "%s; the tasks before that point were read", error->message);
   }
   note_losses(&parsing, notes);
   if (tasks->cores.count || !parsing.damaged) return true;
   error_set(error, "it is not a list of cores with their tasks");
-  return FAIL_FIX(error, "give PyPTO's tilefwk_L1_prof_data.json");
+  return FAIL_FIX(error, "give PyPTO's " PYPTO_TASK_FILE);
+}
+
+bool pypto_tasks_read(struct stream *stream, struct pypto_tasks *tasks, note_list *notes,
+                      struct error *error) {
+  struct document document = {stream};
+  bool ok = parse_document(&document, tasks, notes, error);
+  buffer_free(&document.text);
+  return ok;
+}
+
+bool pypto_tasks_parse(buffer *text, struct pypto_tasks *tasks, note_list *notes, struct error *error) {
+  struct document document = {.text = *text};
+  bool ok = parse_document(&document, tasks, notes, error);
+  *text = document.text;
+  return ok;
 }
 
 void pypto_tasks_free(struct pypto_tasks *tasks) {

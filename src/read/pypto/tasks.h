@@ -45,6 +45,6 @@ bool pypto_tasks_recognises(struct span head);
 // Errors give the cause alone. The result must be freed whatever is returned.
 bool pypto_tasks_read(struct stream *stream, struct pypto_tasks *tasks, note_list *notes,
                       struct error *error);
-// The same from a text, into a zeroed result.
+// The same for a file in memory.
 bool pypto_tasks_parse(buffer *text, struct pypto_tasks *tasks, note_list *notes, struct error *error);
 void pypto_tasks_free(struct pypto_tasks *tasks);
