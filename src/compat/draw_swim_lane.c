@@ -42,7 +42,7 @@ static bool load(struct job *job, const char *path, bool (*read)(struct job *, s
   struct stream *stream;
   if (!stream_open(&stream, path, NULL, &job->error)) return FAIL_IN(&job->error, "%s", path);
   bool done = read(job, stream);
-  stream_close(stream);
+  compat_close_input(stream, &job->notes);
   flush_notes(job, path);
   return done || FAIL_IN(&job->error, "%s", path);
 }

@@ -51,7 +51,7 @@ static bool load_machine(struct job *job) {
   if (!stream_open(&stream, job->paths[0], NULL, &job->error))
     return FAIL_IN(&job->error, "%s", job->paths[0]);
   bool done = pypto_machine_read(stream, &job->machine, &job->notes, &job->error);
-  stream_close(stream);
+  compat_close_input(stream, &job->notes);
   if (!done) return FAIL_IN(&job->error, "%s", job->paths[0]);
   if (job->machine.tick_rate) return true;
   error_set(&job->error, "%s: no lane gives freq, the ticks in a microsecond", job->paths[0]);
@@ -109,14 +109,14 @@ static const struct action {
   const char *name;
   size_t fewest_paths, most_paths;
   bool (*run)(struct job *job);
-} actions[] =
-    {
-        {"gen_perfetto", 2, 3, generate},
-        {"analyze", 1, 1, analyze},
-        {"parse_log", 2, 2, parse_log},
-        {"gen_perfetto_example", 0, 0, generate_example},
-},
-  help = {.run = print_usage};
+} actions[] = {
+    {"gen_perfetto", 2, 3, generate},
+    {"analyze", 1, 1, analyze},
+    {"parse_log", 2, 2, parse_log},
+    {"gen_perfetto_example", 0, 0, generate_example},
+};
+
+static const struct action help = {.run = print_usage};
 
 static bool take_arguments(const struct action *action, char **words, struct job *job) {
   for (; *words; words++) {

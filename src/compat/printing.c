@@ -8,6 +8,12 @@
 #include "base/units.h"
 #include "base/utf8.h"
 
+void compat_close_input(struct stream *stream, note_list *notes) {
+  const char *damage = stream_damage(stream);
+  if (damage) NOTE_WARNING(notes, "compression_damaged", 1, "%s; what came before that was read", damage);
+  stream_close(stream);
+}
+
 // Whoever closed the pipe, as head does, has what they wanted.
 bool compat_print(struct span text, struct error *error) {
   return terminal_safe_write(STDOUT_FILENO, text) || errno == EPIPE || FAIL_SYSTEM(error, "standard output");

@@ -3,9 +3,13 @@
 
 #include "base/span.h"
 #include "model/notes.h"
+#include "wire/stream.h"
 
 // As Python ends on an exception, and on bad arguments.
 enum { COMPAT_FAILED = 1, COMPAT_USAGE = 2 };
+
+// Notes any damage to its compression, after which it ended early.
+void compat_close_input(struct stream *stream, note_list *notes);
 
 bool compat_print(struct span text, struct error *error);
 // These go to standard error.

@@ -162,10 +162,7 @@ static bool run(const struct arguments *arguments, struct error *error) {
   struct job job = {0};
   bool done = (check_format(stream, error) || FAIL_IN(error, "%s", arguments->report)) &&
               write_csv(&job, stream, arguments, error) && print_state(&job, arguments, error);
-  if (stream_damage(stream))
-    NOTE_WARNING(&job.notes, "compression_damaged", 1, "%s; what came before that was read",
-                 stream_damage(stream));
-  stream_close(stream);
+  compat_close_input(stream, &job.notes);
   compat_print_warnings(arguments->report, &job.notes);
   notes_free(&job.notes);
   buffer_free(&job.leaks);
