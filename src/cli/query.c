@@ -79,7 +79,7 @@ static int answer(struct query *query, struct loading *loading, const struct pri
   if (!loaded) return print_error(EXIT_FILE, &error);
   if (!query_run(query, &error)) {
     error_set_subject(&error, "running the SQL");
-    return print_error(EXIT_USAGE, &error);
+    return print_error(error.system_code ? EXIT_FILE : EXIT_USAGE, &error);
   }
   if (printing->format->for_people && query->result.columns.count > TABLE_COLUMN_LIMIT)
     print_status("only the first %d columns are shown; --format csv gives all", TABLE_COLUMN_LIMIT);

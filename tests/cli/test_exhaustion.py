@@ -91,6 +91,13 @@ def test_any_cap_on_memory(inputs, least_memory, tmp_path, name):
     assert refusals or SANITIZED
 
 
+def test_a_query_that_spills_to_a_full_disk_is_no_mistake_in_the_sql(inputs):
+    sql = """WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000)
+             SELECT count(DISTINCT zeroblob(2000) || i) FROM n"""
+    result, left = on_small_disk(inputs, 16, "query", sql, "memstat.json")
+    assert (result.returncode, left) == (3, []) and "set TMPDIR" in result.stderr
+
+
 @pytest.mark.parametrize("name", [*WRITING, "job.zip", "run.sqlite.gz"])
 def test_a_full_disk(inputs, name):
     for kibibytes in (0, 4, 16, 64, 256, 1024, 4096):

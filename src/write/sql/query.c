@@ -1,6 +1,9 @@
 #include "write/sql/query.h"
 
+#include <errno.h>
 #include <strings.h>
+
+#define NO_ROOM_FIX "set TMPDIR to a writable folder with enough free space, or select less"
 
 int query_find_word(const struct query *query, const char *word) {
   for (const char *at = query->sql; *word && (at = strcasestr(at, word)); at++)
@@ -98,7 +101,7 @@ bool query_load(struct query *query, const struct timeline *timeline, struct err
         sql_database_fill(query->database, sql_tables[i], query->columns[i], timeline, NULL, error))
       continue;
     error_set_subject(error, "cannot load the table %s", sql_tables[i]->name);
-    return FAIL_FIX(error, "set TMPDIR to a writable folder with enough free space, or select less");
+    return FAIL_FIX(error, NO_ROOM_FIX);
   }
   return true;
 }
@@ -126,6 +129,14 @@ static struct cell cell_at(struct query *query, sqlite3_stmt *statement, int col
   return (struct cell){CELL_TEXT, .text = strings_span(&query->texts, id)};
 }
 
+// Sorting and grouping spill to temporary files, whose failures are no mistake in the SQL.
+static void explain_failure(const struct query *query, int status, struct error *error) {
+  error_set(error, "%s", sqlite3_errmsg(query->database));
+  if (status != SQLITE_FULL && status != SQLITE_IOERR && status != SQLITE_CANTOPEN) return;
+  error->system_code = status == SQLITE_FULL ? ENOSPC : EIO;
+  error_set_fix(error, NO_ROOM_FIX);
+}
+
 bool query_run(struct query *query, struct error *error) {
   sqlite3_stmt *statement = NULL;
   int status = sqlite3_prepare_v2(query->database, query->sql, -1, &statement, NULL);
@@ -136,7 +147,7 @@ bool query_run(struct query *query, struct error *error) {
     for (int i = 0; i < count; i++) cells[i] = cell_at(query, statement, i);
     table_add_row(&query->result, cells);
   }
-  if (status != SQLITE_DONE) error_set(error, "%s", sqlite3_errmsg(query->database));
+  if (status != SQLITE_DONE) explain_failure(query, status, error);
   sqlite3_finalize(statement);
   return status == SQLITE_DONE;
 }
