@@ -46,6 +46,12 @@ void buffer_add_double(buffer *bytes, double value) {
   buffer_add_text(bytes, text);
 }
 
+void buffer_add_real(buffer *bytes, double value) {
+  size_t start = bytes->count;
+  buffer_add_double(bytes, value);
+  if (!strpbrk(buffer_text(bytes) + start, ".en")) buffer_add_text(bytes, ".0"); // "inf" and "nan" have an n
+}
+
 void buffer_add_hex(buffer *bytes, struct span raw) {
   static const char digits[] = "0123456789abcdef";
   for (size_t i = 0; i < raw.size; i++) {

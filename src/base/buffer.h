@@ -35,6 +35,8 @@ void buffer_add_unsigned(buffer *bytes, uint64_t value);
 void buffer_add_int(buffer *bytes, int64_t value);
 // The shortest of the usual forms that reads back as the same value.
 void buffer_add_double(buffer *bytes, double value);
+// The same, but a whole number ends in ".0", so that a reader takes it for a real.
+void buffer_add_real(buffer *bytes, double value);
 void buffer_add_hex(buffer *bytes, struct span raw);
 void buffer_add_base64(buffer *bytes, struct span raw);
 void buffer_remove_front(buffer *bytes, size_t size);

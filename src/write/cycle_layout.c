@@ -18,8 +18,9 @@ static const char *unit_of(bool accumulated) { return accumulated ? "accumulated
 static void add_tracks(struct drawing *drawing, bool accumulated, bool among_several) {
   static const char *const levels[LEVEL_COUNT] = {"Dispatches", "Cascades", "Chains", "Stripes"};
   struct trace *layout = drawing->layout;
-  AUTO_FREE char *input = group_title(drawing->trace, &(struct group){0}, among_several);
-  string_id name = strings_format(&layout->strings, "Layout in %s, not time%s", unit_of(accumulated), input);
+  AUTO_FREE char *plain = memory_format("Layout in %s, not time", unit_of(accumulated));
+  AUTO_FREE char *title = title_in_input(drawing->trace, plain, among_several);
+  string_id name = strings_add_text(&layout->strings, title);
   uint32_t group =
       trace_add_group(layout, (struct group){name, SIDE_DEVICE, UNKNOWN, (int64_t)layout->groups.count});
   drawing->first_track = (uint32_t)layout->tracks.count;

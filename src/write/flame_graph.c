@@ -160,16 +160,23 @@ static void draw_boxes(struct sink *sink, const struct drawing *drawing) {
 }
 
 // Events' names speak for themselves; the other metrics need a few words.
+static const char *caption_of(const char *metric) {
+  static const struct {
+    const char *metric, *caption;
+  } captions[] = {{METRIC_DEVICE, "Device work (green), on top of what launched it"},
+                  {METRIC_HOST, "Time in the host's slices, over all threads"},
+                  {METRIC_PEAK, "What each site held at its pool's peak"},
+                  {METRIC_ALLOCATED, "What each site allocated, released or not"},
+                  {METRIC_LEAKED, "What each site allocated and never released"},
+                  {METRIC_CYCLES, "A layout in cycles, not time"},
+                  {METRIC_ACTIVITY, "A layout in cycles of activity added up over all units, not time"}};
+  for (size_t i = 0; i < COUNT_OF(captions); i++)
+    if (strcmp(metric, captions[i].metric) == 0) return captions[i].caption;
+  return metric;
+}
+
 static void add_caption(const struct drawing *drawing) {
-  const char *name = strings_text(&drawing->tree->profile.strings, drawing->tree->metric->name);
-  if (strcmp(name, METRIC_DEVICE) == 0) name = "Device work (green), on top of what launched it";
-  if (strcmp(name, METRIC_HOST) == 0) name = "Time in the host's slices, over all threads";
-  if (strcmp(name, METRIC_PEAK) == 0) name = "What each site held at its pool's peak";
-  if (strcmp(name, METRIC_ALLOCATED) == 0) name = "What each site allocated, released or not";
-  if (strcmp(name, METRIC_LEAKED) == 0) name = "What each site allocated and never released";
-  if (strcmp(name, METRIC_CYCLES) == 0) name = "A layout in cycles, not time";
-  if (strcmp(name, METRIC_ACTIVITY) == 0)
-    name = "A layout in cycles of activity added up over all units, not time";
+  const char *name = caption_of(strings_text(&drawing->tree->profile.strings, drawing->tree->metric->name));
   if (drawing->tree->metric->kind == METRIC_OF_FIGURES)
     buffer_add_text(drawing->out, "A layout in cycles, not time, of ");
   add_xml_text(drawing->out, span_of(name));

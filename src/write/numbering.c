@@ -17,8 +17,7 @@ uint32_t numbering_take(struct numbering *numbering, enum id_kind kind, int64_t 
 
 void numbering_free(struct numbering *numbering) { keys_free(&numbering->taken); }
 
-char *group_title(const struct trace *trace, const struct group *group, bool among_several) {
-  const char *name = trace_text(trace, group->name);
+char *title_in_input(const struct trace *trace, const char *name, bool among_several) {
   return among_several ? memory_format("%s (%s)", name, trace_text(trace, trace->name))
                        : memory_copy_text(name);
 }

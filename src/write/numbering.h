@@ -16,5 +16,5 @@ enum id_kind { ID_PROCESS, ID_THREAD };
 uint32_t numbering_take(struct numbering *numbering, enum id_kind kind, int64_t wanted);
 void numbering_free(struct numbering *numbering);
 
-// A group's name, with its input's when there are several. The caller frees it.
-char *group_title(const struct trace *trace, const struct group *group, bool among_several);
+// A name, with its input's when there are several. The caller frees it.
+char *title_in_input(const struct trace *trace, const char *name, bool among_several);

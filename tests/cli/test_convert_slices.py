@@ -83,7 +83,9 @@ def test_device_frames_have_their_own_colour(sonde, trace):
 def test_very_deep_nesting(sonde):
     trace = sonde.write("trace.json", document([event("again", i, 100_000 - 2 * i) for i in range(50_000)]))
     sonde.run("convert", trace, "-o", "out.pftrace")
+    assert sonde.column("slices", "count", "out.pftrace") == {"again": 50_000}
     sonde.run("convert", trace, "-o", "out.svg")
+    assert "are not drawn" in (sonde.folder / "out.svg").read_text()
 
 
 def test_perfetto_output_does_not_depend_on_threads(sonde):

@@ -51,11 +51,11 @@ def test_rocpd_slices(sonde, tmp_path):
 def test_devices_steps_and_memory(sonde, tmp_path, make, gpu):
     path = write(tmp_path / "a", make())
     (device,) = sonde.rows("devices", path)
-    assert (device["device"], device["compute_ns"], device["communication_ns"], device["memory_ns"]) == (gpu, 870, 490,
-                                                                                                         180)
+    assert device["device"] == gpu
+    assert (device["compute_ns"], device["communication_ns"], device["memory_ns"]) == (870, 490, 180)
     assert [row["step"] for row in sonde.rows("steps", path)] == [7]
-    assert [(row["pool"], row["peak_bytes"], row["end_bytes"]) for row in sonde.rows("memory", path)] == [(gpu, 500,
-                                                                                                           200)]
+    (pool,) = sonde.rows("memory", path)
+    assert (pool["pool"], pool["peak_bytes"], pool["end_bytes"]) == (gpu, 500, 200)
 
 
 def test_nsys_waits_become_flows(sonde, tmp_path):

@@ -26,14 +26,9 @@ struct scanner {
   int64_t last_index;
 };
 
-static struct span after_space(struct span text) {
-  while (text.size && json_is_space(*text.data)) text = span_after(text, 1);
-  return text;
-}
-
 static bool opens_report(struct span text) {
   if (!span_take_prefix(&text, "{")) return false;
-  text = after_space(text);
+  text = span_trim(text);
   return span_starts_with(text, "\"legend\"") || span_starts_with(text, "\"results\"") ||
          span_starts_with(text, "\"leaks\"");
 }
@@ -41,9 +36,9 @@ static bool opens_report(struct span text) {
 bool memstat_recognises(struct span head) {
   static const char header[] = "{ \n\"legend\": [ \"index\", \"time\", \"nbytes_device\"";
   if (head.size > 2 && head.size < sizeof header && memcmp(head.data, header, head.size) == 0) return true;
-  struct span text = after_space(head);
+  struct span text = span_trim(head);
   // After a program changes its directory, the report goes on there without a header.
-  if (span_take_prefix(&text, ",")) return span_starts_with(after_space(text), MEMSTAT_ROW_START);
+  if (span_take_prefix(&text, ",")) return span_starts_with(span_trim(text), MEMSTAT_ROW_START);
   // With sorted keys, leaks can fill the whole head.
   return opens_report(text) && (span_contains(text, "\"nbytes_device\"") ||
                                 (span_contains(text, "\"nbytes\"") && span_contains(text, "\"malloc\"")));

@@ -105,6 +105,7 @@ static void read_allocations(struct nsys *nsys) {
     if (!(reading->needs & NEED_ALLOCATIONS)) continue;
     struct process process = nsys_process(nsys, rows_int(&rows, OWNER));
     int64_t kind = rows_int(&rows, KIND), bytes = MAX(rows_int(&rows, BYTES), 0);
+    int64_t address = rows_int(&rows, ADDRESS);
     bool release = rows_int(&rows, OPERATION) == DEALLOCATION;
     AUTO_FREE char *place =
         kind == PAGEABLE || kind == PINNED
@@ -116,7 +117,7 @@ static void read_allocations(struct nsys *nsys) {
                          : strings_add_text(&trace->strings, place);
     ARRAY_PUSH(trace->allocations,
                (struct allocation){when.start, release ? -bytes : bytes, UNKNOWN,
-                                   (uint64_t)rows_int(&rows, ADDRESS), pool, .release = release});
+                                   address == UNKNOWN ? 0 : (uint64_t)address, pool, .release = release});
   }
 }
 

@@ -31,11 +31,13 @@ static void note_skipped(struct filling *filling, const char *path, const struct
                path_name(path), filling->pipeline->id, cause->message);
 }
 
+static bool is_text(const char *path) { return span_ends_with(span_of(path), ".txt"); }
+
 static bool read_file(struct filling *filling, const char *path, buffer *contents) {
   struct error cause;
   if (!path) return false;
-  bool is_text = span_ends_with(span_of(path), ".txt");
-  if (is_text ? stream_read_file(path, contents, &cause) : file_read(path, contents, &cause)) return true;
+  if (is_text(path) ? stream_read_file(path, contents, &cause) : file_read(path, contents, &cause))
+    return true;
   note_skipped(filling, path, &cause);
   return false;
 }
@@ -59,8 +61,7 @@ static void load_list(struct filling *filling) {
   u32_array stripes = {0};
   struct error cause;
   if (read_file(filling, path, &file)) {
-    bool is_text = span_ends_with(span_of(path), ".txt");
-    filling->has_list = nx_info_parse(buffer_span(&file), is_text, &stripes, &cause);
+    filling->has_list = nx_info_parse(buffer_span(&file), is_text(path), &stripes, &cause);
     if (!filling->has_list) note_skipped(filling, path, &cause);
   }
   for (size_t i = 0; filling->has_list && i < stripes.count; i++) {
@@ -168,8 +169,7 @@ static void add_dispatch(struct filling *filling, const struct nx_dispatch *disp
                dispatch->id);
   file.count -= spare;
   if (!file.count) return;
-  NOTE_WARNING(&trace->notes, "nx_statistics_blank",
-               !file.items[0] && memcmp(file.items, file.items + 1, file.count - 1) == 0,
+  NOTE_WARNING(&trace->notes, "nx_statistics_blank", nx_is_blank(buffer_span(&file)),
                "the statistics of dispatch %" PRId64 " are all zero: the hardware recorded no task",
                dispatch->id);
   struct dispatch row = {.pipeline = filling->pipeline->id,

@@ -68,8 +68,8 @@ struct nx_layout nx_layout_of(int generation, int mode) {
   return layout;
 }
 
-static bool is_unused(const char *record, size_t size) {
-  return !record[0] && memcmp(record, record + 1, size - 1) == 0;
+bool nx_is_blank(struct span records) {
+  return !records.data[0] && memcmp(records.data, records.data + 1, records.size - 1) == 0;
 }
 
 static uint32_t word_of(const char *record, size_t word) { return load_u32(record + word * WORD_SIZE); }
@@ -81,7 +81,7 @@ struct nx_stripe nx_decode_block(const struct nx_layout *layout, struct span blo
   struct keys cores = {0};
   i64_array sums = {0};
   for (; block.size >= layout->record_size; block = span_after(block, layout->record_size)) {
-    if (is_unused(block.data, layout->record_size)) continue;
+    if (nx_is_blank((struct span){block.data, layout->record_size})) continue;
     stripe.tasks++;
     size_t core = keys_add(&cores, layout->mode ? word_of(block.data, CORE_WORD) : 0, 0);
     ARRAY_EXTEND(sums, (core + 1) * NX_COUNTER_LIMIT, 0);

@@ -26,5 +26,7 @@ struct nx_stripe {
 // 1 or 2; 0 for a device whose layout is not known.
 int nx_generation_of(int64_t vendor, const char *device);
 struct nx_layout nx_layout_of(int generation, int mode);
+// Whether one or more records are all zero, as those that no task used are.
+bool nx_is_blank(struct span records);
 // Takes the whole records of a block, which may be short.
 struct nx_stripe nx_decode_block(const struct nx_layout *layout, struct span block);

@@ -35,10 +35,9 @@ void export_counters(struct export *export) {
 
 static uint64_t put_pool_track(struct export *export, string_id pool) {
   const struct trace *trace = export->trace;
-  AUTO_BUFFER name = {0};
-  buffer_format(&name, "Memory%s%s", pool ? ": " : "", trace_text(trace, pool));
-  if (export->several_inputs) buffer_format(&name, " (%s)", trace_text(trace, trace->name));
-  return put_counter_track(export, 0, buffer_span(&name), true);
+  AUTO_FREE char *name = memory_format("Memory%s%s", pool ? ": " : "", trace_text(trace, pool));
+  AUTO_FREE char *title = title_in_input(trace, name, export->several_inputs);
+  return put_counter_track(export, 0, span_of(title), true);
 }
 
 void export_allocations(struct export *export) {

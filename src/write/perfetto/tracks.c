@@ -30,7 +30,8 @@ static void put_place(buffer *out, uint64_t rank, uint64_t merge_key) {
 
 static void put_group(struct export *export, const struct group *group, struct exported_group *exported) {
   buffer *out = &export->sink->bytes;
-  AUTO_FREE char *title = group_title(export->trace, group, export->several_inputs);
+  AUTO_FREE char *title =
+      title_in_input(export->trace, trace_text(export->trace, group->name), export->several_inputs);
   bool device = group->side == SIDE_DEVICE;
   struct descriptor descriptor =
       descriptor_open(export, device ? export->devices_uuid : 0, device ? span_of(title) : SPAN(""));

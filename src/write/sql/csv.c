@@ -1,6 +1,4 @@
 // The tables as a folder of CSV files, with the two scripts that DuckDB's IMPORT DATABASE looks for.
-#include <math.h>
-
 #include "base/files.h"
 #include "base/utf8.h"
 #include "write/csv_text.h"
@@ -51,13 +49,6 @@ static void put_text(struct writing *writing, struct span text) {
   csv_put_text(&writing->sink.bytes, text);
 }
 
-// Readers guess a column's type from its first rows, so a whole number must still look real.
-static void put_real(buffer *out, double value) {
-  size_t start = out->count;
-  buffer_add_double(out, value);
-  if (isfinite(value) && !strpbrk(buffer_text(out) + start, ".eE")) buffer_add_text(out, ".0");
-}
-
 static void put_row(void *context, const struct cell *cells) {
   struct writing *writing = context;
   buffer *out = &writing->sink.bytes;
@@ -65,7 +56,8 @@ static void put_row(void *context, const struct cell *cells) {
     if (i) buffer_add_char(out, ',');
     if (cells[i].type == CELL_TEXT) put_text(writing, cells[i].text);
     if (cells[i].type == CELL_INTEGER) buffer_add_int(out, cells[i].integer);
-    if (cells[i].type == CELL_REAL) put_real(out, cells[i].real);
+    // Readers guess a column's type from its first rows, so a whole number must still look real.
+    if (cells[i].type == CELL_REAL) buffer_add_real(out, cells[i].real);
   }
   buffer_add_text(out, "\r\n");
   sink_drain(&writing->sink);

@@ -28,6 +28,8 @@ void put_time(buffer *out, const char *key, int64_t nanoseconds);
 // These two leave out what is empty or UNKNOWN.
 void put_known_text(struct json_export *export, const char *key, string_id text);
 void put_known_int(buffer *out, const char *key, int64_t value);
+// A name, with its input's when there are several.
+void put_title(struct json_export *export, const char *key, const char *name);
 void put_flag(buffer *out, const char *key, bool value);
 void put_arguments(buffer *out, const struct trace *trace, struct slice_details details);
 
@@ -42,9 +44,8 @@ static inline uint32_t tid_of(const struct json_export *export, uint32_t track, 
 void export_json_tracks(struct json_export *export);
 void export_json_slices(struct json_export *export);
 void export_json_pools(struct json_export *export);
+void export_json_layout(struct json_export *export, const struct timeline *timeline, note_list *notes);
 // Members of the file's "sonde" object.
 void export_json_steps(struct json_export *export, const struct timeline *timeline);
 void export_json_allocations(struct json_export *export, const struct timeline *timeline);
-void export_json_layout(struct json_export *export, const struct timeline *timeline, note_list *notes);
-// A member of the file's "sonde" object, if there are any measures.
 void export_json_dispatches(struct json_export *export, const struct timeline *timeline);

@@ -28,6 +28,11 @@ void put_known_text(struct json_export *export, const char *key, string_id text)
   if (text) json_put_text_member(export->out, key, trace_span(export->trace, text));
 }
 
+void put_title(struct json_export *export, const char *key, const char *name) {
+  AUTO_FREE char *title = title_in_input(export->trace, name, export->several_inputs);
+  json_put_text_member(export->out, key, span_of(title));
+}
+
 void put_known_int(buffer *out, const char *key, int64_t value) {
   if (value != UNKNOWN) json_put_int_member(out, key, value);
 }

@@ -9,12 +9,9 @@ void export_json_pools(struct json_export *export) {
   const struct trace *trace = export->trace;
   if (!trace->allocations.count) return;
   uint32_t pid = numbering_take(&export->numbering, ID_PROCESS, UNKNOWN);
-  AUTO_FREE char *title = export->several_inputs
-                              ? memory_format("Memory (%s)", trace_text(trace, trace->name))
-                              : memory_copy_text("Memory");
   event_open(export, "M", SPAN("process_name"), pid, 0);
   json_put_open(export->out, "args", '{');
-  json_put_text_member(export->out, "name", span_of(title));
+  put_title(export, "name", "Memory");
   buffer_add_text(export->out, "}}");
   ARRAY_EACH (allocation, trace->allocations) {
     event_open(export, "C", allocation->pool ? trace_span(trace, allocation->pool) : SPAN("memory"), pid, 0);
@@ -26,10 +23,8 @@ void export_json_pools(struct json_export *export) {
 }
 
 static void put_allocation(struct json_export *export, const struct allocation *allocation) {
-  AUTO_FREE char *pool =
-      group_title(export->trace, &(struct group){allocation->pool}, export->several_inputs);
   json_put_int_member(export->out, "time_ns", allocation->time);
-  json_put_text_member(export->out, "pool", span_of(pool));
+  put_title(export, "pool", trace_text(export->trace, allocation->pool));
   json_put_int_member(export->out, "bytes", allocation->bytes);
   json_put_int_member(export->out, "total", allocation->total);
   put_known_text(export, "site", allocation->site);

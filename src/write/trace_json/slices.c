@@ -25,14 +25,11 @@ static struct flow_lists list_flows(const struct trace *trace, bool by_start) {
   return lists;
 }
 
-// A whole real keeps its decimal point, and so its type.
 static void put_real(buffer *out, double value) {
-  size_t start = out->count;
   if (isfinite(value))
-    buffer_add_double(out, value);
+    buffer_add_real(out, value);
   else
     buffer_format(out, "\"%g\"", value);
-  if (!strpbrk(buffer_text(out) + start, ".e\"")) buffer_add_text(out, ".0");
 }
 
 void put_arguments(buffer *out, const struct trace *trace, struct slice_details details) {

@@ -23,12 +23,12 @@ static void put_process(struct json_export *export, uint32_t index) {
   const struct group *group = &export->trace->groups.items[index];
   if (export->pids.items[index] != NONE) return;
   uint32_t pid = export->pids.items[index] = numbering_take(&export->numbering, ID_PROCESS, group->pid);
-  AUTO_FREE char *title = group_title(export->trace, group, export->several_inputs);
-  AUTO_FREE char *device = group_title(export->trace, &(struct group){group->device}, export->several_inputs);
+  const struct trace *trace = export->trace;
+  AUTO_FREE char *title = title_in_input(trace, trace_text(trace, group->name), export->several_inputs);
   open_name(export, "process_name", pid, 0, span_of(title));
   json_put_text_member(export->out, "side", span_of(side_name(group->side)));
   put_known_int(export->out, "pid", group->pid);
-  if (group->device) json_put_text_member(export->out, "device", span_of(device));
+  if (group->device) put_title(export, "device", trace_text(trace, group->device));
   put_known_text(export, "model", group->model);
   if (group->peak_flops) json_put_int_member(export->out, "peak_flops", group->peak_flops);
   if (group->peak_bandwidth) json_put_int_member(export->out, "peak_bandwidth", group->peak_bandwidth);
