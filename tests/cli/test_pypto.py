@@ -125,6 +125,12 @@ def test_successors_that_a_spreadsheet_dropped_are_noted(sonde):
     assert edges(sonde) == [(0, 20), (20, 60)] and sonde.notes("out")["topology_row_short"]["count"] == 1
 
 
+def test_a_topology_without_rows_is_noted(sonde):
+    three_tasks(sonde)
+    write_topology(sonde, {})
+    assert "no rows" in sonde.notes("out")["topology_missing"]["message"]
+
+
 def test_a_static_topology_may_write_ids_with_a_point(sonde):
     three_tasks(sonde)
     sonde.write("out/topo.json", json.dumps([{"taskId": 0.0, "successors": [2.0]}]))

@@ -108,6 +108,8 @@ static void read_side_files(struct launch_reading *reading) {
   NOTE_INFO(&reading->side_notes, "topology_missing", !has_topology,
             "no dyn_topo.txt or topo.json lies beside the task file, so tasks lack their names%s",
             folder->program.edges.count ? "" : " and dependencies");
+  NOTE_INFO(&reading->side_notes, "topology_missing", has_topology && !folder->topology.nodes.count,
+            "the topology has no rows, so tasks lack their names");
   NOTE_INFO(&reading->side_notes, "program_missing",
             has_topology && !has_program && !folder->topology.is_static,
             "no program.json lies beside the task file, so tasks lack their names, labels and operands");
