@@ -35,12 +35,17 @@ static enum download copy_bytes(int source, int copy) {
   return DOWNLOAD_DONE;
 }
 
-static enum download copy_file(int source, const char *from, const char *to, struct error *error) {
+// Only data whose original is removed next is worth the wait for the disk.
+static enum download copy_file(int source, const char *from, const char *to, bool durably,
+                               struct error *error) {
   struct output copy;
   if (!output_open(&copy, to, error)) return DOWNLOAD_FAILED;
   enum download result =
       fchmod(copy.descriptor, 0600) != 0 ? DOWNLOAD_FAILED : copy_bytes(source, copy.descriptor);
-  if (result == DOWNLOAD_DONE) return output_commit(&copy, error) ? DOWNLOAD_DONE : DOWNLOAD_FAILED;
+  if (result == DOWNLOAD_DONE) {
+    bool stored = durably ? output_commit_durably(&copy, SPAN(""), error) : output_commit(&copy, error);
+    return stored ? DOWNLOAD_DONE : DOWNLOAD_FAILED;
+  }
   if (result == DOWNLOAD_UNREADABLE)
     error_set_system(error, "%s: cannot read it", from);
   else
@@ -51,8 +56,8 @@ static enum download copy_file(int source, const char *from, const char *to, str
 
 static enum download download(struct device *device, const char *from, const char *to, struct error *error) {
   AUTO_FREE char *own = memory_format("%s/", device->folder ? device->folder : "\n");
-  if (span_starts_with(span_of(from), own) && chmod(from, 0600) == 0 && rename(from, to) == 0)
-    return DOWNLOAD_DONE;
+  bool is_own = span_starts_with(span_of(from), own);
+  if (is_own && chmod(from, 0600) == 0 && rename(from, to) == 0) return DOWNLOAD_DONE;
   // A process can map a device, and opening one can have effects.
   errno = EINVAL;
   int source = path_is_file(from) ? open(from, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
@@ -60,7 +65,7 @@ static enum download download(struct device *device, const char *from, const cha
     error_set_system(error, "%s: cannot read it", from);
     return DOWNLOAD_UNREADABLE;
   }
-  enum download result = copy_file(source, from, to, error);
+  enum download result = copy_file(source, from, to, is_own, error);
   close(source);
   return result;
 }

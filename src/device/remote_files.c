@@ -120,23 +120,14 @@ static enum download fetch_pieces(struct device *device, struct piece *piece, st
   }
 }
 
-// The device's copy is deleted next, so the name must be on the disk as well as the bytes.
-static bool commit_durably(struct output *copy, const char *to, struct error *error) {
-  if (fsync(copy->descriptor) != 0) return FAIL_SYSTEM(error, "%s: cannot write it", to);
-  if (!output_commit(copy, error)) return false;
-  AUTO_FREE char *folder = path_folder(to);
-  int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor >= 0) fsync(descriptor), close(descriptor);
-  return true;
-}
-
 enum download remote_download(struct device *device, const char *from, const char *to, struct error *error) {
   struct partial_download *partial = &((struct remote *)device->link)->partial;
   struct piece piece = {"piece_send", from};
   bool has_begun = begin_or_resume(partial, from, to, device->boot, error);
   enum download result = has_begun ? fetch_pieces(device, &piece, error) : DOWNLOAD_FAILED;
   bool can_resume = has_begun && result == DOWNLOAD_FAILED && !piece.reply.count;
-  if (result == DOWNLOAD_DONE && !commit_durably(&partial->copy, to, error)) result = DOWNLOAD_FAILED;
+  if (result == DOWNLOAD_DONE && !output_commit_durably(&partial->copy, SPAN(""), error))
+    result = DOWNLOAD_FAILED;
   if (!can_resume) partial_download_abandon(partial);
   buffer_free(&piece.reply);
   return result;
