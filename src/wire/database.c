@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "wire/database_file.h"
+#include "wire/database_log.h"
 
 enum {
   HEADER_SIZE = 100,
@@ -26,11 +27,15 @@ static uint32_t big_endian(const uint8_t *bytes) {
   return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
 }
 
+static uint32_t page_size(const uint8_t *header) {
+  uint32_t size = big_endian(header + 16) >> 16;
+  return size == 1 ? 65536 : size;
+}
+
 // 0 where an old writer left the figure stale.
 static uint64_t size_in_header(const uint8_t *header) {
-  uint32_t page_size = big_endian(header + 16) >> 16;
   if (big_endian(header + 24) != big_endian(header + 92)) return 0;
-  return (uint64_t)(page_size == 1 ? 65536 : page_size) * big_endian(header + 28);
+  return (uint64_t)page_size(header) * big_endian(header + 28);
 }
 
 // A journal that was kept after its transaction ended begins with zeros.
@@ -48,7 +53,7 @@ static bool has_parted_from(const char *path, const char *kind) {
   return is_live(beside) || is_live(compressed);
 }
 
-static void look_beside(struct database *database, const char *path, bool uses_log) {
+static void look_beside(struct database *database, const char *path, const uint8_t *header) {
   AUTO_FREE char *real = strcmp(path, "-") == 0 ? NULL : realpath(path, NULL);
   if (!real) return;
   AUTO_FREE char *log = memory_format("%s-wal", real), *journal = memory_format("%s-journal", real);
@@ -56,9 +61,12 @@ static void look_beside(struct database *database, const char *path, bool uses_l
       is_live(journal) || has_parted_from(real, "journal") || has_parted_from(real, "wal");
   struct stat status;
   if (stat(log, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size) return;
+  bool uses_log = header[19] == 2;
   if (uses_log) database->log = open(log, O_RDONLY | O_CLOEXEC);
-  database->log_read = database->log >= 0;
-  database->half_written |= !database->log_read;
+  struct database_log found = {0};
+  if (database->log >= 0) found = database_log_survey(database->log, page_size(header));
+  database->log_read = found.has_commit;
+  database->half_written |= !found.is_whole;
   database->size += (uint64_t)status.st_size;
 }
 
@@ -106,10 +114,11 @@ bool database_open(struct database *database, struct blob blob, const char *path
     return FAIL_FIX(error, "let Sonde recognise the format by itself");
   }
   database->application_id = big_endian(header + 68);
-  look_beside(database, path, header[19] == 2);
+  look_beside(database, path, header);
   uint64_t size = MAX(blob.size, size_in_header(header));
   database->cut_short = size > blob.size && !database->log_read;
-  int result = database_file_open(blob.descriptor, database->log, (sqlite3_int64)size, &database->connection);
+  int result = database_file_open(blob.descriptor, database->log_read ? database->log : -1,
+                                  (sqlite3_int64)size, &database->connection);
   if (result == SQLITE_OK) result = distrust(database);
   if (result == SQLITE_OK) result = list_tables(database);
   if (result == SQLITE_OK) return true;

@@ -21,7 +21,7 @@ struct database {
   uint32_t application_id;
   bool cut_short;                      // it is smaller than its header says
   bool log_read;                       // a write-ahead log lies beside it, and was applied
-  bool half_written;                   // a journal or an unusable log lies beside it
+  bool half_written;                   // a journal lies beside it, or a log that is not all usable
   struct strings names;                // of the tables
   ARRAY(struct database_table) tables; // by name
   int64_t work_left;

@@ -129,6 +129,25 @@ def test_write_ahead_log_is_read_and_nothing_is_touched(sonde, tmp_path, make):
     assert totals(sonde, tmp_path / "a")["gemm"] == 870  # in WAL mode, with no log
 
 
+@pytest.mark.parametrize("change, copies, notes", [
+    (lambda log: log, 1, {"database_log_read"}),
+    (lambda log: log + log[32:40] + bytes(5000), 1, {"database_log_read"}),  # left from before the log was restarted
+    (lambda log: log[:-100], 0, {"database_log_read", "database_unfinished"}),
+    (lambda log: log[:-1] + bytes([log[-1] ^ 1]), 0, {"database_log_read", "database_unfinished"}),
+    (lambda log: log[:24] + bytes(8) + log[32:], 0, {"database_unfinished"}),
+    (lambda log: log[:32], 0, set()),
+], ids=["whole", "stale-end", "cut", "damaged", "damaged-header", "no-frames"])
+def test_a_log_that_sqlite_drops_in_silence_is_warned_about(sonde, tmp_path, change, copies, notes):
+    path = write(tmp_path / "a", nsys_tables(), "PRAGMA journal_mode = WAL")
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript("""PRAGMA synchronous = OFF; UPDATE PROCESSES SET name = 'python';
+            INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL SELECT * FROM CUPTI_ACTIVITY_KIND_KERNEL""")
+        copy = sonde.write("b", path.read_bytes())
+        sonde.write("b-wal", change((tmp_path / "a-wal").read_bytes()))
+    assert totals(sonde, copy)["gemm"] == 870 * (1 + copies)
+    assert {code for code in sonde.notes(copy) if code.startswith("database_")} == notes
+
+
 def test_journal_is_warned_about(sonde, tmp_path):
     path = write(tmp_path / "a", nsys_tables())
     sonde.write("a-journal", b"\xd9\xd5\x05\xf9")

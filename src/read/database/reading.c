@@ -44,8 +44,8 @@ static void note_damage(struct database_reading *reading) {
   NOTE_INFO(notes, "database_log_read", database->log_read,
             "its -wal file was read too; keep the two together");
   NOTE_WARNING(notes, "database_unfinished", database->half_written,
-               "a -journal or -wal file beside it was not applied, so rows may be missing or half written; "
-               "once its writer has ended, open it with sqlite3 to settle that");
+               "a -journal or -wal file beside it was not applied in full, so rows may be missing or "
+               "half written; once its writer has ended, open it with sqlite3 to settle that");
   for (string_id id = 1; id < database->tables.count; id++)
     if (database->tables.items[id].damage)
       NOTE_WARNING(notes, "table_damaged", 1, "tables were read only up to a fault, such as %s: %s",
