@@ -39,9 +39,11 @@ static struct span header(struct MHD_Connection *connection, const char *name) {
   return span_of(MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name));
 }
 
+// Any Transfer-Encoding, even an empty one, makes libmicrohttpd wait for a body.
 static bool has_body(struct MHD_Connection *connection) {
   struct span length = header(connection, "Content-Length");
-  return header(connection, "Transfer-Encoding").size || (length.size && !span_is(length, "0"));
+  return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Transfer-Encoding") ||
+         (length.size && !span_is(length, "0"));
 }
 
 // Leaves in `path` what follows the token.

@@ -67,6 +67,7 @@ def test_it_serves_no_files_and_answers_only_get(view, trace):
 
 def test_requests_are_bounded(view):
     assert view.request(view.root + "layout", headers={"Content-Length": str(1 << 40)}).status == 400
+    assert view.request(view.root + "layout", headers={"Transfer-Encoding": ""}).status == 400
     try:
         assert view.request(view.root + "layout?" + "x" * 300_000).status == 414
     except ConnectionError:  # it may hang up before all is sent
