@@ -102,6 +102,23 @@ static bool is_perf_report(struct span text) {
   return span_starts_with(text, "#") && span_contains(text, "\n# Samples: ");
 }
 
+static bool is_perf_time(struct span word) {
+  int64_t number;
+  struct span seconds = span_take_until(&word, '.'), fraction = span_take_until(&word, ':');
+  return span_to_int(seconds, &number) && (fraction.size == 6 || fraction.size == 9) &&
+         span_to_int(fraction, &number);
+}
+
+// After any comments: a thread, a time such as "12.345678:", and an event that also ends in a colon.
+static bool is_perf_script(struct span text) {
+  while (span_starts_with(text, "#")) span_take_until(&text, '\n');
+  for (struct span line = span_take_until(&text, '\n'); line.size;) {
+    struct span word = span_take_until(&line, ' ');
+    if (span_ends_with(word, ":")) return is_perf_time(word) && span_contains(line, ":");
+  }
+  return false;
+}
+
 static size_t count_of(struct span text, char wanted) {
   size_t count = 0;
   for (size_t i = 0; i < text.size; i++) count += text.data[i] == wanted;
@@ -165,6 +182,7 @@ static const struct shaped_file {
     {is_v8_profile, true, {"a V8 CPU profile (.cpuprofile)", "open it in Chrome's developer tools"}},
     {is_speedscope, true, {"a speedscope profile", "open it in speedscope, or " GIVE_ORIGINAL}},
     {is_perf_report, true, {"the text of perf report", "give the perf.data that it was made from"}},
+    {is_perf_script, true, {"the text of perf script", "give the perf.data that it was made from"}},
     {is_pprof,
      false,
      {"a pprof profile, which Sonde writes but does not read", "open it with pprof, or " GIVE_ORIGINAL}},

@@ -29,6 +29,8 @@ KNOWN = [
     (b"\0\5\26\7\0\2\0\0", "macOS", "._"),
     (b"# tracer: nop\n#\n", "ftrace", "Perfetto"),
     (b"#\n# Total Lost Samples: 0\n#\n# Samples: 4K of event 'cycles'\n", "perf report", "perf.data"),
+    (b"    sh 11199  2418.072704:     250000 cpu-clock:  7f6f main+0x1f (/bin/sh)\n", "perf script", "perf.data"),
+    (b"# ========\n#\napp 7/8 [001] 5.000000001: cycles: \n\t7f6f f<a, b, c> (/a)\n", "perf script", "perf.data"),
     (b'{"nodes": [{"id": 1, "callFrame": {}}]}', "V8", "Chrome"),
     (b'{"$schema": "https://www.speedscope.app/file-format-schema.json"}', "speedscope", "open it"),
     (b"seqNo,taskId,rootIndex\n", "task graph", "folder"),
