@@ -95,7 +95,7 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
 }
 
 static void finish_legs(const struct partial *partial, struct table *table) {
-  static const struct column columns[] = {{"input", COLUMN_PATH, "input"},
+  static const struct column columns[] = {{"input", COLUMN_SECTION, "input"},
                                           {"position", COLUMN_NUMBER, "#"},
                                           {"track", COLUMN_TEXT, "track"},
                                           {"name", COLUMN_NAME, "name"},

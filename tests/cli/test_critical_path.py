@@ -1,5 +1,6 @@
 """The critical path, on graphs worked out on paper. Times are in microseconds."""
 import random
+import re
 
 import pytest
 
@@ -145,6 +146,14 @@ def test_a_long_wait_for_the_first_work_is_not_called_a_launch_delay(sonde):
     events = [*launched(0, kernel("a", 5004, 5010)), *launched(1, kernel("b", 5010, 5020))]
     rows = sonde.rows("critical-path", "--by", "activity", sonde.write("t.json", trace(events)))
     assert pick(rows, "activity", "total_ns") == [("unrecorded", 5000), ("compute", 16), ("host_call", 4)]
+
+
+def test_top_applies_to_the_path_of_each_input(sonde):
+    for name in "ab":
+        sonde.write(f"{name}.json", trace([kernel(f"{name}_{i}", 10 * i, 10 * i + 10) for i in range(5)]))
+    output = sonde.run("report", "-r", "critical-path", "--top", 2, "a.json", "b.json").stdout
+    assert re.findall(r"\b[ab]_\d", output) == ["a_0", "a_1", "b_0", "b_1"]
+    assert "by slice: b.json" in output and output.count("and 3 more") == 2
 
 
 def test_no_work_gives_no_path(sonde):
