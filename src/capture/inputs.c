@@ -28,7 +28,7 @@ struct place {
   const char *archive; // the name of the one around it, or NULL
   bool is_only_file;   // of that archive, as CI services wrap an uploaded tar in a zip
   struct sha256 archive_stamp;
-  struct error *refusal; // why a folder that was met cannot be used
+  struct error *refusal; // why something that was met cannot be used, to tell if nothing else can
 };
 
 static bool add_place(struct input_list *list, const struct place *place, struct error *error);
@@ -128,8 +128,11 @@ static void note_skipped(const struct place *place, struct span head) {
     NOTE_WARNING(place->notes, "archive_skipped", 1, "%s was skipped: to read an archive, name it",
                  place->name);
   } else if (plain && reader_for(plain, head)) {
-    NOTE_WARNING(place->notes, "file_unreadable", !path_is_file(plain),
+    if (path_is_file(plain)) return;
+    NOTE_WARNING(place->notes, "file_unreadable", 1,
                  "%s was skipped: decompress it, since it is known by its name", place->name);
+    error_set(place->refusal, "%s: it is known by its name, which compressing it changed", place->name);
+    error_set_fix(place->refusal, "decompress it, and the files beside it");
   } else if (reader_expects_profile(plain ? plain : place->name, head)) {
     reader_explain_refusal(head, &cause);
     NOTE_WARNING(place->notes, "file_unreadable", 1, "%s was skipped: %s", place->name, cause.message);
@@ -252,7 +255,8 @@ static bool add_summary(struct input_list *list, const struct place *place, stru
   if (list->takes_summaries) return input_list_add_summary(list, place->path, place->name, error);
   error_set(error, "%s: it is a summary, which holds totals and no events", place->name);
   error_set_fix(error,
-                "give the inputs that it was made from; only sonde report and sonde diff read summaries");
+                "give the inputs that it was made from; a summary gives the tables of sonde report and "
+                "sonde diff, but no stacks or timeline");
   if (!place->named) {
     *place->refusal = *error;
     NOTE_INFO(place->notes, "summary_skipped", 1, "%s was skipped: it is a summary", place->name);

@@ -145,8 +145,8 @@ def test_a_folder_after_gzip_r_reads_the_same_or_says_how_to_undo_it(sonde, samp
     subprocess.run(["gzip", "-r", folder], check=True)
     advice = {"capture": "gunzip -r", "summary": "gunzip -r", "nx": "gunzip -r", "nx-dump": "decompress it"}.get(name)
     if advice:
-        assert advice in sonde.run("report", folder, status=3).stderr
-        assert advice in sonde.run("report", folder.parent, status=3).stderr
+        for path in folder, folder.parent:
+            assert advice in sonde.run("report", path, status=3).stderr.partition("fix: ")[2]
         subprocess.run(["gunzip", "-r", folder], check=True)
     assert result(sonde, folder) == expected
 

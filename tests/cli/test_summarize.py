@@ -111,6 +111,7 @@ def test_summaries_mix_with_inputs_and_travel_in_archives(sonde, job):
     assert sonde.rows("work", "sum", "job") == sonde.rows("work", "job")
     for path in "sum", "sum.tar":
         assert "it is a summary" in sonde.run("convert", "-o", "out.json", path, status=3).stderr
+    assert "no stacks" in sonde.run("diff", "-o", "out.svg", "sum", "job", status=3).stderr
     assert "not among these inputs" in sonde.run("summarize", "-o", "sum", *files[4:], status=3).stderr
 
 

@@ -45,11 +45,12 @@ static bool is_plain_part(struct span part) {
          !memchr(part.data, '\0', part.size);
 }
 
-static bool fail_to_open(const char *path, struct error *error) {
+static bool fail_to_open(struct nx_capture *capture, const char *path, struct error *error) {
   error_set_system(error, "cannot open it");
   AUTO_FREE char *compressed = memory_format("%s.gz", path);
-  if (path_is_file(compressed)) error_set(error, "it was compressed; run gunzip -r on the capture");
-  return false;
+  if (!path_is_file(compressed)) return false;
+  capture->has_compressed_files = true;
+  return FAIL(error, "it was compressed; run gunzip -r on the capture");
 }
 
 // Part by part, since a link at any level could lead out.
@@ -60,7 +61,7 @@ static bool resolve(struct walk *walk, struct span relative, buffer *path, struc
     struct span part = span_take_until(&relative, '/');
     if (!is_plain_part(part)) return FAIL(error, "it is not a plain path inside the capture");
     buffer_format(path, "/%.*s", SPAN_FORMAT(part));
-    if (lstat(buffer_text(path), status) != 0) return fail_to_open(buffer_text(path), error);
+    if (lstat(buffer_text(path), status) != 0) return fail_to_open(walk->capture, buffer_text(path), error);
     if (S_ISLNK(status->st_mode)) return FAIL(error, "it passes through a symbolic link");
   } while (relative.size);
   if (!S_ISREG(status->st_mode)) return FAIL(error, "it is not a regular file");

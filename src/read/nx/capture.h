@@ -23,8 +23,9 @@ struct nx_capture {
   const char *status; // complete, incomplete or error
   const char *error;  // the layer's reason for giving up, or empty
   int mode;
-  text_list warnings; // the layer's own
-  note_list faults;   // what is missing, damaged or inconsistent
+  text_list warnings;        // the layer's own
+  note_list faults;          // what is missing, damaged or inconsistent
+  bool has_compressed_files; // which gzip has renamed
   size_t dispatch_count, dispatches_with_statistics;
   ARRAY(struct nx_pipeline) pipelines;
   struct arena texts;

@@ -69,7 +69,12 @@ static bool add_pipeline(struct trace *trace, const struct nx_pipeline *pipeline
   return true;
 }
 
-static bool fail_for_no_statistics(const note_list *notes, struct error *error) {
+static bool fail_for_no_statistics(const struct nx_capture *capture, const note_list *notes,
+                                   struct error *error) {
+  if (capture->has_compressed_files) {
+    error_set(error, "the capture's files were compressed one by one, which changed their names");
+    return FAIL_FIX(error, "undo that with gunzip -r FOLDER; to save space, pack the whole folder with tar");
+  }
   AUTO_BUFFER clues = {0};
   ARRAY_EACH (note, *notes)
     if (note->severity == SEVERITY_WARNING) buffer_format(&clues, "; %s", note->message);
@@ -90,8 +95,9 @@ static bool read_capture(struct input *input, const struct read_options *options
   ARRAY_EACH (pipeline, capture.pipelines)
     if (ok && pipeline->dispatches.count)
       ok = add_pipeline(trace, pipeline, capture.mode, options->nx_generation, error);
+  ok = ok && (trace->measures.count || fail_for_no_statistics(&capture, &trace->notes, error));
   nx_capture_free(&capture);
-  return ok && (trace->measures.count || fail_for_no_statistics(&trace->notes, error));
+  return ok;
 }
 
 const struct reader nx_reader = {
