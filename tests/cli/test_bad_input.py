@@ -102,6 +102,16 @@ def test_a_report_to_a_full_disk(sonde, form):
     assert_one_error(result, "standard output", "No space left")
 
 
+@pytest.mark.parametrize("output", ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"])
+@pytest.mark.parametrize("form", ["json", "sqlite"])
+def test_an_output_to_a_redirected_stream_adds_to_its_file(sonde, form, output):
+    run, log = sonde.write("run.json", RUN), sonde.write("log", "older")
+    sonde.run("convert", "--format", form, "-o", "alone", run)
+    with log.open("ab") as appending:
+        subprocess.run([PROGRAM, "convert", "--format", form, "-o", output, run], stdout=appending, check=True)
+    assert log.read_bytes() == b"older" + (sonde.folder / "alone").read_bytes()
+
+
 def test_a_reader_that_stops_early_is_no_error(sonde):
     reader, writer = os.pipe()
     os.close(reader)
