@@ -2,7 +2,7 @@
 import sys
 from pathlib import Path
 
-from benchmarks.measure import Command, median_seconds, print_heading, print_row, verdict
+from .measure import Command, median_seconds, print_heading, print_row, verdict
 
 GOAL_SECONDS = 0.005
 PROGRAMS = {"true": ["true"], "Python with ctypes and ssl": [sys.executable, "-c", "import ctypes, ssl"]}
@@ -10,7 +10,7 @@ PROGRAMS = {"true": ["true"], "Python with ctypes and ssl": [sys.executable, "-c
 
 def print_preload(sonde: str, runs: int, scratch: Path) -> None:
     settings = [f"LD_PRELOAD={Path(sonde).resolve().with_name('libsonde-probe.so.1')}", f"SONDE_PJRT_FOLDER={scratch}"]
-    print_heading("Program", "Alone", "Added", "Goal of 5 ms")
+    print_heading("Program", "Alone", "Added", f"Goal of {GOAL_SECONDS * 1000:g} ms")
     for name, words in PROGRAMS.items():
         alone, preloaded = median_seconds([Command(["env", *words]), Command(["env", *settings, *words])], 20 * runs)
         if not (scratch / "present").exists():

@@ -2,8 +2,8 @@
 import sys
 from pathlib import Path
 
-from benchmarks.inputs import ROOT
-from benchmarks.measure import Command, Cost, measure, print_heading, print_row, verdict
+from .inputs import ROOT
+from .measure import Command, Cost, measure, print_heading, print_row, verdict
 
 FEW, MANY = 8, 256
 ALLOWED_GROWTH = 1.2
