@@ -4,8 +4,9 @@ import json
 import pytest
 from selenium.webdriver.common.keys import Keys
 
-from support import gpu_databases, measures, memstat, nx_capture, perf_data, tiny_xspace, training_run
+from support import gpu_databases, measures, memstat, nx_capture, perf_data, training_run
 from support.timelines import document, event, kernel, launch, training
+from support.xspace import tpu
 
 HOSTILE = ["</script><script>window.ran = 1</script>", "<!--<script>", "<img src=x onerror='window.ran = 1'>",
            "\" onmouseover=\"window.ran = 1\" '", "</style></title>&lt;${window.ran = 1}\u2028", "__proto__"]
@@ -63,7 +64,7 @@ def nx_runner(sonde):
 
 
 def xspace(sonde):
-    return [sonde.write("a.xplane.pb", tiny_xspace.tpu(1.0, 1.0, (5, None), (7, None), flops=10, size=10))]
+    return [sonde.write("a.xplane.pb", tpu(1.0, 1.0, (5, None), (7, None), flops=10, size=10))]
 
 
 def nsys(sonde):

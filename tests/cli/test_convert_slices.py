@@ -4,7 +4,7 @@ import xml.etree.ElementTree as ElementTree
 import pytest
 
 from support.timelines import document, event, kernel, tangle, training
-from support.tiny_xspace import tpu
+from support.xspace import tpu
 
 STEP = "main;ProfilerStep#N"
 GEMM = f"{STEP};forward;aten::mm;cudaLaunchKernel;gemm"

@@ -1,16 +1,15 @@
 """Past each limit in docs/limits.md, the answer is clear and takes little memory and processor time."""
 import gzip
-import io
 import os
 import struct
 import tarfile
-import zipfile
 import zlib
 
 import pytest
 import zstandard
 
 from support import gpu_databases
+from support.archives import tarred, zipped
 from support.caps import MIB, capped
 from support.perf_data import FILE_ELF, Compressor, Recording
 from support.protobuf import field, header
@@ -37,11 +36,7 @@ def zstd_run(byte, blocks):
 
 
 def tar_of(name, contents):
-    packed, entry = io.BytesIO(), tarfile.TarInfo(name)
-    entry.size = len(contents)
-    with tarfile.open(fileobj=packed, mode="w") as archive:
-        archive.addfile(entry, io.BytesIO(contents))
-    return packed.getvalue()
+    return tarred({name: contents}, "w")
 
 
 def test_a_stream_that_expands_to_gigabytes(sonde):
@@ -94,9 +89,8 @@ def test_an_archive_entry_larger_than_the_disk(sonde):
 
 
 def test_archives_nest_only_once(sonde):
-    with zipfile.ZipFile(sonde.folder / "outer.zip", "w") as archive:
-        archive.writestr("inner.tar", tar_of("innermost.tar", tar_of("run.json", RUN)))
-    assert_refused(sonde, sonde.folder / "outer.zip", "to read an archive, name it")
+    outer = zipped({"inner.tar": tar_of("innermost.tar", tar_of("run.json", RUN))})
+    assert_refused(sonde, sonde.write("outer.zip", outer), "to read an archive, name it")
 
 
 def test_deep_folders_in_an_archive(sonde):
@@ -135,7 +129,7 @@ def test_a_file_too_large_to_hold(sonde, name, start):
 
 @pytest.mark.parametrize("form", ["xspace", "perfetto"])
 def test_a_field_that_declares_more_than_the_file_has(sonde, form):
-    assert_refused(sonde, sonde.write("short", header(1, 1 << 50) + bytes(100)), "", "--input-format", form)
+    assert_refused(sonde, sonde.write("short", header(1, 1 << 50) + bytes(100)), "cut short", "--input-format", form)
 
 
 def test_a_database_value_that_is_too_long(sonde):

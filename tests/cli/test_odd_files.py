@@ -1,17 +1,17 @@
 """Every format, in every shape in which people pass files on, gives what the clean file gives."""
 import codecs
 import gzip
-import io
 import json
 import os
 import re
 import shutil
 import subprocess
 import tarfile
-import zipfile
 
 import pytest
-from support import samples
+
+from support import perf_data, samples
+from support.archives import tarred, zipped
 from support.cli import Sonde
 from support.samples import LANES, SAMPLES, TOPOLOGY, table
 
@@ -24,9 +24,7 @@ APPLE_DOUBLE = b"\0\5\26\7\0\2\0\0Mac OS X        "
 def result(sonde, path, **options):
     """Every report, without the inputs' names."""
     reports = "info,slices,work,tracks,steps,hot,events,memory,leaks,cycles,rounds,critical-path,notes"
-    output = sonde.run("report", "-r", reports, "--format", "json", *flags(path), path, **options).stdout
-    return {name: [{key: value for key, value in row.items() if key != "input"} for row in rows]
-            for name, rows in json.loads(output)["reports"].items()}
+    return sonde.tables(reports, *flags(path), path, without=["input"], **options)
 
 
 def flags(path):
@@ -185,26 +183,6 @@ def test_links_into_a_store_that_names_files_by_content(sonde, sample):
     assert result(sonde, folder) == expected
 
 
-def zipped(entries, system=3):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, data in entries.items():
-            entry = zipfile.ZipInfo(name)
-            entry.create_system = system
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
-
-
-def tarred(entries, **options):
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w:gz", **options) as archive:
-        for name, data in entries.items():
-            entry = tarfile.TarInfo(name)
-            entry.size = len(data)
-            archive.addfile(entry, io.BytesIO(data))
-    return packed.getvalue()
-
-
 def with_apple_files(entries, prefix):
     doubles = {prefix + "/._".join(name.rsplit("/", 1)): APPLE_DOUBLE for name in entries}
     return {**doubles, **entries, f"{ODD_NAME}/.DS_Store": b"\0\0\0\1Bud1"}
@@ -310,10 +288,10 @@ def test_rounded_hashes_cost_names_but_no_edges(sonde, sample):
 
 @pytest.mark.parametrize("rewrite", ["mark", "crlf", "utf-16-le"])
 def test_kallsyms_saved_on_windows(sonde, rewrite):
-    data = samples.perf_data.Recording()
+    data = perf_data.Recording()
     data.kernel_map()
-    start = samples.perf_data.KERNEL_TEXT
-    data.sample(start + 8, mode=samples.perf_data.KERNEL)
+    start = perf_data.KERNEL_TEXT
+    data.sample(start + 8, mode=perf_data.KERNEL)
     symbols = sonde.write("kallsyms", REWRITES[rewrite](f"{start:x} T schedule\n{start + 64:x} T _etext\n"))
     stack, = sonde.folded("--kallsyms", symbols, sonde.write("perf.data", data.file()))
     assert "schedule" in stack and "\r" not in stack

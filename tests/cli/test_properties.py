@@ -41,9 +41,7 @@ def make(sonde, form, seed, **options):
 
 
 def reports(sonde, *arguments, names=REPORTS):
-    found = json.loads(sonde.run("report", "-r", names, "--format", "json", *arguments).stdout)["reports"]
-    return {name: [{key: value for key, value in row.items() if key not in ("input", "format")} for row in rows]
-            for name, rows in found.items()}
+    return sonde.tables(names, *arguments, without=["input", "format"])
 
 
 def model(sonde, path):

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from support.cli import ROOT
-from support.tiny_xspace import tpu
 from support.training_run import US, host, kernel, launched, pick, trace, two_steps
+from support.xspace import tpu
 
 
 @pytest.fixture

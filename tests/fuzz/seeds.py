@@ -26,7 +26,7 @@ import test_pypto  # noqa: E402
 import test_trace_json  # noqa: E402
 import test_xspace  # noqa: E402
 from support import (gpu_databases, jobs, measures, memstat, nx_capture, perf_data, programs,  # noqa: E402
-                     pypto_buffers, timelines, tiny_xspace, training_run, xspace)
+                     pypto_buffers, timelines, training_run, xspace)
 from support.cli import ROOT, Sonde  # noqa: E402
 
 
@@ -164,7 +164,7 @@ def databases(tables):
 
 def xspaces(sonde):
     yield gpu_job()
-    yield tiny_xspace.tpu(100.0, 800.0, (5, None), (20, 4), flops=10**6, size=4096)
+    yield xspace.tpu(100.0, 800.0, (5, None), (20, 4), flops=10**6, size=4096)
     tpu = xspace.Plane("/device:TPU:0")
     tpu.kind("fusion.1", program_id=5, hlo_category=xspace.Ref("loop fusion"))
     tpu.line("Steps", tpu.event("1", 0, 90, step_num=1)).line("XLA Modules", tpu.event("jit_f(5)", 5, 50, run_id=2))

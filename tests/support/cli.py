@@ -22,9 +22,14 @@ class Sonde:
         assert status is None or result.returncode == status, result.stderr
         return result
 
+    def tables(self, reports, *arguments, without=(), **options):
+        """The rows of each of the comma-separated reports, less the columns in `without`."""
+        output = self.run("report", "-r", reports, "--format", "json", *arguments, **options).stdout
+        return {name: [{key: value for key, value in row.items() if key not in without} for row in rows]
+                for name, rows in json.loads(output)["reports"].items()}
+
     def rows(self, report, *arguments, **options):
-        output = self.run("report", "-r", report, "--format", "json", *arguments, **options).stdout
-        return json.loads(output)["reports"][report]
+        return self.tables(report, *arguments, **options)[report]
 
     def column(self, report, column, *arguments, key="name", **options):
         """One column by another, added up over rows that share a key."""

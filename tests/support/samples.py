@@ -1,9 +1,10 @@
 """One small input of every format. Each function fills a folder, and returns the file in it that a user could name."""
 import json
 
-from support import gpu_databases, memstat, nx_capture, perf_data, tiny_xspace
+from support import gpu_databases, memstat, nx_capture, perf_data
 from support.cli import Sonde
 from support.training_run import host, trace, two_steps
+from support.xspace import tpu
 
 TOPOLOGY = [["seqNo", "taskId", "rootIndex", "rootHash", "opmagic", "leafIndex", "leafHash", "coreType", "psgId",
              "wrapId", "staticSuccCount", "successors"],
@@ -36,7 +37,7 @@ def perf(folder):
 
 
 def xspace(folder):
-    return write(folder, "host.xplane.pb", tiny_xspace.tpu(100.0, 800.0, (5, None), (7, None), flops=900, size=300))
+    return write(folder, "host.xplane.pb", tpu(100.0, 800.0, (5, None), (7, None), flops=900, size=300))
 
 
 def perfetto(folder):

@@ -79,7 +79,7 @@ def added_up(total, rows, spell=str):
 def reported(sonde, *arguments):
     """Each total, with its rows from the built-in report."""
     plain = ",".join(total.report for total in TOTALS if not total.by)
-    tables = json.loads(sonde.run("report", "-r", plain, "--format", "json", *arguments).stdout)["reports"]
+    tables = sonde.tables(plain, *arguments)
     for total in TOTALS:
         rows = sonde.rows(total.report, "--by", total.by, *arguments) if total.by else tables[total.report]
         yield total, [[row[column] for column in f"{total.keys} {total.figures}".split()] for row in rows]

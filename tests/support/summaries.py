@@ -2,7 +2,7 @@
 import gzip
 import re
 
-from support.protobuf import varint
+from support.protobuf import field
 
 HEAD = b"sonde summary\n\x01"
 SECTION, TALLY = 4, 5
@@ -40,23 +40,25 @@ def decode(data):
 
 
 def encode(fields):
-    return b"".join(varint(number << 3) + varint(value) if isinstance(value, int)
-                    else varint(number << 3 | 2) + varint(len(value)) + value for number, value in fields)
+    return b"".join(field(number, value) for number, value in fields)
 
 
 def parts(folder):
     return sorted(path for path in folder.glob("*.sonde-summary") if path.stem != "index")
 
 
+def fields_of(part):
+    return decode(gzip.decompress(part.read_bytes())[len(HEAD):])
+
+
 def sections(part):
-    fields = decode(gzip.decompress(part.read_bytes())[len(HEAD):])
-    return [decode(value) for number, value in fields if number == SECTION]
+    return [decode(value) for number, value in fields_of(part) if number == SECTION]
 
 
 def edit_sections(part, edit):
     """`edit` takes a section's fields, and returns them or None. The checksum is made right."""
-    fields = decode(gzip.decompress(part.read_bytes())[len(HEAD):])
-    edited = [(number, encode(edit(decode(value)) or []) if number == SECTION else value) for number, value in fields]
+    edited = [(number, encode(edit(decode(value)) or []) if number == SECTION else value)
+              for number, value in fields_of(part)]
     part.write_bytes(gzip.compress(HEAD + encode(edited)))
 
 

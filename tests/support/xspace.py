@@ -65,6 +65,14 @@ def environment(start):
     return Plane("Task Environment", profile_start_time=start)
 
 
+def tpu(teraflops, gigabytes, *events, flops, size):
+    """A device with peaks and one op, "dot". Each event is (microseconds, None), or (microseconds, runs) for a sum."""
+    plane = Plane("/device:TPU:0", peak_teraflops_per_second=teraflops, peak_hbm_bw_gigabytes_per_second=gigabytes)
+    plane.kind("dot", flops=flops, bytes_accessed=size)
+    return space(plane.line("XLA Ops", *(plane.event_ps("dot", None if runs else i * 10**9, length * 10**6, runs)
+                                         for i, (length, runs) in enumerate(events))))
+
+
 def hlo_op(name, scope, file=None, line=None, frame=None, dimensions=()):
     """An instruction whose result is f32."""
     shape = field(2, 11) + field(3, b"".join(map(varint, dimensions)))
