@@ -1,4 +1,5 @@
 // Putting each track's slices in order, and finding their parents.
+#include "base/search.h"
 #include "base/threads.h"
 #include "model/finish.h"
 
@@ -11,7 +12,6 @@ static inline bool before(uint32_t first, uint32_t second, const void *slices) {
 
 #define SORT_ITEM uint32_t
 #include "base/merge_sort.h"
-#include "base/search.h"
 
 static void group_by_track(struct trace *trace) {
   struct track *tracks = trace->tracks.items;

@@ -18,22 +18,36 @@ enum member member_named(struct span key) {
   return member;
 }
 
-#define TAKE_KEY(at, key) (memcmp(*(at), "\"" key "\":", sizeof(key) + 2) == 0 && (*(at) += sizeof(key) + 2))
+static inline struct joint *known_joint(struct joint *joints, const char *at) {
+  bytes16 low = simd_load(at), high = simd_load(at + 16);
+  for (struct joint *joint = joints; joint < joints + JOINTS_PER_MEMBER && joint->size; joint++) {
+    uint32_t same = simd_mask(low == simd_load(joint->text)) | simd_mask(high == simd_load(joint->text + 16)) << 16;
+    if ((same | joint->unused) == UINT32_MAX) return joint;
+  }
+  return NULL;
+}
 
-// The usual keys are compared whole, with their quotes and colon. The processor then predicts where the value
-// begins, and need not wait for a scan to say so.
-static inline enum member take_usual_key(const char **at) {
-  if (TAKE_KEY(at, "ph")) return MEMBER_PH;
-  if (TAKE_KEY(at, "cat")) return MEMBER_CAT;
-  if (TAKE_KEY(at, "name")) return MEMBER_NAME;
-  if (TAKE_KEY(at, "pid")) return MEMBER_PID;
-  if (TAKE_KEY(at, "tid")) return MEMBER_TID;
-  if (TAKE_KEY(at, "ts")) return MEMBER_TS;
-  if (TAKE_KEY(at, "dur")) return MEMBER_DUR;
-  if (TAKE_KEY(at, "args")) return MEMBER_ARGS;
-  if (TAKE_KEY(at, "id")) return MEMBER_ID;
-  if (TAKE_KEY(at, "bp")) return MEMBER_BP;
-  return MEMBER_OTHER;
+// NULL on failure. One with an oddity is not remembered, since each of those must be counted.
+__attribute__((noinline)) static struct joint *parse_joint(struct json *json, struct json_event *event,
+                                                           enum member previous, const char *start) {
+  unsigned earlier_oddities = json->oddities;
+  json->oddities = 0;
+  json->at = start + (previous == MEMBER_NONE);
+  json->after_value = previous != MEMBER_NONE;
+  struct span key;
+  enum member member = json_next_member(json, &key) ? member_named(key) : MEMBER_NONE;
+  size_t size = (size_t)((member == MEMBER_NONE ? json->at : json_skip_space(json->at)) - start);
+  bool is_odd = json->oddities || size >= JOINT_SIZE;
+  json->oddities |= earlier_oddities;
+  if (json->failed_at) return NULL;
+  event->odd_joint = (struct joint){.member = member, .size = size};
+  if (is_odd) return &event->odd_joint;
+  // The earliest keep their places, so that one rare event does not push out the usual ones.
+  struct joint *joint = event->joints[previous];
+  for (int i = 1; i < JOINTS_PER_MEMBER && joint->size; i++) joint++;
+  *joint = (struct joint){.unused = UINT32_MAX << size, member, size};
+  memcpy(joint->text, start, size);
+  return joint;
 }
 
 // Returns `found`. A scan takes some twenty cycles to answer, and the next cannot start before it does. But
@@ -47,62 +61,53 @@ static inline const char *as_predicted(const char *start, const char *found, siz
   return found;
 }
 
-static inline const char *skip_space(const char *at, size_t *last_length) {
-  if (!json_is_space(at[0])) return at;
-  return json_is_space(at[1]) ? as_predicted(at, json_skip_space(at), last_length) : at + 1;
-}
-
 // The end of a string without escapes, a token or an object; NULL for anything else.
-static inline const char *take_usual_value(const char *at, enum member member, struct json_event *event) {
+static inline const char *take_usual_value(const char *at, struct joint *joint, struct json_value *value) {
   const char *end;
-  size_t *last_length = &event->lengths[member].value;
   if (*at == '"') {
     end = json_plain_end(at + 1);
-    if (member != MEMBER_NAME) end = as_predicted(at, end, last_length);
-    event->values[member] = (struct json_value){JSON_STRING, span_between(at + 1, end)};
+    if (joint->member != MEMBER_NAME) end = as_predicted(at, end, &joint->value_size);
+    *value = (struct json_value){JSON_STRING, span_between(at + 1, end)};
     return *end == '"' ? end + 1 : NULL;
   }
   if (*at == '{') {
     end = json_skip_quickly(at);
-    if (end) event->values[member] = (struct json_value){JSON_OBJECT, span_between(at, end)};
+    if (end) *value = (struct json_value){JSON_OBJECT, span_between(at, end)};
     return end;
   }
   end = json_token_end(at);
-  if (member != MEMBER_DUR) end = as_predicted(at, end, last_length);
-  event->values[member] = (struct json_value){JSON_TOKEN, span_between(at, end)};
+  if (joint->member != MEMBER_DUR) end = as_predicted(at, end, &joint->value_size);
+  *value = (struct json_value){JSON_TOKEN, span_between(at, end)};
   return end == at ? NULL : end;
 }
 
-// Takes members for as long as nothing is unusual, with the cursor in a register. Returns true at the '}'.
-static inline bool take_usual_members(struct json *json, struct json_event *event) {
-  const char *taken = json->at;
-  unsigned present = event->present;
-  bool after_value = json->after_value;
-  enum member member = MEMBER_OTHER;
-  for (const char *at = taken; !after_value || *at++ == ','; taken = at) {
-    at = skip_space(at, &event->lengths[member].after_comma);
-    member = take_usual_key(&at);
-    if (member == MEMBER_OTHER || !(at = take_usual_value(json_skip_space(at), member, event))) break;
-    present |= 1U << member;
-    after_value = true;
-    at = skip_space(at, &event->lengths[member].before_comma);
-  }
-  event->present = present;
-  bool closes = *taken == '}';
-  json->at = taken + closes;
-  json->after_value = after_value || closes;
-  return closes;
+// NULL on failure.
+__attribute__((noinline)) static const char *take_any_value(struct json *json, const char *at,
+                                                            struct json_value *value) {
+  json->at = at;
+  *value = json_value(json);
+  return json->failed_at ? NULL : json->at;
 }
 
+void event_forget_joints(struct json_event *event) { memset(event->joints, 0, sizeof event->joints); }
+
 void event_parse(struct json *json, struct json_event *event) {
-  event->present = 0;
-  json_enter(json, '{');
-  struct span key;
-  while (!json->failed_at && !take_usual_members(json, event) && json_next_member(json, &key)) {
-    enum member member = member_named(key);
-    event->values[member] = json_value(json);
-    event->present |= 1U << member;
+  unsigned present = 0;
+  const char *at = json->at;
+  for (enum member member = MEMBER_NONE;; present |= 1U << member) {
+    struct joint *joint = known_joint(event->joints[member], at);
+    if (!joint) joint = parse_joint(json, event, member, at);
+    if (!joint) return;
+    at += joint->size;
+    member = joint->member;
+    if (member == MEMBER_NONE) break;
+    const char *end = take_usual_value(at, joint, &event->values[member]);
+    at = end ? end : take_any_value(json, at, &event->values[member]);
+    if (!at) return;
   }
+  event->present = present;
+  json->at = at;
+  json->after_value = true;
 }
 
 // One to eight digits at once. The text is padded, so loading eight bytes is safe.

@@ -23,18 +23,30 @@ enum member {
   MEMBER_FLOW_OUT,
   MEMBER_SONDE, // what Sonde's own files add
   MEMBER_OTHER,
+  MEMBER_NONE, // before an event's first, or after its last
+};
+
+enum { JOINT_SIZE = 32, JOINTS_PER_MEMBER = 4 };
+
+// The text from one value up to the next, such as `, "name": `, or through the closing brace. A producer
+// writes few different ones, so they are remembered and compared whole, and seldom parsed.
+struct joint {
+  char text[JOINT_SIZE];
+  uint32_t unused;    // a bit for each byte of `text` past the joint
+  enum member member; // that it leads to
+  size_t size;
+  size_t value_size; // of that member, last time
 };
 
 struct json_event {
   unsigned present; // a bit for each member; the others' values are stale
   struct json_value values[MEMBER_OTHER + 1];
-  // Lengths last time, by member: of its value, and of the white space before and after the comma that
-  // follows
-  struct {
-    size_t value, before_comma, after_comma;
-  } lengths[MEMBER_OTHER + 1];
+  struct joint joints[MEMBER_NONE + 1][JOINTS_PER_MEMBER]; // by the member before
+  struct joint odd_joint;                                   // one that has to be parsed every time
 };
 
+// Call this at each block: files list their events by kind, so the usual joints change.
+void event_forget_joints(struct json_event *event);
 // The cursor is on the '{'.
 void event_parse(struct json *json, struct json_event *event);
 enum member member_named(struct span key);
