@@ -58,6 +58,15 @@ static inline bool proto_next(struct cursor *cursor, struct proto_field *field) 
   return !cursor->failed;
 }
 
+// Takes the next field only if it holds bytes and has this number, which is below 16. For a run of repeated
+// fields this is quicker than proto_next.
+static inline bool proto_next_repeated(struct cursor *cursor, uint32_t number, struct span *bytes) {
+  if (cursor->at == cursor->end || (uint8_t)*cursor->at != (number << 3 | PROTO_BYTES)) return false;
+  cursor->at++;
+  *bytes = cursor_bytes(cursor, proto_varint(cursor));
+  return !cursor->failed;
+}
+
 // The last field with this number, as protobuf defines; a zeroed field when there is none.
 static inline struct proto_field proto_find(struct span bytes, uint32_t number) {
   struct proto_field field, found = {0};

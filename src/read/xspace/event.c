@@ -2,13 +2,18 @@
 #include "base/numbers.h"
 #include "read/xspace/classes.h"
 
-static bool add_own_stat(struct worker *worker, const struct line *line, struct span bytes) {
-  const struct stat_names *names = &line->plane->stat_names;
-  if (line->type != LINE_COUNTERS && !xstat_may_have_role(names, bytes, worker->space->wanted)) return true;
+// A malformed stat costs only itself, so that which events there are does not depend on which stats are read.
+static void keep_own_stat(struct worker *worker, const struct line *line, struct span bytes) {
   ARRAY_RESERVE(worker->stats, worker->stats.count + 1);
-  bool whole = xstat_decode(names, bytes, &worker->stats.items[worker->stats.count]);
-  worker->stats.count += whole;
-  return whole;
+  if (xstat_decode(&line->plane->stat_names, bytes, &worker->stats.items[worker->stats.count]))
+    worker->stats.count++;
+  else
+    NOTE_WARNING(&worker->batch.part.notes, "stat_malformed", 1, "malformed stats were left out");
+}
+
+static inline void add_own_stat(struct worker *worker, const struct line *line, struct span bytes) {
+  if (line->type == LINE_COUNTERS || xstat_may_have_role(&line->plane->stat_names, bytes, worker->space->wanted))
+    keep_own_stat(worker, line, bytes);
 }
 
 static inline void apply_stat(struct xevent *event, const struct xstat *stat) {
@@ -40,7 +45,6 @@ static void apply_kind(struct worker *worker, struct xevent *event, uint64_t id)
     apply_stat(event, &plane->kind_stats.items[kind->first_stat + i]);
 }
 
-// A malformed stat costs only itself, so that which events there are does not depend on which stats are read.
 static bool decode(struct worker *worker, struct span bytes, struct xevent *event) {
   struct proto_field field;
   struct cursor message = proto_message(bytes);
@@ -56,9 +60,10 @@ static bool decode(struct worker *worker, struct span bytes, struct xevent *even
     } else if (field.number == XEVENT_OFFSET_PS || field.number == XEVENT_OCCURRENCES) {
       event->aggregated = field.number == XEVENT_OCCURRENCES;
       event->offset_ps = event->occurrences = (int64_t)field.value;
-    } else if (field.number == XEVENT_STAT && !add_own_stat(worker, event->line, field.bytes)) {
-      NOTE_WARNING(&worker->batch.part.notes, "stat_malformed", 1, "malformed stats were left out");
+    } else if (field.number == XEVENT_STAT) {
+      add_own_stat(worker, event->line, field.bytes);
     }
+    for (struct span stat; proto_next_repeated(&message, XEVENT_STAT, &stat);) add_own_stat(worker, event->line, stat);
   }
   if (message.failed) return false;
   apply_kind(worker, event, kind);

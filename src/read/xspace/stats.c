@@ -62,6 +62,8 @@ void id_map_seal(struct id_map *map) {
   }
 }
 
+uint32_t id_map_search(const struct id_map *map, uint64_t id) { return keys_find(&map->keys, id, 0); }
+
 void id_map_free(struct id_map *map) {
   keys_free(&map->keys);
   ARRAY_FREE(map->dense);

@@ -75,8 +75,10 @@ struct id_map {
 void id_map_seal(struct id_map *map);
 void id_map_free(struct id_map *map);
 
+uint32_t id_map_search(const struct id_map *map, uint64_t id);
+
 static inline uint32_t id_map_find(const struct id_map *map, uint64_t id) {
-  return id < map->dense.count ? map->dense.items[id] : keys_find(&map->keys, id, 0);
+  return id < map->dense.count ? map->dense.items[id] : id_map_search(map, id);
 }
 
 struct stat_name {
@@ -101,7 +103,7 @@ bool xstat_real(const struct xstat *stat, double *value);
 // A quick test from the first bytes. False only when the stat certainly has none of the roles.
 static inline bool xstat_may_have_role(const struct stat_names *names, struct span bytes, role_set roles) {
   struct cursor cursor = proto_message(bytes);
-  if (proto_varint(&cursor) != XSTAT_METADATA_ID << 3) return true;
+  if (!bytes.size || *cursor.at++ != XSTAT_METADATA_ID << 3) return true;
   uint32_t row = id_map_find(&names->ids, proto_varint(&cursor));
   return roles >> (row == NONE ? ROLE_NONE : names->rows.items[row].role) & 1;
 }
