@@ -1,6 +1,7 @@
 #include "model/clock.h"
 
 #include "base/numbers.h"
+#include "base/search.h"
 
 void clock_add_point(clock_points *clock, int64_t time, int64_t wall) {
   struct clock_point point = {time_clamp(time), time_clamp(wall)};
@@ -15,8 +16,7 @@ void clock_add_point(clock_points *clock, int64_t time, int64_t wall) {
 
 int64_t clock_convert(const clock_points *clock, int64_t time) {
   if (!clock->count) return time;
-  size_t next = 0;
-  while (next < clock->count && clock->items[next].time <= time) next++;
+  size_t next = COUNT_LEADING(i, clock->count, clock->items[i].time <= time);
   const struct clock_point *from = &clock->items[next ? next - 1 : 0];
   int64_t elapsed = saturating_subtract(time, from->time);
   if (next && next < clock->count) {

@@ -21,7 +21,8 @@ enum member member_named(struct span key) {
 static inline struct joint *known_joint(struct joint *joints, const char *at) {
   bytes16 low = simd_load(at), high = simd_load(at + 16);
   for (struct joint *joint = joints; joint < joints + JOINTS_PER_MEMBER && joint->size; joint++) {
-    uint32_t same = simd_mask(low == simd_load(joint->text)) | simd_mask(high == simd_load(joint->text + 16)) << 16;
+    uint32_t same = simd_mask(low == simd_load(joint->text)) | simd_mask(high == simd_load(joint->text + 16))
+                                                                   << 16;
     if ((same | joint->unused) == UINT32_MAX) return joint;
   }
   return NULL;

@@ -42,7 +42,7 @@ struct json_event {
   unsigned present; // a bit for each member; the others' values are stale
   struct json_value values[MEMBER_OTHER + 1];
   struct joint joints[MEMBER_NONE + 1][JOINTS_PER_MEMBER]; // by the member before
-  struct joint odd_joint;                                   // one that has to be parsed every time
+  struct joint odd_joint;                                  // one that has to be parsed every time
 };
 
 // Call this at each block: files list their events by kind, so the usual joints change.

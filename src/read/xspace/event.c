@@ -12,7 +12,8 @@ static void keep_own_stat(struct worker *worker, const struct line *line, struct
 }
 
 static inline void add_own_stat(struct worker *worker, const struct line *line, struct span bytes) {
-  if (line->type == LINE_COUNTERS || xstat_may_have_role(&line->plane->stat_names, bytes, worker->space->wanted))
+  if (line->type == LINE_COUNTERS ||
+      xstat_may_have_role(&line->plane->stat_names, bytes, worker->space->wanted))
     keep_own_stat(worker, line, bytes);
 }
 
@@ -63,7 +64,8 @@ static bool decode(struct worker *worker, struct span bytes, struct xevent *even
     } else if (field.number == XEVENT_STAT) {
       add_own_stat(worker, event->line, field.bytes);
     }
-    for (struct span stat; proto_next_repeated(&message, XEVENT_STAT, &stat);) add_own_stat(worker, event->line, stat);
+    for (struct span stat; proto_next_repeated(&message, XEVENT_STAT, &stat);)
+      add_own_stat(worker, event->line, stat);
   }
   if (message.failed) return false;
   apply_kind(worker, event, kind);
