@@ -108,6 +108,7 @@ class Client:
 def random_windows(client: Client, searching: bool) -> list[Time]:
     """Of every track at once: the whole, and then zooms down to a microsecond. Each search is a new one."""
     layout, _ = client.ask("layout", {})
+    client.ask("path", {})
     everything = {kind: ",".join(str(each["id"]) for group in layout["groups"] for each in group[kind])
                   for kind in ("tracks", "counters")}
     chance, end, names, costs = random.Random(1), max(layout["end"], 1000), ["e"], []

@@ -11,7 +11,7 @@ struct site {
   struct served_page page;
   struct timeline_index *index;
   // Each kind of work is done one at a time, which bounds memory, and waits for no other kind.
-  pthread_mutex_t index_lock, export_lock;
+  pthread_mutex_t index_lock, path_lock, export_lock;
 };
 
 struct route {
@@ -57,6 +57,18 @@ static void answer_window(struct site *site, struct request *request, struct rep
   ARRAY_FREE(window.counters);
 }
 
+// It is answered once windows have the critical path.
+static void answer_path(struct site *site, struct request *request, struct reply *reply) {
+  (void)request;
+  pthread_mutex_lock(&site->path_lock);
+  timeline_index_find_path(site->index);
+  pthread_mutex_unlock(&site->path_lock);
+  pthread_mutex_lock(&site->index_lock);
+  timeline_index_show_path(site->index);
+  pthread_mutex_unlock(&site->index_lock);
+  buffer_add_text(&reply->body, "null");
+}
+
 static void answer_slice(struct site *site, struct request *request, struct reply *reply) {
   int64_t id = request_int(request, "id");
   pthread_mutex_lock(&site->index_lock);
@@ -99,7 +111,7 @@ static void answer_trace(struct site *site, struct request *request, struct repl
 static const struct route routes[] = {
     {"", answer_page},         {"section", answer_section}, {"layout", answer_layout},
     {"window", answer_window}, {"slice", answer_slice},     {"search", answer_search},
-    {"sum", answer_sum},       {"trace", answer_trace},
+    {"sum", answer_sum},       {"trace", answer_trace}, {"path", answer_path},
 };
 
 void site_answer(struct site *site, struct span path, struct request *request, struct reply *reply) {
@@ -118,7 +130,7 @@ void site_answer(struct site *site, struct span path, struct request *request, s
 
 struct site *site_open(const struct timeline *timeline, unsigned threads) {
   struct site *site = NEW(struct site, 1);
-  *site = (struct site){timeline, .index_lock = PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
+  *site = (struct site){timeline, .index_lock = PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
   served_page_open(&site->page, timeline, threads);
   return site;
 }

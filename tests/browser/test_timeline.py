@@ -26,7 +26,7 @@ class Lanes:
 
     def rest(self):
         self.browser.settle()
-        self.browser.find("#view-timeline[aria-busy=false]")
+        self.browser.find("#view-timeline[aria-busy=false] [name=path][aria-busy=false]")
 
     def press(self, *keys):
         for key in keys:
@@ -62,6 +62,9 @@ class Lanes:
         return self.browser.run("""const [canvas, x, y] = arguments;
             return [...canvas.getContext("2d").getImageData(x + canvas.width / 2, y + canvas.height / 2, 1, 1).data]""",
                                 self.canvas, *self.offset(*place))
+
+    def picture(self):
+        return self.browser.run("return arguments[0].toDataURL()", self.canvas)
 
     def search(self, text):
         self.press("/", text)
@@ -141,7 +144,7 @@ def test_search_counts_dims_the_rest_and_steps_round(lanes):
 
 def test_the_address_restores_the_view(lanes):
     def picture():
-        return lanes.browser.run("return arguments[0].toDataURL()", lanes.canvas), lanes.texts(".panel, .matches")
+        return lanes.picture(), lanes.texts(".panel, .matches")
 
     lanes.open("window=10000_250000&range=20000_90000")
     lanes.search("aten")
@@ -229,16 +232,13 @@ def test_a_file_that_has_merged_slices_says_so(sonde, browser):
     assert "sonde view" in lanes.texts(".merged")[0] and lanes.texts(".approximate")
 
 
-def test_the_critical_path_can_be_switched_off(file):
-    def picture():
-        return file.browser.run("return arguments[0].toDataURL()", file.canvas)
-
-    assert file.open().texts(".merged") == []
-    highlighted = picture()
-    file.click("[name=path]")
-    assert picture() != highlighted
-    file.press("c")
-    assert picture() == highlighted
+def test_the_critical_path_can_be_switched_off(lanes):
+    assert lanes.open().texts(".merged") == []
+    highlighted = lanes.picture()
+    lanes.click("[name=path]")
+    assert lanes.picture() != highlighted
+    lanes.press("c")
+    assert lanes.picture() == highlighted
 
 
 def test_search_reaches_a_folded_row_among_thousands_of_tracks(sonde, browser):

@@ -73,6 +73,7 @@ def test_both_sources_agree(sonde, browser, inputs):
     answers, file_sums = ask(*calls), ask(*sums)
     with View(sonde, *paths) as view:
         ask = open_source(browser, view.address)
+        ask(["findPath"])
         for call, ours, theirs in zip(calls, answers, ask(*calls)):
             assert ours == theirs, call
         assert not file_sums[0]["approximate"]

@@ -1,6 +1,7 @@
 """The index behind the swimlanes, against plain calculations over every slice."""
 import random
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -123,10 +124,23 @@ def test_work_has_its_op_step_and_flows_and_the_path_is_flagged(sonde):
         assert (flow["kind"], flow["outgoing"], flow["other"]["start"]) == ("launch", False, 1030000)
         [back] = view.ask("slice", id=flow["other"]["id"])["flows"]
         assert back["outgoing"] and back["other"]["id"] == gemm["id"]
+        assert not any(flags for row in runs(view, 0, 10 ** 8, 1).values() for *_, flags in row)
+        view.get("path")
         on_path = {(name, at) for row in runs(view, 0, 4 * 10 ** 6, 4000).values()
                    for at, _, name, _, _, flags in row if flags & 1}
         assert ("clamp", 2980000) in on_path and not any(name == "forward" for name, _ in on_path)
         assert any(flags & 1 for row in runs(view, 0, 10 ** 8, 1).values() for *_, flags in row)
+
+
+def test_threads_ask_for_windows_while_the_path_is_found(sonde):
+    """One stream's kernels are all on the path, so a window has all of it or none."""
+    with View(sonde, sonde.write("t.json", document([kernel("gemm", at, 1) for at in range(5000)]))) as view:
+        def flags():
+            return {flags for row in runs(view, 0, 5 * 10 ** 6, 20).values() for *_, flags in row}
+
+        with ThreadPoolExecutor(4) as pool:
+            answers = list(pool.map(lambda at: view.ask("path") if at % 4 == 1 else flags(), range(12)))
+        assert all(answer in (None, {0}, {1}) for answer in answers) and flags() == {1}
 
 
 def test_a_selection_leaves_hidden_slices_out(sonde):

@@ -70,7 +70,9 @@ export class Controller {
     frame.previous.disabled = frame.next.disabled = scene.search === "";
     this.updateLabels();
     paint(frame.canvas, scene);
-    frame.root.setAttribute("aria-busy", String(this.feed() || this.#choicesLeft > 0));
+    const awaited = this.feed();
+    frame.path.setAttribute("aria-busy", String(awaited.path));
+    frame.root.setAttribute("aria-busy", String(awaited.window || this.#choicesLeft > 0));
   }
 
   changed() {

@@ -27,24 +27,35 @@ function requestFor(scene) {
  * @param {import("./types.js").Source} source
  * @param {() => void} onAnswer
  * @param {(error: unknown) => void} onError
- * @returns {() => boolean} asks if need be, and says whether an answer is awaited
+ * @returns {() => {window: boolean, path: boolean}} asks if need be, and says which answers are awaited
  */
 export function startFeed(scene, source, onAnswer, onError) {
+  const awaited = {window: false, path: false};
   let asked = "";
-  let waiting = false;
+  let findPath = scene.layout.hasPath ? source.findPath : undefined;
+  /** @type {(kind: keyof awaited, answer: Promise<unknown>) => void} */
+  const expect = (kind, answer) => {
+    awaited[kind] = true;
+    answer.catch(onError).finally(() => {
+      awaited[kind] = false;
+      onAnswer();
+    });
+  };
   return () => {
     const request = requestFor(scene);
     const question = JSON.stringify(request);
-    if (waiting || question === asked) return waiting;
-    asked = question;
-    waiting = true;
-    source.window(request).then(answer => {
-      scene.answer = answer;
-      scene.dimmed = request.search !== "";
-    }, onError).finally(() => {
-      waiting = false;
-      onAnswer();
-    });
-    return true;
+    if (awaited.window) return awaited;
+    if (question !== asked) {
+      asked = question;
+      expect("window", source.window(request).then(answer => {
+        scene.answer = answer;
+        scene.dimmed = request.search !== "";
+      }));
+    } else if (findPath && scene.showPath) {
+      // It takes long in a large profile, so the first picture does without it.
+      expect("path", findPath().then(() => { asked = ""; }));
+      findPath = undefined;
+    }
+    return awaited;
   };
 }

@@ -16,6 +16,7 @@ export function servedSource(layout) {
     layout,
     window: ({from, until, pixels, tracks, counters, search}) =>
       ask("window", {...range(from, until), pixels: whole(pixels), tracks, counters, search}),
+    findPath: () => ask("path"),
     slice: id => ask("slice", {id}),
     search: (text, current, time, backwards) =>
       ask("search", {text, current, time: whole(time), backwards: Number(backwards)}),

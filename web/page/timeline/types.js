@@ -82,6 +82,7 @@
  * @typedef {object} Source
  * @property {Layout} layout
  * @property {(request: WindowRequest) => Promise<Window>} window
+ * @property {() => Promise<void>} [findPath] where windows have no critical path until this has settled
  * @property {(id: number) => Promise<Place & Details>} slice
  * @property {(text: string, current: number, time: number, backwards: boolean) =>
  *   Promise<{count: number, found: Place | null}>} search the next match after the slice `current`, or if that is

@@ -1,4 +1,6 @@
 // What is said of a slice or a sample, as pairs of texts.
+#include "base/search.h"
+#include "report/activity.h"
 #include "write/html/timeline/parts.h"
 
 static void put_pair(buffer *json, struct span key, struct span value) {
@@ -21,20 +23,16 @@ static void put_number(buffer *json, const char *key, int64_t value) {
 }
 
 // Work is in order of track, then of start.
+static bool is_before(const struct slice *a, const struct slice *b) {
+  return a->track != b->track ? a->track < b->track : a->start < b->start;
+}
+
 static const struct work *find_work(const struct trace *trace, uint32_t id) {
-  const struct slice *slices = trace->slices.items, *slice = &slices[id];
-  size_t low = 0, high = trace->work.count;
+  const struct slice *slice = &trace->slices.items[id];
   if (!trace_is_work(trace, slice)) return NULL;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    const struct slice *other = &slices[trace->work.items[middle].facts.slice];
-    if (other->track != slice->track ? other->track < slice->track : other->start < slice->start)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  for (; low < trace->work.count && slices[trace->work.items[low].facts.slice].start == slice->start; low++)
-    if (trace->work.items[low].facts.slice == id) return &trace->work.items[low];
+  for (size_t at = COUNT_LEADING(i, trace->work.count, is_before(work_slice(trace, i), slice));
+       at < trace->work.count && work_slice(trace, at)->start == slice->start; at++)
+    if (trace->work.items[at].facts.slice == id) return &trace->work.items[at];
   return NULL;
 }
 

@@ -1,6 +1,5 @@
 // Opening an index: which groups, tracks and series are shown, and in what order.
 #include "base/sort.h"
-#include "report/path.h"
 #include "write/html/timeline/parts.h"
 
 enum { THREADS_ABOVE_SLICES = 50000 };
@@ -10,7 +9,6 @@ struct building {
   struct input *input;
   uint32_t *lanes;
   row_list *slice_rows, *sample_rows; // by the trace's track
-  leg_list path;
 };
 
 static void build_sample_rows(struct building *building) {
@@ -30,16 +28,13 @@ static void build_sample_rows(struct building *building) {
   ARRAY_FREE(order);
 }
 
-// The path takes longest, so it starts first.
 static void build_part(void *context, size_t part) {
   struct building *building = context;
   const struct trace *trace = building->input->trace;
   if (part == 0)
-    building->path = path_find(trace);
-  else if (part == 1)
     build_sample_rows(building);
-  else if (!trace->tracks.items[part - 2].hidden)
-    building->slice_rows[part - 2] = rows_of_slices(trace, &trace->tracks.items[part - 2], building->lanes);
+  else if (!trace->tracks.items[part - 1].hidden)
+    building->slice_rows[part - 1] = rows_of_slices(trace, &trace->tracks.items[part - 1], building->lanes);
 }
 
 static uint32_t add_track(struct building *building, struct shown_group *group, const struct track *track,
@@ -136,16 +131,6 @@ static void add_groups(struct building *building) {
   add_group(building->index, memory);
 }
 
-static void mark_path(struct building *building) {
-  const struct trace *trace = building->input->trace;
-  if (!building->path.count) return;
-  AUTO_FREE uint8_t *bits = NEW(uint8_t, trace->slices.count / 8 + 1);
-  ARRAY_EACH (leg, building->path) bits[leg->slice / 8] |= (uint8_t)(1 << leg->slice % 8);
-  for (size_t track = 0; track < trace->tracks.count; track++)
-    ARRAY_EACH (row, building->slice_rows[track])
-      ARRAY_EACH (mark, row->marks) mark->on_path = bits[mark->id / 8] >> mark->id % 8 & 1;
-}
-
 static void add_input(struct timeline_index *index, struct input *input) {
   const struct trace *trace = input->trace;
   size_t tracks = trace->tracks.count;
@@ -155,17 +140,14 @@ static void add_input(struct timeline_index *index, struct input *input) {
   input->slice_tracks = NEW(uint32_t, tracks);
   input->sample_tracks = NEW(uint32_t, tracks);
   input->matcher = (struct matcher){&trace->strings, .known = NEW(uint8_t, strings_count(&trace->strings))};
-  threads_for_each(trace->slices.count > THREADS_ABOVE_SLICES ? threads_available() : 1, tracks + 2,
+  threads_for_each(trace->slices.count > THREADS_ABOVE_SLICES ? threads_available() : 1, tracks + 1,
                    build_part, &building);
-  mark_path(&building);
   add_groups(&building);
-  ARRAY_FREE(building.path);
 }
 
 struct timeline_index *timeline_index_open(const struct timeline *timeline) {
   struct timeline_index *index = NEW(struct timeline_index, 1);
   index->end = timeline_extent(timeline).end;
-  index->flags_version = 1;
   int64_t next_id = 0;
   ARRAY_EACH (trace, timeline->traces) {
     ARRAY_PUSH(index->inputs, (struct input){trace, next_id});
@@ -193,6 +175,8 @@ void timeline_index_close(struct timeline_index *index) {
     ARRAY_FREE(track->chunks);
   }
   ARRAY_EACH (series, index->series) series_free(series);
+  ARRAY_EACH (bits, index->path_bits) free(*bits);
+  ARRAY_FREE(index->path_bits);
   ARRAY_FREE(index->inputs);
   ARRAY_FREE(index->groups);
   ARRAY_FREE(index->tracks);

@@ -29,7 +29,12 @@ void timeline_index_close(struct timeline_index *index);
 // Whether there is no slice, sample or counter to show.
 bool timeline_index_is_empty(const struct timeline_index *index);
 
-// This alone may be asked while another question is being answered.
+// Windows have no critical path until it has been found and then shown. Finding it is slow the first time, and
+// one thread may do so while others have questions answered. Showing it is quick, and counts as a question.
+void timeline_index_find_path(struct timeline_index *index);
+void timeline_index_show_path(struct timeline_index *index);
+
+// This may be asked while another question is being answered.
 void timeline_index_layout(struct timeline_index *index, buffer *json);
 void timeline_index_window(struct timeline_index *index, const struct window_request *request, buffer *json);
 // Returns false, with nothing appended, if no slice has that id.

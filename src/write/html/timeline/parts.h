@@ -51,6 +51,7 @@ struct timeline_index {
   ARRAY(struct shown_group) groups;
   ARRAY(struct shown_track) tracks;
   ARRAY(struct series) series;
+  ARRAY(uint8_t *) path_bits; // for each row in turn, once the path is found
   int64_t end;
   buffer search;          // in lower case
   uint64_t flags_version; // rises when marks' flags change

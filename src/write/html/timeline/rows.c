@@ -74,18 +74,26 @@ void row_add_sample(struct row *row, uint32_t sample) {
   add_mark(row, sample, sample_name(row->trace, &row->trace->samples.items[sample]));
 }
 
+static inline uint8_t flags_of(bool on_path, bool matches) {
+  return (on_path ? FLAG_PATH : 0) | (matches ? FLAG_MATCH : 0);
+}
+
+static inline uint8_t mark_flags(const struct row *row, size_t at, const struct matcher *matcher) {
+  return flags_of(row->on_path && bit_is_set(row->on_path, at), matcher_matches(matcher, row->marks.items[at].name));
+}
+
 void row_set_flags(struct row *row, const struct matcher *matcher) {
+  _Static_assert(FAN_OUT == CHAR_BIT, "a byte of on_path stands for a block");
   const struct matcher own_matcher = *matcher; // a copy, which stores to flags cannot change
   const struct mark *marks = row->marks.items;
   uint32_t matches = 0;
   for (size_t first = 0, count = row->marks.count; first < count; first += FAN_OUT) {
-    unsigned flags = 0;
-    for (size_t at = first, end = MIN(first + FAN_OUT, count); at < end; at++) {
-      unsigned own = mark_flags(marks[at], &own_matcher);
-      matches += own / FLAG_MATCH;
-      flags |= own;
-    }
-    if (first + FAN_OUT <= count) row->levels[0].items[first / FAN_OUT].flags = (uint8_t)flags;
+    uint32_t before = matches;
+    for (size_t at = first, end = MIN(first + FAN_OUT, count); own_matcher.text.size && at < end; at++)
+      matches += matcher_matches(&own_matcher, marks[at].name);
+    if (first + FAN_OUT <= count)
+      row->levels[0].items[first / FAN_OUT].flags =
+          flags_of(row->on_path && row->on_path[first / FAN_OUT], matches > before);
   }
   row->matches = matches;
   for (unsigned level = 1; level < LEVEL_LIMIT; level++)
@@ -113,14 +121,14 @@ static inline size_t next_piece(const struct row *row, size_t at, int64_t width,
   }
   if (size > 1) return size;
   *piece = block_of_mark(row, at);
-  piece->flags = mark_flags(row->marks.items[at], matcher);
+  piece->flags = mark_flags(row, at, matcher);
   return piece->last_start <= last_start && piece->longest < width;
 }
 
 struct run row_run(const struct row *row, uint32_t first, int64_t width, int64_t until,
                    const struct matcher *matcher) {
   struct block all = block_of_mark(row, first), piece;
-  all.flags = mark_flags(row->marks.items[first], matcher);
+  all.flags = mark_flags(row, first, matcher);
   int64_t start = all.last_start;
   size_t at = first + 1;
   if (all.longest < width) {

@@ -1,6 +1,8 @@
 // A track's slices or samples, as rows in which none overlap, and how a row is seen from afar.
 #pragma once
 
+#include <limits.h>
+
 #include "base/numbers.h"
 #include "model/trace.h"
 
@@ -10,7 +12,7 @@ enum { FAN_OUT_BITS = 3, FAN_OUT = 1 << FAN_OUT_BITS, LEVEL_LIMIT = 10 };
 // A slice or a sample. Its name is repeated here so that a search reads nothing else.
 struct mark {
   uint32_t id;
-  uint32_t name : 31, on_path : 1;
+  string_id name;
 };
 
 // Stands for FAN_OUT marks, or for as many blocks of the level below.
@@ -26,6 +28,7 @@ struct row {
   bool nested; // its slices lie within those of the row above
   ARRAY(struct mark) marks;
   ARRAY(struct block) levels[LEVEL_LIMIT]; // whole blocks only
+  const uint8_t *on_path; // a bit for each mark, or NULL
   uint32_t matches;
   uint64_t flags_version; // of the index, when the blocks' flags were set
 };
@@ -48,11 +51,13 @@ struct matcher {
 
 bool matcher_decide(struct matcher matcher, string_id name);
 
-static inline uint8_t mark_flags(struct mark mark, const struct matcher *matcher) {
-  if (!matcher->text.size) return mark.on_path;
-  uint8_t known = matcher->known[mark.name];
-  return (uint8_t)(mark.on_path | (known ? known - 1 : matcher_decide(*matcher, mark.name)) * FLAG_MATCH);
+static inline bool matcher_matches(const struct matcher *matcher, string_id name) {
+  if (!matcher->text.size) return false;
+  return matcher->known[name] ? matcher->known[name] - 1 : matcher_decide(*matcher, name);
 }
+
+static inline void bit_set(uint8_t *bits, size_t at) { bits[at / CHAR_BIT] |= (uint8_t)(1 << at % CHAR_BIT); }
+static inline bool bit_is_set(const uint8_t *bits, size_t at) { return bits[at / CHAR_BIT] >> at % CHAR_BIT & 1; }
 
 static inline int64_t row_start(const struct row *row, size_t at) {
   uint32_t id = row->marks.items[at].id;
@@ -73,7 +78,7 @@ row_list rows_of_slices(const struct trace *trace, const struct track *track, ui
 // In order of time.
 void row_add_sample(struct row *row, uint32_t sample);
 string_id sample_name(const struct trace *trace, const struct sample *sample);
-// After marks' flags or the search have changed.
+// After the path or the search has changed.
 void row_set_flags(struct row *row, const struct matcher *matcher);
 // The first mark that starts at `time` or later.
 uint32_t row_first_from(const struct row *row, int64_t time);

@@ -109,6 +109,8 @@ static size_t left_after(size_t used) { return BUDGET - MIN(used, BUDGET * 9 / 1
 
 static void put_packed(struct timeline_index *index, note_list *notes, buffer *json) {
   size_t start = json->count;
+  timeline_index_find_path(index);
+  timeline_index_show_path(index);
   ARRAY_EACH (track, index->tracks) search_refresh(index, track);
   ARRAY_EACH (input, index->inputs) input->self = self_times(input->trace);
   struct part runs = {index, count_runs, pack_runs}, points = {index, count_points, pack_points};
