@@ -67,6 +67,13 @@ def test_windows_hold_every_slice_and_merge_only_within_a_pixel(sonde, events):
                     } == {key: row for key, row in expected.items() if row}
 
 
+def test_a_slice_that_crosses_its_sibling_stays_below_its_parent(sonde):
+    events = [event("first", 0, 10), event("parent", 5, 95), event("child", 20, 30), event("crosser", 40, 30),
+              event("next", 90, 30)]
+    with View(sonde, sonde.write("t.json", document(events))) as view:
+        assert [each["row"] for each in every_slice(view, 5)] == [0, 1, 2, 3, 0]
+
+
 def test_self_times_and_whole_sums_are_the_reports(sonde):
     path = sonde.write("t.json", document(tangle(4, 300)))
     with View(sonde, path) as view:
