@@ -78,6 +78,12 @@ def test_every_table_equals_its_report_among_several_inputs(sonde):
         assert rows == sonde.rows(table["report"], *(["--by", table["key"]] if table["key"] else []), *inputs)
 
 
+def test_a_long_text_is_cut_between_characters(sonde):
+    tables = sections(sonde, sonde.write("run.json", document([kernel("€" * 2000, 0, 5)])))["reports"]
+    [row] = next(table["rows"] for table in tables if table["report"] == "work")
+    assert [cell[1] for cell in row if isinstance(cell, list)] == ["€" * 1333 + "…"]
+
+
 def test_long_tables_are_cut_and_say_so(sonde, browser):
     count = 3000
     open_report(sonde, browser, document([kernel(f"{i} " + "<" * 300, 10 * i, 5) for i in range(count)]), "report=work")

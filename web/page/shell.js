@@ -47,7 +47,7 @@ function makeTab(view) {
     view,
     link: element("button", {"data-view": view.section, onclick: () => page.go(view.section)}, view.title,
       view.badge && element("span", {class: "badge"}, String(view.badge(data.sections[view.section])))),
-    root: element("section", {class: "view", id: `view-${view.section}`, "aria-label": view.title}),
+    root: element("section", {class: "view", id: `view-${view.section}`, "aria-label": view.title, hidden: true}),
   };
 }
 
@@ -83,12 +83,9 @@ async function addLateTabs(views, names) {
       document.querySelector("main")?.append(tab.root);
     }
     if (name === "notes") document.querySelector("main")?.before(warningBanner(page) ?? "");
-    // The overview links to other views, so it is made again as they come.
-    for (const tab of tabs.filter(each => each.view.section === "overview")) {
-      tab.root.replaceChildren();
-      tab.refresh = undefined;
-    }
-    show();
+    // The overview links to other views as they come. Any other that is in use is left alone.
+    const current = currentTab();
+    if (!current?.refresh || current.view.section === "overview") show();
   }).finally(() => bar?.removeAttribute("aria-busy"));
 }
 

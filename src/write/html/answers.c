@@ -1,10 +1,11 @@
 #include "write/html/answers.h"
 
 #include "wire/json_write.h"
+#include "write/html/values.h"
 #include "write/tables.h"
 #include "write/tables_labels.h"
 
-enum { LONGEST_TEXT = 4000, LABEL_WIDTH = 100, ESCAPE_GROWTH = 5 };
+enum { LABEL_WIDTH = 100, ESCAPE_GROWTH = 5 };
 
 void page_fold(answer_list *answers, const struct timeline *timeline, unsigned threads) {
   ARRAY_EACH (trace, timeline->traces) {
@@ -34,15 +35,6 @@ size_t page_size_of(struct span json) {
   return size;
 }
 
-void page_put_text(buffer *json, struct span text) {
-  AUTO_BUFFER cut = {0};
-  if (text.size > LONGEST_TEXT) {
-    buffer_add(&cut, (struct span){text.data, LONGEST_TEXT});
-    buffer_add_text(&cut, "…");
-  }
-  json_put_string(json, cut.count ? buffer_span(&cut) : text);
-}
-
 static void put_text_cell(buffer *json, struct span text, struct labels *labels) {
   AUTO_BUFFER label = {0};
   if (labels->width) labels_add(labels, &label, text);
@@ -52,7 +44,7 @@ static void put_text_cell(buffer *json, struct span text, struct labels *labels)
     json_put_string(json, buffer_span(&label));
     buffer_add_char(json, ',');
   }
-  page_put_text(json, text);
+  page_put_text(json, text, PAGE_TEXT_LIMIT);
   if (shortened) buffer_add_char(json, ']');
 }
 

@@ -20,7 +20,5 @@ struct table_limits {
 // Appends an element. It says how many rows the limits left out.
 void page_put_table(buffer *json, const struct answer *answer, struct table_limits limits,
                     bool several_inputs);
-// A string, cut with an ellipsis if no one would read it all.
-void page_put_text(buffer *json, struct span text);
 // What JSON takes in the page, where each "<" is escaped.
 size_t page_size_of(struct span json);

@@ -5,6 +5,7 @@
 #include "report/diff/parts.h"
 #include "wire/json_write.h"
 #include "write/html/charts.h"
+#include "write/html/values.h"
 #include "write/tables_labels.h"
 
 enum { TOTAL_LIMIT = 100, ROW_LIMIT = 2000, ROWS_SIZE_LIMIT = 500000, LABEL_WIDTH = 64 };
@@ -30,9 +31,8 @@ static void put_row(buffer *json, const struct contrast *contrast, const struct 
   AUTO_BUFFER label = {0};
   labels_add(labels, &label, name);
   json_put_open(json, NULL, '{');
-  chart_put_name(json, buffer_span(&label), name);
-  json_put_key(json, "detail");
-  chart_put_text(json, strings_span(&contrast->strings, row->detail), CHART_LABEL_LIMIT);
+  page_put_name(json, buffer_span(&label), name);
+  page_put_label(json, "detail", strings_span(&contrast->strings, row->detail));
   put_figures(json, row);
   buffer_add_char(json, '}');
 }
@@ -62,8 +62,7 @@ static void put_total(buffer *json, const struct contrast *contrast, size_t inde
   AUTO_BUFFER label = {0};
   diff_add_label(&label, contrast, section);
   json_put_open(json, NULL, '{');
-  json_put_key(json, "label");
-  chart_put_text(json, buffer_span(&label), CHART_LABEL_LIMIT);
+  page_put_label(json, "label", buffer_span(&label));
   json_put_text_member(json, "unit", span_of(units[section->unit]));
   json_put_text_member(json, "key", span_of(key ? key : "name"));
   if (contrast->subject->count) json_put_text_member(json, "counted", span_of(contrast->subject->count));

@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "wire/json_write.h"
 #include "write/html/charts.h"
+#include "write/html/values.h"
 #include "write/measure_names.h"
 
 enum { SIZE_LIMIT = 300000 };
@@ -71,17 +72,12 @@ static void add_trace(struct sums *sums, const struct trace *trace) {
   ARRAY_FREE(known);
 }
 
-static void put_label(buffer *json, const char *key, struct span text) {
-  json_put_key(json, key);
-  chart_put_text(json, text, CHART_LABEL_LIMIT);
-}
-
 static void put_pipeline(buffer *json, const struct pipeline *pipeline) {
   const struct trace *trace = pipeline->trace;
   AUTO_BUFFER name = {0};
   json_put_open(json, NULL, '{');
   json_put_text_member(json, "input", trace_span(trace, trace->name));
-  put_label(json, "name", measure_name(&name, trace, pipeline->first, LEVEL_PIPELINE));
+  page_put_label(json, "name", measure_name(&name, trace, pipeline->first, LEVEL_PIPELINE));
   json_put_bool_member(json, "accumulated", trace->dispatches.items[pipeline->first->dispatch].accumulated);
   json_put_int_member(json, "cycles", pipeline->cycles);
   json_put_int_member(json, "dispatches", pipeline->dispatches);
@@ -93,14 +89,14 @@ static void put_chain(buffer *json, struct sums *sums, const struct chain *chain
   const struct pipeline *pipeline = &sums->pipelines.items[chain->pipeline];
   json_put_open(json, NULL, '{');
   json_put_int_member(json, "pipeline", pipeline->number - 1);
-  put_label(json, "id", trace_span(pipeline->trace, chain->first->chain));
-  put_label(json, "operators", trace_span(pipeline->trace, chain->first->operators));
-  put_label(json, "labels", trace_span(pipeline->trace, chain->first->labels));
+  page_put_label(json, "id", trace_span(pipeline->trace, chain->first->chain));
+  page_put_label(json, "operators", trace_span(pipeline->trace, chain->first->operators));
+  page_put_label(json, "labels", trace_span(pipeline->trace, chain->first->labels));
   json_put_int_member(json, "cycles", chain->cycles);
   json_put_open(json, "figures", '['); // pairs of a counter's number and its cycles
   ARRAY_EACH (index, chain->figures) {
     const struct figure *figure = &sums->figures.items[*index];
-    CHART_PUT_INTS(json, keys_add(&sums->counters, figure->name, figure->kind), figure->cycles);
+    PAGE_PUT_INTS(json, keys_add(&sums->counters, figure->name, figure->kind), figure->cycles);
   }
   buffer_add_text(json, "]}");
 }
@@ -109,7 +105,7 @@ static void put_counters(buffer *json, const struct sums *sums) {
   json_put_open(json, "counters", '[');
   ARRAY_EACH (counter, sums->counters.list) {
     json_put_open(json, NULL, '{');
-    put_label(json, "name", strings_span(&sums->names, (string_id)counter->a));
+    page_put_label(json, "name", strings_span(&sums->names, (string_id)counter->a));
     json_put_text_member(json, "kind", span_of(figure_kind_name((enum figure_kind)counter->b)));
     buffer_add_char(json, '}');
   }

@@ -4,6 +4,7 @@
 #include "wire/json_write.h"
 #include "write/flame_graph.h"
 #include "write/html/charts.h"
+#include "write/html/values.h"
 #include "write/html/comparison.h"
 #include "write/short_name.h"
 
@@ -48,7 +49,7 @@ static uint32_t name_index(struct flame *flame, uint32_t stack) {
   AUTO_BUFFER label = {0};
   short_name(&label, profile_name(flame->profile, stack));
   json_put_open(&flame->names, NULL, '{');
-  chart_put_name(&flame->names, buffer_span(&label), profile_name(flame->profile, stack));
+  page_put_name(&flame->names, buffer_span(&label), profile_name(flame->profile, stack));
   if (kind != BOX_PROGRAM) json_put_text_member(&flame->names, "kind", span_of(kinds[kind]));
   buffer_add_char(&flame->names, '}');
   return index;
@@ -74,9 +75,9 @@ static void put_boxes(struct flame *flame, const struct weights *weights, size_t
     uint32_t stack = item->row, caller = stacks->list.items[stack].caller;
     if (caller != NONE && !numbers[caller]) continue;
     numbers[stack] = (uint32_t)++kept;
-    CHART_PUT_INTS(json, caller == NONE ? 0 : numbers[caller], name_index(flame, stack));
+    PAGE_PUT_INTS(json, caller == NONE ? 0 : numbers[caller], name_index(flame, stack));
     for (size_t side = 0; side < weights->sides; side++)
-      CHART_PUT_INTS(json, weights->totals[side][stack], metric_value(&weights->metrics[side], stack, false));
+      PAGE_PUT_INTS(json, weights->totals[side][stack], metric_value(&weights->metrics[side], stack, false));
   }
   buffer_add_char(json, ']');
   json_put_int_member(json, "leftOut", left_out - kept);
@@ -91,16 +92,15 @@ static const char *unit_of(const struct metric *metric) {
 static void put_graph(struct flame *flame, const struct weights *weights, size_t size_limit) {
   buffer *json = &flame->metrics;
   json_put_open(json, NULL, '{');
-  json_put_key(json, "name");
-  chart_put_text(json, strings_span(&flame->profile->strings, weights->metrics->name), CHART_LABEL_LIMIT);
+  page_put_label(json, "name", strings_span(&flame->profile->strings, weights->metrics->name));
   json_put_text_member(json, "unit", span_of(unit_of(weights->metrics)));
   json_put_bool_member(json, "isCounter", weights->metrics->kind == METRIC_OF_FIGURES);
   json_put_open(json, "totals", '[');
   for (size_t side = 0; side < weights->sides; side++)
-    CHART_PUT_INTS(json, weights->totals[side][flame->profile->stacks.list.count]);
+    PAGE_PUT_INTS(json, weights->totals[side][flame->profile->stacks.list.count]);
   buffer_add_char(json, ']');
   json_put_open(json, "steps", '[');
-  chart_put_ints(json, weights->steps, weights->sides);
+  page_put_ints(json, weights->steps, weights->sides);
   buffer_add_char(json, ']');
   put_boxes(flame, weights, size_limit);
   buffer_add_char(json, '}');

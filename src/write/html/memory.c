@@ -3,6 +3,7 @@
 #include "model/memory_use.h"
 #include "wire/json_write.h"
 #include "write/html/charts.h"
+#include "write/html/values.h"
 
 // The totals are shared among the pools.
 enum { POOL_LIMIT = 24, PARTS_EACH = 1200, PARTS_IN_ALL = 3600, ROWS_EACH = 100, ROWS_IN_ALL = 400 };
@@ -19,7 +20,7 @@ struct part {
 };
 
 static void put_point(buffer *json, const struct trace *trace, const struct allocation *row) {
-  CHART_PUT_INTS(json, row->time - trace->origin, row->total);
+  PAGE_PUT_INTS(json, row->time - trace->origin, row->total);
 }
 
 static void put_part(buffer *json, const struct trace *trace, struct part part) {
@@ -61,8 +62,7 @@ static void put_points(buffer *json, const struct pool *pool, size_t part_count)
 
 static void open_site(buffer *json, const struct trace *trace, string_id site, int64_t bytes) {
   json_put_open(json, NULL, '{');
-  json_put_key(json, "site");
-  chart_put_text(json, trace_span(trace, site), CHART_LABEL_LIMIT);
+  page_put_label(json, "site", trace_span(trace, site));
   json_put_int_member(json, "bytes", bytes);
 }
 
@@ -111,8 +111,7 @@ static void put_pool(buffer *json, const struct pool *pool, size_t pool_count) {
   const struct memory_use *use = &pool->use;
   json_put_open(json, NULL, '{');
   json_put_text_member(json, "input", trace_span(trace, trace->name));
-  json_put_key(json, "name");
-  chart_put_text(json, trace_span(trace, use->pool), CHART_LABEL_LIMIT);
+  page_put_label(json, "name", trace_span(trace, use->pool));
   json_put_int_member(json, "start", trace->extent.start - trace->origin);
   json_put_int_member(json, "end", trace->extent.end - trace->origin);
   json_put_int_member(json, "peak", use->peak);

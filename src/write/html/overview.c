@@ -3,6 +3,7 @@
 #include "report/summary/parts.h"
 #include "wire/json_write.h"
 #include "write/html/answers.h"
+#include "write/html/values.h"
 #include "write/short_name.h"
 
 enum { ROW_LIMIT = 10, TABLE_BYTES = 12 << 10, FINDING_LIMIT = 50 };
@@ -12,7 +13,7 @@ static void put_figure(buffer *json, const char *label, struct readable value, s
   json_put_text_member(json, "label", span_of(label));
   json_put_text_member(json, "value", span_of(value.text));
   json_put_key(json, "subject");
-  page_put_text(json, subject);
+  page_put_text(json, subject, PAGE_TEXT_LIMIT);
   buffer_add_char(json, '}');
 }
 
@@ -81,7 +82,7 @@ static void put_finding(buffer *json, const struct summary_finding *finding) {
   json_put_text_member(json, "code", span_of(finding->code));
   json_put_bool_member(json, "alarm", finding->alarm);
   json_put_key(json, "text");
-  page_put_text(json, buffer_span(&finding->text));
+  page_put_text(json, buffer_span(&finding->text), PAGE_TEXT_LIMIT);
   json_put_open(json, "arguments", '[');
   ARRAY_EACH (word, finding->arguments) {
     json_put_separator(json);

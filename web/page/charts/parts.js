@@ -1,5 +1,6 @@
 // What the charts share.
 import {element} from "../dom.js";
+import {clamp} from "../numbers.js";
 import {formatBytes, formatCount, formatDuration} from "../units.js";
 
 /** @typedef {"ns" | "bytes" | "cycles" | "events"} Unit */
@@ -17,7 +18,7 @@ export const formatChange = (change, unit) =>
   (change > 0 ? "+" : change < 0 ? "−" : "") + formatAmount(Math.abs(change), unit);
 
 /** @type {(part: number, whole: number) => string} for a style */
-export const percentOf = (part, whole) => `${whole > 0 ? Math.min(Math.max(part / whole, 0), 1) * 100 : 0}%`;
+export const percentOf = (part, whole) => `${whole > 0 ? clamp(part / whole, 0, 1) * 100 : 0}%`;
 
 /** @type {(part: number, whole: number, kind?: string) => HTMLElement} */
 export const bar = (part, whole, kind = "") =>

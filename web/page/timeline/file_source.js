@@ -1,4 +1,5 @@
 // The swimlanes' questions, answered from what the file holds.
+import {bisect} from "../numbers.js";
 import {fileSum} from "./file_sum.js";
 import {fileTrace} from "./file_trace.js";
 import {fileWindow} from "./file_window.js";
@@ -22,13 +23,7 @@ function nameMatcher() {
 
 /** @type {(store: Store, at: number) => Place} */
 function placeOf(store, at) {
-  let low = 0;
-  for (let high = store.rows.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if (store.rows[middle].end > at) high = middle;
-    else low = middle + 1;
-  }
-  const {track, row} = store.rows[low];
+  const {track, row} = store.rows[bisect(store.rows.length, i => store.rows[i].end <= at)];
   return {
     id: store.ids[at], name: store.texts[store.names[at]], track, row, start: store.starts[at],
     duration: store.durations[at],

@@ -1,5 +1,6 @@
 // What lies under the pointer.
-import {PADDING, ROW_HEIGHT, RULER_HEIGHT, bisect, lanesBetween} from "./lanes.js";
+import {bisect} from "../numbers.js";
+import {PADDING, ROW_HEIGHT, RULER_HEIGHT, lanesBetween} from "./lanes.js";
 import {timeAt, xOf} from "./scene.js";
 
 /** @typedef {import("./scene.js").Scene} Scene */

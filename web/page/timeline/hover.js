@@ -1,9 +1,9 @@
 // The tooltip for what is under the pointer.
+import {bisect} from "../numbers.js";
 import {hideTooltip, showTooltip} from "../tooltip.js";
 import {counted, formatDuration} from "../units.js";
 import {laneAt, markAt} from "./hit.js";
 import {formatCounter} from "./labels.js";
-import {bisect} from "./lanes.js";
 import {shortName} from "./names.js";
 import {formatMoment} from "./ruler.js";
 import {timeAt} from "./scene.js";

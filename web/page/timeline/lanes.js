@@ -1,4 +1,5 @@
 // Where each group, track and counter lies, from top to bottom.
+import {bisect} from "../numbers.js";
 
 /** @typedef {import("./types.js").Group} Group */
 /** @typedef {import("./types.js").Track} Track */
@@ -59,17 +60,6 @@ export function arrange(layout, toggled) {
     }
   });
   return lanes;
-}
-
-/** @type {(count: number, isBefore: (index: number) => boolean) => number} the first index that is not before */
-export function bisect(count, isBefore) {
-  let low = 0;
-  for (let high = count; low < high;) {
-    const middle = (low + high) >>> 1;
-    if (isBefore(middle)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** @type {(lanes: Lanes, top: number, bottom: number) => Lane[]} */

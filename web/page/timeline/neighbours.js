@@ -1,7 +1,8 @@
 // Finding one slice: next to another, or among merged ones.
+import {clamp} from "../numbers.js";
 import {REACH, markOf, nearestMark} from "./hit.js";
 import {isUnfolded, topOfRow} from "./lanes.js";
-import {clamp, spanOf, timeAt, within} from "./scene.js";
+import {spanOf, timeAt, within} from "./scene.js";
 
 /** @typedef {import("./scene.js").Scene} Scene */
 /** @typedef {import("./scene.js").Span} Span */

@@ -1,12 +1,13 @@
 // Paints the canvas, back to front.
 import {themeColour} from "../colours.js";
+import {clamp} from "../numbers.js";
 import {formatDuration} from "../units.js";
 import {ROW_HEIGHT, RULER_HEIGHT, isUnfolded, lanesBetween, topOfRow} from "./lanes.js";
 import {paintCounters} from "./paint_counters.js";
 import {paintFlows} from "./paint_flows.js";
 import {paintSlices} from "./paint_slices.js";
 import {ticksOf} from "./ruler.js";
-import {clamp, lengthOf, xOf} from "./scene.js";
+import {lengthOf, xOf} from "./scene.js";
 
 /** @typedef {import("./scene.js").Scene} Scene */
 /** @typedef {CanvasRenderingContext2D} Context */

@@ -1,7 +1,8 @@
 // Counters, as steps on a scale that is the same at every zoom.
 import {colourOf, themeColour} from "../colours.js";
+import {clamp} from "../numbers.js";
 import {PADDING} from "./lanes.js";
-import {clamp, xOf} from "./scene.js";
+import {xOf} from "./scene.js";
 
 /** @typedef {import("./scene.js").Scene} Scene */
 

@@ -1,7 +1,8 @@
 // Arrows to and from the selected slice. Those of all slices at once would hide the picture.
 import {themeColour} from "../colours.js";
+import {clamp} from "../numbers.js";
 import {ROW_HEIGHT, topOfRow} from "./lanes.js";
-import {clamp, xOf} from "./scene.js";
+import {xOf} from "./scene.js";
 
 /** @typedef {import("./scene.js").Scene} Scene */
 /** @typedef {import("./types.js").Place} Place */

@@ -1,8 +1,9 @@
 // The mouse, the trackpad and fingers.
+import {clamp} from "../numbers.js";
 import {markAt} from "./hit.js";
 import {hover} from "./hover.js";
 import {RULER_HEIGHT} from "./lanes.js";
-import {clamp, pan, spanOf, timeAt, zoom} from "./scene.js";
+import {pan, spanOf, timeAt, zoom} from "./scene.js";
 
 /** @typedef {import("./controller.js").Controller} Controller */
 /** @typedef {{x: number, y: number}} Point */

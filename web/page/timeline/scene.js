@@ -1,4 +1,5 @@
 // What the swimlanes show, and how its times map to pixels.
+import {clamp} from "../numbers.js";
 
 /** @typedef {import("./types.js").Place} Place */
 /** @typedef {{from: number, until: number}} Span */
@@ -23,9 +24,6 @@
 
 const NARROWEST = 10;
 const MARGIN = 0.01; // so that marks at the very ends can be seen
-
-/** @type {(value: number, least: number, most: number) => number} */
-export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
 /** @type {(span: Span) => number} */
 export const lengthOf = span => span.until - span.from;

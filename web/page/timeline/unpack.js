@@ -1,4 +1,5 @@
 // Reads the timeline that a file holds. src/write/html/timeline/packed_*.c describe its parts.
+import {bisect} from "../numbers.js";
 
 /**
  * @typedef {object} Packed
@@ -114,14 +115,7 @@ export async function unpack({runs, series, merged}) {
 
 /** The first place from `low` to `high` whose time is after `time`.
  * @type {(times: ArrayLike<number>, low: number, high: number, time: number) => number} */
-export function firstAfter(times, low, high, time) {
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (times[middle] > time) high = middle;
-    else low = middle + 1;
-  }
-  return low;
-}
+export const firstAfter = (times, low, high, time) => low + bisect(high - low, i => times[low + i] <= time);
 
 /** The row's runs that reach into a range of whole nanoseconds.
  * @type {(store: Store, row: StoredRow, from: number, until: number) => [number, number]} */

@@ -1,6 +1,7 @@
 // Rows and flows, as columns of varints. Like with like compresses best.
 #include "wire/proto_write.h"
 #include "write/html/timeline/packed.h"
+#include "write/html/values.h"
 
 enum column {
   ROWS, // for each: its track, whether it is nested, and how many runs it has
@@ -108,18 +109,10 @@ static void add_inputs(struct packing *packing, const struct timeline_index *ind
 
 static void put_names(const struct packing *packing, buffer *json) {
   AUTO_BUFFER list = {0};
-  AUTO_BUFFER cut = {0};
   buffer_add_char(&list, '[');
   for (string_id id = 0; id < strings_count(&packing->names); id++) {
-    struct span name = strings_span(&packing->names, id);
-    if (packing->width && name.size > MERGED_NAME_LIMIT) {
-      cut.count = 0;
-      buffer_add(&cut, (struct span){name.data, MERGED_NAME_LIMIT});
-      buffer_add_text(&cut, "…");
-      name = buffer_span(&cut);
-    }
     json_put_separator(&list);
-    json_put_string(&list, name);
+    page_put_text(&list, strings_span(&packing->names, id), packing->width ? MERGED_NAME_LIMIT : SIZE_MAX);
   }
   buffer_add_char(&list, ']');
   packed_put(json, "texts", buffer_span(&list));

@@ -1,6 +1,7 @@
 // A merged run goes by one name, so sums would credit that name with its neighbours' time. These totals, by
 // track, name and period, keep them right but for the periods that a range cuts.
 #include "write/html/timeline/packed.h"
+#include "write/html/values.h"
 
 enum { MOST_PERIODS = 256, TOTAL_LIMIT = 30000, NAME_BYTES_LIMIT = 1 << 20 };
 
@@ -79,14 +80,9 @@ static void put_totals(const struct totalling *totalling, buffer *json) {
   }
   buffer_add_text(&text, "],\"totals\":[");
   ARRAY_EACH (total, totalling->totals) {
-    const int64_t values[] = {
-        total->track,     total->sum.name,  total->extent.start, extent_length(total->extent),
-        total->sum.count, total->sum.total, total->sum.self};
     json_put_open(&text, NULL, '[');
-    for (size_t i = 0; i < COUNT_OF(values); i++) {
-      json_put_separator(&text);
-      buffer_add_int(&text, values[i]);
-    }
+    PAGE_PUT_INTS(&text, total->track, total->sum.name, total->extent.start, extent_length(total->extent),
+        total->sum.count, total->sum.total, total->sum.self);
     buffer_add_char(&text, ']');
   }
   buffer_add_text(&text, "]}");

@@ -1,0 +1,17 @@
+// Texts, names and numbers, as every section writes them.
+#pragma once
+
+#include "base/buffer.h"
+
+enum { PAGE_LABEL_LIMIT = 200, PAGE_TEXT_LIMIT = 4000 }; // bytes
+
+// Appends a JSON string, with an ellipsis for whatever lies beyond `limit` bytes.
+void page_put_text(buffer *json, struct span text, size_t limit);
+// Appends a member, cut to PAGE_LABEL_LIMIT.
+void page_put_label(buffer *json, const char *key, struct span text);
+// Appends the members `label`, which is short, and `name` where that says more.
+void page_put_name(buffer *json, struct span label, struct span name);
+// Appends elements to the array that is open.
+void page_put_ints(buffer *json, const int64_t *values, size_t count);
+#define PAGE_PUT_INTS(json, ...) \
+  page_put_ints(json, (const int64_t[]){__VA_ARGS__}, sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
