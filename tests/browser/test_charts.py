@@ -7,19 +7,11 @@ from selenium.webdriver import Keys
 
 from support import measures
 from support.memstat import FLUSH, Report
+from support.page import convert, sections_of
 from support.training_run import host, kernel, launched, trace
 
 HOSTILE = "</script><img src=x onerror=window.ran=1>"
 ROW = 21  # pixels, in the flame graph
-
-
-def page_of(sonde, *arguments):
-    sonde.run("convert", "-o", "page.html", *arguments)
-    return sonde.folder / "page.html"
-
-
-def sections_of(page):
-    return json.loads(re.search('id="data">(.*?)</script>', page.read_text())[1])["sections"]
 
 
 def cells(browser, rows):
@@ -57,8 +49,8 @@ def status(browser):
 
 def test_only_the_charts_that_have_data_appear(sonde):
     charts = {"flame", "memory", "cycles", "comparison"}
-    assert charts & set(sections_of(page_of(sonde, sonde.write("t.json", training(gemm=100))))) == {"flame"}
-    assert charts & set(sections_of(page_of(sonde, sonde.write("n.json", measures.trace(measures.dispatch()))))) == {
+    assert charts & set(sections_of(convert(sonde, sonde.write("t.json", training(gemm=100))))) == {"flame"}
+    assert charts & set(sections_of(convert(sonde, sonde.write("n.json", measures.trace(measures.dispatch()))))) == {
         "flame", "cycles"}
 
 
@@ -66,7 +58,7 @@ def test_flame_graph_matches_the_report_and_keeps_its_state(sonde, browser):
     profile = sonde.write("t.json", training(gemm=150, relu=50))
     gemm = next(row for row in printed(sonde, "report", "-r", "work", profile) if "gemm" in row.values())
     figures = f"{gemm['time']} ({gemm['share']})"
-    browser.open(page_of(sonde, profile), "view=flame")
+    browser.open(convert(sonde, profile), "view=flame")
     browser.press("/", "GEMM")
     assert browser.texts(".flame-matched") == [f"Matched: {figures}"]
     browser.press(Keys.ENTER, *[Keys.DOWN] * 4)
@@ -82,7 +74,7 @@ def test_flame_graph_matches_the_report_and_keeps_its_state(sonde, browser):
 
 
 def test_a_box_shows_its_name_as_text_and_zooms_on_click(sonde, browser):
-    browser.open(page_of(sonde, sonde.write("t.json", training(**{HOSTILE: 150, "relu": 50}))), "view=flame")
+    browser.open(convert(sonde, sonde.write("t.json", training(**{HOSTILE: 150, "relu": 50}))), "view=flame")
     canvas = browser.find(".flame canvas")
 
     def point(across):
@@ -99,13 +91,13 @@ def test_a_box_shows_its_name_as_text_and_zooms_on_click(sonde, browser):
 
 def test_nested_matches_count_once(sonde, browser):
     events = [host("walk", 0, 60), host("walk", 10, 50), host("rest", 60, 100)]
-    browser.open(page_of(sonde, sonde.write("t.json", trace(events))), "view=flame&frames=walk")
+    browser.open(convert(sonde, sonde.write("t.json", trace(events))), "view=flame&frames=walk")
     assert browser.texts(".flame-matched") == ["Matched: 60.0 µs (60.0%)"]
 
 
 def test_light_stacks_are_left_out_but_still_count(sonde, browser):
     events = [host(f"{'long_name_' * 15}{i}", i * 10, i * 10 + 1) for i in range(8000)] + [host("heavy", 1e5, 1.02e5)]
-    page = page_of(sonde, sonde.write("t.json", trace(events)))
+    page = convert(sonde, sonde.write("t.json", trace(events)))
     assert len(json.dumps(sections_of(page)["flame"], separators=",:")) < 810_000
     browser.open(page, "view=flame&frames=heavy")
     assert browser.texts(".flame-matched") == ["Matched (light stacks not searched): 2.00 ms (20.0%)"]
@@ -118,7 +110,7 @@ def test_memory_matches_the_reports(sonde, browser):
     report.free(report.malloc(9000, "b.cpp 2"))
     report.free(report.malloc(70, "c.cpp 3", "host"))
     profile = sonde.write("r.json", report.text())
-    browser.open(page_of(sonde, profile), "view=memory")
+    browser.open(convert(sonde, profile), "view=memory")
     browser.find(".peak-label")
     pools = printed(sonde, "report", "-r", "memory", profile)
     assert browser.texts(".peak-label") == [f"Peak {pool['peak']} at {pool['at']}" for pool in pools]
@@ -135,7 +127,7 @@ def test_memory_says_what_is_guessed_or_unknown(sonde, browser):
     report.free(report.malloc(8, "b 1"))
     for _ in range(FLUSH):
         report.free(report.malloc(100, "c 1"))
-    browser.open(page_of(sonde, sonde.write("r.json", report.killed())), "view=memory")
+    browser.open(convert(sonde, sonde.write("r.json", report.killed())), "view=memory")
     assert "a guess" in browser.texts(".holders .chart-caution")[0]
     assert browser.texts(".leaks .chart-caution") == ["Unknown: the input is cut short."]
 
@@ -145,7 +137,7 @@ def test_merged_points_keep_a_brief_peak(sonde):
     for i in range(6000):
         report.free(report.malloc(10**6 if i == 4321 else 100 + i % 7))
     profile = sonde.write("r.json", report.text())
-    pool, = sections_of(page_of(sonde, profile))["memory"]["pools"]
+    pool, = sections_of(convert(sonde, profile))["memory"]["pools"]
     points = list(zip(pool["points"][::2], pool["points"][1::2]))
     row, = sonde.rows("memory", profile)
     assert pool["merged"] and len(points) <= 3600 and points[-1][1] == 0
@@ -154,7 +146,7 @@ def test_merged_points_keep_a_brief_peak(sonde):
 
 def test_cycles_match_the_report(sonde, browser):
     profile = sonde.write("n.json", measures.trace(measures.dispatch()))
-    browser.open(page_of(sonde, profile), "view=cycles")
+    browser.open(convert(sonde, profile), "view=cycles")
     rows = sonde.rows("cycles", profile)
     assert cells(browser, ".chain") == [
         [row["chain"], row["operators"] + (row["labels"] or ""), "", str(row["cycles"]), f"{row['share']:.1%}",
@@ -168,7 +160,7 @@ def test_cycles_match_the_report(sonde, browser):
 
 def test_dispatches_add_up_but_activity_stays_apart(sonde, browser):
     profile = sonde.write("n.json", measures.trace(measures.dispatch(0), measures.dispatch(1), measures.activity()))
-    browser.open(page_of(sonde, profile), "view=cycles")
+    browser.open(convert(sonde, profile), "view=cycles")
     assert browser.texts(".cycles-pipeline > .chart-remark") == [
         "900 cycles in 1 chain, over one dispatch.", "800 cycles in 3 chains, over 2 dispatches, added up."]
     assert len(browser.all(".cycles-pipeline .chart-caution")) == 1

@@ -5,6 +5,7 @@ import pytest
 from selenium.webdriver.common.keys import Keys
 
 from support import gpu_databases, measures, memstat, nx_capture, perf_data, training_run
+from support.page import convert
 from support.timelines import document, event, kernel, launch, training
 from support.xspace import tpu
 
@@ -95,8 +96,7 @@ VISIT_REPORTS = """
 
 
 def open_page(sonde, browser, *inputs, fragment=""):
-    sonde.run("convert", *inputs, "-o", "page.html")
-    browser.open(sonde.folder / "page.html", fragment)
+    browser.open(convert(sonde, *inputs), fragment)
 
 
 def visit_every_view(browser):

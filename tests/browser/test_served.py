@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from support.page import convert
 from support.timelines import document, event, training
 from support.view import View
 
@@ -68,8 +69,7 @@ def test_a_large_profile_opens_on_its_swimlanes_and_ends_up_with_all_that_the_fi
         browser.show("overview")
         return browser.views(), warnings, browser.texts("#view-overview")
 
-    sonde.run("convert", large, "-o", "page.html")
-    browser.open(sonde.folder / "page.html")
+    browser.open(convert(sonde, large))
     expected = contents()
     assert expected[1]
     with View(sonde, large) as view:

@@ -2,13 +2,13 @@
 import json
 
 from support import measures
+from support.page import convert, sections_of
 from support.timelines import document, event, kernel, training
 from support.training_run import two_steps
 
 
 def open_report(sonde, browser, contents, fragment):
-    sonde.run("convert", sonde.write("run.json", contents), "-o", "page.html")
-    browser.open(sonde.folder / "page.html", "view=reports&" + fragment)
+    browser.open(convert(sonde, sonde.write("run.json", contents)), "view=reports&" + fragment)
 
 
 def column(browser, name):
@@ -61,15 +61,10 @@ def test_integers_that_a_double_would_round_are_exact(sonde, browser):
     assert column(browser, "mac_active") == ["1", "4"]
 
 
-def sections(sonde, *inputs):
-    html = sonde.run("convert", *inputs, "--format", "html", "-o", "-").stdout
-    return json.loads(html.partition('id="data">')[2].partition("</script>")[0])["sections"]
-
-
 def test_every_table_equals_its_report_among_several_inputs(sonde):
     later = [{**each, "ts": each["ts"] + 700} for each in training()]
     inputs = sonde.write("a.json", document(training())), sonde.write("b.json", document(later))
-    tables = sections(sonde, *inputs)["reports"]
+    tables = sections_of(convert(sonde, *inputs))["reports"]
     assert len(tables) > 10
     for table in tables:
         names = [each["name"] for each in table["columns"]]
@@ -79,7 +74,7 @@ def test_every_table_equals_its_report_among_several_inputs(sonde):
 
 
 def test_a_long_text_is_cut_between_characters(sonde):
-    tables = sections(sonde, sonde.write("run.json", document([kernel("€" * 2000, 0, 5)])))["reports"]
+    tables = sections_of(convert(sonde, sonde.write("run.json", document([kernel("€" * 2000, 0, 5)]))))["reports"]
     [row] = next(table["rows"] for table in tables if table["report"] == "work")
     assert [cell[1] for cell in row if isinstance(cell, list)] == ["€" * 1333 + "…"]
 
@@ -87,7 +82,7 @@ def test_a_long_text_is_cut_between_characters(sonde):
 def test_long_tables_are_cut_and_say_so(sonde, browser):
     count = 3000
     open_report(sonde, browser, document([kernel(f"{i} " + "<" * 300, 10 * i, 5) for i in range(count)]), "report=work")
-    held = sections(sonde, "run.json")
+    held = sections_of(convert(sonde, "run.json"))
     assert len(json.dumps([held["overview"], held["reports"]]).replace("<", r"\u003c")) < 1_300_000
     omitted = next(table["omitted"] for table in held["reports"] if table["report"] == "work")
     assert f"the last {omitted:,} rows" in browser.find(".omitted").text

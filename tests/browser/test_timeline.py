@@ -7,6 +7,7 @@ import pytest
 from selenium.webdriver import Keys
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 
+from support.page import convert
 from support.timelines import document, event
 from support.training_run import US, two_steps
 from support.view import View
@@ -83,8 +84,7 @@ class Lanes:
 
 
 def file_of(sonde, browser, text):
-    sonde.run("convert", sonde.write("trace.json", text), "-o", "page.html")
-    return Lanes(browser, sonde.folder / "page.html")
+    return Lanes(browser, convert(sonde, sonde.write("trace.json", text)))
 
 
 @pytest.fixture

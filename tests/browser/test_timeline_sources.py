@@ -5,6 +5,7 @@ import random
 import pytest
 
 from support.cli import ROOT
+from support.page import convert, sections_of
 from support.timelines import HOST, START, busy, document, event, tangle, training
 from support.view import View
 
@@ -15,7 +16,7 @@ OPEN_SOURCE = """
     });"""
 ASK = """
     const [calls, done] = arguments;
-    const answer = async (source, [name, ...values]) => name === "layout" ? source.layout
+    const answer = async (source, [name, ...values]) => typeof source[name] !== "function" ? source[name]
       : name === "trace" ? new TextDecoder().decode((await source.trace(...values)).bytes) : source[name](...values);
     opened.then(source => Promise.all(calls.map(call => answer(source, call))))
       .then(answers => done(JSON.stringify(answers)), error => done(String(error)));"""
@@ -28,11 +29,6 @@ def open_source(browser, page):
     browser.run(loader.replace('import(addressOf("app.js"', 'window.loaded = import(addressOf("timeline/source.js"'))
     browser.run(OPEN_SOURCE)
     return lambda *calls: json.loads(browser.driver.execute_async_script(ASK, calls))
-
-
-def convert(sonde, *inputs):
-    sonde.run("convert", *inputs, "-o", "page.html")
-    return sonde.folder / "page.html"
 
 
 def by_name(answer):
@@ -99,10 +95,18 @@ def test_arguments_of_short_slices_go_first(sonde, browser):
     events = [event("op", 5000 * at, at + 1, blob=chance.randbytes(4000).hex()) for at in range(2500)]
     page = convert(sonde, sonde.write("t.json", document(events)))
     assert page.stat().st_size < 10e6 and "page_arguments_left_out" in page.read_text()
-    layout, shortest, longest = open_source(browser, page)(["layout"], ["slice", 0], ["slice", 2499])
-    assert layout["mergedBelow"] == 0
+    merged_below, shortest, longest = open_source(browser, page)(["mergedBelow"], ["slice", 0], ["slice", 2499])
+    assert merged_below == 0
     assert shortest["argumentsLeftOut"] and not longest["argumentsLeftOut"]
     assert ["blob", events[-1]["args"]["blob"]] in longest["arguments"]
+
+
+def test_a_track_takes_a_few_bytes(sonde):
+    def size(tracks):
+        events = [event("op", 0, 1, tid=tid) for tid in range(tracks)]
+        return len(sections_of(convert(sonde, sonde.write("t.json", document(events))))["timeline"]["layout"])
+
+    assert size(5000) - size(1) < 5000 * 12
 
 
 def test_what_does_not_fit_is_merged_and_still_adds_up(sonde, browser):
@@ -110,10 +114,11 @@ def test_what_does_not_fit_is_merged_and_still_adds_up(sonde, browser):
     events = [event("all", 0, 30000)] + [event(chance.randbytes(500).hex(), at, 1) for at in range(20000)]
     page = convert(sonde, sonde.write("t.json", document(events)))
     assert page.stat().st_size < 10e6 and "page_slices_merged" in page.read_text()
-    layout, window, total = open_source(browser, page)(
-        ["layout"], ["window", {"from": 0, "until": 3e7, "pixels": 100, "search": "", "tracks": [0], "counters": []}],
+    merged_below, window, total = open_source(browser, page)(
+        ["mergedBelow"],
+        ["window", {"from": 0, "until": 3e7, "pixels": 100, "search": "", "tracks": [0], "counters": []}],
         ["sum", 0, 3e7, []])
-    assert 1000 < layout["mergedBelow"] <= 20000
+    assert 1000 < merged_below <= 20000
     assert [sum(row["counts"]) for row in window["rows"]] == [1, 20000]
     assert window["rows"][1]["starts"][-1] + window["rows"][1]["durations"][-1] == 20_000_000
     assert by_name(total)["all"] == (1, 30_000_000, 10_000_000)

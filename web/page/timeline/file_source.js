@@ -3,7 +3,7 @@ import {bisect} from "../numbers.js";
 import {fileSum} from "./file_sum.js";
 import {fileTrace} from "./file_trace.js";
 import {fileWindow} from "./file_window.js";
-import {TAG_CLASS, TAG_MERGED, argumentFinder, unpack} from "./unpack.js";
+import {TAG_CLASS, TAG_MERGED, argumentFinder, unpack, unpackJson} from "./unpack.js";
 
 /** @typedef {import("./unpack.js").Store} Store */
 /** @typedef {import("./types.js").Place} Place */
@@ -61,12 +61,13 @@ function search(store, matches, current, time, backwards) {
   return {count, found: count ? placeOf(store, next < 0 ? first : next) : null};
 }
 
-/** @type {(packed: import("./unpack.js").Packed) => import("./types.js").Source} */
-export function fileSource(packed) {
-  const {layout, runs} = packed, unpacked = unpack(packed);
+/** @type {(packed: import("./unpack.js").Packed) => Promise<import("./types.js").Source>} */
+export async function fileSource(packed) {
+  const {runs, mergedBelow} = packed, unpacked = unpack(packed), layout = await unpackJson(packed.layout);
   const matching = nameMatcher(), findArguments = argumentFinder(packed);
   return {
     layout,
+    mergedBelow,
     async window(request) {
       const store = await unpacked;
       return fileWindow(store, request, matching(store, request.search));
@@ -86,7 +87,7 @@ export function fileSource(packed) {
     },
     sum: async (from, until, tracks) => fileSum(await unpacked, layout, Math.floor(from), Math.ceil(until), tracks),
     trace: async (from, until) => ({
-      bytes: await fileTrace(await unpacked, packed, Math.floor(from), Math.ceil(until), findArguments),
+      bytes: await fileTrace(await unpacked, layout, runs.flowKinds, Math.floor(from), Math.ceil(until), findArguments),
       name: "window.json",
     }),
   };

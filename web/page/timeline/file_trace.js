@@ -27,26 +27,26 @@ function argumentsOf(pairs) {
   return object;
 }
 
-/** @type {(store: Store, packed: import("./unpack.js").Packed, spots: Map<number, Spot>,
+/** @type {(store: Store, flowKinds: string[], spots: Map<number, Spot>,
  *   emit: (event: object) => void) => void} */
-function emitFlows({flows}, packed, spots, emit) {
+function emitFlows({flows}, flowKinds, spots, emit) {
   for (let at = 0; at < flows.length; at += 3) {
     const source = spots.get(flows[at + 1]), target = spots.get(flows[at + 2]);
     if (!source || !target) continue;
-    const flow = {name: packed.runs.flowKinds[flows[at]], cat: "flow", id: at / 3 + 1};
+    const flow = {name: flowKinds[flows[at]], cat: "flow", id: at / 3 + 1};
     emit({ph: "s", ...flow, ...source});
     emit({ph: "f", bp: "e", ...flow, ...target});
   }
 }
 
-/** @type {(store: Store, packed: import("./unpack.js").Packed, from: number, until: number,
+/** @type {(store: Store, layout: import("./types.js").Layout, flowKinds: string[], from: number, until: number,
  *   findArguments: (store: Store, at: number) => Promise<[string, string][] | null>) => Promise<ArrayBuffer>} */
-export async function fileTrace(store, packed, from, until, findArguments) {
+export async function fileTrace(store, layout, flowKinds, from, until, findArguments) {
   /** @type {string[]} */
   const events = [];
   /** @type {(event: object) => void} */
   const emit = event => { events.push((events.length ? ",\n" : "") + JSON.stringify(event)); };
-  packed.layout.groups.forEach(({name, input, counters}, place) => {
+  layout.groups.forEach(({name, input, counters}, place) => {
     const pid = place + 1;
     emit({ph: "M", name: "process_name", pid, args: {name: input ? `${name} (${input})` : name}});
     for (const counter of counters) {
@@ -57,7 +57,7 @@ export async function fileTrace(store, packed, from, until, findArguments) {
   });
   /** @type {Map<number, Spot>} */
   const spots = new Map();
-  for (const [place, thread] of nameThreads(store, packed.layout, emit).entries()) {
+  for (const [place, thread] of nameThreads(store, layout, emit).entries()) {
     const [first, end] = runsWithin(store, store.rows[place], from, until);
     for (let at = first; at < end; at++) {
       const spot = {...thread, ts: store.starts[at] / 1000}, name = store.texts[store.names[at]];
@@ -70,6 +70,6 @@ export async function fileTrace(store, packed, from, until, findArguments) {
       }
     }
   }
-  emitFlows(store, packed, spots, emit);
+  emitFlows(store, flowKinds, spots, emit);
   return new Blob(['{"displayTimeUnit":"ns","traceEvents":[\n', ...events, "\n]}\n"]).arrayBuffer();
 }

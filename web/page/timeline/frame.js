@@ -14,8 +14,8 @@ const mergedNotice = mergedBelow => element("p", {class: "notice merged"},
   `To keep this file small, slices shorter than ${formatDuration(mergedBelow)} are merged. `,
   element("code", {}, "sonde view"), " shows every one.");
 
-/** @param {HTMLElement} root @param {import("./types.js").Layout} layout */
-export function buildFrame(root, layout) {
+/** @param {HTMLElement} root @param {import("./types.js").Source} source */
+export function buildFrame(root, {layout, mergedBelow}) {
   const canvas = element("canvas",
     {tabindex: 0, role: "application", "aria-label": "Swimlanes. The arrow keys select slices"});
   const labels = element("div", {class: "labels"});
@@ -51,7 +51,7 @@ export function buildFrame(root, layout) {
   root.replaceChildren(
     element("div", {class: "toolbar"}, parts.search, parts.previous, parts.next, parts.matches,
       parts.path, parts.groups, parts.foldAll, parts.zoomOut, parts.zoomIn, parts.fit, parts.download, parts.perfetto),
-    ...layout.mergedBelow > 0 ? [mergedNotice(layout.mergedBelow)] : [],
+    ...mergedBelow > 0 ? [mergedNotice(mergedBelow)] : [],
     parts.problem, parts.scroller, parts.panel);
   return parts;
 }

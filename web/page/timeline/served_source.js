@@ -14,6 +14,7 @@ const range = (from, until) => ({from: whole(Math.floor(from)), until: whole(Mat
 export function servedSource(layout) {
   return {
     layout,
+    mergedBelow: 0,
     window: ({from, until, pixels, tracks, counters, search}) =>
       ask("window", {...range(from, until), pixels: whole(pixels), tracks, counters, search}),
     findPath: () => ask("path"),

@@ -6,7 +6,6 @@
  * @property {number} end
  * @property {Group[]} groups in the order to show them
  * @property {boolean} hasPath whether there is a critical path
- * @property {number} mergedBelow slices shorter than this may be merged at any zoom; 0 when every slice is there
  */
 
 /**
@@ -81,6 +80,7 @@
 /**
  * @typedef {object} Source
  * @property {Layout} layout
+ * @property {number} mergedBelow slices shorter than this may be merged at any zoom; 0 when every slice is there
  * @property {(request: WindowRequest) => Promise<Window>} window
  * @property {() => Promise<void>} [findPath] where windows have no critical path until this has settled
  * @property {(id: number) => Promise<Place & Details>} slice

@@ -3,7 +3,8 @@ import {bisect} from "../numbers.js";
 
 /**
  * @typedef {object} Packed
- * @property {import("./types.js").Layout} layout
+ * @property {string} layout
+ * @property {number} mergedBelow
  * @property {Record<"rows" | "gaps" | "durations" | "names" | "tags" | "ids" | "extras" | "flows" | "texts", string>
  *   & {classes: string[], flowKinds: string[]}} runs
  * @property {string} series
@@ -39,7 +40,7 @@ async function unpackBytes(text) {
 }
 
 /** @type {(text: string) => Promise<any>} */
-const unpackJson = async text => JSON.parse(new TextDecoder().decode(await unpackBytes(text)));
+export const unpackJson = async text => JSON.parse(new TextDecoder().decode(await unpackBytes(text)));
 
 class Varints {
   /** @param {Uint8Array} bytes */

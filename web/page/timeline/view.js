@@ -43,19 +43,25 @@ function watchControls(controller) {
   new ResizeObserver(() => controller.redraw()).observe(frame.scroller);
 }
 
+/** @type {(root: HTMLElement, opened: import("./types.js").Source, page: import("../types.js").Page) => Controller} */
+function start(root, opened, page) {
+  const source = {...opened, layout: withShortInputs(opened.layout)};
+  const controller = new Controller(buildFrame(root, source), source, page);
+  watchControls(controller);
+  watchPointer(controller.frame.canvas, controller);
+  watchKeys(root, controller);
+  controller.restore();
+  return controller;
+}
+
 /** @type {import("../types.js").View} */
 export const timelineView = {
   section: "timeline",
   title: "Timeline",
   keys: KEYS,
   mount(root, data, page) {
-    const opened = openSource(data, page);
-    const source = {...opened, layout: withShortInputs(opened.layout)};
-    const controller = new Controller(buildFrame(root, source.layout), source, page);
-    watchControls(controller);
-    watchPointer(controller.frame.canvas, controller);
-    watchKeys(root, controller);
-    controller.restore();
-    return () => controller.restore();
+    root.setAttribute("aria-busy", "true");
+    const started = openSource(data, page).then(source => start(root, source, page));
+    return () => started.then(controller => controller.restore());
   },
 };

@@ -35,7 +35,7 @@ void timeline_index_find_path(struct timeline_index *index);
 void timeline_index_show_path(struct timeline_index *index);
 
 // This may be asked while another question is being answered.
-void timeline_index_layout(struct timeline_index *index, buffer *json);
+void timeline_index_layout(const struct timeline_index *index, buffer *json);
 void timeline_index_window(struct timeline_index *index, const struct window_request *request, buffer *json);
 // Returns false, with nothing appended, if no slice has that id.
 bool timeline_index_slice(struct timeline_index *index, int64_t id, buffer *json);

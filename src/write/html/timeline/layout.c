@@ -47,16 +47,13 @@ static void put_group(const struct timeline_index *index, const struct shown_gro
   buffer_add_text(json, "]}");
 }
 
-void layout_put(const struct timeline_index *index, int64_t merged_below, buffer *json) {
+void timeline_index_layout(const struct timeline_index *index, buffer *json) {
   bool has_path = false;
   ARRAY_EACH (input, index->inputs) has_path |= input->trace->work.count > 0;
   buffer_add_char(json, '{');
   json_put_int_member(json, "end", index->end);
   json_put_bool_member(json, "hasPath", has_path);
-  json_put_int_member(json, "mergedBelow", merged_below);
   json_put_open(json, "groups", '[');
   ARRAY_EACH (group, index->groups) put_group(index, group, json);
   buffer_add_text(json, "]}");
 }
-
-void timeline_index_layout(struct timeline_index *index, buffer *json) { layout_put(index, 0, json); }

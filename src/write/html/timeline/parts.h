@@ -84,9 +84,6 @@ void place_put(const struct timeline_index *index, struct place place, buffer *j
 // Closes and frees columns that began with '[', and appends them as members.
 void put_columns(buffer *json, const char *const *keys, buffer *columns, size_t count);
 
-// layout.c
-void layout_put(const struct timeline_index *index, int64_t merged_below, buffer *json);
-
 // search.c
 void search_set(struct timeline_index *index, struct span text);
 // Brings the flags of the track's blocks up to date.

@@ -107,6 +107,12 @@ static void add_notes(note_list *notes, const struct part *runs, const struct pa
 
 static size_t left_after(size_t used) { return BUDGET - MIN(used, BUDGET * 9 / 10); }
 
+static void pack_layout(struct timeline_index *index, buffer *json) {
+  AUTO_BUFFER text = {0};
+  timeline_index_layout(index, &text);
+  packed_put(json, "layout", buffer_span(&text));
+}
+
 static void put_packed(struct timeline_index *index, note_list *notes, buffer *json) {
   size_t start = json->count;
   timeline_index_find_path(index);
@@ -115,14 +121,15 @@ static void put_packed(struct timeline_index *index, note_list *notes, buffer *j
   ARRAY_EACH (input, index->inputs) input->self = self_times(input->trace);
   struct part runs = {index, count_runs, pack_runs}, points = {index, count_points, pack_points};
   AUTO_BUFFER layout = {0};
-  layout_put(index, 0, &layout);
+  pack_layout(index, &layout);
   size_t room = left_after(layout.count);
   size_t for_points = count_runs(&runs, 0, room / 100) > room / 100 ? room / 5 : room * 2 / 3;
   fit(&points, POINT_BYTES, for_points, for_points);
   room = left_after(layout.count + points.json.count);
   fit(&runs, RUN_BYTES, room * 19 / 20, room * 7 / 10);
 
-  layout_put(index, runs.merged ? runs.width : 0, json);
+  buffer_add(json, buffer_span(&layout));
+  json_put_int_member(json, "mergedBelow", runs.merged ? runs.width : 0);
   json_put_key(json, "runs");
   buffer_add(json, buffer_span(&runs.json));
   json_put_separator(json);
@@ -141,11 +148,13 @@ static bool put(buffer *json, const struct page_content *content) {
   struct timeline_index *index = content->index ? content->index : timeline_index_open(content->timeline);
   bool shown = !timeline_index_is_empty(index);
   if (shown) {
-    buffer_add_text(json, "{\"layout\":");
-    if (content->served)
+    buffer_add_char(json, '{');
+    if (content->served) {
+      json_put_key(json, "layout");
       timeline_index_layout(index, json);
-    else
+    } else {
       put_packed(index, content->options->notes, json);
+    }
     buffer_add_char(json, '}');
   }
   if (!content->index) timeline_index_close(index);
