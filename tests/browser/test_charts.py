@@ -121,6 +121,29 @@ def test_memory_matches_the_reports(sonde, browser):
     assert len(browser.all(".memory-plot .leak")) == 1 and browser.texts(".memory-pool .chart-caution") == []
 
 
+def test_memory_zooms_by_dragging_and_by_keys_and_the_address_keeps_it(sonde, browser):
+    def times():
+        return [int(end) for end in browser.address().get("times", "").split("_") if end]
+
+    points = [{"ph": "i", "name": "[memory]", "pid": 100, "tid": 1, "ts": at, "args": {
+        "Device Type": 1, "Device Id": 0, "Addr": 8, "Bytes": change, "Total Allocated": max(change, 0)}}
+        for at, change in ((100, 4096), (200, -4096))]
+    browser.open(convert(sonde, sonde.write("t.json", trace([host("all", 0, 1000), *points]))), "view=memory")
+    chart = browser.find(".memory-plot")
+    room = chart.size["width"] - 66 - 28
+    browser.actions().move_to_element_with_offset(chart, 19, 0).click_and_hold().move_by_offset(
+        room // 4, 0).release().perform()
+    assert browser.wait(times) == pytest.approx([500_000, 750_000], abs=2000) and not browser.all(".peak")
+
+    browser.open(browser.driver.current_url.partition("#")[0], "view=memory&times=150000_550000")
+    assert browser.texts(".tick")[::4] == ["150 µs", "350 µs", "550 µs"] and not browser.all(".peak")
+    browser.find(".memory-plot").send_keys("aw")
+    browser.wait(lambda: times() == [150_000, 350_000])
+    browser.find("#view-memory [name=fit]").click()
+    browser.wait(lambda: times() == [])
+    assert browser.texts(".peak-label") == ["Peak 4.00 KiB at 100 µs"]
+
+
 def test_memory_says_what_is_guessed_or_unknown(sonde, browser):
     report = Report()
     report.malloc(8, "a 1")

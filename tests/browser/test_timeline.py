@@ -1,7 +1,7 @@
 """The swimlanes, in the file and in the served page."""
 import json
 import random
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
 import pytest
 from selenium.webdriver import Keys
@@ -12,7 +12,7 @@ from support.timelines import document, event
 from support.training_run import US, two_steps
 from support.view import View
 
-ROW, PADDING = 19, 3
+RULER, ROW, PADDING = 28, 19, 3
 
 
 class Lanes:
@@ -41,12 +41,9 @@ class Lanes:
     def texts(self, selector):
         return self.browser.texts(f"#view-timeline {selector}")
 
-    def address(self):
-        return dict(parse_qsl(urlsplit(self.browser.driver.current_url).fragment))
-
     def window_where(self, condition):
         def check():
-            ends = [int(end) for end in self.address().get("window", "").split("_") if end]
+            ends = [int(end) for end in self.browser.address().get("window", "").split("_") if end]
             return ends and condition(*ends) and ends
         return self.browser.wait(check)
 
@@ -121,11 +118,34 @@ def test_a_clicked_slice_has_the_reports_figures_and_its_flow_can_be_followed(so
 
 def test_a_dragged_range_sums_as_the_report_does(sonde, lanes):
     lanes.open("window=0_300000").point(0.1).click_and_hold().move_by_offset(400, 0).release().perform()
-    start, end = lanes.browser.wait(lambda: "range" in lanes.address() and lanes.address())["range"].split("_")
+    start, end = lanes.browser.wait(lambda: lanes.browser.address().get("range")).split("_")
     lanes.rest()
     rows = sonde.rows("slices", "--from", f"{start}ns", "--until", f"{end}ns", "trace.json")
     assert abs(int(start) - 30 * US) < US and len(rows) > 5
     assert lanes.sums() == {row["name"]: [row["count"], row["total_ns"], row["self_ns"]] for row in rows}
+
+
+def test_a_sum_can_be_of_one_group_and_the_address_keeps_which(lanes):
+    device = {"gemm": [1, 30 * US, 30 * US], "reduce": [1, 15 * US, 15 * US]}
+    assert set(lanes.open("range=0_80000").sums()) > set(device)
+    lanes.click(".about option[value='1']")
+    assert lanes.sums() == device
+    lanes.browser.wait(lambda: lanes.browser.address().get("sum") == "1")
+    assert lanes.open("range=0_80000&sum=1").sums() == device
+
+
+def test_all_groups_fold_and_going_to_one_unfolds_it(sonde, browser):
+    events = [event("op", 0, 5, pid=pid, tid=tid) for pid in range(1, 41) for tid in (1, 2)]
+    lanes = file_of(sonde, browser, document(events)).open()
+    lanes.click("[name=fold]")
+    assert lanes.texts(".track") == [] and lanes.texts("[name=fold]") == ["Unfold all"]
+    lanes.click("[name=fold]")
+    lanes.click("[name=group] option:nth-child(21)")
+    assert lanes.texts("[name=fold]") == ["Fold all"]
+    assert browser.find("[data-key=g19]").rect["y"] == lanes.canvas.rect["y"] + RULER
+    lanes.click("[name=fold]")
+    lanes.click("[name=group] option:nth-child(4)")
+    assert len(lanes.texts(".track")) == 2 and lanes.texts(".heading[aria-expanded=true] .name") == ["process 3"]
 
 
 def test_search_counts_dims_the_rest_and_steps_round(lanes):
@@ -150,7 +170,7 @@ def test_the_address_restores_the_view(lanes):
     lanes.search("aten")
     lanes.press(Keys.ENTER)
     lanes.click("[data-key=g1]")
-    lanes.browser.wait(lambda: {"window", "range", "find", "slice", "folds"} <= set(lanes.address()))
+    lanes.browser.wait(lambda: {"window", "range", "find", "slice", "folds"} <= set(lanes.browser.address()))
     before = picture()
     lanes.open(urlsplit(lanes.browser.driver.current_url).fragment)
     assert picture() == before

@@ -6,6 +6,7 @@ import os
 import socket
 import struct
 from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
@@ -43,6 +44,10 @@ class Browser:
         self.driver.get("about:blank")
         self.driver.get((page.resolve().as_uri() if isinstance(page, Path) else page) + (fragment and "#" + fragment))
         self.wait(lambda: self.all("#top") or self.check_console())
+
+    def address(self):
+        """What follows the #."""
+        return dict(parse_qsl(urlsplit(self.driver.current_url).fragment))
 
     def wait(self, condition):
         return WebDriverWait(self.driver, 20, poll_frequency=0.02).until(lambda _: condition())

@@ -1,8 +1,9 @@
 // Memory: a card for each pool.
-import {bar, caution, figureCell, nameCell, onWidthChange, remark, shortTable} from "../charts/parts.js";
+import {bar, caution, figureCell, nameCell, remark, shortTable} from "../charts/parts.js";
 import {element} from "../dom.js";
+import {parseSpan, spellSpan} from "../timeline/bookmark.js";
 import {counted, formatBytes, formatCount, formatDuration, formatShare} from "../units.js";
-import {plot} from "./plot.js";
+import {makeChart} from "./chart.js";
 
 /**
  * Times count from the input's start.
@@ -62,15 +63,13 @@ function leaks({leaks: rows, leakCount, leakCheck}) {
     leakCount > rows.length && remark(`These are the largest ${rows.length} of ${counted(leakCount, "block")}, and only they are marked.`));
 }
 
-/** @type {(pool: Pool, showInput: boolean) => HTMLElement} */
-function card(pool, showInput) {
-  const chart = element("div", {class: "memory-plot"});
-  onWidthChange(chart, () => chart.replaceChildren(plot(pool, chart.clientWidth)));
+/** @type {(pool: Pool, showInput: boolean, chart: HTMLElement) => HTMLElement} */
+function card(pool, showInput, chart) {
   return element("article", {class: "card memory-pool", "data-pool": pool.name},
     element("header", {}, element("h2", {}, pool.name || "Memory", showInput && element("small", {}, pool.input)), headline(pool)),
     pool.summed && caution("Counted from the start of the recording: whatever was live before it is missing."),
     chart,
-    pool.merged && remark("Operations too close to see are merged, keeping their highest and lowest levels."),
+    pool.merged && remark("Operations too close to see are merged, keeping their highest and lowest levels. The timeline has finer detail."),
     element("div", {class: "memory-lists"}, holders(pool), leaks(pool)));
 }
 
@@ -78,10 +77,27 @@ function card(pool, showInput) {
 export const memoryView = {
   section: "memory",
   title: "Memory",
-  mount(root, /** @type {{pools: Pool[], leftOut: number}} */ {pools, leftOut}) {
+  keys: [["W, S", "Zoom the chart that has the focus, as dragging across it does"], ["A, D", "Move left and right"],
+    ["0", "Show all, as a double click does"]],
+  mount(root, /** @type {{pools: Pool[], leftOut: number}} */ {pools, leftOut}, page) {
     const showInput = pools.some(pool => pool.input !== pools[0].input);
-    root.append(element("div", {class: "chart-page"}, ...pools.map(pool => card(pool, showInput)),
+    const window = () => parseSpan(page.recall("times"));
+    /** @param {import("../timeline/scene.js").Span | null} span */
+    function zoom(span) {
+      page.remember({times: span && spellSpan(span)});
+      refresh();
+    }
+    const charts = pools.map(pool => makeChart(pool, window, zoom));
+    const showAll = element("button", {name: "fit", onclick: () => zoom(null)}, "Show all");
+    function refresh() {
+      showAll.disabled = !window();
+      for (const chart of charts) chart.draw();
+    }
+    root.append(element("div", {class: "chart-page"},
+      element("div", {class: "toolbar"}, showAll, remark("Drag across a chart to zoom.")),
+      ...pools.map((pool, index) => card(pool, showInput, charts[index].node)),
       leftOut > 0 && remark(`Left out: ${counted(leftOut, "smaller pool")}, which sonde report -r memory lists.`)));
-    return () => {};
+    refresh();
+    return refresh;
   },
 };

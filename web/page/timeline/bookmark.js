@@ -4,21 +4,25 @@ import {everything} from "./scene.js";
 /** @typedef {import("./scene.js").Span} Span */
 
 /** @type {(span: Span) => string} */
-const spell = span => `${Math.round(span.from)}_${Math.round(span.until)}`;
+export const spellSpan = span => `${Math.round(span.from)}_${Math.round(span.until)}`;
 
 /** @type {(text: string | null) => Span | null} */
-function parseSpan(text) {
+export function parseSpan(text) {
   const [, from, until] = (/^(-?\d{1,19})_(\d{1,19})$/.exec(text ?? "") ?? []).map(Number);
   return from < until ? {from, until} : null;
 }
 
+/** @type {(text: string | null) => number} or -1 */
+const parseIndex = text => /^\d{1,15}$/.test(text ?? "") ? Number(text) : -1;
+
 /** @type {(scene: import("./scene.js").Scene, slice: number) => Record<string, string | null>} */
 export function writeBookmark(scene, slice) {
   return {
-    window: spell(scene.window) === spell(everything(scene.layout)) ? null : spell(scene.window),
+    window: spellSpan(scene.window) === spellSpan(everything(scene.layout)) ? null : spellSpan(scene.window),
     scroll: scene.scroll >= 1 ? String(Math.round(scene.scroll)) : null,
     slice: slice >= 0 ? String(slice) : null,
-    range: scene.range && spell(scene.range),
+    range: scene.range && spellSpan(scene.range),
+    sum: scene.range && scene.summedGroup >= 0 ? String(scene.summedGroup) : null,
     find: scene.search || null,
     folds: [...scene.toggled].join("_") || null,
     path: scene.showPath ? null : "off",
@@ -31,8 +35,9 @@ export function readBookmark({recall}) {
   return {
     window: parseSpan(recall("window")),
     scroll: Number(recall("scroll")) || 0,
-    slice: /^\d{1,15}$/.test(recall("slice") ?? "") ? Number(recall("slice")) : -1,
+    slice: parseIndex(recall("slice")),
     range: range && range.from >= 0 ? range : null,
+    summedGroup: parseIndex(recall("sum")),
     search: recall("find") ?? "",
     toggled: new Set(recall("folds")?.match(/[gt]\d+/g)),
     showPath: recall("path") !== "off",

@@ -17,7 +17,6 @@ export class Controller {
   /** @type {number | null} */
   pointerX = null;
   #frameRequest = 0;
-  #summedGroup = -1;
   /** Each choice waits for the one before, since "next" starts from where that one ends. */
   #choices = Promise.resolve();
   #choicesLeft = 0;
@@ -36,7 +35,7 @@ export class Controller {
     this.scene = {
       layout, lanes: arrange(layout, new Set()), toggled: new Set(), window: everything(layout),
       width: 1, height: 1, scroll: 0, answer: {names: [], rows: [], series: []},
-      selected: null, hovered: null, range: null, search: "", dimmed: false, showPath: true,
+      selected: null, hovered: null, range: null, summedGroup: -1, search: "", dimmed: false, showPath: true,
     };
     this.feed = startFeed(this.scene, source, () => this.redraw(), error => this.complain(error));
     this.updateLabels = startLabels(frame.labels, this.scene, key => this.toggle(key));
@@ -192,7 +191,7 @@ export class Controller {
     scene.selected = id >= 0 ? await source.slice(id) : null;
     if (scene.selected) return this.#fillPanel(sliceDetails(layout, scene.selected, place => this.goTo(() => place)));
     if (!range) return this.#fillPanel([]);
-    const group = this.#summedGroup;
+    const group = scene.summedGroup;
     const sum = await source.sum(range.from, range.until, layout.groups[group]?.tracks.map(track => track.id) ?? []);
     return this.#fillPanel(rangeDetails(layout, {range, group, sum},
       chosen => this.setRange(range, chosen), name => this.search(name)));
@@ -238,9 +237,9 @@ export class Controller {
   }
 
   /** @param {Span | null} range @param {number} group whose tracks to sum, or -1 for all */
-  setRange(range, group = this.#summedGroup) {
+  setRange(range, group = this.scene.summedGroup) {
     this.scene.range = range;
-    this.#summedGroup = group;
+    this.scene.summedGroup = group;
     this.#choose(() => this.#select(-1));
   }
 

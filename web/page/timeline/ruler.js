@@ -12,7 +12,7 @@ export function formatMoment(time, precision = 1, scale = time) {
   return `${whole}${fraction ? `.${fraction.replace(/\d{3}(?=\d)/g, "$&\u202f")}` : ""} ${UNITS[unit]}`;
 }
 
-/** @type {(scene: import("./scene.js").Scene) => {time: number, label: string}[]} */
+/** @type {(scene: {window: import("./scene.js").Span, width: number}) => {time: number, label: string}[]} */
 export function ticksOf({window, width}) {
   const least = Math.max(1, lengthOf(window) * TICK_SPACING / width);
   const decade = 10 ** Math.floor(Math.log10(least));
