@@ -111,7 +111,7 @@ static void answer_trace(struct site *site, struct request *request, struct repl
 static const struct route routes[] = {
     {"", answer_page},         {"section", answer_section}, {"layout", answer_layout},
     {"window", answer_window}, {"slice", answer_slice},     {"search", answer_search},
-    {"sum", answer_sum},       {"trace", answer_trace}, {"path", answer_path},
+    {"sum", answer_sum},       {"trace", answer_trace},     {"path", answer_path},
 };
 
 void site_answer(struct site *site, struct span path, struct request *request, struct reply *reply) {
@@ -130,7 +130,8 @@ void site_answer(struct site *site, struct span path, struct request *request, s
 
 struct site *site_open(const struct timeline *timeline, unsigned threads) {
   struct site *site = NEW(struct site, 1);
-  *site = (struct site){timeline, .index_lock = PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
+  *site = (struct site){timeline, .index_lock = PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER,
+                        PTHREAD_MUTEX_INITIALIZER};
   served_page_open(&site->page, timeline, threads);
   return site;
 }

@@ -4,8 +4,8 @@
 #include "wire/json_write.h"
 #include "write/flame_graph.h"
 #include "write/html/charts.h"
-#include "write/html/values.h"
 #include "write/html/comparison.h"
+#include "write/html/values.h"
 #include "write/short_name.h"
 
 enum { SIZE_LIMIT = 800000, METRIC_LIMIT = 64 };

@@ -13,5 +13,6 @@ void page_put_label(buffer *json, const char *key, struct span text);
 void page_put_name(buffer *json, struct span label, struct span name);
 // Appends elements to the array that is open.
 void page_put_ints(buffer *json, const int64_t *values, size_t count);
-#define PAGE_PUT_INTS(json, ...) \
-  page_put_ints(json, (const int64_t[]){__VA_ARGS__}, sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
+#define PAGE_PUT_INTS(json, ...)                                                                             \
+  page_put_ints(json, (const int64_t[]){__VA_ARGS__},                                                        \
+                sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t))

@@ -29,8 +29,9 @@ void timeline_index_close(struct timeline_index *index);
 // Whether there is no slice, sample or counter to show.
 bool timeline_index_is_empty(const struct timeline_index *index);
 
-// Windows have no critical path until it has been found and then shown. Finding it is slow the first time, and
-// one thread may do so while others have questions answered. Showing it is quick, and counts as a question.
+// Windows have no critical path until it has been found and then shown. Finding it is slow the first time,
+// and one thread may do so while others have questions answered. Showing it is quick, and counts as a
+// question.
 void timeline_index_find_path(struct timeline_index *index);
 void timeline_index_show_path(struct timeline_index *index);
 

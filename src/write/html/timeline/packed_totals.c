@@ -82,7 +82,7 @@ static void put_totals(const struct totalling *totalling, buffer *json) {
   ARRAY_EACH (total, totalling->totals) {
     json_put_open(&text, NULL, '[');
     PAGE_PUT_INTS(&text, total->track, total->sum.name, total->extent.start, extent_length(total->extent),
-        total->sum.count, total->sum.total, total->sum.self);
+                  total->sum.count, total->sum.total, total->sum.self);
     buffer_add_char(&text, ']');
   }
   buffer_add_text(&text, "]}");

@@ -33,36 +33,27 @@ static inline void add_mark(struct row *row, uint32_t id, string_id name) {
   if (row->marks.count % FAN_OUT == 0) complete_blocks(row);
 }
 
-struct lane {
-  i64_array open; // the ends of its open slices, outermost first
-  row_list rows;
-};
-
-static void add_to_lane(struct lane *lane, const struct trace *trace, uint32_t id) {
-  const struct slice *slice = &trace->slices.items[id];
-  while (lane->open.count && ARRAY_LAST(lane->open) <= slice->start) lane->open.count--;
-  size_t depth = lane->open.count;
-  if (depth == lane->rows.count) ARRAY_PUSH(lane->rows, (struct row){trace, .nested = depth > 0});
-  add_mark(&lane->rows.items[depth], id, slice->name);
-  ARRAY_PUSH(lane->open, slice_end(slice));
-}
-
 row_list rows_of_slices(const struct trace *trace, const struct track *track, uint32_t *lanes) {
-  uint32_t lane_count = lanes_assign(trace, track, lanes);
-  AUTO_FREE struct lane *all = NEW(struct lane, lane_count);
+  struct lane_layout layout = {0};
+  ARRAY(row_list) by_lane = {0};
   const uint32_t *order = trace->order.items;
   for (size_t at = track->first, end = at + track->count; at < end; at++) {
     if (at + PREFETCH_DISTANCE < end) __builtin_prefetch(&trace->slices.items[order[at + PREFETCH_DISTANCE]]);
-    if (slice_is_shown(&trace->slices.items[order[at]]))
-      add_to_lane(&all[lanes[order[at]]], trace, order[at]);
+    struct lane_place place = lanes_add(&layout, trace, order[at], lanes);
+    if (place.lane == NONE) continue;
+    ARRAY_EXTEND(by_lane, (size_t)place.lane + 1, 0);
+    row_list *rows = &by_lane.items[place.lane];
+    if (place.depth == rows->count) ARRAY_PUSH(*rows, (struct row){trace, .nested = place.depth > 0});
+    add_mark(&rows->items[place.depth], order[at], trace->slices.items[order[at]].name);
   }
-  row_list rows = {0};
-  for (struct lane *lane = all; lane < all + lane_count; lane++) {
-    ARRAY_APPEND(rows, lane->rows.items, lane->rows.count);
-    ARRAY_FREE(lane->rows);
-    ARRAY_FREE(lane->open);
+  lanes_free(&layout);
+  row_list all = {0};
+  ARRAY_EACH (rows, by_lane) {
+    ARRAY_APPEND(all, rows->items, rows->count);
+    ARRAY_FREE(*rows);
   }
-  return rows;
+  ARRAY_FREE(by_lane);
+  return all;
 }
 
 string_id sample_name(const struct trace *trace, const struct sample *sample) {
@@ -79,7 +70,8 @@ static inline uint8_t flags_of(bool on_path, bool matches) {
 }
 
 static inline uint8_t mark_flags(const struct row *row, size_t at, const struct matcher *matcher) {
-  return flags_of(row->on_path && bit_is_set(row->on_path, at), matcher_matches(matcher, row->marks.items[at].name));
+  return flags_of(row->on_path && bit_is_set(row->on_path, at),
+                  matcher_matches(matcher, row->marks.items[at].name));
 }
 
 void row_set_flags(struct row *row, const struct matcher *matcher) {

@@ -28,7 +28,7 @@ struct row {
   bool nested; // its slices lie within those of the row above
   ARRAY(struct mark) marks;
   ARRAY(struct block) levels[LEVEL_LIMIT]; // whole blocks only
-  const uint8_t *on_path; // a bit for each mark, or NULL
+  const uint8_t *on_path;                  // a bit for each mark, or NULL
   uint32_t matches;
   uint64_t flags_version; // of the index, when the blocks' flags were set
 };
@@ -57,7 +57,9 @@ static inline bool matcher_matches(const struct matcher *matcher, string_id name
 }
 
 static inline void bit_set(uint8_t *bits, size_t at) { bits[at / CHAR_BIT] |= (uint8_t)(1 << at % CHAR_BIT); }
-static inline bool bit_is_set(const uint8_t *bits, size_t at) { return bits[at / CHAR_BIT] >> at % CHAR_BIT & 1; }
+static inline bool bit_is_set(const uint8_t *bits, size_t at) {
+  return bits[at / CHAR_BIT] >> at % CHAR_BIT & 1;
+}
 
 static inline int64_t row_start(const struct row *row, size_t at) {
   uint32_t id = row->marks.items[at].id;

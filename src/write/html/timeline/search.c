@@ -68,8 +68,7 @@ static struct match next_match(const struct timeline_index *index, struct match 
       const struct row *row = &track->rows.items[here.row];
       if (!row->matches) continue;
       int64_t count = (int64_t)row->marks.count, at = boundary(row, here, origin, backwards) - backwards;
-      while (at >= 0 && at < count &&
-             !matcher_matches(&track->input->matcher, row->marks.items[at].name))
+      while (at >= 0 && at < count && !matcher_matches(&track->input->matcher, row->marks.items[at].name))
         at += backwards ? -1 : 1;
       if (at < 0 || at >= count) continue;
       here.at = (uint32_t)at;
