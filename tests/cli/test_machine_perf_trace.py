@@ -208,6 +208,12 @@ def test_reports_read_the_same_phases_and_rounds(sonde):
     assert (row["round"], row["setup_ns"], row["work_ns"], row["teardown_ns"]) == (4, 4000, 53000, 11000)
 
 
+def test_a_round_moves_onto_the_timeline_once(sonde):
+    sonde.write("in.json", json.dumps(LAUNCH))
+    # The round begins at tick 120 and the timeline at 90, with 10 ticks to a microsecond.
+    assert sonde.run("query", "--format", "csv", "select start_ns from round", "in.json").stdout.split()[1:] == ["3000"]
+
+
 def test_reports_drop_stamps_too_late_for_a_timeline(sonde):
     sonde.write("in.json", json.dumps([lane("AICPU-CTRL", 0, f"BEGIN_0=10 INIT_0=30 EXIT_0={2 ** 62}")]))
     assert sonde.column("slices", "total_ns", "in.json") == {"BEGIN": 0, "INIT": 2000}

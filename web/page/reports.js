@@ -30,7 +30,7 @@ function mount(root, reports, page) {
     element("button", {"data-report": each.report, onclick: () => goToReport(page, each)}, each.title));
   const [heading, keys, notice] = [element("header"), element("div", {class: "toolbar keys"}), element("div")];
   const card = element("div", {class: "card"});
-  const filter = element("input", {type: "search", placeholder: "Filter rows", "aria-label": "Filter rows", oninput() {
+  const filter = element("input", {type: "search", placeholder: "Filter rows ( / )", "aria-label": "Filter rows", oninput() {
     page.remember({filter: filter.value || null});
     drawTable();
   }});

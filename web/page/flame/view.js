@@ -45,7 +45,7 @@ function mount(root, data, page) {
   const metrics = metricChoice([first, ...data.metrics.slice(0, -1)]);
   const widths = element("select", {"aria-label": "Widths", name: "widths", hidden: !compares},
     ...[...WIDTHS.keys()].map(name => element("option", {value: name}, `Width: ${name === "both" ? "before + after" : name}`)));
-  const field = element("input", {type: "search", placeholder: "Search names  /", "aria-label": "Search names"});
+  const field = element("input", {type: "search", placeholder: "Search names ( / )", "aria-label": "Search names"});
   const reset = element("button", {onclick: () => change({frame: null})}, "Reset zoom");
   const matched = element("span", {class: "flame-matched", role: "status"});
   const about = element("p", {class: "chart-remark"}), colours = element("div");

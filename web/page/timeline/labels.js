@@ -12,11 +12,11 @@ export function formatCounter(counter, value) {
   return Math.abs(value) < 1 ? String(Number(value.toPrecision(3))) : formatScaled(value);
 }
 
-/** @type {(lane: Lane, toggle: () => void) => HTMLElement} */
-function headingLabel({group, folded}, toggle) {
+/** @type {(lane: Lane, showSide: boolean, toggle: () => void) => HTMLElement} */
+function headingLabel({group, folded}, showSide, toggle) {
   return element("button", {class: "lane heading", "aria-expanded": String(!folded), onclick: toggle},
     element("span", {class: "name"}, group.name),
-    element("span", {class: `side ${group.side}`}, group.side),
+    showSide && group.tracks.length > 0 && element("span", {class: `side ${group.side}`}, group.side),
     group.input && element("span", {class: "muted"}, group.input),
     folded && element("span", {class: "muted"}, counted(group.tracks.length + group.counters.length, "track")));
 }
@@ -48,11 +48,12 @@ function counterLabel(counter) {
 export function startLabels(column, scene, onToggle) {
   /** @type {Map<Lane, HTMLElement>} */
   let shown = new Map();
+  const hasDevice = scene.layout.groups.some(group => group.side === "device");
   /** @type {(lane: Lane) => HTMLElement} */
   const make = lane => {
     const toggle = () => onToggle(lane.key);
     const label = lane.track ? trackLabel(lane, lane.track, toggle)
-      : lane.counter ? counterLabel(lane.counter) : headingLabel(lane, toggle);
+      : lane.counter ? counterLabel(lane.counter) : headingLabel(lane, hasDevice, toggle);
     label.dataset.key = lane.key;
     Object.assign(label.style, {top: `${lane.top}px`, height: `${lane.height}px`});
     return label;

@@ -13,6 +13,7 @@ import {xOf} from "./scene.js";
 const HEIGHT = ROW_HEIGHT - 1;
 const LABEL_WIDTH = 26;
 const MERGED_INSET = 3;
+const DIAMOND = 4; // half its width. With less room, an instant is a line, which hides no neighbour
 const DIMMED = 0.18;
 
 /** @type {(x: number) => number} to the screen's own pixels, so that edges are sharp */
@@ -28,9 +29,9 @@ function paintLabel(context, text, colour, left, right, top) {
 function paintInstant(context, x, top) {
   context.beginPath();
   context.moveTo(x, top + 2);
-  context.lineTo(x + 4, top + HEIGHT / 2);
+  context.lineTo(x + DIAMOND, top + HEIGHT / 2);
   context.lineTo(x, top + HEIGHT - 2);
-  context.lineTo(x - 4, top + HEIGHT / 2);
+  context.lineTo(x - DIAMOND, top + HEIGHT / 2);
   context.fill();
 }
 
@@ -43,6 +44,7 @@ function paintMerged(context, left, right, top) {
 /** @type {(context: Context, scene: Scene, row: import("./types.js").Row, top: number, paints: Paints) => void} */
 function paintRow(context, scene, row, top, paints) {
   const sampled = scene.lanes.ofTrack.get(row.track)?.track?.sampled;
+  let previousEnd = -Infinity;
   row.starts.forEach((start, i) => {
     const [from, until] = [xOf(scene, start), xOf(scene, start + row.durations[i])];
     if (until < -5 || from > scene.width + 5) return;
@@ -55,7 +57,11 @@ function paintRow(context, scene, row, top, paints) {
     context.globalAlpha = dimmed ? DIMMED : 1;
     context.fillStyle = paints.colour(row.names[i]);
     const isPoint = row.durations[i] === 0;
+    const next = Math.min(xOf(scene, row.starts[i + 1] ?? Infinity), scene.width + DIAMOND);
+    const isCrowded = next - from < DIAMOND || from - previousEnd < DIAMOND;
+    previousEnd = until;
     if (isPoint && sampled) context.fillRect(left - 1, top, 2, HEIGHT);
+    else if (isPoint && isCrowded) context.fillRect(left, top, 1, HEIGHT);
     else if (isPoint) paintInstant(context, snap(from), top);
     else if (row.counts[i] > 1) paintMerged(context, left, right, top);
     else context.fillRect(left, top, right - left, HEIGHT);
@@ -65,8 +71,7 @@ function paintRow(context, scene, row, top, paints) {
     }
     context.globalAlpha = dimmed ? 3 * DIMMED : 1;
     if (isPoint) {
-      const next = i + 1 < row.starts.length ? Math.min(xOf(scene, row.starts[i + 1]), scene.width) : scene.width;
-      if (next - left > 2 * LABEL_WIDTH) paintLabel(context, shortName(name), paints.text, left + 3, next - 3, top);
+      if (next - left > 2 * LABEL_WIDTH) paintLabel(context, shortName(name), paints.text, left + 3, next - DIAMOND, top);
     } else if (row.counts[i] === 1) {
       if (right - left > LABEL_WIDTH) paintLabel(context, shortName(name), ink, left, right, top);
     } else if (right - left > 3 * LABEL_WIDTH) {
