@@ -145,7 +145,7 @@ def test_all_groups_fold_and_going_to_one_unfolds_it(sonde, browser):
     assert browser.find("[data-key=g19]").rect["y"] == lanes.canvas.rect["y"] + RULER
     lanes.click("[name=fold]")
     lanes.click("[name=group] option:nth-child(4)")
-    assert len(lanes.texts(".track")) == 2 and lanes.texts(".heading[aria-expanded=true] .name") == ["process 3"]
+    assert len(lanes.texts(".track")) == 2 and lanes.texts(".heading[aria-expanded=true] .name") == ["Process 3"]
 
 
 def test_search_counts_dims_the_rest_and_steps_round(lanes):
