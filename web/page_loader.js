@@ -1,27 +1,32 @@
-// Starts the page. Its modules travel inside it as text, so each is given an address in memory, and imports are
-// pointed at those. Imports are static and relative, and form no cycle.
+// Starts the page. Its modules travel inside it as text, and are joined here into one, since a browser is slow to
+// load them one by one. Each becomes a function that returns what the others import from it. So an import is one
+// line of plain names from a relative path, and imports form no cycle.
 "use strict";
 
 {
   /** @type {Record<string, string>} */
   const sources = JSON.parse(document.getElementById("modules")?.textContent ?? "{}");
-  /** @type {Map<string, string>} */
-  const addresses = new Map();
-  const IMPORT = /^((?:import|export|\})[^"\n]*\bfrom |import )"(\.[^"]+)"/gm;
+  /** @type {Map<string, {body: string, wanted: string[]}>} each after those that it imports */
+  const linked = new Map();
 
-  /** @type {(path: string, importers: string[]) => string} */
-  const addressOf = (path, importers) => {
-    const known = addresses.get(path);
-    if (known) return known;
+  /** @type {(path: string, names: string, importers: string[]) => string} a statement that imports the names */
+  const link = (path, names, importers) => {
     const chain = [...importers, path];
     if (importers.includes(path)) throw new Error(`imports form a cycle: ${chain.join(", ")}`);
     if (!(path in sources)) throw new Error(`the last of these modules is missing: ${chain.join(", ")}`);
-    const text = sources[path].replace(IMPORT, (_, lead, relative) =>
-      `${lead}"${addressOf(new URL(relative, `file:///${path}`).pathname.slice(1), chain)}"`);
-    const address = URL.createObjectURL(new Blob([`${text}\n//# sourceURL=${path}`], {type: "text/javascript"}));
-    addresses.set(path, address);
-    return address;
+    const module = linked.get(path) ?? {
+      body: sources[path].replace(/^export /gm, "").replace(/^import \{(.+)\} from "(\..+)";$/gm,
+        (_, wanted, relative) => link(new URL(relative, `file:///${path}`).pathname.slice(1), wanted, chain)),
+      wanted: [],
+    };
+    module.wanted.push(names);
+    linked.set(path, module);
+    return `const {${names}} = linked["${path}"];`;
   };
 
-  import(addressOf("app.js", []));
+  link("app.js", "", []);
+  const parts = [...linked].map(([path, {body, wanted}]) =>
+    `linked["${path}"] = (() => {\n${body}return {${wanted}};\n})();\n`);
+  const text = ["export const linked = {};\n", ...parts, "//# sourceURL=page.js"];
+  import(URL.createObjectURL(new Blob(text, {type: "text/javascript"})));
 }

@@ -10,9 +10,9 @@ from support.timelines import HOST, START, busy, document, event, tangle, traini
 from support.view import View
 
 OPEN_SOURCE = """
-    window.opened = loaded.then(({openSource}) => {
+    window.opened = loaded.then(({linked}) => {
       const data = JSON.parse(document.getElementById("data").textContent);
-      return openSource(data.sections.timeline, data);
+      return linked["timeline/source.js"].openSource(data.sections.timeline, data);
     });"""
 ASK = """
     const [calls, done] = arguments;
@@ -26,7 +26,8 @@ def open_source(browser, page):
     """Has the page's own loader start source.js."""
     browser.open(page)
     loader = (ROOT / "web/page_loader.js").read_text()
-    browser.run(loader.replace('import(addressOf("app.js"', 'window.loaded = import(addressOf("timeline/source.js"'))
+    loader = loader.replace('"app.js", ""', '"timeline/source.js", "openSource"')
+    browser.run(loader.replace("import(", "window.loaded = import("))
     browser.run(OPEN_SOURCE)
     return lambda *calls: json.loads(browser.driver.execute_async_script(ASK, calls))
 

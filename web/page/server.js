@@ -28,6 +28,6 @@ export async function askBytes(path, parameters = {}) {
 }
 
 /** @type {(path: string, parameters?: Record<string, string | number | number[]>) => Promise<any>} */
-export async function ask(path, parameters) {
+export async function ask(path, parameters = {}) {
   return JSON.parse(new TextDecoder().decode(await askBytes(path, parameters)));
 }
