@@ -28,6 +28,8 @@ static bool try_demanglers(struct collector *collector, const char *mangled) {
 }
 
 void demangle(buffer *out, struct span name) {
+  // Android's loader puts this before each of its own names.
+  if (span_take_prefix(&name, "__dl_")) buffer_add_text(out, "__dl_");
   if (!span_starts_with(name, "_Z") && !span_starts_with(name, "_R")) {
     buffer_add(out, name);
     return;

@@ -217,6 +217,12 @@ def test_damaged_compression_keeps_what_came_before(sonde):
     assert warnings_of(sonde, "perf.data") == {"compression_damaged": 1}
 
 
+def test_a_compressed_record_that_overstates_its_length(sonde):
+    data = small()
+    data.record(83, data.words([100]) + bytes(8))
+    assert warnings_of(sonde, sonde.write("perf.data", data.file())) == {"record_damaged": 1}
+
+
 @pytest.mark.parametrize("compressed", [False, True])
 def test_directory(sonde, compressed):
     head, first, second = Recording(), Recording(), Recording()

@@ -115,6 +115,40 @@ def test_a_new_map_splits_an_old_one(sonde, data):
         "app;app+0x3ff", "app;middle+0x5000", "app;middle+0x53ff", "app;app+0x800", "app;[unknown]"}
 
 
+def test_the_offset_of_the_vdso_means_nothing(sonde, data):
+    data.mmap(7, 0x7000, 0x1000, "[vdso]", offset=0x7000)
+    data.sample(0x7010)
+    assert stacks(sonde, data) == {"app;[vdso]+0x10": 1}
+
+
+def test_build_ids_of_a_guest_and_of_the_kernel_by_its_file(sonde, data):
+    data.kernel_map()
+    data.build_id("/boot/vmlinux-6.1", b"\1" * 20, mode=p.KERNEL)
+    data.build_id("/opt/app", b"\2" * 20)
+    data.build_id("/opt/app", b"\3" * 20, mode=p.GUEST_USER)
+    data.sample(KERNEL_TEXT, mode=p.KERNEL, chain=[p.IN_KERNEL, KERNEL_TEXT, p.IN_USER, 0x1010])
+    sonde.write("perf.data", data.file())
+    found = sonde.run("query", "--format", "csv", "select build_id from frame order by 1", "perf.data").stdout
+    assert found.split()[1:] == ["01" * 20, "02" * 20]
+
+
+@pytest.mark.parametrize("in_raw_data", [False, True])
+def test_off_cpu_time(sonde, in_raw_data):
+    fields = p.USUAL | p.IDENTIFIER
+    data = with_app(Event(ids=(1,), fields=fields), Event("offcpu-time", 1, 10, (2,), fields | p.RAW * in_raw_data))
+    data.sample(0x1010, time=100)
+    chain = [p.IN_USER, 0x1020, 0x1031]
+    for time in 150, 2**64 - 2**32:
+        if in_raw_data:
+            raw = data.pack("II", 7, 7) + data.words([500, len(chain), *chain, 0]) + bytes(4)
+            data.sample(KERNEL_TEXT, pid=0, mode=p.KERNEL, time=time, event=1, raw=raw)
+        else:
+            data.sample(0x1020, time=time, period=500, chain=chain, event=1)
+    assert stacks(sonde, data, "--metric", "offcpu-time") == {"app;app+0x30;app+0x20": 1000}
+    assert sonde.rows("info", "perf.data")[0]["span_ns"] == 50
+    assert sonde.notes("perf.data")["off_cpu_untimed"]["count"] == 1
+
+
 def test_fork_exec_exit_and_reuse(sonde, data):
     data.fork(8, 7, time=10)
     data.mmap(7, 0x1000, 0x1000, "/parent-only", time=20)
@@ -190,8 +224,9 @@ def test_kernel_and_modules_whatever_the_map_says(sonde, data, extent):
     assert hot(sonde, "module") == {"[kernel.kallsyms]": 1, "/lib/modules/ext4.ko.gz": 1}
 
 
-def test_kallsyms_of_another_boot(sonde, data):
-    data.kernel_map(KERNEL_TEXT + 0x200000)
+@pytest.mark.parametrize("offset", [None, 0], ids=["perf", "simpleperf"])
+def test_kallsyms_of_another_boot(sonde, data, offset):
+    data.kernel_map(KERNEL_TEXT + 0x200000, offset=offset)
     data.kernel_map(MODULE, 0x1000, "/lib/modules/other.ko", 0)
     data.sample(KERNEL_TEXT + 0x200100, mode=p.KERNEL)
     data.sample(MODULE + 8, mode=p.KERNEL)
@@ -240,9 +275,10 @@ def test_bpf_programs_come_and_go(sonde, data):
     assert set(stacks(sonde, data)) == {"app;bpf_prog_first", "app;bpf_prog_second"}
 
 
-@pytest.mark.parametrize("name", ["//anon", "/memfd:jit (deleted)", "/dev/zero (deleted)", "[heap]"])
-def test_jit_map(sonde, data, name):
-    data.mmap(7, 0x50000, 0x1000, name, offset=0x50000)
+@pytest.mark.parametrize("name, flags", [("//anon", 2), ("/memfd:jit (deleted)", 1), ("/dev/zero (deleted)", 1),
+                                         ("[heap]", 2), ("/mnt/huge/code", 0x40001)])
+def test_jit_map(sonde, data, name, flags):
+    data.mmap(7, 0x50000, 0x1000, name, offset=0x50000, flags=flags)
     sonde.write("root/tmp/perf-7.map", "50200 100 stale\n0x50000 0x10 LazyCompile:*add app.js:1\n"
                 "not a line\n501f0 20 fresh\n50400 10 half writ")
     for address in 0x50008, 0x50208, 0x50218, 0x50408:
@@ -346,12 +382,33 @@ def test_simpleperf_symbols(sonde, version):
     data.symbols(version, "/base.vdex", p.FILE_DEX, [(0x1020, 4, "Main.run")])
     data.mmap(7, 0x30000, 0x100, "perf.data_jit_app_cache:24-99", offset=24, protection=0x4005)
     data.symbols(version, "perf.data_jit_app_cache:24-99", p.FILE_ELF, [(0x30000, 16, "Main.hot")], 0x30000, 0)
-    data.mmap(7, 0x40000, 0x100, "perf-7.map")
     data.symbols(version, "perf-7.map", p.FILE_SYMBOL_MAP, [(0x40000, 16, "script")])
     data.sample(MODULE + 0x108, mode=p.KERNEL,
                 chain=[p.IN_KERNEL, MODULE + 0x108, KERNEL_TEXT + 4, p.IN_USER, 0x10110, 0x20022, 0x30004, 0x40004])
     assert stacks(sonde, data) == {"com.example.application;script;Main.hot;Main.run;x::draw;schedule;scan": 1}
     assert [row["event"] for row in sonde.rows("events", "perf.data")] == ["cpu-clock:u"]
+    assert sonde.notes("perf.data") == {}
+
+
+def test_simpleperf_jit_map_of_a_process_that_started_meanwhile(sonde, data):
+    data.fork(8, 7, time=10)
+    data.symbols(2, "perf-8.map", p.FILE_SYMBOL_MAP, [(0x800, 16, "below"), (0x4000, 16, "above")])
+    data.sample(0x808, pid=8, chain=[p.IN_USER, 0x808, 0x4008, 0x1011])
+    data.sample(0x808, pid=7)
+    assert stacks(sonde, data) == {"app;app+0x10;above;below": 1, "app;[unknown]": 1}
+
+
+def test_simpleperf_maps_at_address_zero_do_not_hide_the_kernel(sonde, data):
+    data.kernel_map(0, 2**64 - 1, "[bpf]")
+    data.kernel_map(KERNEL_TEXT, 2**64 - 1 - KERNEL_TEXT, "[kernel.kallsyms]_stext", 0)
+    data.kernel_map(0, 2**64 - 1, "/vendor/hidden.ko")
+    data.kernel_map(MODULE, 0x1000, "[wlan]", 0)
+    symbols = [(KERNEL_TEXT - 0x1000, 16, "bpf_prog"), (KERNEL_TEXT, 16, "schedule"), (MODULE, 16, "scan")]
+    data.symbols(2, "[kernel.kallsyms]", p.FILE_KERNEL, symbols)
+    for address, _, _ in symbols:
+        data.sample(address, mode=p.KERNEL)
+    assert set(stacks(sonde, data)) == {"app;bpf_prog", "app;schedule", "app;scan"}
+    assert hot(sonde, "module") == {"[kernel.kallsyms]": 2, "[wlan]": 1}
     assert sonde.notes("perf.data") == {}
 
 

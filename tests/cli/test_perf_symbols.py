@@ -166,10 +166,10 @@ def test_damaged_mini_debug_info(sonde, spin, pack):
 @pytest.mark.parametrize("flags", [[], ["-shared", "-fPIC", "-s"]])
 def test_demangling_and_aliases(sonde, flags):
     binary = compile_program("names.c", sonde.folder / "names", *flags)
-    wanted = [address for name, address in addresses_in(binary).items() if re.match("_Z|_R|weak_alias", name)]
+    wanted = [address for name, address in addresses_in(binary).items() if re.match("_Z|_R|__dl_|weak_alias", name)]
     record(sonde, binary, binary, wanted, build_id=build_id_of(binary))
     assert functions(sonde) == {"space::Box<int>::open", "parse", "core::fmt::write", "mycrate::module::function",
-                                "_Zebra", "strong"}
+                                "__dl_Config::read", "_Zebra", "strong"}
 
 
 @pytest.mark.parametrize("prefix, flags", [

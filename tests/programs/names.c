@@ -9,6 +9,7 @@ FUNCTION(method, "_ZN5space3BoxIiE4openEPKc")
 FUNCTION(clone_of_function, "_Z5parsev.cold")
 FUNCTION(legacy_rust, "_ZN4core3fmt5write17h0123456789abcdefE")
 FUNCTION(current_rust, "_RNvNtCs1234_7mycrate6module8function")
+FUNCTION(in_android_loader, "__dl__ZN6Config4readEv")
 FUNCTION(not_mangled, "_Zebra")
 FUNCTION(strong, "strong")
 

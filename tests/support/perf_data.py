@@ -127,13 +127,14 @@ class Recording:
     def exit(self, pid, time):
         self.fork(pid, pid, time=time, kind=4)
 
-    def mmap(self, pid, start, length, path, offset=0, build_id=None, protection=5, misc=USER, old=False, **trailer):
+    def mmap(self, pid, start, length, path, offset=0, build_id=None, protection=5, misc=USER, old=False, flags=2,
+             **trailer):
         body = self.pack("IIQQQ", pid, pid, start, length, offset)
         if build_id:
             misc |= 1 << 14
         if not old:
             body += (bytes([len(build_id), 0, 0, 0]) + build_id if build_id else b"").ljust(24, b"\0")
-            body += self.pack("II", protection, 2)
+            body += self.pack("II", protection, flags)
         self.kernel_record(1 if old else 10, body + padded(str(path)), misc, **trailer)
 
     def kernel_map(self, start=KERNEL_TEXT, length=0x1000000, path="[kernel.kallsyms]_text", offset=None):
@@ -167,7 +168,7 @@ class Recording:
         return self.words([len(sources), *index, *(word for source in sources for word in (source, 1, 0)), *counters])
 
     def sample(self, ip, pid=7, tid=None, time=100, period=1, mode=USER, chain=(), event=0, identifier=None,
-               totals=((0, 0),), branches=(), registers=(), abi=2, stack=b"", unused_stack=b""):
+               totals=((0, 0),), branches=(), registers=(), abi=2, stack=b"", unused_stack=b"", raw=b"tracepoint!!"):
         event = self.events[event]
         identifier = self.words([identifier or (event.ids or [0])[0]])
         copy = self.words([len(stack + unused_stack)]) + stack + unused_stack
@@ -175,7 +176,7 @@ class Recording:
             event, (IDENTIFIER, identifier), (IP, self.words([ip])), (TID, self.pack("II", pid, tid or pid)),
             (TIME, self.words([time])), (ADDR, self.words([0xADD])), (ID, identifier), (STREAM_ID, self.words([99])),
             (CPU, self.pack("II", 1, 0)), (PERIOD, self.words([period])), (READ, self.counters(event, totals)),
-            (CALLCHAIN, self.words([len(chain), *chain])), (RAW, self.pack("I", 12) + b"tracepoint!!"),
+            (CALLCHAIN, self.words([len(chain), *chain])), (RAW, self.pack("I", len(raw)) + raw),
             (BRANCH_STACK, self.branches(event, branches)),
             (REGS_USER, self.words([abi, *registers] if registers else [0])),
             (STACK_USER, copy + (self.words([len(stack)]) if stack + unused_stack else b"")),

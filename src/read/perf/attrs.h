@@ -14,6 +14,7 @@ struct perf_attr {
   uint64_t config, period, sample_type, read_format, flags, branch_type, user_registers;
   int32_t clock;
   uint32_t event; // in the trace; NONE for the dummy event
+  bool is_off_cpu;
 };
 
 struct attr_name {

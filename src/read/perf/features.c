@@ -9,7 +9,11 @@ static string_id take_string(struct perf_recording *recording, struct cursor *cu
 void perf_apply_build_id(struct perf_recording *recording, uint16_t misc, struct cursor body) {
   cursor_u32(&body);
   struct span field = cursor_bytes(&body, 24), path = cursor_text(&body);
-  if (body.failed) return;
+  enum cpu_mode mode = misc & MISC_MODE;
+  // A guest's files have the same paths as the host's.
+  if (body.failed || mode > MODE_USER) return;
+  // Where perf has opened the kernel's image, it lists the kernel under that file's name.
+  if (mode == MODE_KERNEL && span_contains(path, "vmlinux")) path = SPAN(KERNEL_NAME);
   field.size =
       misc & MISC_BUILD_ID_SIZE ? MIN((uint8_t)field.data[BUILD_ID_LIMIT], BUILD_ID_LIMIT) : BUILD_ID_LIMIT;
   perf_modules_file(&recording->modules, path)->build_id = build_id_of(field);

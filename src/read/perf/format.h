@@ -89,7 +89,12 @@ enum attr_flag {
 };
 
 enum event_type { TYPE_HARDWARE, TYPE_SOFTWARE, TYPE_TRACEPOINT, TYPE_CACHE, TYPE_RAW, TYPE_BREAKPOINT };
-enum software_event { SOFTWARE_CPU_CLOCK = 0, SOFTWARE_TASK_CLOCK = 1, SOFTWARE_DUMMY = 9 };
+enum software_event {
+  SOFTWARE_CPU_CLOCK = 0,
+  SOFTWARE_TASK_CLOCK = 1,
+  SOFTWARE_DUMMY = 9,
+  SOFTWARE_BPF_OUTPUT = 10
+};
 
 enum feature {
   FEATURE_BUILD_IDS = 2,
@@ -114,4 +119,7 @@ enum feature {
 #define CONTEXT_GUEST_KERNEL ((uint64_t)-2176)
 #define CONTEXT_GUEST_USER ((uint64_t)-2560)
 
-enum { PROTECTION_EXECUTE = 4, PROTECTION_SIMPLEPERF_JIT = 0x4000 };
+// perf record --off-cpu ends with a total for each stack. Those have no time, and count up from this instead.
+#define TIME_OF_TOTALS (UINT64_MAX << 32)
+
+enum { PROTECTION_EXECUTE = 4, PROTECTION_SIMPLEPERF_JIT = 0x4000, MAPPED_HUGE_PAGES = 0x40000 };

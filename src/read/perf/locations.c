@@ -15,7 +15,8 @@ struct place perf_place_of(const struct perf_recording *recording, uint32_t cont
       perf_history_mapping(&recording->history, context, address, moment, validity);
   if (mapping) return (struct place){mapping->module, address - mapping->bias};
   // Skid gives kernel-mode samples with user addresses, which lie below the kernel.
-  if (context == KERNEL_SPACE && address >= recording->modules.kernel_start)
+  if (context == KERNEL_SPACE &&
+      (address >= recording->modules.kernel_start || recording->modules.kernel_has_no_start))
     return (struct place){KERNEL_MODULE, address};
   return (struct place){UNKNOWN_MODULE, 0};
 }

@@ -5,8 +5,6 @@
 #include "base/files.h"
 #include "read/perf/format.h"
 
-#define KERNEL_NAME "[kernel.kallsyms]"
-
 static uint32_t add_module(struct perf_modules *modules, struct perf_module module) {
   // One path can be several files over a recording's life.
   uint64_t version = module.identity.build_id.size ? hash_span(build_id_span(&module.identity.build_id))
@@ -43,13 +41,14 @@ uint32_t perf_modules_add_kernel_function(struct perf_modules *modules, struct s
   return add_named(modules, MODULE_KERNEL_FUNCTION, name);
 }
 
-// The name ends in a reference symbol, and the offset field holds that symbol's address.
+// The name ends in a reference symbol, and the offset field holds that symbol's address. simpleperf leaves
+// that field empty, and starts the mapping there.
 static void map_kernel(struct perf_modules *modules, const struct perf_mmap *mmap, struct span reference) {
   struct kernel_identity *identity = &modules->kernel_identity;
   modules->kernel_start = modules->list.items[KERNEL_MODULE].origin = mmap->start;
   if (mmap->identity.build_id.size) identity->build_id = mmap->identity.build_id;
   snprintf(identity->reference, sizeof identity->reference, "%.*s", SPAN_FORMAT(reference));
-  identity->reference_address = reference.size ? mmap->offset : 0;
+  identity->reference_address = !reference.size ? 0 : mmap->offset ? mmap->offset : mmap->start;
 }
 
 static bool is_anonymous(struct span path) {
@@ -64,7 +63,7 @@ static struct perf_module describe(struct perf_modules *modules, const struct pe
                                    bool has_symbols) {
   struct strings *strings = &modules->trace->strings;
   struct perf_module module = {MODULE_FILE, strings_add(strings, mmap->path), .identity = mmap->identity};
-  bool anonymous = is_anonymous(mmap->path);
+  bool anonymous = is_anonymous(mmap->path) || mmap->flags & MAPPED_HUGE_PAGES;
   if (mmap->in_kernel) {
     module.kind = MODULE_KERNEL_MODULE;
   } else if (!has_symbols && mmap->protection & PROTECTION_EXECUTE &&
@@ -84,10 +83,17 @@ bool perf_modules_map(struct perf_modules *modules, const struct perf_mmap *mmap
     map_kernel(modules, mmap, reference);
     return false;
   }
+  // Neither simpleperf's "[bpf]" nor a module with a hidden address is at 0, and both can cover the kernel.
+  if (mmap->in_kernel && !mmap->start) {
+    modules->kernel_has_no_start |= span_is(mmap->path, "[bpf]");
+    return false;
+  }
   const struct perf_file file = *perf_modules_file(modules, mmap->path);
   struct perf_module module = describe(modules, mmap, file.has_symbols);
   enum addressing addressing = module.kind == MODULE_FILE ? ADDRESS_IN_FILE : ADDRESS_ABSOLUTE;
   if (file.has_symbols) addressing = file.addressing;
+  // Old kernels give the vDSO its address as an offset.
+  if (span_is(mmap->path, "[vdso]") && !file.has_symbols) addressing = ADDRESS_IN_MAPPING;
   if (mmap->protection & PROTECTION_SIMPLEPERF_JIT) addressing = ADDRESS_ABSOLUTE;
   if (mmap->in_kernel && addressing == ADDRESS_ABSOLUTE) module.origin = mmap->start;
   *mapping = (struct mapping){.start = mmap->start, .module = add_module(modules, module)};

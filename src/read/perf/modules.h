@@ -6,13 +6,15 @@
 #include "symbols/kernel.h"
 #include "symbols/unwind.h"
 
+#define KERNEL_NAME "[kernel.kallsyms]"
+
 // What a frame's address counts from.
 enum addressing { ADDRESS_IN_FILE, ADDRESS_IN_MAPPING, ADDRESS_ABSOLUTE };
 
 // What the recording says about a path, apart from its mappings.
 struct perf_file {
   struct build_id build_id;
-  bool has_symbols; // from simpleperf, with the next three
+  bool has_symbols; // from simpleperf, with the rest
   struct symbol_table symbols;
   enum addressing addressing;
   uint64_t to_symbol_address;
@@ -45,7 +47,7 @@ struct perf_module {
 // One MMAP or MMAP2 record.
 struct perf_mmap {
   bool in_kernel;
-  uint32_t pid, protection;
+  uint32_t pid, protection, flags;
   uint64_t start, length, offset;
   struct span path;
   struct binary_identity identity;
@@ -60,6 +62,7 @@ struct perf_modules {
   u32_array by_trace_module;
 
   uint64_t kernel_start;
+  bool kernel_has_no_start; // simpleperf gives it whatever no module holds, for the sake of BPF programs
   struct kernel_identity kernel_identity;
   buffer embedded_kallsyms;
   struct kernel_symbols kernel;

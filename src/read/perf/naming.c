@@ -8,7 +8,7 @@
 static const struct kernel_symbols *kernel_symbols(struct perf_modules *modules) {
   if (modules->kernel_loaded) return &modules->kernel;
   if (!modules->kernel_identity.build_id.size)
-    modules->kernel_identity.build_id = perf_modules_file(modules, SPAN("[kernel.kallsyms]"))->build_id;
+    modules->kernel_identity.build_id = perf_modules_file(modules, SPAN(KERNEL_NAME))->build_id;
   kernel_symbols_load(&modules->kernel, &modules->kernel_identity, buffer_span(&modules->embedded_kallsyms),
                       &modules->search);
   modules->kernel_loaded = true;
@@ -25,6 +25,9 @@ static struct span embedded_function_at(struct perf_modules *modules, const stru
 static struct span function_at(struct perf_modules *modules, uint32_t id, uint64_t address) {
   struct perf_module *module = &modules->list.items[id];
   struct span name = embedded_function_at(modules, module, address);
+  // Where simpleperf has no file for a module, it keeps the module's symbols among the kernel's.
+  if (!name.size && module->kind == MODULE_KERNEL_MODULE && module->origin)
+    name = embedded_function_at(modules, &modules->list.items[KERNEL_MODULE], address);
   if (name.size) return name;
   switch (module->kind) {
   case MODULE_FILE: return binary_function_at(&perf_modules_load(modules, id)->binary, address);
@@ -84,7 +87,9 @@ static void note_module(struct perf_modules *modules, const struct perf_module *
   note_list *notes = &modules->trace->notes;
   if (perf_modules_file(modules, trace_span(modules->trace, module->path))->has_symbols) return;
   if (module->kind == MODULE_FILE) note_file(module, notes);
-  if (module->kind == MODULE_KERNEL || module->kind == MODULE_KERNEL_MODULE)
+  bool named_as_kernel =
+      !module->has_nameless_frames && perf_modules_file(modules, SPAN(KERNEL_NAME))->has_symbols;
+  if (module->kind == MODULE_KERNEL || (module->kind == MODULE_KERNEL_MODULE && !named_as_kernel))
     note_kernel(kernel_symbols(modules), module->kind == MODULE_KERNEL_MODULE, notes);
   NOTE_INFO(notes, "jit_map_missing", module->kind == MODULE_JIT && module->binary.status != BINARY_FOUND,
             "generated code has no names, because its runtime wrote no /tmp/perf-%u.map", module->pid);

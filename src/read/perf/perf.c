@@ -32,8 +32,10 @@ static bool add_events(struct perf_recording *recording, struct perf_attrs *attr
     bool software = attr->type == TYPE_SOFTWARE;
     attr->event = NONE;
     if (software && attr->config == SOFTWARE_DUMMY) continue;
-    attr->event =
-        trace_add_event(trace, (struct event){names[i], software && attr->config <= SOFTWARE_TASK_CLOCK});
+    attr->is_off_cpu = software && attr->config == SOFTWARE_BPF_OUTPUT &&
+                       span_is(trace_span(trace, names[i]), "offcpu-time");
+    bool counts_time = attr->is_off_cpu || (software && attr->config <= SOFTWARE_TASK_CLOCK);
+    attr->event = trace_add_event(trace, (struct event){names[i], counts_time});
     if (attr->event == NONE) return FAIL(error, "it has over %s events", format_count(EVENT_LIMIT).text);
     if (attr->flags & ATTR_USE_CLOCK && attr->clock == CLOCK_REALTIME && !trace->clock.count)
       clock_add_point(&trace->clock, 0, 0);

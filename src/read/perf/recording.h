@@ -61,6 +61,8 @@ void simpleperf_apply_feature(struct perf_recording *recording, struct perf_chun
                               struct span body);
 void simpleperf_apply_record(struct perf_recording *recording, struct perf_chunk *chunk,
                              const struct perf_record *record);
+// Call it once every change is in the history.
+void simpleperf_map_generated_code(struct perf_recording *recording);
 
 // survey.c
 bool perf_survey(struct perf_recording *recording, struct error *error);

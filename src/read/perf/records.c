@@ -1,9 +1,9 @@
 #include "read/perf/records.h"
 
+#include <inttypes.h>
+
 #include "base/bounds.h"
 #include "wire/inflate.h"
-
-#include <inttypes.h>
 
 enum { READ_STEP = 128 << 10, INFLATE_STEP = 256 << 10, JOINED_LIMIT = 1 << 30 };
 
@@ -46,8 +46,7 @@ static void forget_inflated(struct perf_records *records) {
 static void break_zstd(struct perf_records *records) {
   NOTE_DAMAGE(records, "compression_damaged", 1,
               "%sits compressed records cannot be decoded, so samples are missing. Chunks of perf record -z "
-              "decode only "
-              "together, from the first on",
+              "decode only together, from the first on",
               records->part->chunk->name);
   records->zstd_broken = true;
   records->zstd_has_more = false;
@@ -92,6 +91,7 @@ static void begin_compressed(struct perf_records *records, const struct perf_rec
   struct cursor body = cursor_over(record->body, records->part->chunk->swapped);
   struct span bytes =
       record->type == RECORD_COMPRESSED2 ? cursor_bytes(&body, cursor_u64(&body)) : record->body;
+  NOTE_DAMAGE(records, "record_damaged", body.failed, "records that cannot be decoded were skipped");
   if (!records->zstd && !(records->zstd = ZSTD_createDCtx())) memory_exhausted();
   if (!records->part_was_compressed && bytes.size >= 4 && load_u32(bytes.data) == ZSTD_MAGICNUMBER) {
     forget_inflated(records);

@@ -56,6 +56,18 @@ static struct span take_stack(struct cursor *cursor) {
   return (struct span){copy.data, MIN(copy.size, valid)};
 }
 
+// Newer perfs report a wait from a BPF program, so the record's own fields are of whichever task ran that.
+// The real ones are in its raw data.
+static bool take_wait(struct cursor raw, struct perf_sample *sample) {
+  sample->mode = MODE_USER;
+  sample->pid = cursor_u32(&raw);
+  sample->tid = cursor_u32(&raw);
+  sample->period = cursor_u64(&raw);
+  sample->chain = cursor_array(&raw, cursor_u64(&raw), 8);
+  sample->ip = u64_at(sample->chain, 8, raw.swapped); // after the marker
+  return !raw.failed;
+}
+
 // The order on disk is not that of the bits. Nothing after the stack is needed.
 bool perf_sample_decode(const struct perf_attrs *attrs, const struct perf_record *record, bool swapped,
                         struct perf_sample *sample) {
@@ -77,7 +89,10 @@ bool perf_sample_decode(const struct perf_attrs *attrs, const struct perf_record
   sample->period = fields & SAMPLE_PERIOD ? cursor_u64(&cursor) : attr->period;
   sample->counters = fields & SAMPLE_READ ? take_counters(&cursor, attr->read_format) : SPAN("");
   sample->chain = fields & SAMPLE_CALLCHAIN ? cursor_array(&cursor, cursor_u64(&cursor), 8) : SPAN("");
-  if (fields & SAMPLE_RAW) cursor_bytes(&cursor, cursor_u32(&cursor));
+  if (fields & SAMPLE_RAW) {
+    struct span raw = cursor_bytes(&cursor, cursor_u32(&cursor));
+    if (attr->is_off_cpu && !take_wait(cursor_over(raw, swapped), sample)) return false;
+  }
   sample->branches = fields & SAMPLE_BRANCH_STACK ? take_branches(&cursor, attr->branch_type) : SPAN("");
   sample->registers = fields & SAMPLE_REGS_USER ? take_registers(&cursor, attr->user_registers) : SPAN("");
   sample->stack = fields & SAMPLE_STACK_USER ? take_stack(&cursor) : SPAN("");

@@ -53,6 +53,7 @@ struct reading {
   struct identity last_thread;
   uint32_t last_track_key;
   string_id last_comm;
+  int64_t totals; // samples with no time
   struct locations locations;
   struct known_stacks known;
   u32_array frames;
@@ -103,6 +104,12 @@ static struct key surroundings_of(const struct perf_recording *recording, struct
                       (uint64_t)thread.space << 32 | (recording->deferred_chains.count ? thread.tid : 0)};
 }
 
+static int64_t time_of(const struct perf_sample *sample) {
+  return sample->attr->is_off_cpu && sample->time >= TIME_OF_TOTALS
+             ? UNKNOWN
+             : time_clamp(saturating_signed(sample->time));
+}
+
 static void work(void *context, void *job) {
   const struct perf_recording *recording = ((const struct reading *)context)->recording;
   struct block *block = job;
@@ -125,8 +132,8 @@ static void work(void *context, void *job) {
       surroundings = surroundings_of(recording, thread, moment, &validity);
     }
     ARRAY_PUSH(block->samples,
-               (struct decoded){thread, time_clamp(saturating_signed(sample.time)),
-                                saturating_signed(sample.period), moment, sample.attr->event, sample.cpu,
+               (struct decoded){thread, time_of(&sample), saturating_signed(sample.period), moment,
+                                sample.attr->event, sample.cpu,
                                 perf_fingerprints(&sample, block->chunk->swapped, with_callers, surroundings),
                                 i, sample.counters.size > 0, with_callers && sample.stack.size});
   }
@@ -256,7 +263,10 @@ static void commit_sample(struct reading *reading, const struct block *block, co
                           .event = (uint16_t)decoded->event,
                           .cpu = (uint16_t)MIN(decoded->cpu, NO_CPU)};
   sample.comm = reading->last_comm;
-  extent_cover(&trace->extent, sample.time, sample.time);
+  if (sample.time == UNKNOWN)
+    reading->totals++;
+  else
+    extent_cover(&trace->extent, sample.time, sample.time);
   struct perf_sample full;
   if (decoded->has_counters && decode(block, decoded->record, &full))
     add_counter_samples(reading, block, &full, sample);
@@ -279,6 +289,14 @@ static bool commit(void *context, void *job, struct error *error) {
   NOTE_WARNING(&reading->recording->trace->notes, "sample_damaged", block->damaged,
                "samples that are too short, or that belong to no event, were skipped");
   return true;
+}
+
+static void place_totals(struct trace *trace, int64_t count) {
+  extent_cover(&trace->extent, trace->extent.end, trace->extent.end);
+  ARRAY_EACH (sample, trace->samples)
+    if (sample->time == UNKNOWN) sample->time = trace->extent.end;
+  NOTE_INFO(&trace->notes, "off_cpu_untimed", count,
+            "perf kept only totals of off-CPU time, which are placed at the end of the recording");
 }
 
 static void release(void *job) {
@@ -310,6 +328,7 @@ bool perf_read_samples(struct perf_recording *recording, struct error *error) {
                     recording->options->progress);
   const struct pipeline pipeline = {&reading, sizeof(struct block), fill, work, commit, release};
   bool ok = pipeline_run(&pipeline, recording->options->threads, error);
+  if (reading.totals) place_totals(recording->trace, reading.totals);
   free_reading(&reading);
   return perf_records_close(&reading.records, error) && ok;
 }

@@ -58,7 +58,7 @@ static void apply_event_names(struct perf_recording *recording, struct perf_chun
   }
 }
 
-// "recorded_samples=9,kernelspace_lost_records=0,userspace_cut_stack_samples=2", and so on.
+// "sample_record_count=9,userspace_lost_samples=1,userspace_truncated_stack_samples=2", and so on.
 static void apply_statistics(struct perf_recording *recording, struct span list) {
   while (list.size) {
     struct span value = span_take_until(&list, ','), key = span_take_until(&value, '=');
@@ -122,4 +122,44 @@ void simpleperf_apply_record(struct perf_recording *recording, struct perf_chunk
     uint64_t position = cursor_u64(&body);
     perf_attrs_add_id(&chunk->attrs, cursor_u64(&body), position);
   }
+}
+
+// The N of "perf-N.map", or NONE.
+static uint32_t pid_of_symbol_map(struct span path) {
+  int64_t pid;
+  bool is_map = span_take_prefix(&path, "perf-") && span_to_int(span_take_until(&path, '.'), &pid) &&
+                span_is(path, "map");
+  return is_map ? (uint32_t)pid : NONE;
+}
+
+static void map_symbols(struct perf_recording *recording, struct span path, uint32_t pid, uint64_t moment) {
+  const struct symbol_table table = perf_modules_file(&recording->modules, path)->symbols;
+  ARRAY_EACH (symbol, table.symbols) {
+    struct perf_mmap mmap = {
+        .pid = pid, .start = symbol->start, .length = symbol->end - symbol->start, .path = path};
+    struct change change = {CHANGE_MAPPING, moment, pid};
+    if (perf_modules_map(&recording->modules, &mmap, &change.mapping))
+      ARRAY_PUSH(recording->history.changes, change);
+  }
+}
+
+// A runtime's JIT map is stored with no mapping: its symbols stand for that. simpleperf reads it at the end,
+// so it is of the last process that had the pid.
+void simpleperf_map_generated_code(struct perf_recording *recording) {
+  if (!recording->from_simpleperf) return;
+  struct keys pids = {0};
+  u64_array births = {0};
+  ARRAY_EACH (change, recording->history.changes) {
+    if (change->kind != CHANGE_FORK || change->pid == change->parent_pid) continue;
+    uint32_t key = keys_add(&pids, change->pid, 0);
+    ARRAY_EXTEND(births, (size_t)key + 1, 0);
+    births.items[key] = MAX(births.items[key], change->moment);
+  }
+  ARRAY_EACH (file, recording->modules.file_keys.list) {
+    struct span path = trace_span(recording->trace, (string_id)file->a);
+    uint32_t pid = pid_of_symbol_map(path), key = keys_find(&pids, pid, 0);
+    if (pid != NONE) map_symbols(recording, path, pid, key < births.count ? births.items[key] : 0);
+  }
+  keys_free(&pids);
+  ARRAY_FREE(births);
 }

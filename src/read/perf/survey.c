@@ -76,7 +76,7 @@ static bool apply_mmap(struct survey *survey, const struct perf_record *record) 
   if (record->type == RECORD_MMAP2) {
     take_file_identity(&body, record->misc, &mmap.identity);
     mmap.protection = cursor_u32(&body);
-    cursor_u32(&body);
+    mmap.flags = cursor_u32(&body);
   }
   mmap.path = cursor_text(&body);
   change.pid = mmap.pid;
@@ -254,6 +254,7 @@ bool perf_survey(struct perf_recording *recording, struct error *error) {
                    "records that cannot be decoded were skipped");
   }
   note_losses(&survey);
+  simpleperf_map_generated_code(recording);
   perf_history_build(&recording->history);
   return perf_records_close(&survey.records, error);
 }
