@@ -19,6 +19,7 @@ void perf_attrs_add(struct perf_attrs *attrs, struct span bytes, struct span ids
   attr.config = cursor_u64(&cursor);
   attr.period = cursor_u64(&cursor);
   attr.sample_type = cursor_u64(&cursor);
+  attr.fixed_size = 8 * (size_t)__builtin_popcountll(attr.sample_type & SAMPLE_FIXED_FIELDS);
   attr.read_format = cursor_u64(&cursor);
   attr.flags = cursor_u64(&cursor);
   if (swapped) attr.flags = reverse_bits_in_bytes(__builtin_bswap64(attr.flags));

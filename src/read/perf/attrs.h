@@ -13,7 +13,8 @@ struct perf_attr {
   uint32_t type;
   uint64_t config, period, sample_type, read_format, flags, branch_type, user_registers;
   int32_t clock;
-  uint32_t event; // in the trace; NONE for the dummy event
+  size_t fixed_size; // of the fields that begin each sample, up to the period
+  uint32_t event;    // in the trace; NONE for the dummy event
   bool is_off_cpu;
 };
 

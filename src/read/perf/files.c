@@ -160,15 +160,14 @@ static bool read_header(struct perf_recording *recording, struct perf_part *part
 // The time of the first record that has one, or 0. Compressed chunks cannot be looked into on their own.
 static uint64_t first_time_of(const struct perf_part *part) {
   struct perf_records records;
-  struct perf_record record;
+  struct perf_record run, record;
   struct perf_sample sample;
   struct error ignored;
   uint64_t time = 0;
   perf_records_open(&records, part, 1, NULL, NULL);
-  while (!time && perf_records_next(&records, &record))
-    if (record.type == RECORD_SAMPLE &&
-        perf_sample_decode(&part->chunk->attrs, &record, part->chunk->swapped, &sample))
-      time = sample.time;
+  while (!time && perf_records_next(&records, &run))
+    while (!time && run.type == RECORD_SAMPLE && perf_run_next(&run.body, part->chunk->swapped, &record))
+      if (perf_sample_decode(&part->chunk->attrs, &record, part->chunk->swapped, &sample)) time = sample.time;
   bool compressed = records.zstd != NULL;
   perf_records_close(&records, &ignored);
   return compressed ? 0 : time;

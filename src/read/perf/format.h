@@ -73,6 +73,12 @@ enum sample_field {
   SAMPLE_IDENTIFIER = 1 << 16,
 };
 
+// Each of these takes eight bytes, and they come before all the others.
+enum {
+  SAMPLE_FIXED_FIELDS = SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR | SAMPLE_ID |
+                        SAMPLE_STREAM_ID | SAMPLE_CPU | SAMPLE_PERIOD
+};
+
 enum read_field { READ_ENABLED = 1, READ_RUNNING = 2, READ_ID = 4, READ_GROUP = 8, READ_LOST = 16 };
 
 enum branch_flag { BRANCH_CALL_STACK = 1 << 11, BRANCH_HW_INDEX = 1 << 17, BRANCH_COUNTERS = 1 << 19 };

@@ -8,10 +8,12 @@ static inline void mix(struct key *key, uint64_t first, uint64_t second) {
   *key = (struct key){b + (uint64_t)(product >> 64), a + ((uint64_t)product << 32 | (uint64_t)product >> 32)};
 }
 
-static inline void mix_words(struct key *key, struct span words) {
+static struct key hash_words(struct span words) {
+  struct key key = {0};
   size_t at = 0;
-  for (; at + 16 <= words.size; at += 16) mix(key, load_u64(words.data + at), load_u64(words.data + at + 8));
-  mix(key, at < words.size ? load_u64(words.data + at) : 0, words.size);
+  for (; at + 16 <= words.size; at += 16) mix(&key, load_u64(words.data + at), load_u64(words.data + at + 8));
+  mix(&key, at < words.size ? load_u64(words.data + at) : 0, words.size);
+  return key;
 }
 
 // A chain usually opens with the marker of the sample's mode and then repeats the sample's address.
@@ -24,13 +26,18 @@ static bool repeats_own_address(const struct perf_sample *sample, bool swapped) 
 }
 
 struct fingerprints perf_fingerprints(const struct perf_sample *sample, bool swapped, bool with_callers,
-                                      struct key surroundings) {
+                                      struct key surroundings, struct last_chain *last) {
   bool repeats = with_callers && repeats_own_address(sample, swapped);
-  struct key key = {0};
+  struct span words = with_callers ? span_after(sample->chain, repeats ? 16 : 0) : SPAN("");
+  if (!last->words.data || !span_equal(words, last->words))
+    *last = (struct last_chain){words, hash_words(words)};
+  struct key key = last->hash;
+  if (with_callers && sample->branches.size) {
+    struct key branches = hash_words(sample->branches);
+    mix(&key, branches.a, branches.b);
+  }
   mix(&key, surroundings.a, surroundings.b);
   mix(&key, sample->attr->sample_type, (uint64_t)sample->mode << 2 | (uint64_t)swapped << 1 | repeats);
-  if (with_callers) mix_words(&key, span_after(sample->chain, repeats ? 16 : 0));
-  if (with_callers && sample->branches.size) mix_words(&key, sample->branches);
   struct fingerprints prints = {key, key};
   mix(&prints.whole, sample->ip, 0);
   mix(&prints.whole, 0, 0); // spreads the address over every bit
@@ -42,7 +49,6 @@ void known_stacks_open(struct known_stacks *known, size_t sample_count) {
   size_t size = 1;
   while (size < MIN(2 * sample_count, LARGEST)) size *= 2;
   *known = (struct known_stacks){NEW(struct known_stack, size), size - 1};
-  memory_prefault(known->entries,
-                  size *
-                      sizeof *known->entries); // or each page would fault when read, and again when written
+  // Or each page would fault when read, and again when written.
+  memory_prefault(known->entries, size * sizeof *known->entries);
 }

@@ -11,9 +11,16 @@ struct fingerprints {
   struct key whole, callers; // with and without the sample's own address
 };
 
+// The last chain and its hash, since neighbouring samples often differ only in their own address. Zeroed at
+// first, and valid while that chain's bytes are.
+struct last_chain {
+  struct span words;
+  struct key hash;
+};
+
 // `surroundings` must differ whenever equal addresses could mean different places.
 struct fingerprints perf_fingerprints(const struct perf_sample *sample, bool swapped, bool with_callers,
-                                      struct key surroundings);
+                                      struct key surroundings, struct last_chain *last);
 
 struct known_stack {
   uint64_t a;

@@ -138,14 +138,21 @@ static bool add_callers(struct walk *walk, const struct perf_sample *sample, boo
   return true;
 }
 
+void locations_open(struct locations *locations) {
+  locations->recent = NEW(struct location_entry, 1 << RECENT_BITS);
+  // A zeroed entry would answer for address 0 in the kernel at moment 0.
+  locations->recent[0].address = 1;
+}
+
+uint32_t locations_frame(struct locations *locations, struct perf_recording *recording, enum cpu_mode mode,
+                         uint64_t address, uint32_t space, uint64_t moment) {
+  const struct walk walk = {locations, recording, moment, space};
+  return frame_of(&walk, locations->recent, moment, context_of_mode(mode, space), address);
+}
+
 bool locations_add_chain(struct locations *locations, struct perf_recording *recording,
                          const struct perf_sample *sample, bool swapped, uint32_t space, uint64_t moment,
                          u32_array *out) {
-  if (!locations->recent) {
-    // A zeroed entry would answer for address 0 in the kernel at moment 0.
-    locations->recent = NEW(struct location_entry, 1 << RECENT_BITS);
-    locations->recent[0].address = 1;
-  }
   // Android's unwinder has already stepped back to each call, and a Java frame can be at its method's first
   // byte.
   bool unwound_on_device = recording->from_simpleperf && sample->attr->sample_type & SAMPLE_STACK_USER;

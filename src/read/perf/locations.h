@@ -3,7 +3,7 @@
 
 #include "read/perf/recording.h"
 
-// A cache of frames by address. A zeroed one is ready for use.
+// A cache of frames by address.
 struct locations {
   struct location_entry *recent;
 };
@@ -19,6 +19,9 @@ struct place {
 struct place perf_place_of(const struct perf_recording *recording, uint32_t context, uint64_t address,
                            uint64_t moment, struct validity *validity);
 
+void locations_open(struct locations *locations);
+uint32_t locations_frame(struct locations *locations, struct perf_recording *recording, enum cpu_mode mode,
+                         uint64_t address, uint32_t space, uint64_t moment);
 // Appends the sample's frames, innermost first: all that the record holds, or only the first.
 // `space` is its process's. Returns false if the user part of its chain never arrived.
 bool locations_add_chain(struct locations *locations, struct perf_recording *recording,

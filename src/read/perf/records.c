@@ -25,7 +25,7 @@ void perf_records_open(struct perf_records *records, const struct perf_part *par
 }
 
 // The size of the record that begins with these bytes, or 0 if none can.
-static inline size_t decode_header(struct span bytes, bool swapped, struct perf_record *record) {
+static size_t decode_header(struct span bytes, bool swapped, struct perf_record *record) {
   struct cursor cursor = cursor_over(bytes, swapped);
   record->type = cursor_u32(&cursor);
   record->misc = cursor_u16(&cursor);
@@ -35,6 +35,21 @@ static inline size_t decode_header(struct span bytes, bool swapped, struct perf_
     size |= (size_t)record->misc << 16;
   }
   return size < RECORD_HEADER_SIZE ? 0 : size;
+}
+
+// `bytes` begin with a whole record of this size. Returns how many of them the record now stands for.
+static size_t take_body(struct perf_records *records, struct span bytes, size_t size,
+                        struct perf_record *record) {
+  if (record->type != RECORD_SAMPLE) {
+    record->body = (struct span){bytes.data + RECORD_HEADER_SIZE, size - RECORD_HEADER_SIZE};
+    records->position++;
+    return size;
+  }
+  struct span rest = bytes;
+  const bool swapped = records->part->chunk->swapped;
+  for (struct perf_record sample; perf_run_next(&rest, swapped, &sample);) records->samples++;
+  record->body = span_between(bytes.data, rest.data);
+  return record->body.size;
 }
 
 static void forget_inflated(struct perf_records *records) {
@@ -77,8 +92,7 @@ static bool next_inflated(struct perf_records *records, struct perf_record *reco
                       ? SIZE_MAX
                       : decode_header(waiting, records->part->chunk->swapped, record);
     if (size && size <= waiting.size) {
-      record->body = (struct span){waiting.data + RECORD_HEADER_SIZE, size - RECORD_HEADER_SIZE};
-      records->inflated_taken += size;
+      records->inflated_taken += take_body(records, waiting, size, record);
       return true;
     }
     if (!size) break_zstd(records);
@@ -118,7 +132,7 @@ static bool finish_split(struct perf_records *records, struct perf_record *recor
   size_t size = decode_header(whole, records->part->chunk->swapped, record);
   records->joined.count = 0;
   bool ok = size && size <= whole.size;
-  if (ok) record->body = (struct span){whole.data + RECORD_HEADER_SIZE, size - RECORD_HEADER_SIZE};
+  if (ok) take_body(records, whole, size, record);
   NOTE_DAMAGE(records, "record_damaged", !ok, "records that cannot be decoded were skipped");
   return ok;
 }
@@ -156,19 +170,18 @@ static void leave_part(struct perf_records *records) {
   enter_part(records);
 }
 
-static inline bool next_stored(struct perf_records *records, struct perf_record *record) {
+static bool next_stored(struct perf_records *records, struct perf_record *record) {
   struct span header = window_get(&records->window, records->offset, RECORD_HEADER_SIZE);
   size_t size = decode_header(header, records->part->chunk->swapped, record);
   struct span whole = window_get(&records->window, records->offset, size);
   if (!size || whole.size < size) return false;
-  record->body = (struct span){whole.data + RECORD_HEADER_SIZE, size - RECORD_HEADER_SIZE};
-  records->offset += size;
+  const buffer *held = &records->window.bytes;
+  records->offset += take_body(records, span_between(whole.data, held->items + held->count), size, record);
   if (records->offset - records->reported_offset > READ_STEP) report_progress(records);
   return true;
 }
 
 bool perf_records_next(struct perf_records *records, struct perf_record *record) {
-  records->position++;
   while (records->part != records->parts_end && !records->failed) {
     if (records->zstd && next_inflated(records, record)) return true;
     if (!next_stored(records, record))

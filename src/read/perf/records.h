@@ -12,7 +12,8 @@ struct perf_records {
   struct progress *progress;
   struct window window;
   uint64_t offset, reported_offset;
-  uint64_t position; // records so far
+  uint64_t position; // records so far, other than samples
+  size_t samples;    // so far
 
   // All compressed records of a recording are one zstd stream, even across chunks.
   ZSTD_DCtx *zstd;
@@ -30,6 +31,7 @@ struct perf_records {
 void perf_records_open(struct perf_records *records, const struct perf_part *parts, size_t count,
                        note_list *notes, struct progress *progress);
 // The body is valid until the next call, and `records->part` is the part that it came from.
+// A record of type SAMPLE stands for many, and its body is their run.
 bool perf_records_next(struct perf_records *records, struct perf_record *record);
 // Fails if the disk did, or past the limit on expansion. Damage in the data is only noted.
 bool perf_records_close(struct perf_records *records, struct error *error);

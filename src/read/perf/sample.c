@@ -13,7 +13,6 @@ static uint64_t u64_at(struct span body, size_t offset, bool swapped) {
 // Without IDENTIFIER, all events keep their id in the same place, so the first can say where.
 static const struct perf_attr *owner_of(const struct perf_attrs *attrs, const struct perf_record *record,
                                         bool swapped) {
-  if (attrs->list.count <= 1) return attrs->list.items;
   uint64_t fields = attrs->list.items[0].sample_type;
   if (!(fields & (SAMPLE_IDENTIFIER | SAMPLE_ID))) return attrs->list.items;
   size_t offset;
@@ -68,35 +67,62 @@ static bool take_wait(struct cursor raw, struct perf_sample *sample) {
   return !raw.failed;
 }
 
-// The order on disk is not that of the bits. Nothing after the stack is needed.
+// The caller has checked that it is there.
+static inline uint64_t take_word(const char **at, bool swapped) {
+  uint64_t word = load_u64(*at);
+  *at += 8;
+  return swapped ? __builtin_bswap64(word) : word;
+}
+
+// Two numbers of 32 bits, with the first in the low half.
+static inline uint64_t take_pair(const char **at, bool swapped) {
+  uint64_t word = take_word(at, swapped);
+  return swapped ? word << 32 | word >> 32 : word;
+}
+
+// The order on disk is not that of the bits.
+static void take_fixed_fields(const char *at, bool swapped, struct perf_sample *sample) {
+  uint64_t fields = sample->attr->sample_type;
+  if (fields & SAMPLE_IDENTIFIER) at += 8;
+  sample->ip = fields & SAMPLE_IP ? take_word(&at, swapped) : 0;
+  uint64_t thread = fields & SAMPLE_TID ? take_pair(&at, swapped) : UINT64_MAX;
+  sample->pid = (uint32_t)thread;
+  sample->tid = (uint32_t)(thread >> 32);
+  sample->time = fields & SAMPLE_TIME ? take_word(&at, swapped) : 0;
+  if (fields & SAMPLE_ADDR) at += 8;
+  if (fields & SAMPLE_ID) at += 8;
+  if (fields & SAMPLE_STREAM_ID) at += 8;
+  sample->cpu = fields & SAMPLE_CPU ? (uint32_t)take_pair(&at, swapped) : NONE;
+  sample->period = fields & SAMPLE_PERIOD ? take_word(&at, swapped) : sample->attr->period;
+}
+
+// Nothing after the stack is needed.
+static bool take_fields_after_chain(struct cursor cursor, struct perf_sample *sample) {
+  const struct perf_attr *attr = sample->attr;
+  if (attr->sample_type & SAMPLE_RAW) {
+    struct span raw = cursor_bytes(&cursor, cursor_u32(&cursor));
+    if (attr->is_off_cpu && !take_wait(cursor_over(raw, cursor.swapped), sample)) return false;
+  }
+  if (attr->sample_type & SAMPLE_BRANCH_STACK) sample->branches = take_branches(&cursor, attr->branch_type);
+  if (attr->sample_type & SAMPLE_REGS_USER) sample->registers = take_registers(&cursor, attr->user_registers);
+  if (attr->sample_type & SAMPLE_STACK_USER) sample->stack = take_stack(&cursor);
+  return !cursor.failed;
+}
+
 bool perf_sample_decode(const struct perf_attrs *attrs, const struct perf_record *record, bool swapped,
                         struct perf_sample *sample) {
-  const struct perf_attr *attr = sample->attr = owner_of(attrs, record, swapped);
-  if (!attr) return false;
-  uint64_t fields = attr->sample_type;
-  struct cursor cursor = cursor_over(record->body, swapped);
+  const struct perf_attr *attr = sample->attr =
+      attrs->list.count > 1 ? owner_of(attrs, record, swapped) : attrs->list.items;
+  if (!attr || record->body.size < attr->fixed_size) return false;
   sample->mode = record->misc & MISC_MODE;
-  if (fields & SAMPLE_IDENTIFIER) cursor_u64(&cursor);
-  sample->ip = fields & SAMPLE_IP ? cursor_u64(&cursor) : 0;
-  sample->pid = fields & SAMPLE_TID ? cursor_u32(&cursor) : NONE;
-  sample->tid = fields & SAMPLE_TID ? cursor_u32(&cursor) : NONE;
-  sample->time = fields & SAMPLE_TIME ? cursor_u64(&cursor) : 0;
-  if (fields & SAMPLE_ADDR) cursor_u64(&cursor);
-  if (fields & SAMPLE_ID) cursor_u64(&cursor);
-  if (fields & SAMPLE_STREAM_ID) cursor_u64(&cursor);
-  sample->cpu = fields & SAMPLE_CPU ? cursor_u32(&cursor) : NONE;
-  if (fields & SAMPLE_CPU) cursor_u32(&cursor);
-  sample->period = fields & SAMPLE_PERIOD ? cursor_u64(&cursor) : attr->period;
+  take_fixed_fields(record->body.data, swapped, sample);
+  uint64_t fields = attr->sample_type;
+  struct cursor cursor = cursor_over(span_after(record->body, attr->fixed_size), swapped);
   sample->counters = fields & SAMPLE_READ ? take_counters(&cursor, attr->read_format) : SPAN("");
   sample->chain = fields & SAMPLE_CALLCHAIN ? cursor_array(&cursor, cursor_u64(&cursor), 8) : SPAN("");
-  if (fields & SAMPLE_RAW) {
-    struct span raw = cursor_bytes(&cursor, cursor_u32(&cursor));
-    if (attr->is_off_cpu && !take_wait(cursor_over(raw, swapped), sample)) return false;
-  }
-  sample->branches = fields & SAMPLE_BRANCH_STACK ? take_branches(&cursor, attr->branch_type) : SPAN("");
-  sample->registers = fields & SAMPLE_REGS_USER ? take_registers(&cursor, attr->user_registers) : SPAN("");
-  sample->stack = fields & SAMPLE_STACK_USER ? take_stack(&cursor) : SPAN("");
-  return !cursor.failed;
+  sample->branches = sample->registers = sample->stack = SPAN("");
+  bool has_more = fields & (SAMPLE_RAW | SAMPLE_BRANCH_STACK | SAMPLE_REGS_USER | SAMPLE_STACK_USER);
+  return has_more ? take_fields_after_chain(cursor, sample) : !cursor.failed;
 }
 
 struct perf_trailer perf_trailer_decode(const struct perf_attrs *attrs, const struct perf_record *record,

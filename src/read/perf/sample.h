@@ -9,6 +9,20 @@ struct perf_record {
   struct span body;
 };
 
+// Samples come in runs: whole records that follow one another, headers and all. This takes the first, and is
+// false where none begins.
+static inline bool perf_run_next(struct span *run, bool swapped, struct perf_record *record) {
+  if (run->size < RECORD_HEADER_SIZE) return false;
+  struct cursor header = {run->data, run->data + RECORD_HEADER_SIZE, swapped};
+  record->type = cursor_u32(&header);
+  record->misc = cursor_u16(&header);
+  size_t size = cursor_u16(&header);
+  if (record->type != RECORD_SAMPLE || size < RECORD_HEADER_SIZE || size > run->size) return false;
+  record->body = (struct span){run->data + RECORD_HEADER_SIZE, size - RECORD_HEADER_SIZE};
+  *run = (struct span){run->data + size, run->size - size};
+  return true;
+}
+
 struct perf_sample {
   const struct perf_attr *attr;
   enum cpu_mode mode;

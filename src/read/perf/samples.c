@@ -6,11 +6,11 @@
 #include "read/perf/locations.h"
 #include "read/perf/records.h"
 
-enum { BLOCK_SIZE = 128 << 10, LOOK_AHEAD = 8 };
+enum { BLOCK_SIZE = 64 << 10, LOOK_AHEAD = 24 };
 
-struct stored_record {
-  uint32_t offset, size; // in the block's bytes
-  uint16_t misc;
+// Samples with no other record between them.
+struct run {
+  size_t offset, size; // in the block's bytes
   uint64_t position;
 };
 
@@ -23,17 +23,18 @@ struct identity {
 struct decoded {
   struct identity thread;
   int64_t time, weight;
-  uint64_t moment;
+  uint64_t moment, ip;
   uint32_t event, cpu;
   struct fingerprints prints;
-  uint32_t record;
+  uint32_t offset; // of its record in the block's bytes
+  uint8_t mode;
   bool has_counters, needs_unwinding;
 };
 
 struct block {
   const struct perf_chunk *chunk;
   buffer bytes;
-  ARRAY(struct stored_record) records;
+  ARRAY(struct run) runs;
   ARRAY(struct decoded) samples;
   int64_t damaged;
 };
@@ -64,27 +65,28 @@ static enum pipeline_fill fill(void *context, void *job, struct error *error) {
   (void)error;
   struct reading *reading = context;
   struct block *block = job;
-  block->bytes.count = block->records.count = 0;
+  block->bytes.count = block->runs.count = 0;
   while (block->bytes.count < BLOCK_SIZE &&
          (reading->has_waiting || perf_records_next(&reading->records, &reading->waiting))) {
     const struct perf_record *record = &reading->waiting;
-    reading->has_waiting = block->records.count && reading->records.part->chunk != block->chunk;
+    reading->has_waiting = block->runs.count && reading->records.part->chunk != block->chunk;
     if (reading->has_waiting) break;
     if (record->type != RECORD_SAMPLE) continue;
     block->chunk = reading->records.part->chunk;
-    ARRAY_PUSH(block->records,
-               (struct stored_record){(uint32_t)block->bytes.count, (uint32_t)record->body.size, record->misc,
-                                      reading->records.position});
+    ARRAY_PUSH(block->runs, (struct run){block->bytes.count, record->body.size, reading->records.position});
     buffer_add(&block->bytes, record->body);
   }
-  return block->records.count ? PIPELINE_FILLED : PIPELINE_END;
+  return block->runs.count ? PIPELINE_FILLED : PIPELINE_END;
 }
 
-static bool decode(const struct block *block, uint32_t index, struct perf_sample *sample) {
-  const struct stored_record *stored = &block->records.items[index];
-  struct perf_record record = {
-      RECORD_SAMPLE, stored->misc, {buffer_span(&block->bytes).data + stored->offset, stored->size}};
-  return perf_sample_decode(&block->chunk->attrs, &record, block->chunk->swapped, sample);
+// For the fields that few samples need, and which workers therefore do not keep.
+static struct perf_sample decode_again(const struct block *block, const struct decoded *decoded) {
+  struct span rest = span_after(buffer_span(&block->bytes), decoded->offset);
+  struct perf_record record;
+  struct perf_sample sample = {0};
+  if (perf_run_next(&rest, block->chunk->swapped, &record))
+    perf_sample_decode(&block->chunk->attrs, &record, block->chunk->swapped, &sample);
+  return sample;
 }
 
 static struct identity identify(const struct perf_history *history, const struct perf_sample *sample,
@@ -110,33 +112,42 @@ static int64_t time_of(const struct perf_sample *sample) {
              : time_clamp(saturating_signed(sample->time));
 }
 
-static void work(void *context, void *job) {
-  const struct perf_recording *recording = ((const struct reading *)context)->recording;
-  struct block *block = job;
-  bool with_callers = recording->options->needs & NEED_CALLERS;
-  block->samples.count = 0;
-  block->damaged = 0;
+static void decode_run(const struct perf_recording *recording, struct block *block, const struct run *run) {
+  const struct perf_chunk *chunk = block->chunk;
+  const bool with_callers = recording->options->needs & NEED_CALLERS, swapped = chunk->swapped;
+  const size_t first = block->samples.count;
   struct identity thread = {0};
   struct key surroundings = {0};
   struct validity validity = {0};
-  for (uint32_t i = 0; i < block->records.count; i++) {
+  struct last_chain last_chain = {0};
+  struct span rest = {block->bytes.items + run->offset, run->size};
+  for (struct perf_record record; perf_run_next(&rest, swapped, &record);) {
     struct perf_sample sample;
-    if (!decode(block, i, &sample)) {
+    if (!perf_sample_decode(&chunk->attrs, &record, swapped, &sample)) {
       block->damaged++;
       continue;
     }
-    uint64_t moment = block->chunk->untimed ? block->records.items[i].position : sample.time;
-    if (!block->samples.count || sample.tid != thread.tid || sample.pid != thread.pid ||
+    uint64_t moment = chunk->untimed ? run->position : sample.time;
+    if (block->samples.count == first || sample.tid != thread.tid || sample.pid != thread.pid ||
         !validity_holds(validity, moment)) {
       thread = identify(&recording->history, &sample, moment, &validity);
       surroundings = surroundings_of(recording, thread, moment, &validity);
     }
+    uint32_t offset = (uint32_t)(record.body.data - RECORD_HEADER_SIZE - block->bytes.items);
     ARRAY_PUSH(block->samples,
-               (struct decoded){thread, time_of(&sample), saturating_signed(sample.period), moment,
+               (struct decoded){thread, time_of(&sample), saturating_signed(sample.period), moment, sample.ip,
                                 sample.attr->event, sample.cpu,
-                                perf_fingerprints(&sample, block->chunk->swapped, with_callers, surroundings),
-                                i, sample.counters.size > 0, with_callers && sample.stack.size});
+                                perf_fingerprints(&sample, swapped, with_callers, surroundings, &last_chain),
+                                offset, (uint8_t)sample.mode, sample.counters.size > 0,
+                                with_callers && sample.stack.size});
   }
+}
+
+static void work(void *context, void *job) {
+  struct block *block = job;
+  block->samples.count = 0;
+  block->damaged = 0;
+  ARRAY_EACH (run, block->runs) decode_run(((const struct reading *)context)->recording, block, run);
 }
 
 static string_id name_or_number(struct trace *trace, string_id name, uint32_t tid) {
@@ -197,19 +208,18 @@ static uint32_t stack_of(struct reading *reading, const uint32_t *frames, size_t
 }
 
 // Counters are running totals. Each member of the group gives a sample, weighted by its change.
-static void add_counter_samples(struct reading *reading, const struct block *block,
-                                const struct perf_sample *full, struct sample sample) {
-  struct perf_counters counters = perf_counters_open(full, block->chunk->swapped);
+static void add_counter_samples(struct reading *reading, const struct block *block, struct perf_sample full,
+                                struct sample sample) {
+  struct perf_counters counters = perf_counters_open(&full, block->chunk->swapped);
   uint64_t id, total;
   for (size_t member = 0; perf_counters_next(&counters, &id, &total); member++) {
     const struct perf_attrs *attrs = &block->chunk->attrs;
     const struct perf_attr *attr = perf_attrs_by_id(attrs, id);
     if (!id)
-      attr =
-          (size_t)(full->attr - attrs->list.items) + member < attrs->list.count ? full->attr + member : NULL;
+      attr = (size_t)(full.attr - attrs->list.items) + member < attrs->list.count ? full.attr + member : NULL;
     if (!attr || attr->event == NONE) continue;
     // An inherited counter counts for each thread on its own.
-    uint32_t thread = attr->flags & ATTR_INHERIT && !reading->recording->from_simpleperf ? full->tid : 0;
+    uint32_t thread = attr->flags & ATTR_INHERIT && !reading->recording->from_simpleperf ? full.tid : 0;
     uint32_t key = keys_add(&reading->counter_keys, id, (uint64_t)thread << 32 | attr->event);
     ARRAY_EXTEND(reading->counter_totals, (size_t)key + 1, 0);
     uint64_t before = reading->counter_totals.items[key];
@@ -223,8 +233,7 @@ static void add_counter_samples(struct reading *reading, const struct block *blo
 // False if the chain is incomplete.
 static bool list_frames(struct reading *reading, const struct block *block, const struct decoded *decoded) {
   struct perf_recording *recording = reading->recording;
-  struct perf_sample full;
-  decode(block, decoded->record, &full);
+  struct perf_sample full = decode_again(block, decoded);
   reading->frames.count = 0;
   bool whole = locations_add_chain(&reading->locations, recording, &full, block->chunk->swapped,
                                    decoded->thread.space, decoded->moment, &reading->frames);
@@ -243,13 +252,15 @@ static uint32_t stack_of_sample(struct reading *reading, const struct block *blo
   if (!(reading->recording->options->needs & NEED_FRAMES)) return NONE;
   if (!decoded->needs_unwinding && known_stacks_find(&reading->known, decoded->prints.whole, &stack))
     return stack;
-  if (!list_frames(reading, block, decoded) || decoded->needs_unwinding)
-    return stack_of(reading, reading->frames.items, reading->frames.count);
-  if (!known_stacks_find(&reading->known, decoded->prints.callers, &callers)) {
+  if (decoded->needs_unwinding || !known_stacks_find(&reading->known, decoded->prints.callers, &callers)) {
+    if (!list_frames(reading, block, decoded) || decoded->needs_unwinding)
+      return stack_of(reading, reading->frames.items, reading->frames.count);
     callers = stack_of(reading, reading->frames.items + 1, reading->frames.count - 1);
     known_stacks_add(&reading->known, decoded->prints.callers, callers);
   }
-  stack = stacks_add(stacks, callers, reading->frames.items[0]);
+  stack = stacks_add(stacks, callers,
+                     locations_frame(&reading->locations, reading->recording, decoded->mode, decoded->ip,
+                                     decoded->thread.space, decoded->moment));
   known_stacks_add(&reading->known, decoded->prints.whole, stack);
   return stack;
 }
@@ -267,9 +278,8 @@ static void commit_sample(struct reading *reading, const struct block *block, co
     reading->totals++;
   else
     extent_cover(&trace->extent, sample.time, sample.time);
-  struct perf_sample full;
-  if (decoded->has_counters && decode(block, decoded->record, &full))
-    add_counter_samples(reading, block, &full, sample);
+  if (decoded->has_counters)
+    add_counter_samples(reading, block, decode_again(block, decoded), sample);
   else if (decoded->event != NONE)
     ARRAY_PUSH(trace->samples, sample);
 }
@@ -278,7 +288,6 @@ static bool commit(void *context, void *job, struct error *error) {
   (void)error;
   struct reading *reading = context;
   const struct block *block = job;
-  ARRAY_PREFAULT(reading->recording->trace->samples, block->samples.count);
   for (size_t i = 0; i < block->samples.count; i++) {
     const struct fingerprints *coming =
         &block->samples.items[MIN(i + LOOK_AHEAD, block->samples.count - 1)].prints;
@@ -302,7 +311,7 @@ static void place_totals(struct trace *trace, int64_t count) {
 static void release(void *job) {
   struct block *block = job;
   buffer_free(&block->bytes);
-  ARRAY_FREE(block->records);
+  ARRAY_FREE(block->runs);
   ARRAY_FREE(block->samples);
 }
 
@@ -322,8 +331,9 @@ static void free_reading(struct reading *reading) {
 
 bool perf_read_samples(struct perf_recording *recording, struct error *error) {
   struct reading reading = {.recording = recording};
+  locations_open(&reading.locations);
   known_stacks_open(&reading.known, recording->sample_records);
-  ARRAY_RESERVE(recording->trace->samples, recording->trace->samples.count + recording->sample_records);
+  ARRAY_PREFAULT(recording->trace->samples, recording->sample_records);
   perf_records_open(&reading.records, recording->parts.items, recording->parts.count, NULL,
                     recording->options->progress);
   const struct pipeline pipeline = {&reading, sizeof(struct block), fill, work, commit, release};

@@ -247,12 +247,11 @@ bool perf_survey(struct perf_recording *recording, struct error *error) {
                     recording->options->progress);
   for (struct perf_record record; perf_records_next(&survey.records, &record);) {
     if (survey.records.part->chunk != survey.chunk) enter_chunk(&survey);
-    if (record.type == RECORD_SAMPLE)
-      recording->sample_records++;
-    else if (!apply(&survey, &record))
+    if (record.type != RECORD_SAMPLE && !apply(&survey, &record))
       NOTE_WARNING(&recording->trace->notes, "record_damaged", 1,
                    "records that cannot be decoded were skipped");
   }
+  recording->sample_records = survey.records.samples;
   note_losses(&survey);
   simpleperf_map_generated_code(recording);
   perf_history_build(&recording->history);
