@@ -35,6 +35,12 @@ static char *build_id_path(const char *folder, const struct build_id *id, const 
   return memory_format("%s/.build-id/%.2s/%s%s", folder, digits, digits + 2, suffix);
 }
 
+char *perf_cache_path(const struct build_id *id, const char *suffix) {
+  const char *home = getenv("HOME");
+  AUTO_FREE char *cache = path_join(home ? home : "", ".debug");
+  return build_id_path(cache, id, suffix);
+}
+
 static struct elf_file *open_own_vdso(void) {
   const Elf64_Ehdr *header =
       (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR); // NOLINT(performance-no-int-to-ptr)
@@ -153,9 +159,7 @@ static void find_file(struct binary *binary, const struct binary_identity *ident
   if (identity->build_id.size) {
     // A flat folder of unstripped files is how Android builds keep symbols.
     consider_path(binary, under_root(search->symfs, path_name(identity->path)), identity);
-    const char *home = getenv("HOME");
-    AUTO_FREE char *perf_cache = path_join(home ? home : "", ".debug");
-    consider_path(binary, build_id_path(perf_cache, &identity->build_id, "/elf"), identity);
+    consider_path(binary, perf_cache_path(&identity->build_id, "/elf"), identity);
   }
   if (binary->file) find_debug_file(binary, identity->path, search);
   if (binary->file && !binary->debug) unpack_mini_debug_info(binary);

@@ -46,5 +46,7 @@ void binary_close(struct binary *binary);
 
 // The paths on a device at which a binary's separate debug file could be.
 void binary_debug_paths(const struct elf_file *file, const char *path, text_list *paths);
+// Where perf record keeps its copy of a build's "/elf" or "/kallsyms". The caller frees it.
+char *perf_cache_path(const struct build_id *id, const char *suffix);
 // The first existing file for a device's path under the search's roots, or NULL. The caller frees it.
 char *symbol_search_find(const struct symbol_search *search, const char *path);

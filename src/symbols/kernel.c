@@ -15,6 +15,11 @@ static bool read_provided(buffer *text, struct span embedded, const struct symbo
   return embedded.size || read_quietly(copied, text);
 }
 
+static bool read_cached(buffer *text, const struct kernel_identity *identity) {
+  AUTO_FREE char *path = identity->build_id.size ? perf_cache_path(&identity->build_id, "/kallsyms") : NULL;
+  return path && path_is_file(path) && read_quietly(path, text);
+}
+
 static enum binary_status running_kernel_status(const struct kernel_identity *identity,
                                                 const struct symbol_search *search) {
   AUTO_BUFFER notes = {0};
@@ -47,14 +52,17 @@ void kernel_symbols_load(struct kernel_symbols *symbols, const struct kernel_ide
                          struct span embedded, const struct symbol_search *search) {
   task_wait(&symbols->prefetch);
   buffer provided = {0};
-  if (read_provided(&provided, embedded, search)) {
+  enum binary_status running = running_kernel_status(identity, search);
+  // The running kernel goes before perf's cache, which lists the modules of some earlier day.
+  if (read_provided(&provided, embedded, search) ||
+      (running == BINARY_MISSING && read_cached(&provided, identity))) {
     forget_text(symbols);
     symbols->text = provided;
     symbols->status = BINARY_FOUND;
     symbol_table_parse_kallsyms(&symbols->table, buffer_span(&symbols->text));
   } else {
     buffer_free(&provided);
-    symbols->status = running_kernel_status(identity, search);
+    symbols->status = running;
     if (symbols->status != BINARY_MISSING && !symbols->text.count) read_running_kernel(symbols);
     if (!symbols->text.count) symbols->status = BINARY_MISSING;
   }

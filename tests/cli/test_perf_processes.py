@@ -4,7 +4,7 @@ import resource
 
 import pytest
 from support import perf_data as p
-from support.perf_data import KERNEL_TEXT, Event, Recording
+from support.perf_data import KERNEL_TEXT, Event, Recording, with_app
 
 MODULE = 0xFFFFFFFFC0000000
 KALLSYMS = f"""0000000000000000 A fixed_percpu_data
@@ -20,13 +20,6 @@ KALLSYMS = f"""0000000000000000 A fixed_percpu_data
 @pytest.fixture
 def data():
     return with_app()
-
-
-def with_app(*events, **options):
-    recording = Recording(*events, **options)
-    recording.comm(7, "app")
-    recording.mmap(7, 0x1000, 0x1000, "/opt/app")
-    return recording
 
 
 def stacks(sonde, recording, *flags):
@@ -243,6 +236,15 @@ def test_kernel_without_usable_symbols(sonde, data):
     hidden = with_kallsyms(sonde, "0000000000000000 T _text\n0000000000000000 T do_syscall\n")
     assert sonde.notes(*hidden, "perf.data")["kernel_symbols_hidden"]["severity"] == "warning"
     assert "no-such-file" in sonde.run("report", "--kallsyms", "no-such-file", "perf.data", status=None).stderr
+
+
+def test_kallsyms_that_perf_cached_before_the_kernel_was_replaced(sonde, data, monkeypatch):
+    data.kernel_map()
+    data.build_id("[kernel.kallsyms]", b"\xab" * 20, mode=p.KERNEL)
+    data.sample(KERNEL_TEXT + 0x100, mode=p.KERNEL)
+    sonde.write(f"home/.debug/.build-id/ab/{'ab' * 19}/kallsyms", KALLSYMS)
+    monkeypatch.setenv("HOME", str(sonde.folder / "home"))
+    assert stacks(sonde, data) == {"app;do_syscall": 1}
 
 
 def test_kallsyms_in_symfs_or_kcore_dir(sonde, data):

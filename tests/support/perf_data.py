@@ -275,3 +275,11 @@ class Recording:
         for number, records in enumerate(parts):
             (folder / f"data.{number}").write_bytes(b"".join(records))
         return folder
+
+
+def with_app(*events, **options):
+    """A recording in which process 7, "app", has /opt/app mapped at 0x1000."""
+    data = Recording(*events, **options)
+    data.comm(7, "app")
+    data.mmap(7, 0x1000, 0x1000, "/opt/app")
+    return data
