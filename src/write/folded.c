@@ -16,29 +16,44 @@ static void add_name(buffer *line, struct span name, note_list *notes) {
   }
 }
 
-// Each frame's name is made fit once. Its end is in `ends`, where the next one's begins.
-static void prepare_names(const struct profile *profile, buffer *names, uint64_t *ends, note_list *notes) {
+// Each frame's name, made fit once and with a semicolon before it.
+struct frame_names {
+  buffer text;
+  uint64_t *starts; // by frame, and then the end
+};
+
+static struct frame_names frame_names_of(const struct profile *profile, note_list *notes) {
+  struct frame_names names = {.starts = NEW(uint64_t, profile->stacks.frames.count + 1)};
   for (size_t frame = 0; frame < profile->stacks.frames.count; frame++) {
-    buffer_add_char(names, ';');
-    add_name(names, strings_span(&profile->strings, profile->stacks.frames.items[frame].function), notes);
-    ends[frame + 1] = names->count;
+    buffer_add_char(&names.text, ';');
+    add_name(&names.text, strings_span(&profile->strings, profile->stacks.frames.items[frame].function),
+             notes);
+    names.starts[frame + 1] = names.text.count;
   }
+  return names;
+}
+
+static void add_frame(buffer *line, const struct frame_names *names, uint32_t frame, bool is_first) {
+  const char *text = names->text.items;
+  buffer_add(line, span_between(text + names->starts[frame] + is_first, text + names->starts[frame + 1]));
+}
+
+static void frame_names_free(struct frame_names *names) {
+  buffer_free(&names->text);
+  free(names->starts);
 }
 
 static void write_lines(struct sink *sink, const struct profile_tree *tree,
                         const struct write_options *options) {
-  AUTO_BUFFER line = {0}, names = {0};
-  AUTO_FREE uint64_t *name_ends = NEW(uint64_t, tree->profile.stacks.frames.count + 1);
-  prepare_names(&tree->profile, &names, name_ends, options->notes);
+  AUTO_BUFFER line = {0};
+  struct frame_names names = frame_names_of(&tree->profile, options->notes);
   u64_array ends = {0}; // of the line so far, by depth
   size_t depth = 0;
   for (uint32_t stack = (uint32_t)tree->profile.stacks.list.count;
        (stack = profile_tree_next(tree, stack, true, &depth)) != NONE;) {
     ARRAY_EXTEND(ends, depth + 1, 0);
     line.count = ends.items[depth - 1];
-    uint32_t frame = tree->profile.stacks.list.items[stack].frame;
-    buffer_add(&line, span_between(names.items + name_ends[frame] + (depth == 1),
-                                   names.items + name_ends[frame + 1]));
+    add_frame(&line, &names, tree->profile.stacks.list.items[stack].frame, depth == 1);
     ends.items[depth] = line.count;
     int64_t value = metric_value(tree->metric, stack, options->count);
     if (!value) continue;
@@ -49,14 +64,13 @@ static void write_lines(struct sink *sink, const struct profile_tree *tree,
     sink_drain(sink);
   }
   ARRAY_FREE(ends);
+  frame_names_free(&names);
 }
 
 // "stack before after", as difffolded.pl writes it.
 void folded_write_diff(struct sink *sink, const struct profile_diff *diff, note_list *notes) {
   const struct stacks *stacks = &diff->profile.stacks;
-  AUTO_BUFFER names = {0};
-  AUTO_FREE uint64_t *ends = NEW(uint64_t, stacks->frames.count + 1);
-  prepare_names(&diff->profile, &names, ends, notes);
+  struct frame_names names = frame_names_of(&diff->profile, notes);
   u32_array frames = {0};
   for (uint32_t stack = 0; stack < stacks->list.count; stack++) {
     int64_t before = profile_diff_self(diff, RUN_BEFORE, stack),
@@ -64,12 +78,12 @@ void folded_write_diff(struct sink *sink, const struct profile_diff *diff, note_
     if (!before && !after) continue;
     stacks_unfold(stacks, stack, &frames);
     for (size_t i = frames.count; i-- > 0;)
-      buffer_add(&sink->bytes, span_between(names.items + ends[frames.items[i]] + (i + 1 == frames.count),
-                                            names.items + ends[frames.items[i] + 1]));
+      add_frame(&sink->bytes, &names, frames.items[i], i + 1 == frames.count);
     buffer_format(&sink->bytes, " %" PRId64 " %" PRId64 "\n", before, after);
     sink_drain(sink);
   }
   ARRAY_FREE(frames);
+  frame_names_free(&names);
 }
 
 static bool write_folded(struct sink *sink, const struct timeline *timeline,

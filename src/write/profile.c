@@ -2,13 +2,18 @@
 
 #include "base/numbers.h"
 
+// A trace's stack as the profile has it, under the name of the last thread that it was seen in.
+struct made_stack {
+  uint32_t id;
+  string_id comm;
+};
+
 // Adding one trace's stacks. Ids on the left of each map are the trace's.
 struct source {
   struct profile *profile;
   const struct trace *trace;
   u32_array strings, modules, frames;
-  ARRAY(struct stack)
-  stacks; // `frame` holds the thread name under which `caller`, the profile's stack, was made
+  ARRAY(struct made_stack) stacks;
   u32_array path;
 };
 
@@ -18,7 +23,8 @@ static string_id add_string(struct source *source, string_id text) {
 
 static uint32_t add_module(struct source *source, uint32_t id) {
   struct profile *profile = source->profile;
-  if (id == NONE || source->modules.items[id] != NONE) return id == NONE ? NONE : source->modules.items[id];
+  if (id == NONE) return NONE;
+  if (source->modules.items[id] != NONE) return source->modules.items[id];
   struct module module = source->trace->stacks.modules.items[id];
   // Without addresses, all that matters about a module is whether it is the kernel.
   if (!profile->with_addresses && !module.kernel) return NONE;
@@ -48,12 +54,12 @@ static uint32_t add_sample_stack(struct source *source, const struct sample *sam
   const struct stack *list = source->trace->stacks.list.items;
   uint32_t known = sample->stack;
   source->path.count = 0;
-  for (; known != NONE && source->stacks.items[known].frame != sample->comm; known = list[known].caller)
+  for (; known != NONE && source->stacks.items[known].comm != sample->comm; known = list[known].caller)
     ARRAY_PUSH(source->path, known);
-  uint32_t stack = known == NONE ? add_named(source, NONE, sample->comm) : source->stacks.items[known].caller;
+  uint32_t stack = known == NONE ? add_named(source, NONE, sample->comm) : source->stacks.items[known].id;
   for (size_t i = source->path.count; i-- > 0;) {
     stack = stacks_add(&source->profile->stacks, stack, add_frame(source, list[source->path.items[i]].frame));
-    source->stacks.items[source->path.items[i]] = (struct stack){stack, sample->comm};
+    source->stacks.items[source->path.items[i]] = (struct made_stack){stack, sample->comm};
   }
   return stack;
 }

@@ -1,7 +1,5 @@
 #include "write/profile_diff.h"
 
-#include <ctype.h>
-
 #include "base/numbers.h"
 
 // Zero unless every trace has some.
@@ -36,7 +34,7 @@ static void add_root_name(buffer *out, struct span name) {
   enum { ID_DIGITS = 3 };
   while (name.size) {
     size_t digits = 0;
-    while (digits < name.size && isdigit((uint8_t)name.data[digits])) digits++;
+    while (digits < name.size && is_digit(name.data[digits])) digits++;
     buffer_add(out, digits >= ID_DIGITS ? SPAN("*") : (struct span){name.data, MAX(digits, 1)});
     name = span_after(name, MAX(digits, 1));
   }

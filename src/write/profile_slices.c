@@ -1,6 +1,4 @@
 // Stacks from nested slices: the host's own time, and device work under what launched it.
-#include <ctype.h>
-
 #include "write/profile.h"
 
 struct source {
@@ -26,7 +24,7 @@ static uint32_t add_call(struct source *source, uint32_t caller, string_id name,
 // A step's number would make every stack inside it differ from its twins in the other steps.
 static string_id frame_name(struct source *source, const struct slice *slice) {
   struct span name = trace_span(source->trace, slice->name), stem = name;
-  while (slice->class == CLASS_STEP && stem.size && isdigit((uint8_t)stem.data[stem.size - 1])) stem.size--;
+  while (slice->class == CLASS_STEP && stem.size && is_digit(stem.data[stem.size - 1])) stem.size--;
   if (stem.size == name.size) return add_string(source, slice->name);
   if (!stem.size) stem = SPAN("step ");
   return strings_format(&source->profile->strings, "%.*sN", (int)stem.size, stem.data);

@@ -5,16 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import perf_data as p
-from support.perf_data import Event, Recording
+from support.perf_data import Event, Recording, with_app
 
 STACKS = {"app;app+0x2ff;app+0x10": 5, "app;app+0x20": 7}
-
-
-def with_app(*events, **options):
-    data = Recording(*events, **options)
-    data.comm(7, "app")
-    data.mmap(7, 0x1000, 0x1000, "/opt/app")
-    return data
 
 
 def small(*events, **options):
@@ -200,6 +193,16 @@ def test_compressed_records(sonde, form, kind, piece):
     data.compress(kind=kind, piece=piece)
     assert sonde.folded(sonde.write("perf.data", getattr(data, form)())) == STACKS
     assert warnings_of(sonde, "perf.data") == {}
+
+
+def test_runs_of_samples_across_reads_and_between_other_records(sonde):
+    data = with_app(Event(fields=p.USUAL & ~p.TIME))
+    for number in range(3):
+        data.mmap(7, 0x1000, 0x1000, f"/lib{number}")
+        data.sample(0x1010)
+        data.records += data.records[-1:] * (5000 * number)
+    assert sonde.folded(sonde.write("perf.data", data.file())) == {
+        "app;lib0+0x10": 1, "app;lib1+0x10": 5001, "app;lib2+0x10": 10001}
 
 
 def test_one_compressed_record_can_hold_megabytes(sonde):

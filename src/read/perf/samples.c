@@ -39,6 +39,10 @@ struct block {
   int64_t damaged;
 };
 
+struct step_down {
+  uint32_t frame, stack; // the frame, and the stack that ends in it
+};
+
 struct reading {
   struct perf_recording *recording;
 
@@ -58,7 +62,7 @@ struct reading {
   struct locations locations;
   struct known_stacks known;
   u32_array frames;
-  ARRAY(struct stack) last_path; // outermost first; `caller` holds each stack's own id
+  ARRAY(struct step_down) last_path; // outermost first
 };
 
 static enum pipeline_fill fill(void *context, void *job, struct error *error) {
@@ -197,11 +201,11 @@ static uint32_t track_of(struct reading *reading, const struct decoded *sample) 
 static uint32_t stack_of(struct reading *reading, const uint32_t *frames, size_t count) {
   size_t depth = 0, shared = MIN(count, reading->last_path.count);
   while (depth < shared && reading->last_path.items[depth].frame == frames[count - 1 - depth]) depth++;
-  uint32_t stack = depth ? reading->last_path.items[depth - 1].caller : NONE;
+  uint32_t stack = depth ? reading->last_path.items[depth - 1].stack : NONE;
   ARRAY_RESERVE(reading->last_path, count);
   for (; depth < count; depth++) {
     stack = stacks_add(&reading->recording->trace->stacks, stack, frames[count - 1 - depth]);
-    reading->last_path.items[depth] = (struct stack){stack, frames[count - 1 - depth]};
+    reading->last_path.items[depth] = (struct step_down){frames[count - 1 - depth], stack};
   }
   reading->last_path.count = count;
   return stack;
