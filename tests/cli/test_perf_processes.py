@@ -43,6 +43,17 @@ def test_chain_through_the_kernel(sonde, data):
         "app;[unknown];[unknown];app+0x1f;app+0x10;do_syscall;vfs_read": 1}
 
 
+def test_long_chains_that_share_their_outer_callers(sonde, data):
+    generator, expected = random.Random(3), {}
+    for _ in range(500):
+        offsets = [generator.choice([0x10, 0x10, 0x10, 0x20]) for _ in range(generator.randrange(1, 15))]
+        callers = [0x1001 + offset for offset in reversed(offsets[:-1])]
+        data.sample(0x1000 + offsets[-1], chain=[p.IN_USER, 0x1000 + offsets[-1], *callers])
+        stack = ";".join(["app", *(f"app+{offset:#x}" for offset in offsets)])
+        expected[stack] = expected.get(stack, 0) + 1
+    assert stacks(sonde, data) == expected
+
+
 def test_markers_and_not_addresses_choose_the_maps(sonde, data):
     data.kernel_map()
     data.sample(0x1010, chain=[p.IN_USER, 0x1010, KERNEL_TEXT + 0x110])

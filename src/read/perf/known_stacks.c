@@ -44,6 +44,12 @@ struct fingerprints perf_fingerprints(const struct perf_sample *sample, bool swa
   return prints;
 }
 
+struct key fingerprint_with_frames(struct key key, const uint32_t *frames) {
+  mix(&key, (uint64_t)frames[0] << 32 | frames[1], (uint64_t)frames[2] << 32 | frames[3]);
+  mix(&key, 1, 0); // spreads them, and sets the key apart from any chain's
+  return key;
+}
+
 void known_stacks_open(struct known_stacks *known, size_t sample_count) {
   enum { LARGEST = 1 << 18 };
   size_t size = 1;

@@ -22,6 +22,10 @@ struct last_chain {
 struct fingerprints perf_fingerprints(const struct perf_sample *sample, bool swapped, bool with_callers,
                                       struct key surroundings, struct last_chain *last);
 
+// A list of the trace's frames has one too, built from zero and MARK_STEP frames at a time.
+enum { MARK_STEP = 4 };
+struct key fingerprint_with_frames(struct key key, const uint32_t *frames);
+
 struct known_stack {
   uint64_t a;
   uint32_t b; // odd, so that a zeroed entry matches nothing
@@ -42,8 +46,9 @@ static inline struct known_stack *known_stacks_entry(const struct known_stacks *
 
 static inline bool known_stacks_find(const struct known_stacks *known, struct key key, uint32_t *stack) {
   const struct known_stack *entry = known_stacks_entry(known, key);
-  *stack = entry->stack;
-  return entry->a == key.a && entry->b == ((uint32_t)key.b | 1);
+  bool found = entry->a == key.a && entry->b == ((uint32_t)key.b | 1);
+  if (found) *stack = entry->stack;
+  return found;
 }
 
 static inline void known_stacks_add(struct known_stacks *known, struct key key, uint32_t stack) {

@@ -39,10 +39,6 @@ struct block {
   int64_t damaged;
 };
 
-struct step_down {
-  uint32_t frame, stack; // the frame, and the stack that ends in it
-};
-
 struct reading {
   struct perf_recording *recording;
 
@@ -62,7 +58,7 @@ struct reading {
   struct locations locations;
   struct known_stacks known;
   u32_array frames;
-  ARRAY(struct step_down) last_path; // outermost first
+  ARRAY(struct key) marks; // of one stack, outermost first
 };
 
 static enum pipeline_fill fill(void *context, void *job, struct error *error) {
@@ -197,17 +193,22 @@ static uint32_t track_of(struct reading *reading, const struct decoded *sample) 
   return track;
 }
 
-// Neighbouring samples share most of their callers, which then need no lookup.
+// Finding a stack from the root down waits for memory at every step. So the stacks at every few depths are
+// remembered by their frames, and the search starts at the deepest of those.
 static uint32_t stack_of(struct reading *reading, const uint32_t *frames, size_t count) {
-  size_t depth = 0, shared = MIN(count, reading->last_path.count);
-  while (depth < shared && reading->last_path.items[depth].frame == frames[count - 1 - depth]) depth++;
-  uint32_t stack = depth ? reading->last_path.items[depth - 1].stack : NONE;
-  ARRAY_RESERVE(reading->last_path, count);
-  for (; depth < count; depth++) {
-    stack = stacks_add(&reading->recording->trace->stacks, stack, frames[count - 1 - depth]);
-    reading->last_path.items[depth] = (struct step_down){frames[count - 1 - depth], stack};
+  size_t marks = count / MARK_STEP;
+  ARRAY_RESERVE(reading->marks, marks);
+  struct key *keys = reading->marks.items, key = {0};
+  for (size_t i = 0; i < marks; i++) {
+    keys[i] = key = fingerprint_with_frames(key, frames + count - (i + 1) * MARK_STEP);
+    __builtin_prefetch(known_stacks_entry(&reading->known, key));
   }
-  reading->last_path.count = count;
+  uint32_t stack = NONE;
+  while (marks && !known_stacks_find(&reading->known, keys[marks - 1], &stack)) marks--;
+  for (size_t depth = marks * MARK_STEP + 1; depth <= count; depth++) {
+    stack = stacks_add(&reading->recording->trace->stacks, stack, frames[count - depth]);
+    if (depth % MARK_STEP == 0) known_stacks_add(&reading->known, keys[depth / MARK_STEP - 1], stack);
+  }
   return stack;
 }
 
@@ -328,7 +329,7 @@ static void free_reading(struct reading *reading) {
   ARRAY_FREE(reading->named_at);
   ARRAY_FREE(reading->counter_totals);
   ARRAY_FREE(reading->frames);
-  ARRAY_FREE(reading->last_path);
+  ARRAY_FREE(reading->marks);
   locations_free(&reading->locations);
   free(reading->known.entries);
 }
