@@ -66,7 +66,7 @@ def serving(sonde: str, path: Path) -> Iterator[Server]:
 def first_picture(browser: Any, sonde: str, path: Path) -> Time:
     with serving(sonde, path) as server:
         cpu = server.cpu_seconds()
-        browser.driver.get(server.address)
+        browser.driver.get(f"{server.address}#view=timeline")  # a small profile would open on its overview
         drawn_at = browser.driver.execute_async_script("firstPicture.then(arguments[0])")
         cost = Time(drawn_at - server.read_at, server.cpu_seconds() - cpu)
         browser.driver.get("about:blank")
