@@ -59,10 +59,16 @@ static const char *decode_escape(struct json *json, const char *at, buffer *out)
   return at + (letter ? 2 : 1);
 }
 
-// One unknown escape shows that the writer escaped nothing, so the \t of C:\temp is no tab either.
-static void decode_verbatim(struct span raw, buffer *out) {
-  out->count = 0;
-  utf8_add_repaired(out, raw);
+static struct span keep(struct json *json, buffer *text) {
+  size_t size = text->count;
+  ARRAY_EXTEND(*text, size + JSON_STRING_PADDING, 0);
+  return (struct span){arena_copy(&json->decoded, buffer_span(text)).data, size};
+}
+
+struct span json_keep_verbatim(struct json *json, struct span raw) {
+  AUTO_BUFFER text = {0};
+  utf8_add_repaired(&text, raw);
+  return keep(json, &text);
 }
 
 static const char *decode_character(struct json *json, const char *at, buffer *out) {
@@ -83,12 +89,11 @@ struct span json_decode_string(struct json *json, const char *first) {
   for (const char *plain_end; (plain_end = json_plain_end(at)) < json->end;) {
     buffer_add(&out, span_between(at, plain_end));
     if (*plain_end == '"') {
-      if (json->oddities & JSON_INVALID_ESCAPE) decode_verbatim(span_between(first, plain_end), &out);
+      // One unknown escape shows that the writer escaped nothing, so the \t of C:\temp is no tab either.
+      bool verbatim = json->oddities & JSON_INVALID_ESCAPE;
       json->oddities |= earlier_oddities;
       json->at = plain_end + 1;
-      size_t size = out.count;
-      ARRAY_EXTEND(out, size + JSON_STRING_PADDING, 0);
-      return (struct span){arena_copy(&json->decoded, buffer_span(&out)).data, size};
+      return verbatim ? json_keep_verbatim(json, span_between(first, plain_end)) : keep(json, &out);
     }
     at = *plain_end == '\\' ? decode_escape(json, plain_end, &out) : decode_character(json, plain_end, &out);
   }

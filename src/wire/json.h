@@ -18,7 +18,7 @@ enum { JSON_PADDING = 128, JSON_DEPTH_LIMIT = 1000 };
 // Even a string that had to be decoded is followed by this many bytes that can be read.
 enum { JSON_STRING_PADDING = 8 };
 
-enum { JSON_ODDITY_COUNT = 5 };
+enum { JSON_ODDITY_COUNT = 6 };
 
 enum json_oddity {
   JSON_STRAY_COMMA = 1,
@@ -26,6 +26,7 @@ enum json_oddity {
   JSON_CONTROL_BYTE = 4,
   JSON_INVALID_UTF8 = 8,
   JSON_INVALID_ESCAPE = 16,
+  JSON_UNESCAPED_QUOTE = 32, // set by a caller who knows what must follow
 };
 
 enum json_type {
@@ -100,6 +101,8 @@ static inline const char *json_token_end(const char *at) {
 }
 
 struct span json_decode_string(struct json *json, const char *first);
+// As a string of the parser's, for text in which nothing is an escape.
+struct span json_keep_verbatim(struct json *json, struct span raw);
 struct span json_skip_container(struct json *json);
 bool json_next_slowly(struct json *json, char closer);
 

@@ -2,6 +2,7 @@
 import gzip
 import json
 import random
+from itertools import permutations
 
 import pytest
 
@@ -64,10 +65,10 @@ B = '{"ph":"X","name":"b","pid":1,"tid":1,"ts":5,"dur":3}'
     (f'{{"traceEvents":[{A},{B}],"baseTimeNano', "tail_damaged", "warning"),
     (f'{{"traceEvents":[{A},{B}]}},{A}', "trailing_data", "warning"),
     (f'{{"traceEvents":[{A},{B}],"systemTraceEvents":"sched"}}', "section_skipped", "warning"),
-    (f'[{A},{{"ph":"X","name":"say "hi"","ts":0,"dur":9}},{B}]', "event_damaged", "warning"),
-    (f'[{A},{{"ph":"X","name":"5" disk","ts":0,"dur":9}},{B}]', "event_damaged", "warning"),
+    (f'[{A},{{"ph":"X","ts":0,"dur":9,"name":"5" disk"}},{B}]', "event_damaged", "warning"),
+    (f'[{A},{{"ph":"X","name":"cu{{"ph":"X","name":"t","ts":0,"dur":9}},{B}]', "event_damaged", "warning"),
     (f'[{A},{{"ph":"X","name":"q","ts":0,"dur":9,"args":{{"k":"5" disk"}}}},{B}]', "event_damaged", "warning"),
-    (f'[{A},{B},{{"ph":"X","name":"say "hi"","ts":0,"dur":9}}]', "event_damaged", "warning"),
+    (f'[{A},{B},{{"ph":"X","cat":"say "hi"","ts":0,"dur":9}}]', "event_damaged", "warning"),
     (f'[{A},{{"ph":"X","name":"q","ts":nan,"dur":9}},{B}]', "time_invalid", "warning"),
     (f'[{A},{{"ph":"X","name":"q","ts":1,"dur":1e30}},{B}]', "time_invalid", "warning"),
     (f'[{A},{{"ph":"O","name":"q","ts":1}},{B}]', "phase_skipped", "info"),
@@ -99,8 +100,24 @@ def test_argument_values(sonde, raw, value, note):
     assert list(sonde.notes(path)) == ([note] if note else [])
 
 
+@pytest.mark.parametrize("name", ['say "hi" / there', '5" disk', 'a"', '"', 'f("a", "b")', '{"k": "é", "l": 1}'])
+def test_unescaped_quotes_in_a_name_are_kept(sonde, name):
+    path = sonde.write("t.json", f'[{A},{{"ph": "X", "name": "{name}",\n "ts": 20, "dur": 9}},{B}]')
+    assert totals(sonde, path) == {"a": 2000, "b": 3000, name: 9000}
+    assert list(sonde.notes(path)) == ["json_unescaped_quote"]
+
+
+def test_events_of_many_layouts_are_read_alike(sonde):
+    members = ['"ph":"X"', '"name":"a"', '"ts":1', '"dur":2', '"other":[1]']
+    events = [("," + space).join(order) + space
+              for space in ("", " ", "\n" + " " * 40) for order in permutations(members)]
+    path = sonde.write("t.json", "[{" + "},{".join(events * 2) + ",},{" + events[0] + ",}]")
+    assert totals(sonde, path) == {"a": 2000 * (2 * len(events) + 1)}
+    assert sonde.notes(path)["json_stray_comma"]["count"] == 2
+
+
 def test_a_damaged_event_is_located(sonde):
-    text = f'[{A},{{"ph":"X","name":"a"b","ts":0,"dur":9}},{B}]'
+    text = f'[{A},{{"ph":"X","cat":"a"b","ts":0,"dur":9}},{B}]'
     assert f"at byte {len(A) + 2}" in sonde.notes(sonde.write("t.json", text))["event_damaged"]["message"]
 
 

@@ -90,16 +90,44 @@ __attribute__((noinline)) static const char *take_any_value(struct json *json, c
   return json->failed_at ? NULL : json->at;
 }
 
+// Whether a quote opens a key that events have.
+static bool opens_member(const char *quote) {
+  const char *end = json_plain_end(quote + 1);
+  return *end == '"' && *json_skip_space(end + 1) == ':' &&
+         member_named(span_between(quote + 1, end)) != MEMBER_OTHER;
+}
+
+// PyTorch does not escape the quotes in names, so one that seems followed by nonsense may go on until the
+// next member. Gives the place after it, or NULL. A name with a member inside is two events run together.
+__attribute__((noinline)) static const char *mend_name(struct json *json, const char *opening,
+                                                       struct json_value *name) {
+  if (*opening != '"') return NULL;
+  for (const char *at = opening + 1; (uint8_t)*at >= ' '; at++) {
+    if (*at != '"') continue;
+    if (opens_member(at)) return NULL;
+    const char *comma = json_skip_space(at + 1);
+    if (*comma != ',' || *json_skip_space(comma + 1) != '"' || !opens_member(json_skip_space(comma + 1)))
+      continue;
+    *name = (struct json_value){JSON_STRING, json_keep_verbatim(json, span_between(opening + 1, at))};
+    json->failed_at = NULL;
+    json->oddities |= JSON_UNESCAPED_QUOTE;
+    return at + 1;
+  }
+  return NULL;
+}
+
 void event_forget_joints(struct json_event *event) { memset(event->joints, 0, sizeof event->joints); }
 
 void event_parse(struct json *json, struct json_event *event) {
   unsigned present = 0;
-  const char *at = json->at;
+  const char *at = json->at, *value = at;
   for (enum member member = MEMBER_NONE;; present |= 1U << member) {
     struct joint *joint = known_joint(event->joints[member], at);
     if (!joint) joint = parse_joint(json, event, member, at);
+    if (!joint && member == MEMBER_NAME && (at = mend_name(json, value, &event->values[member])))
+      joint = parse_joint(json, event, member, at);
     if (!joint) return;
-    at += joint->size;
+    value = at += joint->size;
     member = joint->member;
     if (member == MEMBER_NONE) break;
     const char *end = take_usual_value(at, joint, &event->values[member]);

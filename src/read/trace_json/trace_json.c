@@ -107,13 +107,15 @@ static void note_events(note_list *notes, const struct json_blocks_result *resul
       {"json_control_byte", "control characters in strings were kept"},
       {"json_invalid_utf8", "bytes that are not UTF-8 were replaced"},
       {"json_invalid_escape", "backslashes that escape nothing, as in Windows paths, were kept"},
+      {"json_unescaped_quote", "quotes inside names that were not escaped were kept"},
   };
   for (size_t i = 0; i < COUNT_OF(oddities); i++)
     NOTE_INFO(notes, oddities[i].code, result->oddities[i], "%s", oddities[i].message);
-  NOTE_WARNING(notes, "event_damaged", result->damaged,
-               "events that are not valid JSON, as with an unescaped quote in a name, were left out; the "
-               "first is at byte %" PRIu64,
-               result->first_damaged_at);
+  NOTE_WARNING(
+      notes, "event_damaged", result->damaged,
+      "events that are not valid JSON, as with an unescaped quote in an argument, were left out; the "
+      "first is at byte %" PRIu64,
+      result->first_damaged_at);
   bool cut = result->ending == JSON_ELEMENT_CUT || (in_object && result->ending == JSON_ARRAY_UNCLOSED);
   NOTE_WARNING(notes, "cut_short", cut, "the file is cut short; the events before the cut were read");
   NOTE_INFO(notes, "array_unclosed", !cut && result->ending == JSON_ARRAY_UNCLOSED,
