@@ -18,6 +18,17 @@ bool name_is_profiler_frame(struct span name) {
 
 bool name_is_program_call(struct span name) { return span_starts_with(name, "PjitFunction("); }
 
+bool name_is_host_collective(struct span name) { return NAME_ANY(span_starts_with, name, "gloo:", "mpi:"); }
+
+bool hlo_op_is_graph(struct span op, note_list *notes) {
+  bool is_graph = span_starts_with(op, "command_buffer");
+  NOTE_INFO(
+      notes, "op_from_kernel", is_graph,
+      "XLA's command buffers hide their ops, so kernels' names stand in for them; to see the ops, record "
+      "with XLA_FLAGS=--xla_gpu_enable_command_buffer=");
+  return is_graph;
+}
+
 // ROCm does some copies and fills with kernels of its own.
 enum slice_class class_of_gpu_event(struct span name) {
   if (NAME_ANY(span_starts_with, name, "Memcpy", "Memset", "__amd_rocclr_copyBuffer",

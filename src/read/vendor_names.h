@@ -1,6 +1,7 @@
 // What vendors' names mean, for the readers that meet the same names in different formats.
 #pragma once
 
+#include "model/notes.h"
 #include "model/slices.h"
 
 // Whether `test(name, text)` holds for any of the texts, as in NAME_ANY(span_starts_with, name, "a", "b").
@@ -13,6 +14,10 @@ bool name_is_wait(struct span name);
 bool name_is_profiler_frame(struct span name);
 // The host's call of one compiled program.
 bool name_is_program_call(struct span name);
+// A collective that the host itself carries out, and that lasts until every rank has joined.
+bool name_is_host_collective(struct span name);
+// True, with a note, when an `hlo_op` stands for a whole GPU graph, so that the kernel's name tells more.
+bool hlo_op_is_graph(struct span op, note_list *notes);
 
 // For an event on a GPU's stream, by its name alone.
 enum slice_class class_of_gpu_event(struct span name);

@@ -138,6 +138,15 @@ def test_ops_are_looked_up_in_the_hlo(sonde, save):
     assert work(sonde, path, "shape") == {"f32[8,300]": 1, "f32[]": 2, None: 4}
 
 
+def test_kernels_stand_in_for_the_ops_that_a_command_buffer_hides(sonde, save):
+    gpu = Plane("/device:GPU:0")
+    gpu.line("Stream #1", gpu.event("wrapped_tanh", 0, 1, hlo_op="command_buffer_1"),
+             gpu.event("gemm", 1, 2, hlo_op="command_buffer_1"), gpu.event("gemm", 3, 4, hlo_op="dot.3"))
+    path = save(gpu)
+    assert work(sonde, path, "op") == {"wrapped_tanh": 1, "gemm": 2, "dot.3": 4}
+    assert sonde.notes(path)["op_from_kernel"]["count"] == 2
+
+
 def test_tpu_lines(sonde, save):
     tpu = Plane("/device:TPU:0", peak_teraflops_per_second=918.0)
     tpu.kind("%fusion = f32[]", display="fusion", hlo_category="loop fusion", flops=100, tf_op="jit(f)/add:")

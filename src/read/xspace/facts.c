@@ -1,4 +1,5 @@
 // The op, scope, source and figures of work, from its stats and else from its program's HLO.
+#include "read/vendor_names.h"
 #include "read/xspace/event.h"
 
 static string_id find_shared(const struct space *space, const struct xevent *event, enum stat_role role) {
@@ -61,7 +62,9 @@ static void add_figures(struct trace *part, const struct xevent *event, struct f
 
 static void describe_work(struct worker *worker, const struct xevent *event, struct facts *facts) {
   struct hlo_op op = xspace_find_hlo_op(worker->space, event);
-  facts->op = is_named_after_op(event) ? event->name : event_string(worker, event, ROLE_HLO_OP);
+  bool by_name =
+      is_named_after_op(event) || hlo_op_is_graph(event_text(event, ROLE_HLO_OP), &worker->batch.part.notes);
+  facts->op = by_name ? event->name : event_string(worker, event, ROLE_HLO_OP);
   facts->category = event_string(worker, event, ROLE_HLO_CATEGORY);
   facts->scope = event_string(worker, event, ROLE_SCOPE);
   use_framework_op(worker, event_text(event, ROLE_FRAMEWORK_OP), facts);
