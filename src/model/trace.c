@@ -99,3 +99,8 @@ const struct step *trace_last_step_begun(const struct trace *trace, int64_t time
   size_t begun = COUNT_LEADING(i, trace->steps.count, trace->steps.items[i].start <= time);
   return begun ? &trace->steps.items[begun - 1] : NULL;
 }
+
+uint32_t trace_step_at(const struct trace *trace, int64_t time) {
+  const struct step *step = trace_last_step_begun(trace, time);
+  return step && time - step->start < MAX(step->duration, 1) ? (uint32_t)(step - trace->steps.items) : NONE;
+}

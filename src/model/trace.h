@@ -191,6 +191,8 @@ const struct facts *trace_facts(const struct trace *trace, uint32_t slice);
 size_t trace_first_flow_to(const struct trace *trace, uint32_t slice);
 // NULL before the first step. The step may have ended by then.
 const struct step *trace_last_step_begun(const struct trace *trace, int64_t time);
+// The place of the step that holds the time, or NONE.
+uint32_t trace_step_at(const struct trace *trace, int64_t time);
 // Whether any of its work is communication.
 bool trace_communicates(const struct trace *trace);
 

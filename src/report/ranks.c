@@ -136,7 +136,7 @@ static void finish(const struct partial *partial, size_t key, struct table *tabl
                   cell_int(standing->matched), if_matched(standing, standing->late),
                   if_matched(standing, behind), cell_ratio(behind, standing->steps_ns),
                   if_matched(standing, standing->steps), if_matched(standing, standing->late_steps),
-                  cell_int(is_straggler(standing)));
+                  if_matched(standing, is_straggler(standing)));
   }
   table_sort(table, "-straggler -late_ns rank");
 }
@@ -176,10 +176,9 @@ static void note_input(const struct partial *partial, const int64_t *input, cons
   NOTE_INFO(notes, "collectives_outside_steps", input[INPUT_OUTSIDE_STEPS],
             "collectives of %.*s that belong to no step were left out of the comparison of ranks",
             SPAN_FORMAT(name));
-  NOTE_INFO(notes, "no_collectives",
-            !standing->matched && !standing->unmatched && !input[INPUT_OUTSIDE_STEPS],
-            "%.*s has no collective on a device, so its lateness is unknown; a send or receive is not one",
-            SPAN_FORMAT(name));
+  NOTE_INFO(
+      notes, "no_collectives", !standing->matched && !standing->unmatched && !input[INPUT_OUTSIDE_STEPS],
+      "%.*s has no collective, so its lateness is unknown; a send or receive is not one", SPAN_FORMAT(name));
   NOTE_WARNING(notes, "rank_repeated", standing->repeats_rank,
                "%.*s has the same rank and steps as another input; give one job at a time",
                SPAN_FORMAT(name));

@@ -13,11 +13,6 @@ static int64_t count_steps(const struct timeline *timeline) {
   return count;
 }
 
-static bool is_in_step(const struct trace *trace, int64_t time) {
-  const struct step *step = trace_last_step_begun(trace, time);
-  return step && time - step->start < step->duration;
-}
-
 // Warm-up and teardown do not grow with the number of steps, so they must not be divided by it.
 static void keep_steps_only(struct trace *trace) {
   size_t kept = 0;
@@ -25,7 +20,7 @@ static void keep_steps_only(struct trace *trace) {
     if (work->step != NONE) trace->work.items[kept++] = *work;
   trace->work.count = kept;
   ARRAY_EACH (slice, trace->slices)
-    if (trace_group_of(trace, slice->track)->side == SIDE_HOST && !is_in_step(trace, slice->start))
+    if (trace_group_of(trace, slice->track)->side == SIDE_HOST && trace_step_at(trace, slice->start) == NONE)
       slice->flags |= SLICE_HIDDEN;
 }
 

@@ -22,6 +22,20 @@ def test_a_late_rank_comes_first_whatever_the_clocks_say(sonde):
     assert pick(sonde.rows("ranks", "--step", 1, folder)[:1], "rank", "late_ns") == [(2, 3 * 190)]
 
 
+def test_collectives_on_the_host_count_where_the_devices_have_none(sonde):
+    def with_gloo(rank, events):
+        joined = 300 if rank == 1 else 10
+        return [host(f"ProfilerStep#{step}", step * 1000, step * 1000 + 1000, "user_annotation") for step in (0, 1)] + [
+            host(name, step * 1000 + joined, step * 1000 + 400, "user_annotation", thread)
+            for step in (0, 1) for thread, name in enumerate(["gloo:all_reduce", "gloo:all_reduce", "gloo:recv"], 2)]
+    rows = sonde.rows("ranks", write_job(sonde.folder / "gloo", 3, edit=with_gloo))
+    assert pick(rows, "rank", "collectives", "late_ns", "straggler") == [(1, 4, 580, 1), (0, 4, 0, 0), (2, 4, 0, 0)]
+    assert "Rank 1 (gloo/worker1.json) keeps the others waiting" in sonde.run("report", "gloo").stdout
+    both = write_job(sonde.folder / "both", 3, edit=lambda rank, events: events + [
+        host("gloo:barrier", events[-1]["ts"] + rank, events[-1]["ts"] + 9, "user_annotation")])
+    assert pick(sonde.rows("ranks", both), "collectives", "late_ns") == [(12, 0)] * 3
+
+
 @pytest.mark.parametrize("options, late", [
     ({}, 0), ({"delay": slow(1, 30)}, 12 * 30), ({"delay": slow(1, 5000, steps=[0])}, 3 * 5000)])
 def test_slight_or_passing_lateness_is_measured_but_names_nobody(sonde, options, late):
@@ -62,7 +76,7 @@ def test_a_step_that_differs_is_left_out_for_that_rank_alone(sonde):
 def test_lateness_is_null_where_nothing_matches(sonde):
     folder = write_job(sonde.folder / "job", 2, steps=1,
                        edit=lambda rank, events: without_last_collective(events) if rank else events)
-    assert [(row["late_ns"], row["straggler"]) for row in sonde.rows("ranks", folder)] == [(None, 0)] * 2
+    assert [(row["late_ns"], row["straggler"]) for row in sonde.rows("ranks", folder)] == [(None, None)] * 2
     assert "[collectives_unmatched" in sonde.run("report", "-r", "ranks", "--strict", folder, status=1).stderr
 
 

@@ -56,6 +56,7 @@ enum name_kind {
   NAME_BOOKKEEPING,
   NAME_PROGRAM,
   NAME_COLLECTIVE,
+  NAME_HOST_COLLECTIVE,
   NAME_COPY,
   NAME_WAIT
 };
@@ -68,6 +69,7 @@ static enum name_kind name_kind_of(struct span name) {
     return NAME_BOOKKEEPING;
   if (name_is_program_call(name) || span_is(name, "model_run")) return NAME_PROGRAM;
   if (class_of_kernel(name) == CLASS_COMMUNICATION) return NAME_COLLECTIVE;
+  if (name_is_host_collective(name)) return NAME_HOST_COLLECTIVE;
   if (span_starts_with(name, "dma_")) return NAME_COPY; // MTIA has one category for everything
   return name_is_wait(name) || span_is(name, "event_record_and_wait") || span_is(name, "event_wait")
              ? NAME_WAIT
@@ -97,6 +99,7 @@ static inline enum slice_class first_class(const struct adding *adding) {
   case CATEGORY_BOOKKEEPING: return CLASS_BOOKKEEPING;
   case CATEGORY_OPERATOR: return CLASS_OPERATOR;
   case CATEGORY_ANNOTATION:
+    return adding->name_kind == NAME_HOST_COLLECTIVE ? CLASS_COMMUNICATION : CLASS_ANNOTATION;
   case CATEGORY_DEVICE_ANNOTATION: return CLASS_ANNOTATION;
   case CATEGORY_RUNTIME: return adding->name_kind == NAME_WAIT ? CLASS_SYNC : CLASS_LAUNCH;
   case CATEGORY_COPY: return CLASS_MEMORY;
@@ -206,7 +209,9 @@ static void read_xla_argument(struct adding *adding, struct span key, struct spa
   else if (span_is(key, "bytes_accessed"))
     set_figure(adding, &facts->bytes, value);
   else if (span_is(key, "hlo_op")) {
-    set_fact(adding, &facts->op, value);
+    bool in_graph =
+        adding->batch->needs & NEED_WORK && hlo_op_is_graph(value, &batch_part(adding->batch)->notes);
+    set_fact(adding, &facts->op, in_graph ? event_text(&adding->batch->event, MEMBER_NAME) : value);
     if (adding->slice.class == CLASS_OTHER) adding->slice.class = CLASS_OPERATOR;
   } else if (span_is(key, "hlo_category")) {
     set_fact(adding, &facts->category, value);

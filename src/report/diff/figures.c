@@ -36,11 +36,6 @@ void figures_add_repeat(struct figures *figures, int64_t group, int64_t repeat, 
   TALLY_ADD(&figures->partial->tallies[REPEATS], figures->run, group, repeat, 1, unit);
 }
 
-uint32_t figures_step_at(const struct trace *trace, int64_t time) {
-  const struct step *step = trace_last_step_begun(trace, time);
-  return step && time - step->start < MAX(step->duration, 1) ? (uint32_t)(step - trace->steps.items) : NONE;
-}
-
 static int64_t median_duration(const struct trace *trace, const uint32_t *steps, size_t count) {
   AUTO_FREE struct sort_item *items = NEW(struct sort_item, count);
   for (size_t i = 0; i < count; i++) items[i].key = trace->steps.items[steps[i]].duration;
@@ -57,7 +52,7 @@ static bool ends_in_stub(const struct trace *trace, const uint32_t *steps, size_
   size_t in_last = 0, in_previous = 0;
   ARRAY_EACH (slice, trace->slices) {
     if (trace_group_of(trace, slice->track)->side != SIDE_HOST) continue;
-    uint32_t step = figures_step_at(trace, slice->start);
+    uint32_t step = trace_step_at(trace, slice->start);
     in_last += step == last;
     in_previous += step == steps[count - 2];
   }

@@ -57,6 +57,3 @@ void figures_add_steps(struct figures *figures, int64_t group);
 static inline int64_t figures_repeat(const struct figures *figures, uint32_t step) {
   return step < figures->steps.count ? figures->steps.items[step] : OUTSIDE;
 }
-
-// The step that holds this time, or NONE.
-uint32_t figures_step_at(const struct trace *trace, int64_t time);

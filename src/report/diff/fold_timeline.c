@@ -92,7 +92,7 @@ static uint32_t step_of(struct nesting *nesting, uint32_t id) {
   const struct trace *trace = nesting->figures.trace;
   if (nesting->next_work < trace->work.count && trace->work.items[nesting->next_work].facts.slice == id)
     return trace->work.items[nesting->next_work++].step;
-  return figures_step_at(trace, trace->slices.items[id].start);
+  return trace_step_at(trace, trace->slices.items[id].start);
 }
 
 // Only selected slices take time from those around them, so one that is selected alone keeps all of its own.

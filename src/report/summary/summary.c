@@ -5,6 +5,7 @@
 #include "report/summary/parts.h"
 
 // Where a device worked, that is the story, and the many host slices need not be added up.
+static bool may_be_rank(const struct trace *trace) { return trace->rank.known || trace_communicates(trace); }
 static bool has_no_work(const struct trace *trace) { return !trace->work.count; }
 
 static bool has_cores(const struct trace *trace) {
@@ -29,7 +30,7 @@ static const struct {
     [PACE] = {&pace_report, NULL, has_no_cores},
     [GAPS_UNITS] = {&gaps_report, "unit", has_cores},
     [STEPS] = {&steps_report},
-    [RANKS] = {&ranks_report, NULL, trace_communicates},
+    [RANKS] = {&ranks_report, NULL, may_be_rank},
     [ROUNDS] = {&rounds_report},
     [SLICES] = {&slices_report, NULL, has_no_work},
     [EVENTS] = {&events_report},
@@ -70,7 +71,7 @@ static bool never(const struct trace *trace) {
 const struct summary_condition summary_conditions[] = {{"has_no_work", has_no_work},
                                                        {"has_cores", has_cores},
                                                        {"has_no_cores", has_no_cores},
-                                                       {"communicates", trace_communicates},
+                                                       {"communicates", may_be_rank},
                                                        {"has_ops", has_ops},
                                                        {"has_categories", has_categories},
                                                        {"never", never},
