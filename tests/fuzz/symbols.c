@@ -8,8 +8,11 @@
 enum { PLACES_LIMIT = 64, STACK_ADDRESS = 0x7000, STACK_WORDS = 32 };
 
 // Where libdw finds rules by segment it has libelf load the whole file, and libelf 0.188 then forgets the
-// sections that it had read.
-const char *__lsan_default_suppressions(void) { return "leak:libelf.so\n"; }
+// sections that it had read. The other targets still notice a file that Sonde leaves open.
+const char *__lsan_default_suppressions(void) {
+  const char *target = getenv("SONDE_FUZZ_TARGET");
+  return target && strcmp(target, "elf") == 0 ? "leak:libelf.so\n" : "";
+}
 const char *__lsan_default_options(void) { return "print_suppressions=0"; }
 
 // Whatever a symbol holds has a name, if not that symbol's own.
