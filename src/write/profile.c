@@ -8,6 +8,13 @@ struct made_stack {
   string_id comm;
 };
 
+// The samples of one stack that have been added up so far. They share a thread's name and an event.
+struct sum {
+  int64_t weight;
+  string_id comm;
+  uint16_t event, count;
+};
+
 // Adding one trace's stacks. Ids on the left of each map are the trace's.
 struct source {
   struct profile *profile;
@@ -15,6 +22,7 @@ struct source {
   u32_array strings, modules, frames;
   ARRAY(struct made_stack) stacks;
   u32_array path;
+  u32_array metrics; // by event
 };
 
 static string_id add_string(struct source *source, string_id text) {
@@ -50,16 +58,15 @@ static uint32_t add_named(struct source *source, uint32_t caller, string_id name
                     stacks_add_frame(stacks, (struct frame){0, add_string(source, name), NONE}));
 }
 
-static uint32_t add_sample_stack(struct source *source, const struct sample *sample) {
+static uint32_t add_sample_stack(struct source *source, uint32_t known, string_id comm) {
   const struct stack *list = source->trace->stacks.list.items;
-  uint32_t known = sample->stack;
   source->path.count = 0;
-  for (; known != NONE && source->stacks.items[known].comm != sample->comm; known = list[known].caller)
+  for (; known != NONE && source->stacks.items[known].comm != comm; known = list[known].caller)
     ARRAY_PUSH(source->path, known);
-  uint32_t stack = known == NONE ? add_named(source, NONE, sample->comm) : source->stacks.items[known].id;
+  uint32_t stack = known == NONE ? add_named(source, NONE, comm) : source->stacks.items[known].id;
   for (size_t i = source->path.count; i-- > 0;) {
     stack = stacks_add(&source->profile->stacks, stack, add_frame(source, list[source->path.items[i]].frame));
-    source->stacks.items[source->path.items[i]] = (struct made_stack){stack, sample->comm};
+    source->stacks.items[source->path.items[i]] = (struct made_stack){stack, comm};
   }
   return stack;
 }
@@ -91,32 +98,46 @@ void metric_add(struct metric *metric, uint32_t stack, int64_t weight, int64_t c
   metric->total_count = saturating_add(metric->total_count, count);
 }
 
-enum { LOOK_AHEAD = 16 };
-
-static bool are_alike(const struct sample *a, const struct sample *b) {
-  return a->stack == b->stack && a->comm == b->comm && a->event == b->event;
+// Metrics are listed in the order of their first samples.
+static void add_event(struct source *source, uint16_t id) {
+  if (source->metrics.items[id] != NONE) return;
+  const struct event *event = &source->trace->events.items[id];
+  struct metric *metric = metric_named(source->profile, add_string(source, event->name), event->counts_time);
+  source->metrics.items[id] = (uint32_t)(metric - source->profile->metrics.items);
 }
 
+static void move_sum(struct source *source, uint32_t stack, struct sum *sum) {
+  if (!sum->count) return;
+  struct metric *metric = &source->profile->metrics.items[source->metrics.items[sum->event]];
+  metric_add(metric, add_sample_stack(source, stack, sum->comm), sum->weight, sum->count);
+  *sum = (struct sum){0};
+}
+
+// Samples are added up by stack first. The stacks can then be gone through in order, which waits far less for
+// memory than going where each sample leads.
 static void add_samples(struct source *source) {
+  enum { LOOK_AHEAD = 16 };
   const struct trace *trace = source->trace;
+  const uint32_t none = (uint32_t)trace->stacks.list.count;
   ARRAY_EXTEND(source->modules, trace->stacks.modules.count, 0xFF);
   ARRAY_EXTEND(source->frames, trace->stacks.frames.count, 0xFF);
-  ARRAY_PREFAULT(source->stacks, trace->stacks.list.count);
-  ARRAY_EXTEND(source->stacks, trace->stacks.list.count, 0xFF);
-  struct metric *metric = NULL;
-  // Neighbours are often alike, and are added up first.
-  for (size_t first = 0, end; first < trace->samples.count; first = end) {
-    const struct sample *sample = &trace->samples.items[first];
-    int64_t weight = 0;
-    for (end = first; end < trace->samples.count && are_alike(sample, &trace->samples.items[end]); end++)
-      weight = saturating_add(weight, trace->samples.items[end].weight);
-    uint32_t coming = trace->samples.items[MIN(end + LOOK_AHEAD, trace->samples.count - 1)].stack;
-    if (coming != NONE) __builtin_prefetch(&source->stacks.items[coming]);
-    const struct event *event = &trace->events.items[sample->event];
-    if (!first || sample->event != sample[-1].event)
-      metric = metric_named(source->profile, add_string(source, event->name), event->counts_time);
-    metric_add(metric, add_sample_stack(source, sample), weight, (int64_t)(end - first));
+  ARRAY_EXTEND(source->metrics, trace->events.count, 0xFF);
+  ARRAY_PREFAULT(source->stacks, none);
+  ARRAY_EXTEND(source->stacks, none, 0xFF);
+  AUTO_FREE struct sum *sums = NEW(struct sum, (size_t)none + 1);
+  memory_prefault(sums, none * sizeof *sums);
+  ARRAY_EACH (sample, trace->samples) {
+    if (&ARRAY_LAST(trace->samples) - sample >= LOOK_AHEAD)
+      __builtin_prefetch(&sums[MIN(sample[LOOK_AHEAD].stack, none)]);
+    struct sum *sum = &sums[MIN(sample->stack, none)];
+    add_event(source, sample->event);
+    if (sum->comm != sample->comm || sum->event != sample->event || sum->count == UINT16_MAX)
+      move_sum(source, sample->stack, sum);
+    *sum = (struct sum){saturating_add(sum->weight, sample->weight), sample->comm, sample->event,
+                        sum->count + 1};
   }
+  for (uint32_t stack = 0; stack < none; stack++) move_sum(source, stack, &sums[stack]);
+  move_sum(source, NONE, &sums[none]);
 }
 
 bool profile_build(struct profile *profile, const struct timeline *timeline, bool with_addresses,
@@ -133,6 +154,7 @@ bool profile_build(struct profile *profile, const struct timeline *timeline, boo
     ARRAY_FREE(source.frames);
     ARRAY_FREE(source.stacks);
     ARRAY_FREE(source.path);
+    ARRAY_FREE(source.metrics);
   }
   if (profile->metrics.count) return true;
   error_set(error, "there is nothing to draw stacks from");
