@@ -8,6 +8,10 @@ void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
   return memory_resize(items, *capacity, item_size);
 }
 
+uint32_t *indexes_new(size_t count) {
+  return memset(memory_resize(NULL, count, sizeof(uint32_t)), 0xFF, count * sizeof(uint32_t));
+}
+
 void text_list_add(text_list *list, const char *text) { ARRAY_PUSH(*list, memory_copy_text(text)); }
 
 bool text_list_contains(const text_list *list, const char *text) {

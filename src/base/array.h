@@ -72,6 +72,9 @@ void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 
 #define ARRAY_FREE(array) (free((array).items), (array).items = NULL, (array).count = (array).capacity = 0)
 
+// Indexes that are all NONE, for the caller to free.
+uint32_t *indexes_new(size_t count);
+
 // Three-way comparison for sort callbacks.
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -16,7 +16,7 @@ void trace_finish(struct trace *trace, const struct finish_options *options) {
   if (options->needs & NEED_WORK) {
     u32_array runs = {0};
     finish_flows(trace, threads);
-    finish_work(trace, options->needs, &runs);
+    finish_work(trace, options->needs, threads, &runs);
     finish_waits(trace);
     finish_steps(trace, options->step_name, &runs);
     ARRAY_FREE(runs);

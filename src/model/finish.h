@@ -17,7 +17,7 @@ void finish_nesting(struct trace *trace, unsigned threads);
 void finish_allocations(struct trace *trace);
 void finish_flows(struct trace *trace, unsigned threads);
 // For each row of work, `runs` receives the program run that encloses it, or NONE.
-void finish_work(struct trace *trace, unsigned needs, u32_array *runs);
+void finish_work(struct trace *trace, unsigned needs, unsigned threads, u32_array *runs);
 void finish_waits(struct trace *trace);
 // For a reader that fills in the steps itself. Those with one number become one, and marks get their step's
 // place for its number.

@@ -6,9 +6,12 @@
 // Past this many pairs a key is a counter that wrapped, or a constant, and no real many-to-many relation.
 enum { PAIR_LIMIT = 4096 };
 
-// Links and flow points are joined side by side, each into a list of its own.
+// Links and flow points are shared out by key, and the shares are joined side by side.
+enum { SHARES = 2 };
+
 struct joining {
   const struct trace *trace;
+  size_t share;
   ARRAY(struct flow) flows;
   note_list notes;
 };
@@ -23,6 +26,11 @@ static void add_flow(struct joining *joining, uint32_t from, uint32_t to, enum f
   else if (kind == FLOW_LAUNCH)
     kind = FLOW_OTHER;
   ARRAY_PUSH(joining->flows, (struct flow){from, to, kind});
+}
+
+// Ids come in order of time, so a long run of them stays together.
+static bool is_in_share(const struct joining *joining, uint64_t key) {
+  return key / 4096 % SHARES == joining->share;
 }
 
 static size_t end_of_key(const sort_array *items, size_t first) {
@@ -67,9 +75,10 @@ static void join_links(struct joining *joining) {
   const struct link *links = trace->pending.links.items;
   sort_array items = {0};
   u32_array producers = {0};
-  ARRAY_PREFAULT(items, trace->pending.links.count);
+  ARRAY_PREFAULT(items, trace->pending.links.count / SHARES);
   for (uint32_t i = 0; i < trace->pending.links.count; i++)
-    ARRAY_PUSH(items, (struct sort_item){(int64_t)links[i].key, .row = i});
+    if (is_in_share(joining, links[i].key))
+      ARRAY_PUSH(items, (struct sort_item){(int64_t)links[i].key, .row = i});
   sort_items(items.items, items.count);
   for (size_t first = 0, end; first < items.count; first = end) {
     end = end_of_key(&items, first);
@@ -136,9 +145,11 @@ static void join_points(struct joining *joining) {
   const struct trace *trace = joining->trace;
   AUTO_FREE uint32_t *hints = NEW(uint32_t, trace->tracks.count);
   sort_array items = {0};
-  ARRAY_PREFAULT(items, trace->pending.flow_points.count);
+  const struct flow_point *points = trace->pending.flow_points.items;
+  ARRAY_PREFAULT(items, trace->pending.flow_points.count / SHARES);
   for (uint32_t i = 0; i < trace->pending.flow_points.count; i++)
-    ARRAY_PUSH(items, (struct sort_item){(int64_t)trace->pending.flow_points.items[i].key, .row = i});
+    if (is_in_share(joining, points[i].key))
+      ARRAY_PUSH(items, (struct sort_item){(int64_t)points[i].key, .row = i});
   sort_items(items.items, items.count);
   int64_t alone = 0;
   for (size_t first = 0, end; first < items.count; first = end) {
@@ -172,16 +183,18 @@ void flows_put_in_order(struct trace *trace) {
   trace->flows.count = kept;
 }
 
-static void join_one_kind(void *joinings, size_t index) {
+static void join_share(void *joinings, size_t index) {
   struct joining *joining = (struct joining *)joinings + index;
-  (index ? join_points : join_links)(joining);
+  (index < SHARES ? join_points : join_links)(joining);
   merge_sort(joining->flows.items, joining->flows.count, NULL);
 }
 
 void finish_flows(struct trace *trace, unsigned threads) {
-  struct joining joinings[] = {{trace}, {trace}};
-  threads_for_each(threads, COUNT_OF(joinings), join_one_kind, joinings);
+  struct joining joinings[2 * SHARES];
+  for (size_t i = 0; i < COUNT_OF(joinings); i++) joinings[i] = (struct joining){trace, i % SHARES};
+  threads_for_each(threads, COUNT_OF(joinings), join_share, joinings);
   for (size_t i = 0; i < COUNT_OF(joinings); i++) {
+    ARRAY_PREFAULT(trace->flows, joinings[i].flows.count);
     ARRAY_APPEND(trace->flows, joinings[i].flows.items, joinings[i].flows.count);
     notes_merge(&trace->notes, &joinings[i].notes);
     ARRAY_FREE(joinings[i].flows);

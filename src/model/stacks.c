@@ -46,9 +46,7 @@ void stacks_free(struct stacks *stacks) {
 
 struct stack_children stacks_children(const struct stacks *stacks) {
   size_t root = stacks->list.count;
-  struct stack_children children = {NEW(uint32_t, root + 1), NEW(uint32_t, root + 1)};
-  memset(children.first, 0xFF, (root + 1) * sizeof *children.first);
-  children.next[root] = NONE;
+  struct stack_children children = {indexes_new(root + 1), indexes_new(root + 1)};
   for (size_t stack = root; stack-- > 0;) {
     size_t caller = MIN(stacks->list.items[stack].caller, root);
     children.next[stack] = children.first[caller];

@@ -146,8 +146,7 @@ static void assign_by_run(struct trace *trace, const u32_array *runs) {
 
 // Where the marks are the work itself, as for batches of tasks, steps may overlap in time.
 static void assign_by_mark(struct trace *trace) {
-  AUTO_FREE uint32_t *steps = NEW(uint32_t, trace->slices.count);
-  memset(steps, 0xFF, trace->slices.count * sizeof *steps);
+  AUTO_FREE uint32_t *steps = indexes_new(trace->slices.count);
   ARRAY_EACH (mark, trace->pending.steps) steps[mark->slice] = (uint32_t)mark->number;
   ARRAY_EACH (work, trace->work) work->step = steps[work->facts.slice];
 }

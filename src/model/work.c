@@ -1,16 +1,25 @@
 // The table of device work: what launched each piece, and on whose behalf.
 #include "base/numbers.h"
+#include "base/threads.h"
 #include "model/finish.h"
 
 enum context { AROUND_OPERATOR, AROUND_ANNOTATION, AROUND_SOURCE, AROUND_SHAPE, CONTEXT_COUNT };
 
+// Tracks are gone through side by side, and share this.
 struct tracing {
   struct trace *trace;
-  uint32_t *
-      around[CONTEXT_COUNT]; // by slice: itself or its innermost ancestor that gives each. NULL if not needed
-  uint32_t *program_tracks;  // by group
-  uint32_t flow_hint, run_hint;
-  int64_t track_free; // when the work so far on the current track has ended
+  size_t contexts;                 // how many of them are needed
+  uint32_t *around[CONTEXT_COUNT]; // by slice: itself or its innermost ancestor that gives each
+  uint32_t *program_tracks;        // by group
+  uint32_t *rows;                  // by track: how much work it has, and then where that begins in the table
+  uint32_t *runs;                  // by row
+};
+
+// How far one track has been followed.
+struct following {
+  const struct tracing *tracing;
+  uint32_t row, flow_hint, run_hint;
+  int64_t track_free; // when its work so far has ended
 };
 
 static bool gives(const struct trace *trace, uint32_t id, enum context context) {
@@ -21,34 +30,42 @@ static bool gives(const struct trace *trace, uint32_t id, enum context context) 
   return facts && (context == AROUND_SOURCE ? facts->source : facts->shape);
 }
 
-// One pass from the outside in, so that deep nesting costs no more than shallow.
-static void find_contexts(struct tracing *tracing, size_t count) {
+static bool can_have_work(const struct trace *trace, const struct track *track) {
+  return trace->groups.items[track->group].side == SIDE_DEVICE && !track->derived;
+}
+
+// Contexts are found in one pass from the outside in, so that deep nesting costs no more than shallow.
+static void survey_track(void *context, size_t index) {
+  const struct tracing *tracing = context;
   const struct trace *trace = tracing->trace;
-  for (size_t i = 0; i < count; i++) {
-    tracing->around[i] = memory_resize(NULL, trace->slices.count, sizeof(uint32_t));
-    memory_prefault(tracing->around[i], trace->slices.count * sizeof(uint32_t));
-  }
-  ARRAY_EACH (id, trace->order) {
-    uint32_t parent = trace->slices.items[*id].parent;
-    for (enum context context = 0; context < count; context++)
-      tracing->around[context][*id] = gives(trace, *id, context) ? *id
-                                      : parent == NONE           ? NONE
-                                                                 : tracing->around[context][parent];
+  const struct track *track = &trace->tracks.items[index];
+  const uint32_t *order = trace->order.items + track->first;
+  uint32_t work = 0;
+  for (uint32_t i = 0; can_have_work(trace, track) && i < track->count; i++)
+    work += class_is_work(trace->slices.items[order[i]].class);
+  tracing->rows[index] = work;
+  for (uint32_t i = 0; tracing->contexts && i < track->count; i++) {
+    uint32_t id = order[i], parent = trace->slices.items[id].parent;
+    for (enum context kind = 0; kind < tracing->contexts; kind++)
+      tracing->around[kind][id] = gives(trace, id, kind) ? id
+                                  : parent == NONE       ? NONE
+                                                         : tracing->around[kind][parent];
   }
 }
 
 // Work mostly comes in the order of its flows, so the last answer is tried first.
-static uint32_t first_flow_to(struct tracing *tracing, uint32_t slice) {
-  const struct flow *flows = tracing->trace->flows.items;
-  size_t next = (size_t)tracing->flow_hint + 1;
-  bool is_next = next < tracing->trace->flows.count && flows[next].to == slice && flows[next - 1].to != slice;
-  return tracing->flow_hint = (uint32_t)(is_next ? next : trace_first_flow_to(tracing->trace, slice));
+static uint32_t first_flow_to(struct following *following, uint32_t slice) {
+  const struct trace *trace = following->tracing->trace;
+  const struct flow *flows = trace->flows.items;
+  size_t next = (size_t)following->flow_hint + 1;
+  bool is_next = next < trace->flows.count && flows[next].to == slice && flows[next - 1].to != slice;
+  return following->flow_hint = (uint32_t)(is_next ? next : trace_first_flow_to(trace, slice));
 }
 
 static void inherit(const struct tracing *tracing, uint32_t host_slice, struct facts *facts) {
   const struct trace *trace = tracing->trace;
   string_id *fields[CONTEXT_COUNT] = {&facts->op, &facts->scope, &facts->source, &facts->shape};
-  for (enum context context = 0; context < CONTEXT_COUNT && tracing->around[context]; context++) {
+  for (enum context context = 0; context < tracing->contexts; context++) {
     uint32_t giver = tracing->around[context][host_slice];
     if (*fields[context] || giver == NONE) continue;
     if (context <= AROUND_ANNOTATION)
@@ -61,9 +78,11 @@ static void inherit(const struct tracing *tracing, uint32_t host_slice, struct f
 
 // Both an operator and a runtime call can lead to one kernel. The later is its launch; either can give its
 // op.
-static void follow_launches(struct tracing *tracing, uint32_t target, struct work *work) {
+static void follow_launches(struct following *following, uint32_t target, struct work *work) {
+  const struct tracing *tracing = following->tracing;
   const struct trace *trace = tracing->trace;
-  for (size_t i = first_flow_to(tracing, target);
+  if (!tracing->contexts) return;
+  for (size_t i = first_flow_to(following, target);
        i < trace->flows.count && trace->flows.items[i].to == target; i++) {
     const struct flow *flow = &trace->flows.items[i];
     if (flow->kind != FLOW_LAUNCH) continue;
@@ -76,13 +95,13 @@ static void follow_launches(struct tracing *tracing, uint32_t target, struct wor
   }
 }
 
-static uint32_t enclosing_run(struct tracing *tracing, const struct slice *slice) {
-  const struct trace *trace = tracing->trace;
-  uint32_t index = tracing->program_tracks[trace->tracks.items[slice->track].group];
+static uint32_t enclosing_run(struct following *following, const struct slice *slice) {
+  const struct trace *trace = following->tracing->trace;
+  uint32_t index = following->tracing->program_tracks[trace->tracks.items[slice->track].group];
   if (index == NONE) return NONE;
   const struct track *track = &trace->tracks.items[index];
-  tracing->run_hint = track_position_after(trace, track, slice->start, tracing->run_hint);
-  uint32_t run = tracing->run_hint > track->first ? trace->order.items[tracing->run_hint - 1] : NONE;
+  following->run_hint = track_position_after(trace, track, slice->start, following->run_hint);
+  uint32_t run = following->run_hint > track->first ? trace->order.items[following->run_hint - 1] : NONE;
   return run != NONE && slice_end(&trace->slices.items[run]) >= slice->start ? run : NONE;
 }
 
@@ -94,17 +113,43 @@ static void time_launch(struct work *work, int64_t start, int64_t track_free) {
   work->latency = saturating_subtract(start, could_start);
 }
 
-static void add_work(struct tracing *tracing, uint32_t id, u32_array *runs) {
-  struct trace *trace = tracing->trace;
+static void add_work(struct following *following, uint32_t id) {
+  const struct trace *trace = following->tracing->trace;
+  const struct slice *slice = &trace->slices.items[id];
   const struct facts *given = trace_facts(trace, id);
   struct work work = {given ? *given : NO_FACTS(id), NONE, NONE};
-  uint32_t run = enclosing_run(tracing, &trace->slices.items[id]);
-  follow_launches(tracing, id, &work);
-  if (work.launch == NONE && run != NONE) follow_launches(tracing, run, &work);
-  if (work.launch != NONE) time_launch(&work, trace->slices.items[id].start, tracing->track_free);
-  tracing->track_free = MAX(tracing->track_free, slice_end(&trace->slices.items[id]));
-  ARRAY_PUSH(trace->work, work);
-  ARRAY_PUSH(*runs, run);
+  uint32_t run = enclosing_run(following, slice);
+  follow_launches(following, id, &work);
+  if (work.launch == NONE && run != NONE) follow_launches(following, run, &work);
+  if (work.launch != NONE) time_launch(&work, slice->start, following->track_free);
+  following->track_free = MAX(following->track_free, slice_end(slice));
+  following->tracing->runs[following->row] = run;
+  trace->work.items[following->row++] = work;
+}
+
+static void follow_track(void *context, size_t index) {
+  const struct tracing *tracing = context;
+  const struct trace *trace = tracing->trace;
+  const struct track *track = &trace->tracks.items[index];
+  struct following following = {tracing, tracing->rows[index], .track_free = INT64_MIN};
+  for (uint32_t i = 0; can_have_work(trace, track) && i < track->count; i++) {
+    uint32_t id = trace->order.items[track->first + i];
+    if (class_is_work(trace->slices.items[id].class)) add_work(&following, id);
+  }
+}
+
+static void make_room(struct tracing *tracing, u32_array *runs) {
+  struct trace *trace = tracing->trace;
+  uint32_t total = 0;
+  for (size_t i = 0; i < trace->tracks.count; i++) {
+    uint32_t count = tracing->rows[i];
+    tracing->rows[i] = total;
+    total += count;
+  }
+  ARRAY_PREFAULT(trace->work, total);
+  ARRAY_PREFAULT(*runs, total);
+  trace->work.count = runs->count = total;
+  tracing->runs = runs->items;
 }
 
 // Kept apart from the flows, since a selection drops those of hidden work.
@@ -123,20 +168,21 @@ static bool has_launches(const struct trace *trace) {
   return false;
 }
 
-void finish_work(struct trace *trace, unsigned needs, u32_array *runs) {
+void finish_work(struct trace *trace, unsigned needs, unsigned threads, u32_array *runs) {
   find_ready_times(trace);
-  struct tracing tracing = {trace, .program_tracks = NEW(uint32_t, trace->groups.count)};
-  memset(tracing.program_tracks, 0xFF, trace->groups.count * sizeof(uint32_t));
+  struct tracing tracing = {trace, .program_tracks = indexes_new(trace->groups.count),
+                            .rows = NEW(uint32_t, trace->tracks.count)};
   for (uint32_t i = 0; i < trace->tracks.count; i++)
     if (trace->tracks.items[i].programs) tracing.program_tracks[trace->tracks.items[i].group] = i;
-  if (has_launches(trace)) find_contexts(&tracing, needs & NEED_ORIGINS ? CONTEXT_COUNT : AROUND_SOURCE);
-  ARRAY_EACH (track, trace->tracks) {
-    if (trace->groups.items[track->group].side != SIDE_DEVICE || track->derived) continue;
-    tracing.track_free = INT64_MIN;
-    for (uint32_t position = track->first; position < track->first + track->count; position++)
-      if (class_is_work(trace->slices.items[trace->order.items[position]].class))
-        add_work(&tracing, trace->order.items[position], runs);
+  if (has_launches(trace)) tracing.contexts = needs & NEED_ORIGINS ? CONTEXT_COUNT : AROUND_SOURCE;
+  for (size_t i = 0; i < tracing.contexts; i++) {
+    tracing.around[i] = memory_resize(NULL, trace->slices.count, sizeof(uint32_t));
+    memory_prefault(tracing.around[i], trace->slices.count * sizeof(uint32_t));
   }
-  for (size_t i = 0; i < CONTEXT_COUNT; i++) free(tracing.around[i]);
+  threads_for_each(threads, trace->tracks.count, survey_track, &tracing);
+  make_room(&tracing, runs);
+  threads_for_each(threads, trace->tracks.count, follow_track, &tracing);
+  for (size_t i = 0; i < tracing.contexts; i++) free(tracing.around[i]);
   free(tracing.program_tracks);
+  free(tracing.rows);
 }

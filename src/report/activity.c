@@ -3,8 +3,7 @@
 #include "base/keys.h"
 
 struct activity activity_open(const struct trace *trace) {
-  struct activity activity = {.device_of_group = NEW(uint32_t, trace->groups.count)};
-  memset(activity.device_of_group, 0xFF, trace->groups.count * sizeof(uint32_t));
+  struct activity activity = {.device_of_group = indexes_new(trace->groups.count)};
   struct keys names = {0};
   for (size_t i = 0; i < trace->work.count; i++) {
     const struct slice *slice = work_slice(trace, i);

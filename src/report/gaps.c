@@ -39,7 +39,7 @@ struct searching {
   struct keys rows; // (device << 32 | name, cause)
   ARRAY(struct sum) sums;
   struct cursor *cursors; // by track
-  string_id *shown_names; // by slice: its own, or that of the nearest shown slice around it
+  string_id *shown_names; // by slice: that of the nearest shown slice around it. Made if any is hidden
   bool *has_graph;        // by device
 };
 
@@ -109,6 +109,13 @@ static string_id *find_shown_names(const struct trace *trace) {
   return names;
 }
 
+static string_id shown_name(struct searching *searching, uint32_t id) {
+  const struct slice *slice = &searching->trace->slices.items[id];
+  if (slice_is_shown(slice)) return slice->name;
+  if (!searching->shown_names) searching->shown_names = find_shown_names(searching->trace);
+  return searching->shown_names[id];
+}
+
 // Each moment of the gap goes to the thread's innermost slice at that moment.
 static void divide_gap(struct searching *searching, struct gap gap, uint32_t thread) {
   const struct trace *trace = searching->trace;
@@ -122,7 +129,7 @@ static void divide_gap(struct searching *searching, struct gap gap, uint32_t thr
     if (cursor->next < track->first + track->count)
       until = MIN(until, trace->slices.items[trace->order.items[cursor->next]].start);
     bool named = !track->hidden && cursor->open != NONE;
-    add_stretch(searching, gap, named ? searching->shown_names[cursor->open] : 0, time, until);
+    add_stretch(searching, gap, named ? shown_name(searching, cursor->open) : 0, time, until);
   }
 }
 
@@ -160,10 +167,7 @@ static size_t search_track(struct searching *searching, size_t work, size_t key)
 static void fold(struct partial *partial, const struct trace *trace, size_t key) {
   struct searching searching = {trace, activity_open(trace)};
   find_graphs(&searching);
-  if (key == BY_HOST_SLICE) {
-    searching.cursors = NEW(struct cursor, trace->tracks.count);
-    searching.shown_names = find_shown_names(trace);
-  }
+  if (key == BY_HOST_SLICE) searching.cursors = NEW(struct cursor, trace->tracks.count);
   if (key == BY_TRACK || key == BY_UNIT) {
     for (size_t work = 0; work < trace->work.count;) work = search_track(&searching, work, key);
   } else {

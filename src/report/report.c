@@ -65,9 +65,12 @@ struct folding {
   const struct trace *trace;
 };
 
-static void fold_one(void *context, size_t index) {
+// The list is gone through twice, first for the slow ones.
+static void fold_one(void *context, size_t turn) {
   const struct folding *folding = context;
-  struct answer *answer = &folding->answers->items[index];
+  size_t count = folding->answers->count;
+  struct answer *answer = &folding->answers->items[turn % count];
+  if (answer->report->folds_slowly != (turn < count)) return;
   if (!answer->applies || answer->applies(folding->trace))
     answer->report->fold(&answer->partial, folding->trace, answer->key);
 }
@@ -84,7 +87,8 @@ void answers_fold(answer_list *answers, struct trace *trace, unsigned threads) {
   enum { THREADS_ABOVE_ROWS = 50000 };
   bool large = trace->slices.count + trace->samples.count > THREADS_ABOVE_ROWS;
   add_notes(answers, trace);
-  threads_for_each(large ? threads : 1, answers->count, fold_one, &(struct folding){answers, trace});
+  threads_for_each(large ? MIN(threads, answers->count) : 1, 2 * answers->count, fold_one,
+                   &(struct folding){answers, trace});
 }
 
 static bool is_empty(const struct partial *partial) {

@@ -25,6 +25,7 @@ struct report {
   void (*add_notes)(struct trace *trace);
   // `key` is an index into `keys`.
   void (*fold)(struct partial *partial, const struct trace *trace, size_t key);
+  bool folds_slowly; // so it starts before others that are folded side by side
   // The table's texts stay in the partial. NULL where only the partial is used.
   void (*finish)(const struct partial *partial, size_t key, struct table *table);
   // Optional: notes what shows only when all inputs are seen together.

@@ -201,8 +201,7 @@ uint32_t *make_tracks(struct reading *reading) {
   struct making making = {reading, reading->trace, NEW(unsigned, reading->processes.count),
                           memory_resize(NULL, reading->processes.count, sizeof *making.groups)};
   memset(making.groups, 0xFF, reading->processes.count * sizeof *making.groups);
-  uint32_t *tracks = memory_resize(NULL, reading->places.count, sizeof *tracks);
-  memset(tracks, 0xFF, reading->places.count * sizeof *tracks);
+  uint32_t *tracks = indexes_new(reading->places.count);
   ARRAY_EACH (place, reading->places) making.process_uses[place->process] |= place->uses;
   for (size_t i = 0; i < reading->places.count; i++)
     if (reading->places.items[i].uses & PLACE_HAS_SLICES || reading->places.items[i].own)

@@ -142,6 +142,7 @@ static void follow_device(struct pacing *pacing, const struct trace *trace, cons
 
 static void fold_host_slices(struct partial *partial, struct trace *steady, const struct trace *trace,
                              const bool *counts) {
+  ARRAY_PREFAULT(steady->work, trace->work.count);
   for (size_t i = 0; i < trace->work.count; i++)
     if (counts[i]) ARRAY_PUSH(steady->work, trace->work.items[i]);
   size_t key = report_key(&gaps_report, "host-slice");
@@ -230,5 +231,6 @@ const struct report pace_report = {
                 VALUE_SUM, VALUE_SUM, VALUE_SUM, VALUE_MIN, VALUE_MAX, VALUE_MAX},
                {KEY_TEXT, VALUE_SUM}}},
     .fold = fold,
+    .folds_slowly = true,
     .finish = finish,
 };

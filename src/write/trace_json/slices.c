@@ -15,8 +15,7 @@ struct slice_export {
 };
 
 static struct flow_lists list_flows(const struct trace *trace, bool by_start) {
-  struct flow_lists lists = {NEW(uint32_t, trace->slices.count), NEW(uint32_t, trace->flows.count)};
-  memset(lists.first, 0xFF, trace->slices.count * sizeof *lists.first);
+  struct flow_lists lists = {indexes_new(trace->slices.count), NEW(uint32_t, trace->flows.count)};
   for (size_t i = trace->flows.count; i-- > 0;) {
     uint32_t *first = &lists.first[by_start ? trace->flows.items[i].from : trace->flows.items[i].to];
     lists.next[i] = *first;
