@@ -52,6 +52,11 @@ static void print_place(const char *sql, const char *at) {
 int print_query_mistake(const struct query *query, struct error *error) {
   int named_at = suggest_names(query, error), at = query->mistake_at >= 0 ? query->mistake_at : named_at;
   if (at >= 0) print_place(query->sql, query->sql + at);
+  if (named_at > 0 && query->sql[named_at - 1] == '"') {
+    AUTO_FREE char *cause = memory_copy_text(error->message), *fix = memory_copy_text(error->fix);
+    error_set(error, "%s (double quotes make a name, and a text goes in single quotes)", cause);
+    error_set_fix(error, "%s", fix);
+  }
   if (span_ends_with(span_of(query->sql), ".sql"))
     error_set_fix(error, "give the SQL itself, as in sonde query \"$(cat FILE)\" INPUT");
   if (!*error->fix)

@@ -73,6 +73,7 @@ def test_formats(sonde, trace):
     ("SELECT name FROM slices", "did you mean 'slice'?"),
     ("SELECT s.duration FROM slice s", "did you mean 'duration_ns'?"),
     ("SELECT 1 FORM slice", "SELECT 1 FORM slice\nsonde:                 ^"), ("", "no statement"),
+    ('SELECT "nmae" FROM slice', "'name'"), ('SELECT 1 FROM slice WHERE name = "aten::mm"', "single quotes"),
     ("mine.sql", "$(cat FILE)"), ("SELECT 1; SELECT 2", "more than one"), ("SELECT ?", "parameters"),
     *((sql, "can only read") for sql in ("ATTACH 'made.db' AS x", "VACUUM INTO 'made.db'", "DELETE FROM slice",
                                          "PRAGMA user_version = 2", "CREATE TABLE t (a)", "BEGIN"))])

@@ -26,7 +26,7 @@ static void note_read(struct query *query, const char *table_name, const char *c
 static int authorize(void *context, int action, const char *table, const char *column, const char *database,
                      const char *view) {
   (void)database, (void)view;
-  if (action == SQLITE_READ) note_read(context, table, column);
+  if (action == SQLITE_READ && table) note_read(context, table, column ? column : "");
   bool refused = action == SQLITE_ATTACH || action == SQLITE_DETACH || action == SQLITE_PRAGMA ||
                  action == SQLITE_TRANSACTION || action == SQLITE_SAVEPOINT;
   return refused ? SQLITE_DENY : SQLITE_OK;
@@ -77,6 +77,8 @@ bool query_prepare(struct query *query, const char *sql, struct error *error) {
   sqlite3_limit(query->database, SQLITE_LIMIT_ATTACHED, 0);
   sqlite3_db_config(query->database, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
   sqlite3_db_config(query->database, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
+  // Or a mistyped column in double quotes would pass for a text.
+  sqlite3_db_config(query->database, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
   sqlite3_set_authorizer(query->database, authorize, query);
   sqlite3_stmt *statement = NULL;
   const char *rest = "";
