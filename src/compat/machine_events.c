@@ -15,9 +15,7 @@ static double ticks_per_microsecond(const struct pypto_machine *machine) {
 static void put_microseconds(buffer *out, const char *key, const struct pypto_machine *machine,
                              int64_t ticks) {
   json_put_key(out, key);
-  size_t first = out->count;
-  json_put_double(out, (double)ticks / ticks_per_microsecond(machine));
-  if (!strpbrk(buffer_text(out) + first, ".e")) buffer_add_text(out, ".0");
+  buffer_add_real(out, (double)ticks / ticks_per_microsecond(machine));
 }
 
 static void put_phase(buffer *out, const struct pypto_machine *machine, const struct pypto_lane *lane,

@@ -63,6 +63,10 @@ struct span json_member_text(const struct json_node *object, const char *key) {
   return member->value.text;
 }
 
+string_id json_member_string(struct strings *strings, const struct json_node *object, const char *key) {
+  return strings_add(strings, json_member_text(object, key));
+}
+
 int64_t json_member_int(const struct json_node *object, const char *key, int64_t otherwise) {
   int64_t value;
   return span_to_int(span_without_zero_fraction(json_member_text(object, key)), &value) ? value : otherwise;

@@ -2,6 +2,7 @@
 // can be chained.
 #pragma once
 
+#include "base/intern.h"
 #include "wire/json.h"
 
 struct json_node {
@@ -25,6 +26,8 @@ void json_tree_free(struct json_tree *tree);
 const struct json_node *json_member(const struct json_node *object, const char *key);
 // Empty when the member is absent or null.
 struct span json_member_text(const struct json_node *object, const char *key);
+// That text, interned.
+string_id json_member_string(struct strings *strings, const struct json_node *object, const char *key);
 int64_t json_member_int(const struct json_node *object, const char *key, int64_t otherwise);
 
 #define JSON_EACH(child, parent)                                                                             \

@@ -52,14 +52,14 @@ static void put_ranking(buffer *out, const struct swim_graph *graph, const struc
     swim_put_name(out, graph, wait->task);
     PUT(out, ", wait:");
     buffer_add_repeated(out, " ", padding);
-    swim_put_float(out, swim_microseconds(graph, (double)wait->ticks));
+    buffer_add_real(out, swim_microseconds(graph, (double)wait->ticks));
     buffer_add_char(out, '\n');
   }
 }
 
 static void put_figure(buffer *out, const struct swim_graph *graph, const char *name, double ticks) {
   buffer_format(out, "    %s: ", name);
-  swim_put_float(out, swim_microseconds(graph, ticks));
+  buffer_add_real(out, swim_microseconds(graph, ticks));
   buffer_add_char(out, '\n');
 }
 

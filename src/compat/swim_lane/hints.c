@@ -23,7 +23,7 @@ static buffer *fresh_scratch(struct swim_hints *hints) {
 static void put_extreme(buffer *out, const struct swim_graph *graph, const char *which,
                         const struct swim_task *task) {
   buffer_format(out, "%s Execution Time: ", which);
-  swim_put_float(out, swim_microseconds(graph, (double)duration_of(task)));
+  buffer_add_real(out, swim_microseconds(graph, (double)duration_of(task)));
   PUT(out, ", Task: [");
   swim_put_position(out, graph, task);
   PUT(out, "]\\n");
@@ -32,7 +32,7 @@ static void put_extreme(buffer *out, const struct swim_graph *graph, const char 
 static string_id describe_times(struct swim_hints *hints, const struct leaf_times *times) {
   buffer *out = fresh_scratch(hints);
   PUT(out, "Average Execution Time: ");
-  swim_put_float(out, swim_microseconds(hints->graph, times->total / times->count));
+  buffer_add_real(out, swim_microseconds(hints->graph, times->total / times->count));
   PUT(out, "\\n");
   put_extreme(out, hints->graph, "Max", times->longest);
   put_extreme(out, hints->graph, "Min", times->shortest);

@@ -29,7 +29,7 @@ static double cycles_of(const struct json_node *object, const char *key) {
 static struct estimates read_estimates(const struct json_node *leaves) {
   struct estimates estimates = {0};
   JSON_EACH (leaf, leaves) {
-    string_id name = strings_add(&estimates.names, json_member_text(leaf, "FuncName"));
+    string_id name = json_member_string(&estimates.names, leaf, "FuncName");
     struct estimate estimate = {.total = cycles_of(leaf, "TotalCycles")};
     for (size_t pipe = 0; pipe < PIPE_COUNT; pipe++)
       estimate.pipes[pipe] = cycles_of(json_member(leaf, "pipes"), pipe_names[pipe]);
@@ -66,7 +66,7 @@ static struct usage usage_of(const struct swim_graph *graph, const struct pypto_
 
 static void put_field(buffer *out, double value) {
   PUT(out, ", ");
-  swim_put_float(out, value);
+  buffer_add_real(out, value);
 }
 
 static void put_percentage(buffer *out, double part, double whole) {

@@ -108,9 +108,3 @@ void swim_put_quotient(buffer *out, int64_t value, int64_t unit, int64_t early) 
 void swim_mark_float(buffer *out, size_t from) {
   if (!strpbrk(buffer_text(out) + from, ".en")) PUT(out, ".0");
 }
-
-void swim_put_float(buffer *out, double value) {
-  size_t from = out->count;
-  buffer_add_double(out, value);
-  swim_mark_float(out, from);
-}

@@ -22,8 +22,6 @@ void swim_put_core_name(buffer *out, const struct swim_graph *graph, const struc
 // `value / unit`, less `early` millionths, to six decimals. No double is involved, so a large time loses
 // nothing.
 void swim_put_quotient(buffer *out, int64_t value, int64_t unit, int64_t early);
-// As Python prints a float. Too slow to use for each task.
-void swim_put_float(buffer *out, double value);
 // Adds ".0" if what was written from `from` on is a whole number.
 void swim_mark_float(buffer *out, size_t from);
 

@@ -82,7 +82,7 @@ static void add_command(struct timing *timing, uint32_t track, const struct json
     return;
   }
   slice.name = strings_add(&trace->strings, name_of(command));
-  string_id type = strings_add(&trace->strings, json_member_text(command, "Command type"));
+  string_id type = json_member_string(&trace->strings, command, "Command type");
   trace_describe_slice(trace, trace_add_slice(trace, slice), type, trace->arguments.count);
   int64_t iteration = json_member_int(command, "Iteration", -1);
   if (iteration < 0) return;

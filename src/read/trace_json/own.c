@@ -31,9 +31,9 @@ static bool set_fact(struct json_batch *batch, struct facts *facts, struct span 
   return span_is(key, "bytes") && span_to_int(value, &facts->bytes);
 }
 
-static void set_class(struct slice *slice, struct span name) {
+enum slice_class own_class(struct span name) {
   enum slice_class class = class_named(name);
-  slice->class = (uint8_t)(class == CLASS_COUNT ? CLASS_OTHER : class);
+  return class == CLASS_COUNT ? CLASS_OTHER : class;
 }
 
 // The member is the class alone, or an object with it.
@@ -42,7 +42,7 @@ void add_own_slice(struct json_batch *batch, struct slice slice) {
   struct facts facts = NO_FACTS((uint32_t)part->slices.count);
   bool has_facts = false;
   int64_t step = UNKNOWN;
-  set_class(&slice, event_text(&batch->event, MEMBER_SONDE));
+  slice.class = (uint8_t)own_class(event_text(&batch->event, MEMBER_SONDE));
   struct json json = event_object(&batch->event, MEMBER_SONDE);
   for (struct span key; json_next_member(&json, &key);) {
     if (span_is(key, "starts") || span_is(key, "ends")) {
@@ -51,7 +51,7 @@ void add_own_slice(struct json_batch *batch, struct slice slice) {
     }
     struct span value = json_value(&json).text;
     if (span_is(key, "class"))
-      set_class(&slice, value);
+      slice.class = (uint8_t)own_class(value);
     else if (span_is(key, "step"))
       span_to_int(value, &step);
     else if (span_is(key, "async"))
@@ -81,22 +81,18 @@ void apply_own_sample(struct json_batch *batch, struct sample *sample, struct ev
   json_close(&json);
 }
 
-static string_id text_of(struct trace *trace, const struct json_node *object, const char *key) {
-  return strings_add(&trace->strings, json_member_text(object, key));
-}
-
-static const struct json_node *parse(struct json_tree *tree, struct span text) {
+const struct json_node *own_parse(struct json_tree *tree, struct span text) {
   struct error ignored;
   return json_tree_parse(tree, text, &ignored) ? tree->root : NULL;
 }
 
 void apply_own_group(struct trace *trace, string_id own, struct group *group) {
   struct json_tree tree;
-  const struct json_node *root = parse(&tree, trace_span(trace, own));
+  const struct json_node *root = own_parse(&tree, trace_span(trace, own));
   group->side = span_is(json_member_text(root, "side"), side_name(SIDE_DEVICE)) ? SIDE_DEVICE : SIDE_HOST;
   group->pid = json_member_int(root, "pid", UNKNOWN);
-  group->device = text_of(trace, root, "device");
-  group->model = text_of(trace, root, "model");
+  group->device = json_member_string(&trace->strings, root, "device");
+  group->model = json_member_string(&trace->strings, root, "model");
   group->peak_flops = json_member_int(root, "peak_flops", 0);
   group->peak_bandwidth = json_member_int(root, "peak_bandwidth", 0);
   json_tree_free(&tree);
@@ -104,9 +100,9 @@ void apply_own_group(struct trace *trace, string_id own, struct group *group) {
 
 int64_t apply_own_track(struct trace *trace, string_id own, struct track *track) {
   struct json_tree tree;
-  const struct json_node *root = parse(&tree, trace_span(trace, own));
+  const struct json_node *root = own_parse(&tree, trace_span(trace, own));
   track->tid = json_member_int(root, "tid", UNKNOWN);
-  track->unit = text_of(trace, root, "unit");
+  track->unit = json_member_string(&trace->strings, root, "unit");
   track->derived = json_member(root, "derived");
   track->programs = json_member(root, "programs");
   int64_t main_tid = json_member_int(root, "lane_of", UNKNOWN);
@@ -117,71 +113,6 @@ int64_t apply_own_track(struct trace *trace, string_id own, struct track *track)
 void apply_own_frame(struct trace *trace, const struct json_node *own, struct frame *frame,
                      struct module *module) {
   span_to_hex(json_member_text(own, "address"), &frame->address);
-  module->build_id = text_of(trace, own, "build_id");
+  module->build_id = json_member_string(&trace->strings, own, "build_id");
   module->kernel = json_member(own, "kernel");
-}
-
-static uint32_t track_named(struct reading *reading, const struct json_node *row, const uint32_t *tracks) {
-  const struct strings *strings = &reading->trace->strings;
-  uint32_t process =
-      keys_find(&reading->process_keys, strings_find(strings, json_member_text(row, "pid")), 0);
-  uint32_t place =
-      keys_find(&reading->place_keys, process, strings_find(strings, json_member_text(row, "tid")));
-  return place == NONE ? NONE : tracks[place];
-}
-
-static void add_aggregate(struct reading *reading, const struct json_node *row, const uint32_t *tracks) {
-  struct trace *trace = reading->trace;
-  struct slice classed;
-  set_class(&classed, json_member_text(row, "class"));
-  struct aggregate aggregate = {text_of(trace, row, "name"),
-                                track_named(reading, row, tracks),
-                                classed.class,
-                                json_member_int(row, "count", 0),
-                                json_member_int(row, "total_ns", -1),
-                                json_member_int(row, "self_ns", -1),
-                                json_member_int(row, "min_ns", UNKNOWN)};
-  bool valid = aggregate.track != NONE && aggregate.count > 0 && aggregate.total >= 0 && aggregate.self >= 0;
-  NOTE_WARNING(&trace->notes, "aggregate_damaged", !valid,
-               "sums of slices that are incomplete or have no track were left out");
-  if (valid) ARRAY_PUSH(trace->aggregates, aggregate);
-}
-
-static void add_allocation(struct trace *trace, const struct json_node *row) {
-  struct allocation allocation = {.time = time_clamp(json_member_int(row, "time_ns", 0)),
-                                  .bytes = json_member_int(row, "bytes", UNKNOWN),
-                                  .total = json_member_int(row, "total", UNKNOWN),
-                                  .pool = text_of(trace, row, "pool"),
-                                  .site = text_of(trace, row, "site"),
-                                  .release = json_member(row, "release"),
-                                  .summed = json_member(row, "summed"),
-                                  .guessed = json_member(row, "guessed"),
-                                  .carried = json_member(row, "carried")};
-  allocation.leaked = !allocation.release && json_member(row, "leaked");
-  span_to_hex(json_member_text(row, "address"), &allocation.address);
-  extent_cover(&trace->extent, allocation.time, allocation.time);
-  ARRAY_PUSH(trace->allocations, allocation);
-}
-
-static void add_memory(struct trace *trace, const struct json_node *root) {
-  JSON_EACH (row, json_member(root, "allocations")) add_allocation(trace, row);
-  int64_t start = json_member_int(root, "start_ns", UNKNOWN);
-  if (start != UNKNOWN) extent_cover(&trace->extent, time_clamp(start), time_clamp(start));
-  for (enum leak_check check = LEAKS_UNKNOWN; check <= LEAKS_LISTED; check++)
-    if (span_is(json_member_text(root, "leaks"), leak_check_name(check))) trace->leak_check = check;
-}
-
-void apply_own_summary(struct reading *reading, struct span own, const uint32_t *tracks) {
-  struct trace *trace = reading->trace;
-  struct json_tree tree;
-  const struct json_node *root = parse(&tree, own);
-  trace->lost_samples = MAX(json_member_int(root, "lost_samples", 0), 0);
-  JSON_EACH (warning, json_member(root, "warnings"))
-    NOTE_WARNING(&trace->notes, "original_warning", 1,
-                 "the input that this was made from had a warning: %.*s", SPAN_FORMAT(warning->value.text));
-  JSON_EACH (row, json_member(root, "aggregates")) add_aggregate(reading, row, tracks);
-  JSON_EACH (row, json_member(root, "dispatches")) add_own_dispatch(trace, row);
-  add_memory(trace, root);
-  add_own_steps(trace, root);
-  json_tree_free(&tree);
 }

@@ -2,10 +2,6 @@
 
 #include "read/trace_json/reading.h"
 
-static string_id text_of(struct trace *trace, const struct json_node *object, const char *key) {
-  return strings_add(&trace->strings, json_member_text(object, key));
-}
-
 static bool add_figures(struct trace *trace, const struct json_node *counters,
                         const struct json_node *values) {
   const struct json_node *value = json_first_child(values);
@@ -24,10 +20,14 @@ static bool add_figures(struct trace *trace, const struct json_node *counters,
 }
 
 static void add_stripe(struct trace *trace, const struct json_node *counters, const struct json_node *row) {
-  struct measure measure = {(uint32_t)trace->dispatches.count - 1, json_member_int(row, "stripe", -1),
-                            text_of(trace, row, "cascade"),        text_of(trace, row, "chain"),
-                            text_of(trace, row, "operators"),      text_of(trace, row, "labels"),
-                            json_member_int(row, "cycles", -1),    (uint32_t)trace->figures.count};
+  struct measure measure = {(uint32_t)trace->dispatches.count - 1,
+                            json_member_int(row, "stripe", -1),
+                            json_member_string(&trace->strings, row, "cascade"),
+                            json_member_string(&trace->strings, row, "chain"),
+                            json_member_string(&trace->strings, row, "operators"),
+                            json_member_string(&trace->strings, row, "labels"),
+                            json_member_int(row, "cycles", -1),
+                            (uint32_t)trace->figures.count};
   bool valid = measure.stripe >= 0 && measure.cycles >= 0 &&
                add_figures(trace, counters, json_member(row, "counters"));
   NOTE_WARNING(&trace->notes, "measure_damaged", !valid,
@@ -37,9 +37,12 @@ static void add_stripe(struct trace *trace, const struct json_node *counters, co
 }
 
 void add_own_dispatch(struct trace *trace, const struct json_node *row) {
-  struct dispatch dispatch = {json_member_int(row, "pipeline", 0), json_member_int(row, "id", 0),
-                              json_member_int(row, "run", 0),      text_of(trace, row, "name"),
-                              text_of(trace, row, "device"),       json_member(row, "accumulated")};
+  struct dispatch dispatch = {json_member_int(row, "pipeline", 0),
+                              json_member_int(row, "id", 0),
+                              json_member_int(row, "run", 0),
+                              json_member_string(&trace->strings, row, "name"),
+                              json_member_string(&trace->strings, row, "device"),
+                              json_member(row, "accumulated")};
   ARRAY_PUSH(trace->dispatches, dispatch);
   const struct json_node *counters = json_member(row, "counters");
   JSON_EACH (stripe, json_member(row, "stripes")) add_stripe(trace, counters, stripe);

@@ -116,8 +116,12 @@ void apply_own_group(struct trace *trace, string_id own, struct group *group);
 int64_t apply_own_track(struct trace *trace, string_id own, struct track *track);
 void apply_own_frame(struct trace *trace, const struct json_node *own, struct frame *frame,
                      struct module *module);
+enum slice_class own_class(struct span name);
+// NULL if it is not valid. The tree must be freed either way.
+const struct json_node *own_parse(struct json_tree *tree, struct span text);
+
+// own_summary.c
 void apply_own_summary(struct reading *reading, struct span own, const uint32_t *tracks);
 
 // own_measures.c
-void add_own_steps(struct trace *trace, const struct json_node *root);
 void add_own_dispatch(struct trace *trace, const struct json_node *row);

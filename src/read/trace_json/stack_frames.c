@@ -16,15 +16,14 @@ struct frame_table {
 
 static void list_frame(struct frame_table *table, struct span id, const struct json_node *node) {
   struct trace *trace = table->trace;
-  struct frame frame = {0, strings_add(&trace->strings, json_member_text(node, "name")), NONE};
-  struct module module = {strings_add(&trace->strings, json_member_text(node, "category"))};
+  struct frame frame = {0, json_member_string(&trace->strings, node, "name"), NONE};
+  struct module module = {json_member_string(&trace->strings, node, "category")};
   apply_own_frame(trace, json_member(node, "sonde"), &frame, &module);
   if (module.path) frame.module = keys_add(&table->modules, module.path, module.build_id);
   if (frame.module == trace->stacks.modules.count) stacks_add_module(&trace->stacks, module);
   if (keys_add(&table->ids, strings_add(&trace->strings, id), 0) == table->list.count)
-    ARRAY_PUSH(table->list,
-               (struct listed_frame){strings_add(&trace->strings, json_member_text(node, "parent")),
-                                     stacks_add_frame(&trace->stacks, frame), NONE});
+    ARRAY_PUSH(table->list, (struct listed_frame){json_member_string(&trace->strings, node, "parent"),
+                                                  stacks_add_frame(&trace->stacks, frame), NONE});
 }
 
 // Parents can be listed after their children, and a damaged file can have a cycle.

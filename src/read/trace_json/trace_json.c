@@ -137,10 +137,8 @@ static void name_devices(struct reading *reading, struct span devices) {
   struct error ignored;
   if (json_tree_parse(&tree, devices, &ignored))
     JSON_EACH (device, tree.root) {
-      uint32_t process =
-          reading_process(reading, strings_add(&reading->trace->strings, json_member_text(device, "id")));
-      reading->processes.items[process].model =
-          strings_add(&reading->trace->strings, json_member_text(device, "name"));
+      uint32_t process = reading_process(reading, json_member_string(&reading->trace->strings, device, "id"));
+      reading->processes.items[process].model = json_member_string(&reading->trace->strings, device, "name");
     }
   json_tree_free(&tree);
 }
