@@ -67,3 +67,17 @@ def test_a_network_device_is_connected_again_after_a_lost_link(sonde, host):
         phone.write("/data/local/tmp/go", "")
         assert recording.communicate(timeout=60)[0] == b"ended\n" and recording.returncode == 7
     assert json.loads((sonde.folder / "run/manifest.json").read_text())["status"] == "complete"
+
+
+def test_a_link_that_falls_silent_loses_no_output(sonde, host):
+    phone = host.plug_in()
+    script = "echo begun; until [ -e /data/local/tmp/go ]; do sleep 0.05; done; echo ended; : >/data/local/tmp/gone"
+    with subprocess.Popen([PROGRAM, "record", "-q", "-o", "run", "--on", "adb://", "--", "sh", "-c", script],
+                          cwd=sonde.folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          **host.options) as recording:
+        assert recording.stdout.readline() == b"begun\n"
+        phone.stall_link()
+        phone.write("/data/local/tmp/go", "")
+        wait_until(phone.path("/data/local/tmp/gone").exists, "the command to end unheard")
+        phone.restore_link()
+        assert recording.communicate(timeout=60)[0] == b"ended\n" and recording.returncode == 0
