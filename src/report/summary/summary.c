@@ -4,8 +4,9 @@
 #include "report/leak_check.h"
 #include "report/summary/parts.h"
 
-// Where a device worked, that is the story, and the many host slices need not be added up.
 static bool may_be_rank(const struct trace *trace) { return trace->rank.known || trace_communicates(trace); }
+
+// Where a device worked, that is the story, and the many host slices need not be added up.
 static bool has_no_work(const struct trace *trace) { return !trace->work.count; }
 
 static bool has_cores(const struct trace *trace) {
