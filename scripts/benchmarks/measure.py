@@ -51,10 +51,13 @@ def medians(commands: Sequence[Command], runs: int) -> list[Cost]:
             for costs in zip(*rounds)]
 
 
+def timed_rounds(commands: Sequence[Command], runs: int) -> list[list[float]]:
+    """Seconds by round and command, for commands so short that starting GNU time would show."""
+    return [[run(command) for command in commands] for _ in range(runs + 1)][1:]
+
+
 def median_seconds(commands: Sequence[Command], runs: int) -> list[float]:
-    """Like medians, for commands so short that starting GNU time would show."""
-    rounds = [[run(command) for command in commands] for _ in range(runs + 1)][1:]
-    return [statistics.median(seconds) for seconds in zip(*rounds)]
+    return [statistics.median(seconds) for seconds in zip(*timed_rounds(commands, runs))]
 
 
 def print_row(*cells: str) -> None:
