@@ -272,6 +272,15 @@ def test_search_reaches_a_folded_row_among_thousands_of_tracks(sonde, browser):
     assert lanes.texts(".track button") == ["Show fewer rows"]
 
 
+def test_threads_that_share_a_name_show_their_ids(sonde, browser):
+    names = {41: "worker", 42: "worker", 43: "loader"}
+    events = [event("work", 0, 100, tid=tid) for tid in names]
+    events += [{"ph": "M", "name": "thread_name", "pid": events[0]["pid"], "tid": tid, "args": {"name": name}}
+               for tid, name in names.items()]
+    lanes = file_of(sonde, browser, document(events)).open()
+    assert lanes.texts(".track .name") == ["worker 41", "worker 42", "loader"]
+
+
 def test_the_range_downloads_as_a_trace(sonde, lanes):
     folder = sonde.folder / "downloads"
     lanes.browser.driver.execute_cdp_cmd("Page.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)})

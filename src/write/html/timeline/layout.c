@@ -1,13 +1,22 @@
 // The groups, tracks and counters that there are to show.
+#include "base/keys.h"
 #include "write/html/timeline/parts.h"
 
-static void put_track(const struct timeline_index *index, uint32_t id, buffer *json) {
+static bool is_beside_slices(const struct shown_track *shown) {
+  const struct input *input = shown->input;
+  return shown->sampled && input->slice_tracks[shown->track - input->trace->tracks.items] != NONE;
+}
+
+static void put_track(const struct timeline_index *index, uint32_t id, bool has_namesake, buffer *json) {
   const struct shown_track *shown = &index->tracks.items[id];
   const struct trace *trace = shown->input->trace;
   AUTO_BUFFER name = {0};
   buffer_add(&name, trace_span(trace, shown->track->name));
-  if (shown->sampled && shown->input->slice_tracks[shown->track - trace->tracks.items] != NONE)
-    buffer_add_text(&name, " (samples)");
+  if (has_namesake && shown->track->tid != UNKNOWN) {
+    buffer_add_char(&name, ' ');
+    buffer_add_int(&name, shown->track->tid);
+  }
+  if (is_beside_slices(shown)) buffer_add_text(&name, " (samples)");
   int64_t count = 0;
   ARRAY_EACH (row, shown->rows) count += (int64_t)row->marks.count;
   json_put_open(json, NULL, '{');
@@ -18,6 +27,20 @@ static void put_track(const struct timeline_index *index, uint32_t id, buffer *j
   json_put_bool_member(json, "derived", shown->track->derived);
   json_put_bool_member(json, "sampled", shown->sampled);
   buffer_add_char(json, '}');
+}
+
+static uint32_t name_number(struct keys *names, const struct shown_track *shown) {
+  return keys_add(names, shown->track->name, is_beside_slices(shown));
+}
+
+// The threads of a pool often share a name, and then only their ids tell them apart.
+static void put_tracks(const struct timeline_index *index, const struct shown_group *group, buffer *json) {
+  struct keys names = {0};
+  AUTO_FREE uint32_t *uses = NEW(uint32_t, group->tracks.count);
+  ARRAY_EACH (id, group->tracks) uses[name_number(&names, &index->tracks.items[*id])]++;
+  ARRAY_EACH (id, group->tracks)
+    put_track(index, *id, uses[name_number(&names, &index->tracks.items[*id])] > 1, json);
+  keys_free(&names);
 }
 
 static void put_counter(const struct timeline_index *index, uint32_t id, buffer *json) {
@@ -40,7 +63,7 @@ static void put_group(const struct timeline_index *index, const struct shown_gro
   json_put_text_member(json, "input", trace_span(trace, index->inputs.count > 1 ? trace->name : 0));
   json_put_text_member(json, "side", span_of(side_name(group->side)));
   json_put_open(json, "tracks", '[');
-  ARRAY_EACH (id, group->tracks) put_track(index, *id, json);
+  put_tracks(index, group, json);
   buffer_add_char(json, ']');
   json_put_open(json, "counters", '[');
   ARRAY_EACH (id, group->series) put_counter(index, *id, json);
