@@ -21,29 +21,35 @@ function kindFill(kind, name) {
   return `hsl(${hue + (hash >>> 4) % hues} ${saturation * (1 - 0.2 * dim)}% ${shade}%)`;
 }
 
-/** @type {[number, string, string][]} the change that each stays below, its colour and its meaning */
+/** @typedef {{label: string, light: string, dark: string}} Shade */
+
+/** @type {(Shade & {below: number})[]} with the change that each stays below */
 const SHADES = [
-  [-0.3, "#5b9fd4", "under −30%"], [-0.1, "#93c1e4", "−30 to −10%"], [-0.02, "#c3dcef", "−10 to −2%"],
-  [0.02, "#d9d9d7", "within 2%"], [0.1, "#fbd7ab", "+2 to +10%"], [0.3, "#fbb56b", "+10 to +30%"],
-  [Infinity, "#ee8a32", "over +30%"],
+  {below: -0.3, label: "under −30%", light: "#5b9fd4", dark: "#4b93cf"},
+  {below: -0.1, label: "−30 to −10%", light: "#93c1e4", dark: "#72a4cc"},
+  {below: -0.02, label: "−10 to −2%", light: "#c3dcef", dark: "#93adc2"},
+  {below: 0.02, label: "within 2%", light: "#d9d9d7", dark: "#a3a5a8"},
+  {below: 0.1, label: "+2 to +10%", light: "#fbd7ab", dark: "#c7ad8b"},
+  {below: 0.3, label: "+10 to +30%", light: "#fbb56b", dark: "#dba061"},
+  {below: Infinity, label: "over +30%", light: "#ee8a32", dark: "#e0822f"},
 ];
-const ADDED = "#dd6240", REMOVED = "#8b9099";
+const ADDED = {label: "added", light: "#dd6240", dark: "#d8603f"};
+const REMOVED = {label: "removed", light: "#8b9099", dark: "#7b808a"};
+
+/** @type {(shade: Shade) => string} */
+const shadeFill = shade => isDark() ? shade.dark : shade.light;
 
 /** @type {(box: Box) => string} */
 export function fillOf({name, totals}) {
   if (totals.length === 1) return kindFill(name.kind ?? "program", name.label);
   const [before, after] = totals;
-  if (!before || !after) return after ? ADDED : REMOVED;
-  return SHADES.find(([below]) => (after - before) / before < below)?.[1] ?? ADDED;
+  if (!before || !after) return shadeFill(after ? ADDED : REMOVED);
+  return shadeFill(SHADES.find(({below}) => (after - before) / before < below) ?? ADDED);
 }
 
 /** @type {(boxes: Box[]) => [string, string][]} */
 export function legendOf(boxes) {
-  if (boxes[0].totals.length > 1) {
-    /** @type {[string, string][]} */
-    const shades = SHADES.map(([, fill, label]) => [fill, label]);
-    return [[REMOVED, "removed"], ...shades, [ADDED, "added"]];
-  }
+  if (boxes[0].totals.length > 1) return [REMOVED, ...SHADES, ADDED].map(shade => [shadeFill(shade), shade.label]);
   const present = new Set(boxes.map(box => box.name.kind ?? "program"));
   const kinds = Object.keys(KINDS).filter(kind => kind !== "root" && present.has(kind));
   return kinds.length > 1 ? kinds.map(kind => [kindFill(kind, ""), KINDS[kind].label]) : [];
