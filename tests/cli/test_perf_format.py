@@ -142,6 +142,35 @@ def test_a_single_counter(sonde):
     assert events_of(sonde, data.file()) == {"cycles": (3, 105)}
 
 
+def test_totals_are_compared_in_order_of_time(sonde):
+    data = with_app(Event(fields=p.USUAL | p.READ, read_format=p.READ_ID))
+    for time, ip, total in (300, 0x1030, 70), (100, 0x1010, 10), (200, 0x1020, 30):
+        data.sample(ip, time=time, totals=[(1, total)])
+    path = sonde.write("perf.data", data.file())
+    assert sonde.folded(path) == {"app;app+0x10": 10, "app;app+0x20": 20, "app;app+0x30": 40}
+
+
+@pytest.mark.parametrize("fields, injected", [(p.USUAL, False), (p.USUAL, True), (p.USUAL & ~p.TIME, False)])
+def test_an_overwritten_ring_counts_from_its_oldest_sample(sonde, fields, injected):
+    data = with_app(Event(fields=fields | p.READ, read_format=p.READ_ID, flags=p.SAMPLE_ID_ALL | p.WRITE_BACKWARD))
+    newest_first = [(300, 0x1030, 9070), (200, 0x1020, 9030), (100, 0x1010, 9010)]
+    for time, ip, total in sorted(newest_first) if injected else newest_first:
+        data.sample(ip, time=time, totals=[(1, total)])
+    path = sonde.write("perf.data", data.file())
+    assert sonde.folded(path) == {"app;app+0x20": 20, "app;app+0x30": 40}
+    assert sonde.notes(path)["counter_start_unknown"]["count"] == 1
+
+
+def test_each_dump_of_a_ring_counts_on_its_own(sonde):
+    (sonde.folder / "dumps").mkdir()
+    for dump in 1, 2:
+        data = with_app(Event(fields=p.USUAL | p.READ, read_format=p.READ_ID, flags=p.SAMPLE_ID_ALL | p.WRITE_BACKWARD))
+        for step in 2, 1, 0:
+            data.sample(0x1010, time=1000 * dump + step, totals=[(1, 9000 * dump + 10 * step)])
+        sonde.write(f"dumps/perf.data.202601010000000{dump}", data.file())
+    assert [(row["samples"], row["weight"]) for row in sonde.rows("events", "dumps")] == [(4, 40)]
+
+
 @pytest.mark.parametrize("overflows, hardware, closing, lost", [
     ([30, 12], [], [], 42), ([30], [4], [], 34), ([30, 12], [], [40, 10], 50), ([], [], [0], 0)])
 def test_losses_are_counted_once(sonde, overflows, hardware, closing, lost):

@@ -140,6 +140,20 @@ def test_counter_group(sonde, programs):
                         for row in sonde.rows("events", path) if row["samples"]}
 
 
+def test_counter_group_in_an_overwritten_ring(sonde, programs):
+    path = sonde.folder / "perf.data"
+    output_of("perf", "record", "--no-bpf-event", "-e", "{cpu-clock,task-clock}:S", "--overwrite", "-m", "2",
+              "--sample-cpu", "-o", path, programs / "spin")
+    changes = {}
+    for line in output_of("perf", "script", "-i", path, "-F", "cpu,period,event").splitlines():
+        cpu, period, event = line.split()
+        changes.setdefault((event[:-1], cpu), []).append(int(period))
+    expected = Counter()
+    for (event, _), periods in changes.items():
+        expected[event] += sum(periods[1:])
+    assert expected == {row["event"]: row["weight"] for row in sonde.rows("events", path) if row["samples"]}
+
+
 def join_chunks(chunks, path):
     """Makes the one file that perf would have written, since it cannot carry anything from chunk to chunk."""
     first, data = chunks[0].read_bytes(), b""

@@ -2,6 +2,7 @@
 // order, turn those into the trace's stacks and tracks.
 #include "base/numbers.h"
 #include "base/pipeline.h"
+#include "read/perf/counter_totals.h"
 #include "read/perf/known_stacks.h"
 #include "read/perf/locations.h"
 #include "read/perf/records.h"
@@ -48,9 +49,12 @@ struct reading {
   bool has_waiting;
 
   // For committing
-  struct keys group_keys, track_keys, counter_keys;
+  struct keys group_keys, track_keys;
   u32_array groups, tracks;
-  u64_array named_at, counter_totals; // by track key, and by counter key
+  u64_array named_at; // by track key
+  struct counter_totals counters;
+  const struct perf_chunk *chunk;
+  uint16_t chunk_number; // never 0
   struct identity last_thread;
   uint32_t last_track_key;
   string_id last_comm;
@@ -225,13 +229,10 @@ static void add_counter_samples(struct reading *reading, const struct block *blo
     if (!attr || attr->event == NONE) continue;
     // An inherited counter counts for each thread on its own.
     uint32_t thread = attr->flags & ATTR_INHERIT && !reading->recording->from_simpleperf ? full.tid : 0;
-    uint32_t key = keys_add(&reading->counter_keys, id, (uint64_t)thread << 32 | attr->event);
-    ARRAY_EXTEND(reading->counter_totals, (size_t)key + 1, 0);
-    uint64_t before = reading->counter_totals.items[key];
-    reading->counter_totals.items[key] = total;
-    sample.weight = saturating_signed(total >= before ? total - before : total);
+    struct running_counter counter = {id, thread,
+                                      full.attr->flags & ATTR_WRITE_BACKWARD ? reading->chunk_number : 0};
     sample.event = (uint16_t)attr->event;
-    if (sample.weight) ARRAY_PUSH(reading->recording->trace->samples, sample);
+    counter_totals_add(&reading->counters, reading->recording->trace, counter, sample, total);
   }
 }
 
@@ -293,6 +294,8 @@ static bool commit(void *context, void *job, struct error *error) {
   (void)error;
   struct reading *reading = context;
   const struct block *block = job;
+  if (block->chunk != reading->chunk) reading->chunk_number = reading->chunk_number % UINT16_MAX + 1;
+  reading->chunk = block->chunk;
   for (size_t i = 0; i < block->samples.count; i++) {
     const struct fingerprints *coming =
         &block->samples.items[MIN(i + LOOK_AHEAD, block->samples.count - 1)].prints;
@@ -323,11 +326,9 @@ static void release(void *job) {
 static void free_reading(struct reading *reading) {
   keys_free(&reading->group_keys);
   keys_free(&reading->track_keys);
-  keys_free(&reading->counter_keys);
   ARRAY_FREE(reading->groups);
   ARRAY_FREE(reading->tracks);
   ARRAY_FREE(reading->named_at);
-  ARRAY_FREE(reading->counter_totals);
   ARRAY_FREE(reading->frames);
   ARRAY_FREE(reading->marks);
   locations_free(&reading->locations);
@@ -343,6 +344,7 @@ bool perf_read_samples(struct perf_recording *recording, struct error *error) {
                     recording->options->progress);
   const struct pipeline pipeline = {&reading, sizeof(struct block), fill, work, commit, release};
   bool ok = pipeline_run(&pipeline, recording->options->threads, error);
+  counter_totals_settle(&reading.counters, recording->trace);
   if (reading.totals) place_totals(recording->trace, reading.totals);
   free_reading(&reading);
   return perf_records_close(&reading.records, error) && ok;
