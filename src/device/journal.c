@@ -94,7 +94,9 @@ static bool undo_abandoned(struct device *device, struct error *error) {
     if (!ok || (run->state != RUN_ABANDONED &&
                 !(run->state == RUN_GUARDED && is_known_dead(&entries, device, run->folder))))
       continue;
-    ok = undo_folder(device, run->folder, &notes, error) == UNDO_DONE ||
+    ok = (undo_folder(device, run->folder, &notes, error) == UNDO_DONE &&
+          (run->state != RUN_GUARDED ||
+           device_call(device, "", WORDS("journal_dismiss", run->folder), NULL, error))) ||
          FAIL_IN(error, "an interrupted recording cannot be undone");
     if (ok && device->tell)
       device->tell("%s: an interrupted recording has left files there; sonde restore fetches them",

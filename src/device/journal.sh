@@ -2,6 +2,8 @@
 # shellcheck disable=SC2154 # the functions of device.sh and values.sh set variables
 # The undo journal and its guard. The guard, the recording host and any other host all undo with this code.
 # docs/remote.md describes the folder RUN/journal. Every function here is safe to repeat.
+# Others take a journal without a guard for abandoned. So it gets its name only once its guard runs, and loses the name
+# before the guard is dismissed.
 
 # A new kind of step needs no new version, since a kind that is not known is refused.
 JOURNAL_VERSION=1
@@ -56,8 +58,7 @@ journal_is_guarded() {
 journal_open() {
   journal_is_guarded "$1" && return
   for tool in setsid mkfifo sha256sum; do command -v "$tool" >/dev/null || fail "$tool is not installed" || return; done
-  journal=$1/journal
-  { [ -d "$1" ] || mkdir -m 700 "$1"; } && mkdir -p "$journal" && cd "$journal" &&
+  { [ -d "$1" ] || mkdir -m 700 "$1"; } && mkdir -p "$1/opening.$$" && cd "$1/opening.$$" &&
     echo "$JOURNAL_VERSION" >version && device_boot >boot && printf '%s\n' "$2" >identity &&
     printf '%s\n' "$3" >holder && echo 0 >lease && printf '%s\n"$@"\n' "$6" >library.sh &&
     { [ -z "$5" ] || cat "/proc/$5/stat" >owner; } || return
@@ -69,12 +70,13 @@ journal_open() {
   fail "its guard did not start: $(cat guard.log)"
 }
 
-# The lease is counted in the guard's own sleeps, which stop while the device is suspended.
+# The lease is counted in the guard's own sleeps, which stop while the device is suspended. The guard stays
+# after the host has undone the run, since the host is then fetching its data.
 journal_guard() {
   trap '' HUP PIPE
-  cd "$1/journal" && cat "/proc/$$/stat" >guard || return
+  cat "/proc/$$/stat" >guard && [ ! -e "$1/journal" ] && mv "$PWD" "$1/journal" && cd "$1/journal" || return
   seen=
-  while [ -e version ] && [ ! -e closed ]; do
+  while [ -e version ]; do
     read -r renewal <lease
     if [ "$renewal" != "$seen" ] || [ -e owner ]; then seen=$renewal left=$2; fi
     # A step that copies much keeps the host from renewing.
@@ -110,7 +112,8 @@ journal_find_step() {
 journal_check_others() {
   mine=$step
   for other in "${journal%/*/*}"/sonde-*/journal; do
-    if [ "$other" != "$journal" ] && journal_find_step "$other" "$1" "$2" && [ ! -e "$step/undone" ]; then
+    if [ "$other" != "$journal" ] && journal_find_step "$other" "$1" "$2" && [ ! -e "$step/undone" ] &&
+      [ -d "$other" ]; then
       : >"$mine/undone"
       fail "the $1 $2 is held by $(cat "$other/holder")"
       return
@@ -281,10 +284,11 @@ journal_undo_steps() {
 # journal_undo RUN: in reverse, trying every step. Keeps the run's data.
 journal_undo() {
   [ -s "$1/journal/version" ] || return 0
-  read -r version <"$1/journal/version"
+  # A journal that goes meanwhile has been undone by whoever removed it.
+  { read -r version <"$1/journal/version"; } 2>/dev/null || [ -d "$1/journal" ] || return 0
   [ "$version" -le "$JOURNAL_VERSION" ] ||
     fail "$1 has a journal of version $version, and this Sonde reads up to $JOURNAL_VERSION; use a newer Sonde" || return
-  journal_locked "$1" journal_undo_steps
+  journal_locked "$1" journal_undo_steps || [ ! -d "$1/journal" ]
 }
 
 # journal_dismiss RUN: ends the guard, with the sleep that it waits for.
@@ -294,10 +298,19 @@ journal_dismiss() {
   process_await_end "$1/journal/guard" 5
 }
 
+# Takes the journal out of sight in one move, and then ends its guard.
+journal_retire() {
+  guard=
+  ! journal_is_guarded "$1" || guard=$pid
+  mv "$1/journal" "$1/retired"
+  [ -z "$guard" ] || { group_signal "$guard" KILL; process_await_end "$1/retired/guard" 5; }
+}
+
 # journal_remove RUN: the journal goes last, so that a removal cut short can still be found.
 journal_remove() {
-  journal_dismiss "$1" || return
   for entry in "$1"/*; do [ "$entry" = "$1/journal" ] || rm -rf "$entry"; done
+  journal=$1/journal
+  if journal_lock; then journal_retire "$1" || return; fi
   rm -rf "$1" || { sleep 0.2 && rm -rf "$1"; }
 }
 
@@ -310,8 +323,10 @@ journal_list() {
     state=abandoned
     ! journal_is_guarded "$run" || state=guarded
     [ ! -s "$run/journal/identity" ] || [ "$(cat "$run/journal/identity")" = "$2" ] || state=foreign
-    printf '%s\n' "$state" "$run" "$(head -n 1 "$run/journal/holder" 2>/dev/null)"
-  done
+    holder=$(head -n 1 "$run/journal/holder")
+    # It may have ended meanwhile.
+    [ ! -d "$run/journal" ] || printf '%s\n' "$state" "$run" "$holder"
+  done 2>/dev/null
 }
 
 # journal_contents RUN: prints the boot in which the run was made, and then the folders that it holds.
