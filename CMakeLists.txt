@@ -37,6 +37,10 @@ set_target_properties(sonde-probe PROPERTIES SOVERSION 1 C_VISIBILITY_PRESET hid
 if(SONDE_SANITIZE)
   add_compile_options(-fsanitize=${SONDE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SONDE_SANITIZE})
+elseif(CMAKE_BUILD_TYPE MATCHES "^Rel")
+  # The program reads files from anywhere, often as root. These are Debian's own defences.
+  add_compile_options(-fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+  add_link_options(-Wl,-z,relro,-z,now)
 endif()
 
 find_package(Threads REQUIRED)

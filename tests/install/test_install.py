@@ -132,6 +132,12 @@ def test_the_package_depends_on_each_library_that_it_loads(package, from_package
         assert depends & set(owners), library
 
 
+def test_the_packaged_program_is_hardened(from_package):
+    described = from_package.run("readelf", "--wide", "--dynamic", "--dyn-syms", "--segments", "/usr/bin/sonde")
+    for sign in "GNU_RELRO", "BIND_NOW", "__stack_chk_fail", "printf_chk":
+        assert sign in described
+
+
 def test_the_package_is_whole_and_leaves_nothing_behind(package, tmp_path):
     system = System(tmp_path, "/usr")
     system.run("dpkg", "--install", package)
