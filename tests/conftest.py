@@ -10,7 +10,7 @@ import pytest
 sys.path.insert(0, str(Path(__file__).parent))
 
 from support.cli import Sonde  # noqa: E402
-from support.machine import require_perf  # noqa: E402
+from support.machine import require_perf, turn_to_record  # noqa: E402
 from support.sshd import Network, Sshd  # noqa: E402
 
 # Their cases wait for devices, or start Sonde many times on much the same path through its code.
@@ -28,6 +28,12 @@ def sonde(tmp_path):
 @pytest.fixture(scope="session")
 def real_perf():
     require_perf()
+
+
+@pytest.fixture
+def whole_machine():
+    with turn_to_record(whole_machine=True):
+        yield
 
 
 @pytest.fixture

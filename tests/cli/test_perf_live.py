@@ -6,7 +6,7 @@ import subprocess
 from collections import Counter
 
 import pytest
-from support.machine import require_perf
+from support.machine import require_perf, turn_to_record
 from support.programs import compile_program, output_of
 
 UNKNOWN = "[unknown]"
@@ -33,6 +33,12 @@ def programs(tmp_path_factory):
 def private_perf_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("DEBUGINFOD_URLS", "")
+
+
+@pytest.fixture(autouse=True)
+def turn(request):
+    with turn_to_record(whole_machine=request.function is test_beside_a_recording_of_everything):
+        yield
 
 
 def plain(name):
@@ -184,6 +190,15 @@ def test_chunks_of_a_forking_program(sonde, programs, flags):
     assert len(chunks) > 1
     functions = assert_agrees_with_perf(sonde, folder, join_chunks(chunks, sonde.folder / "joined"))
     assert "family::Worker<double>::step" in functions
+
+
+def test_beside_a_recording_of_everything(sonde, programs):
+    """The kernel marks these mappings as having build ids, because the outer recording's have them."""
+    require_perf("--all-cpus")
+    path = sonde.folder / "perf.data"
+    output_of("perf", "record", "--no-bpf-event", "-e", "dummy", "--all-cpus", "--buildid-mmap",
+              "-o", sonde.folder / "everything", "--", *RECORD, "-B", "-N", "-o", path, programs / "spin", 50)
+    assert "leaf" in sonde_functions(sonde, path)
 
 
 def test_a_binary_rebuilt_after_a_recording_with_no_build_ids(sonde):

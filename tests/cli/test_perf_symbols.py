@@ -64,6 +64,27 @@ def test_short_build_ids_from_every_source(sonde, source):
     assert functions(sonde) == {"leaf"}
 
 
+@pytest.mark.parametrize("big_endian", [False, True])
+@pytest.mark.parametrize("major", [0, 8, 20, 254, 259])
+def test_a_device_number_marked_as_a_build_id_is_not_taken_for_one(sonde, spin, major, big_endian):
+    data = Recording(big_endian=big_endian)
+    map_binary(data, spin, spin, BASE, misc=p.USER | 1 << 14)
+    data.records[0] = data.records[0][:40] + data.pack("IIQQ", major, 17, 2**40 + 5, 2**31) + data.records[0][64:]
+    data.sample(BASE + addresses_in(spin)["leaf"])
+    sonde.write("perf.data", data.file())
+    assert functions(sonde, "--symfs", "/") == {"leaf"}
+    assert list(sonde.notes("--symfs", "/", "perf.data")) == ["build_id_mark_ignored"]
+
+
+def test_a_build_id_that_looks_like_a_device_number_counts_where_it_was_asked_for(sonde):
+    binary = compile_program("spin.c", sonde.folder / "spin", "-Wl,--build-id=0x0100000002030405")
+    data = Recording(Event(flags=p.SAMPLE_ID_ALL | p.BUILD_ID))
+    map_binary(data, binary, binary, BASE, build_id=build_id_of(binary))
+    data.sample(BASE + addresses_in(binary)["leaf"])
+    sonde.write("perf.data", data.file())
+    assert functions(sonde) == {"leaf"}
+
+
 def test_a_rebuilt_binary_is_refused(sonde, spin):
     binary = install(sonde, spin, "spin")
     record_leaf(sonde, binary, binary)

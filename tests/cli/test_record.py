@@ -254,7 +254,7 @@ def test_a_recording_ends_with_its_pid(sonde, start):
     assert manifest(sonde)["status"] == "complete"
 
 
-def test_all_cpus_sees_other_processes_or_says_how_to_allow_it(sonde, spin, start):
+def test_all_cpus_sees_other_processes_or_says_how_to_allow_it(whole_machine, sonde, spin, start):
     start(spin, "forever").stdout.readline()
     probe = subprocess.run(["perf", "record", "-N", "-a", "-o", "-", "true"], capture_output=True)
     allowed = probe.returncode == 0

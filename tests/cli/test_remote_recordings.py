@@ -37,7 +37,7 @@ def test_a_link_that_is_cut_for_several_chunks_costs_no_sample(sonde, device):
     assert len(chunks(sonde)) >= 5 and device.connections() == 2
 
 
-def test_a_recording_of_everything_carries_on_after_a_reboot(sonde, device):
+def test_a_recording_of_everything_carries_on_after_a_reboot(whole_machine, sonde, device):
     with recording(sonde, device, "--all-cpus", "-F", "100", "--call-graph", "none"):
         wait_until(lambda: chunks(sonde), "the first chunk")
         device.reboot()

@@ -13,6 +13,7 @@ import pytest
 
 from support import manual_files
 from support.cli import PROGRAM, ROOT, Sonde
+from support.machine import turn_to_record
 from support.manual import PAGES, RUNS_SONDE, mentions_of, scripts_of
 from support.nx_phone import install_app, install_runner
 from support.phone import AdbHost
@@ -137,11 +138,12 @@ class Bench:
 
     def run(self, script, run_folder="run"):
         folder = self.make_folder(script, run_folder)
-        for command in script:
-            if RUNS_SONDE.search(command) or command.startswith(RUN_TOO):
-                self.run_command(self.adapt(command), folder)
-            else:
-                assert command.startswith(tuple(NOT_RUN)), f"neither run nor in NOT_RUN: {command}"
+        with turn_to_record(whole_machine=any("--all-cpus" in command for command in script)):
+            for command in script:
+                if RUNS_SONDE.search(command) or command.startswith(RUN_TOO):
+                    self.run_command(self.adapt(command), folder)
+                else:
+                    assert command.startswith(tuple(NOT_RUN)), f"neither run nor in NOT_RUN: {command}"
 
 
 def readiness_of(command, folder, log):

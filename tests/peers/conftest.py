@@ -3,6 +3,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from support.machine import turn_to_record
 
 RECORDINGS = {
     "frame-pointers": "-e cpu-clock -F 2000 -g",
@@ -22,6 +23,7 @@ def workload(tmp_path_factory):
 @pytest.fixture(scope="session", params=RECORDINGS)
 def recording(request, workload):
     data = workload.with_name(f"{request.param}.data")
-    subprocess.run(["perf", "record", "-q", "-N", *RECORDINGS[request.param].split(), "-o", data, "--", workload],
-                   check=True, timeout=120)
+    with turn_to_record():
+        subprocess.run(["perf", "record", "-q", "-N", *RECORDINGS[request.param].split(), "-o", data, "--", workload],
+                       check=True, timeout=120)
     return data

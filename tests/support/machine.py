@@ -1,5 +1,7 @@
 """Namespaces and perf. A test that lacks what it needs of them is skipped, which fails CI."""
+import contextlib
 import ctypes
+import fcntl
 import functools
 import os
 import subprocess
@@ -23,6 +25,14 @@ def require_namespaces():
 def require_perf(*options):
     if not succeeds("perf", "record", "-N", "-e", "cpu-clock", *options, "-o", "-", "--", "true"):
         raise SkipTest("perf may not record this here: sudo sysctl kernel.perf_event_paranoid=1")
+
+
+@contextlib.contextmanager
+def turn_to_record(whole_machine=False):
+    """A recording of the whole machine can make any other perf crash (docs/recording.md), so test runs take turns."""
+    with open(__file__) as shared_by_all_runs:
+        fcntl.flock(shared_by_all_runs, fcntl.LOCK_EX if whole_machine else fcntl.LOCK_SH)
+        yield
 
 
 def call_libc(name, *arguments):

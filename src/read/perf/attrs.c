@@ -29,6 +29,7 @@ void perf_attrs_add(struct perf_attrs *attrs, struct span bytes, struct span ids
   cursor_u32(&cursor);
   attr.clock = (int32_t)cursor_u32(&cursor);
   ARRAY_PUSH(attrs->list, attr);
+  if (attr.flags & ATTR_BUILD_ID) attrs->ask_for_build_ids = true;
   for (cursor = cursor_over(ids, swapped); cursor_left(&cursor) >= 8;)
     perf_attrs_add_id(attrs, cursor_u64(&cursor), attrs->list.count - 1);
 }

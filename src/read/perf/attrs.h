@@ -30,6 +30,7 @@ struct perf_attrs {
   struct keys ids;
   u32_array owners; // by id
   ARRAY(struct attr_name) names;
+  bool ask_for_build_ids;
 };
 
 // `bytes` may be shorter or longer than any version of the attr that is known here.

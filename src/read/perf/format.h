@@ -94,6 +94,7 @@ enum attr_flag {
   ATTR_USE_CLOCK = 1 << 25,
   ATTR_WRITE_BACKWARD = 1 << 27,
 };
+#define ATTR_BUILD_ID (UINT64_C(1) << 34)
 
 enum event_type { TYPE_HARDWARE, TYPE_SOFTWARE, TYPE_TRACEPOINT, TYPE_CACHE, TYPE_RAW, TYPE_BREAKPOINT };
 enum software_event {

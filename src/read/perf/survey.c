@@ -50,9 +50,26 @@ static bool add_change(struct survey *survey, const struct change *change, const
   return true;
 }
 
-static void take_file_identity(struct cursor *body, uint16_t misc, struct binary_identity *identity) {
+// Once the kernel has marked a mapping as having a build id for one recording, the mark stays on for the
+// others, which get a device and an inode. perf inject adds real ids that no event asked for, though.
+static bool is_marked_wrongly(const struct perf_attrs *attrs, struct cursor field) {
+  enum { MAJOR_LIMIT = 1 << 12, MINOR_LIMIT = 1 << 20 };
+  if (attrs->ask_for_build_ids) return false;
+  uint32_t major = cursor_u32(&field), minor = cursor_u32(&field);
+  cursor_u64(&field);
+  uint64_t generation = cursor_u64(&field);
+  return major < MAJOR_LIMIT && minor < MINOR_LIMIT && generation <= UINT32_MAX;
+}
+
+static void take_file_identity(const struct survey *survey, struct cursor *body, uint16_t misc,
+                               struct binary_identity *identity) {
   struct cursor field = cursor_over(cursor_bytes(body, 24), body->swapped);
-  if (misc & MISC_MAPPING_BUILD_ID) {
+  bool marked = misc & MISC_MAPPING_BUILD_ID;
+  bool wrongly = marked && !body->failed && is_marked_wrongly(&survey->chunk->attrs, field);
+  NOTE_INFO(&survey->recording->trace->notes, "build_id_mark_ignored", wrongly,
+            "mappings were marked as having build ids but hold inodes, as happens while another profiler "
+            "records the whole machine. They were read as inodes");
+  if (marked && !wrongly) {
     struct span size = cursor_bytes(&field, 4);
     identity->build_id = build_id_of(cursor_bytes(&field, size.size ? (uint8_t)size.data[0] : 0));
     return;
@@ -74,7 +91,7 @@ static bool apply_mmap(struct survey *survey, const struct perf_record *record) 
   mmap.offset = cursor_u64(&body);
   mmap.protection = record->misc & MISC_DATA_MAPPING ? 0 : PROTECTION_EXECUTE;
   if (record->type == RECORD_MMAP2) {
-    take_file_identity(&body, record->misc, &mmap.identity);
+    take_file_identity(survey, &body, record->misc, &mmap.identity);
     mmap.protection = cursor_u32(&body);
     mmap.flags = cursor_u32(&body);
   }
