@@ -4,7 +4,7 @@ void index_grow(struct index *index) {
   struct index old = *index;
   if (old.mask == UINT32_MAX) memory_exhausted();
   index->mask = old.slots ? old.mask * 2 + 1 : 15;
-  index->slots = NEW(struct index_slot, (size_t)index->mask + 1);
+  index->slots = NEW_TABLE(struct index_slot, (size_t)index->mask + 1);
   for (size_t i = 0; old.slots && i <= old.mask; i++)
     if (old.slots[i].row_plus_one) index_place(index, old.slots[i], old.slots[i].hash & index->mask);
   free(old.slots);

@@ -36,6 +36,12 @@ void memory_prefault(void *start, size_t size) {
   madvise((char *)start - into_page, into_page + size, MADV_POPULATE_WRITE);
 }
 
+void *memory_zeroed_present(size_t count, size_t size) {
+  void *block = memory_zeroed(count, size);
+  memory_prefault(block, count * size);
+  return block;
+}
+
 char *memory_copy_text(const char *text) { return required(strdup(text)); }
 
 char *memory_format(const char *format, ...) {

@@ -18,8 +18,11 @@ char *memory_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((mallo
 
 // Brings in memory that is about to be written, which costs about half as much as a fault for each page.
 void memory_prefault(void *start, size_t size);
+void *memory_zeroed_present(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 
 #define NEW(type, count) ((type *)memory_zeroed(count, sizeof(type)))
+// For a table that is used all over. Otherwise each page would fault when read, and again when written.
+#define NEW_TABLE(type, count) ((type *)memory_zeroed_present(count, sizeof(type)))
 
 // Marks a pointer that is freed when it goes out of scope.
 #define AUTO_FREE __attribute__((cleanup(memory_free_variable)))

@@ -45,9 +45,9 @@ static uint32_t subject_for(struct counting *counting, string_id name, string_id
 static void order_depth_first(struct counting *counting) {
   const struct stack *list = counting->trace->stacks.list.items;
   size_t root = counting->trace->stacks.list.count;
-  uint32_t *sizes = counting->sizes = NEW(uint32_t, root + 1),
-           *order = counting->depth_first = NEW(uint32_t, root);
-  AUTO_FREE uint32_t *next_free = NEW(uint32_t, root + 1); // within each subtree
+  uint32_t *sizes = counting->sizes = NEW_TABLE(uint32_t, root + 1),
+           *order = counting->depth_first = NEW_TABLE(uint32_t, root);
+  AUTO_FREE uint32_t *next_free = NEW_TABLE(uint32_t, root + 1); // within each subtree
   for (size_t stack = root; stack-- > 0;) sizes[MIN(list[stack].caller, root)] += ++sizes[stack];
   for (uint32_t stack = 0; stack < root; stack++) {
     uint32_t *place = &next_free[MIN(list[stack].caller, root)];
@@ -88,8 +88,7 @@ static void count_totals(struct counting *counting, const struct amount *below) 
 
 static void count_by_stack(struct counting *counting, size_t event) {
   const struct stacks *stacks = &counting->trace->stacks;
-  AUTO_FREE struct amount *amounts = NEW(struct amount, stacks->list.count);
-  memory_prefault(amounts, stacks->list.count * sizeof *amounts);
+  AUTO_FREE struct amount *amounts = NEW_TABLE(struct amount, stacks->list.count);
   ARRAY_EACH (sample, counting->trace->samples)
     if (sample->event == event && sample->stack != NONE)
       amount_add(&amounts[sample->stack], (struct amount){1, sample->weight});

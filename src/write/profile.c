@@ -124,8 +124,7 @@ static void add_samples(struct source *source) {
   ARRAY_EXTEND(source->metrics, trace->events.count, 0xFF);
   ARRAY_PREFAULT(source->stacks, none);
   ARRAY_EXTEND(source->stacks, none, 0xFF);
-  AUTO_FREE struct sum *sums = NEW(struct sum, (size_t)none + 1);
-  memory_prefault(sums, none * sizeof *sums);
+  AUTO_FREE struct sum *sums = NEW_TABLE(struct sum, (size_t)none + 1);
   ARRAY_EACH (sample, trace->samples) {
     if (&ARRAY_LAST(trace->samples) - sample >= LOOK_AHEAD)
       __builtin_prefetch(&sums[MIN(sample[LOOK_AHEAD].stack, none)]);

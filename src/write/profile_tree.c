@@ -23,7 +23,7 @@ static void order_children(struct profile_tree *tree, uint32_t parent, u32_array
 
 int64_t *profile_totals(const struct profile *profile, const struct metric *metric, bool count) {
   size_t root = profile->stacks.list.count;
-  int64_t *totals = NEW(int64_t, root + 1);
+  int64_t *totals = NEW_TABLE(int64_t, root + 1);
   for (size_t stack = root; stack-- > 0;) {
     size_t caller = MIN(profile->stacks.list.items[stack].caller, root);
     totals[stack] = saturating_add(totals[stack], metric_value(metric, stack, count));

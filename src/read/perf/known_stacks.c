@@ -54,7 +54,5 @@ void known_stacks_open(struct known_stacks *known, size_t sample_count) {
   enum { LARGEST = 1 << 18 };
   size_t size = 1;
   while (size < MIN(2 * sample_count, LARGEST)) size *= 2;
-  *known = (struct known_stacks){NEW(struct known_stack, size), size - 1};
-  // Or each page would fault when read, and again when written.
-  memory_prefault(known->entries, size * sizeof *known->entries);
+  *known = (struct known_stacks){NEW_TABLE(struct known_stack, size), size - 1};
 }
