@@ -136,3 +136,12 @@ void allow_many_open_files(void) {
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
 }
+
+void path_remove_with_folders(const char *path, const char *root) {
+  AUTO_FREE char *rest = memory_copy_text(path);
+  unlink(rest);
+  for (char *slash; (slash = strrchr(rest + strlen(root) + 1, '/'));) {
+    *slash = '\0';
+    if (rmdir(rest) != 0) break;
+  }
+}

@@ -25,3 +25,5 @@ bool folder_make_all(const char *path, struct error *error);
 bool folder_list(const char *path, text_list *names, struct error *error);
 // Removes a file or a whole folder as far as it can, following no links.
 void path_remove_all(const char *path);
+// Removes a file, and the folders between it and `root` that only it needed.
+void path_remove_with_folders(const char *path, const char *root);

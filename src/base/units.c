@@ -119,7 +119,7 @@ struct readable format_share(double share) {
 int64_t time_now(clockid_t clock) {
   struct timespec now;
   clock_gettime(clock, &now);
-  return now.tv_sec * SECOND + now.tv_nsec;
+  return nanoseconds_of(now);
 }
 
 void time_sleep(int64_t nanoseconds) {

@@ -28,5 +28,7 @@ struct readable format_scaled(double value, const char *unit); // 12.3 GB/s
 
 static inline const char *plural(int64_t count) { return count == 1 ? "" : "s"; }
 
+static inline int64_t nanoseconds_of(struct timespec time) { return time.tv_sec * SECOND + time.tv_nsec; }
+
 int64_t time_now(clockid_t clock);
 void time_sleep(int64_t nanoseconds);

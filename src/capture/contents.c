@@ -44,6 +44,7 @@ static struct captured describe(const struct manifest *manifest, const struct ma
                                 const struct manifest_source *source) {
   struct captured captured = {memory_copy_text(source->folder),
                               source->symbols ? memory_copy_text(source->symbols) : NULL};
+  captured.window = (struct recording_window){source->began, source->ended};
   find_correction(target, source->boot, &captured);
   notes_merge(&captured.notes, &source->notes);
   take_outcome(&target->outcome, &captured);

@@ -9,6 +9,7 @@ struct captured {
   char *symbols;                      // likewise, or NULL
   struct clock_correction correction; // none when the target is the recording host
   struct command_run command;
+  struct recording_window window;
   note_list notes; // what the recording itself dropped or assumed
 };
 

@@ -53,6 +53,8 @@ static void put_source(buffer *out, const struct manifest_source *source) {
   put_text(out, "folder", source->folder);
   put_text(out, "symbols", source->symbols);
   put_text(out, "unfetched", source->unfetched);
+  if (source->began) json_put_int_member(out, "began_ns", source->began);
+  if (source->ended) json_put_int_member(out, "ended_ns", source->ended);
   put_words(out, "command", &source->command);
   json_put_open(out, "notes", '[');
   ARRAY_EACH (note, source->notes) {
@@ -133,6 +135,8 @@ static struct manifest_source take_source(const struct json_node *node) {
                                    take_text(node, "boot"), take_text(node, "folder")};
   if (json_member_text(node, "symbols").size) source.symbols = take_text(node, "symbols");
   if (json_member_text(node, "unfetched").size) source.unfetched = take_text(node, "unfetched");
+  source.began = MAX(json_member_int(node, "began_ns", 0), 0);
+  source.ended = MAX(json_member_int(node, "ended_ns", 0), 0);
   take_words(node, "command", &source.command);
   JSON_EACH (note, json_member(node, "notes")) {
     bool info = span_is(json_member_text(note, "severity"), severity_name(SEVERITY_INFO));
@@ -218,7 +222,8 @@ static char *copy_if_any(const char *text) { return text ? memory_copy_text(text
 struct manifest_source manifest_source_copy(const struct manifest_source *source) {
   struct manifest_source copy = {copy_if_any(source->name),    copy_if_any(source->version),
                                  copy_if_any(source->boot),    copy_if_any(source->folder),
-                                 copy_if_any(source->symbols), copy_if_any(source->unfetched)};
+                                 copy_if_any(source->symbols), copy_if_any(source->unfetched),
+                                 .began = source->began,       .ended = source->ended};
   ARRAY_EACH (word, source->command) text_list_add(&copy.command, *word);
   notes_merge(&copy.notes, &source->notes);
   return copy;

@@ -39,6 +39,7 @@ struct manifest_source {
   char *unfetched;        // the folder on the target, while the data is only there
   text_list command;      // how the profiler was run
   note_list notes;
+  int64_t began, ended; // on the target's monotonic clock, where its files do not show them; otherwise 0
 };
 
 // What became of the command on one target.

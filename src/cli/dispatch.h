@@ -5,7 +5,9 @@
 
 #define COMMANDS(X)                                                                                          \
   X(record)                                                                                                  \
-  X(stop) X(restore) X(doctor) X(report) X(diff) X(query) X(convert) X(view) X(summarize) X(compat) X(help)
+  X(stop)                                                                                                    \
+  X(restore) X(doctor) X(report) X(annotate) X(diff) X(query) X(convert) X(view) X(summarize) X(compat)      \
+      X(help)
 
 #define AS_COMMAND_DECLARATION(name) extern const struct command name##_command;
 COMMANDS(AS_COMMAND_DECLARATION)

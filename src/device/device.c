@@ -8,7 +8,7 @@
 #define LONGEST_PAUSE (2 * SECOND)
 
 extern const char embedded_device_sh[], embedded_values_sh[], embedded_journal_sh[], embedded_app_sh[],
-    embedded_outputs_sh[], embedded_family_sh[], embedded_relay_sh[];
+    embedded_outputs_sh[], embedded_pid_files_sh[], embedded_family_sh[], embedded_relay_sh[];
 
 const struct transport *const transports[] = {&local_transport, &ssh_transport, &adb_transport};
 const size_t transport_count = COUNT_OF(transports);
@@ -109,8 +109,9 @@ static bool recover(struct device *device, struct attempts *attempts, struct err
 }
 
 void device_add_library(buffer *script) {
-  const char *const parts[] = {embedded_device_sh,  embedded_values_sh, embedded_journal_sh, embedded_app_sh,
-                               embedded_outputs_sh, embedded_family_sh, embedded_relay_sh};
+  const char *const parts[] = {embedded_device_sh, embedded_values_sh,  embedded_journal_sh,
+                               embedded_app_sh,    embedded_outputs_sh, embedded_pid_files_sh,
+                               embedded_family_sh, embedded_relay_sh};
   for (size_t i = 0; i < COUNT_OF(parts); i++) buffer_format(script, "%s\n", parts[i]);
 }
 

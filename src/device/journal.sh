@@ -276,7 +276,7 @@ journal_undo_steps() {
     if [ ! -e "$step/undone" ]; then
       read -r kind <"$step/kind" && IFS= read -r key <"$step/key"
       case $kind in
-      process | file | output | app | app_file | app_folder) set -- "undo_$kind" ;;
+      process | file | output | pid_files | app | app_file | app_folder) set -- "undo_$kind" ;;
       setting | property | sysctl) set -- undo_value "$kind" ;;
       *) echo "failed step $number is of the unknown kind '$kind', which needs a newer Sonde" && continue ;;
       esac

@@ -62,6 +62,7 @@ static struct input *begin_input(struct input_list *list, const struct place *pl
   if (place->symbols) input.symbols = memory_copy_text(place->symbols);
   if (place->captured) input.correction = clock_correction_copy(&place->captured->correction);
   if (place->captured) input.command = place->captured->command;
+  if (place->captured) input.window = place->captured->window;
   ARRAY_PUSH(list->inputs, input);
   return &ARRAY_LAST(list->inputs);
 }
@@ -335,6 +336,33 @@ static size_t count_files(const struct input_list *list) {
   return count;
 }
 
+static bool is_often_derived(const struct input *input) {
+  return input->reader && input->reader->is_often_derived;
+}
+
+// Among the inputs from `first` on, which one path led to.
+static void drop_likely_derived(struct input_list *list, size_t first, note_list *notes) {
+  struct input *inputs = list->inputs.items;
+  size_t derived = 0, kept = 0;
+  for (size_t i = first; i < list->inputs.count; i++) derived += is_often_derived(&inputs[i]);
+  if (!derived || first + derived == list->inputs.count) return;
+  AUTO_FREE uint32_t *places = NEW(uint32_t, list->inputs.count);
+  for (size_t i = 0; i < list->inputs.count; i++) {
+    if (i < first || !is_often_derived(&inputs[i])) {
+      places[i] = (uint32_t)kept;
+      inputs[kept++] = inputs[i];
+      continue;
+    }
+    NOTE(notes, derived_file_skipped, 1,
+         "%s was skipped, as it may have been made from the profiles near it; name it to read it",
+         inputs[i].name);
+    input_free(&inputs[i]);
+  }
+  list->inputs.count = kept;
+  ARRAY_EACH (place, list->input_by_whole)
+    if (*place != NONE) *place = places[*place];
+}
+
 bool input_list_add(struct input_list *list, const char *path, struct error *error) {
   AUTO(notes_free) note_list notes = {0};
   struct error refusal = {0};
@@ -347,6 +375,7 @@ bool input_list_add(struct input_list *list, const char *path, struct error *err
     ok = fail_for_nothing_found(place.name, &notes, error);
     if (*refusal.message) *error = refusal;
   }
+  drop_likely_derived(list, inputs_before, &notes);
   // With a filter, the notes would be of some files only.
   if (ok && !list->filter.opens)
     notes_merge(&list->inputs.items[MIN(inputs_before, list->inputs.count - 1)].notes, &notes);

@@ -13,4 +13,5 @@ enum need {
   NEED_ALLOCATIONS = 128,
   NEED_STACKS = NEED_FRAMES | NEED_CALLERS | NEED_SYMBOLS,
   NEED_EVERYTHING = 0xFF,
+  NEED_COMMAND_LINES = 0x100, // apart from the rest, since no export or summary may hold them
 };

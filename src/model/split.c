@@ -118,7 +118,8 @@ static void split_details(struct split *split) {
 
 static void cover_events(struct trace *trace) {
   ARRAY_EACH (slice, trace->slices) trace_cover_slice(trace, slice);
-  ARRAY_EACH (sample, trace->samples) extent_cover(&trace->extent, sample->time, sample->time);
+  ARRAY_EACH (sample, trace->samples)
+    if (sample_has_time(sample)) extent_cover(&trace->extent, sample->time, sample->time);
   ARRAY_EACH (point, trace->counter_points) extent_cover(&trace->extent, point->time, point->time);
   ARRAY_EACH (row, trace->allocations) extent_cover(&trace->extent, row->time, row->time);
 }

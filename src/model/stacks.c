@@ -6,7 +6,9 @@ uint32_t stacks_add_module(struct stacks *stacks, struct module module) {
 }
 
 uint32_t stacks_add_frame(struct stacks *stacks, struct frame frame) {
-  uint32_t id = keys_add(&stacks->frame_keys, frame.address, (uint64_t)frame.module << 32 | frame.function);
+  uint32_t place = keys_add(&stacks->place_keys, (uint64_t)frame.function << 32 | frame.file,
+                            (uint64_t)frame.line << 1 | frame.inlined);
+  uint32_t id = keys_add(&stacks->frame_keys, frame.address, (uint64_t)frame.module << 32 | place);
   if (id == stacks->frames.count) ARRAY_PUSH(stacks->frames, frame);
   return id;
 }
@@ -30,6 +32,12 @@ uint32_t stacks_add(struct stacks *stacks, uint32_t caller, uint32_t frame) {
   return id;
 }
 
+uint32_t stacks_add_all(struct stacks *stacks, const uint32_t *frames, size_t count) {
+  uint32_t stack = NONE;
+  while (count) stack = stacks_add(stacks, stack, frames[--count]);
+  return stack;
+}
+
 void stacks_unfold(const struct stacks *stacks, uint32_t stack, u32_array *frames) {
   frames->count = 0;
   for (; stack != NONE; stack = stacks->list.items[stack].caller)
@@ -40,6 +48,7 @@ void stacks_free(struct stacks *stacks) {
   ARRAY_FREE(stacks->modules);
   ARRAY_FREE(stacks->frames);
   ARRAY_FREE(stacks->list);
+  keys_free(&stacks->place_keys);
   keys_free(&stacks->frame_keys);
   index_free(&stacks->index);
 }

@@ -9,7 +9,7 @@ struct stacks {
   ARRAY(struct module) modules;
   ARRAY(struct frame) frames;
   ARRAY(struct stack) list;
-  struct keys frame_keys;
+  struct keys place_keys, frame_keys;
   struct index index;
 };
 
@@ -17,6 +17,8 @@ uint32_t stacks_add_module(struct stacks *stacks, struct module module);
 // A reader may name a frame later, once it has read the symbols.
 uint32_t stacks_add_frame(struct stacks *stacks, struct frame frame);
 uint32_t stacks_add(struct stacks *stacks, uint32_t caller, uint32_t frame);
+// The stack with these frames, which are given innermost first.
+uint32_t stacks_add_all(struct stacks *stacks, const uint32_t *frames, size_t count);
 // Replaces `frames` with the stack's frames, innermost first.
 void stacks_unfold(const struct stacks *stacks, uint32_t stack, u32_array *frames);
 void stacks_free(struct stacks *stacks);

@@ -133,6 +133,7 @@ void table_sort(struct table *table, const struct sort_term *terms) {
 }
 
 void table_free(struct table *table) {
+  strings_free(&table->texts);
   ARRAY_FREE(table->columns);
   ARRAY_FREE(table->cells);
   ARRAY_FREE(table->quiet);

@@ -24,6 +24,10 @@ struct column {
   const char *heading; // for people; NULL keeps the column out of the terminal
   bool is_input;       // it names the row's input
   bool is_moment;      // a time that counts from the start of that input, until it is moved to its run's
+  bool is_event;       // people see the sampled event's name in plain words
+  bool is_depth;       // the rows are a tree, callers first, and people see their names indented by this
+  bool is_rank;        // the top rows are those with the most of this, wherever they are
+  bool is_verbatim;    // people see the text whole, and nothing for null
 };
 
 enum cell_type { CELL_NULL, CELL_TEXT, CELL_INTEGER, CELL_REAL };
@@ -41,6 +45,7 @@ struct table {
   ARRAY(struct column) columns;
   size_t row_size;          // of the struct that its rows were given as, or 0
   ARRAY(struct cell) cells; // row by row. Texts belong to whatever the table was made from
+  struct strings texts;     // or to this
   ARRAY(bool) quiet;        // by row: left out of the terminal
   const char *when_empty;   // for people, where having no rows does not mean "none"
   bool keeps_columns;       // the user chose them, so people see all of them, in order

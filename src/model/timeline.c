@@ -103,6 +103,7 @@ static uint64_t hash_what_is_left(const struct trace *trace) {
                            trace->aggregates.count, trace->measures.count};
   uint64_t hash = hash_pair((uint64_t)trace->extent.start, (uint64_t)trace->extent.end);
   for (size_t i = 0; i < COUNT_OF(counts); i++) hash = hash_pair(hash, counts[i]);
+  if (trace->states.count) hash = hash_pair(hash, trace->states.count);
   for (size_t i = 0; i < trace->slices.count; i++)
     if (slice_is_shown(&trace->slices.items[i])) hash = hash_pair(hash, i);
   return hash;

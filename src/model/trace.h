@@ -12,6 +12,7 @@
 #include "model/schema/measures.h"
 #include "model/schema/pending.h"
 #include "model/schema/slices.h"
+#include "model/schema/states.h"
 #include "model/schema/tracks.h"
 #include "model/schema/work.h"
 #include "model/stacks.h"
@@ -43,6 +44,11 @@ struct command_run {
   bool known;
   int64_t elapsed;
   int64_t status; // as a shell gives it: 128 more than the signal that ended it
+};
+
+// When a profiler was really recording, on the clock of its samples. 0 where its data shows that well enough.
+struct recording_window {
+  int64_t began, ended;
 };
 
 struct trace {
@@ -102,6 +108,10 @@ struct trace {
   ARRAY(struct sample) samples; // in the input's order, which need not be that of time
   struct stacks stacks;
   int64_t lost_samples;
+  ARRAY(struct source_file) source_files;
+
+  ARRAY(struct state_interval) states;
+  bool has_only_named_waits; // a selection by name left out the other states
 };
 
 // What exports and SQL hold of an input as a whole. See model/schema/column.h.

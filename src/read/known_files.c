@@ -3,7 +3,6 @@
 #include <strings.h>
 
 #include "base/memory.h"
-#include "wire/proto_read.h"
 
 #define MAGIC(literal)                                                                                       \
   { "" literal, sizeof(literal) - 1 }
@@ -94,10 +93,6 @@ static bool is_pypto_program(struct span text) {
   return is_object_with(text, "\"functions\"", "\"entryhash\"");
 }
 
-static bool is_v8_profile(struct span text) { return is_object_with(text, "\"nodes\"", "\"callFrame\""); }
-
-static bool is_speedscope(struct span text) { return is_object_with(text, "\"$schema\"", "speedscope"); }
-
 static bool is_perf_report(struct span text) {
   return span_starts_with(text, "#") && span_contains(text, "\n# Samples: ");
 }
@@ -125,37 +120,12 @@ static size_t count_of(struct span text, char wanted) {
   return count;
 }
 
-static bool is_folded(struct span text) {
-  struct span line = span_trim(span_take_until(&text, '\n'));
-  size_t end = line.size;
-  while (end && is_digit(line.data[end - 1])) end--;
-  return end && end < line.size && line.data[end - 1] == ' ' && count_of(line, ';') && !count_of(line, '\0');
-}
-
 // A header of three or more columns, and no row narrower.
 static bool is_csv(struct span text) {
   struct span header = span_take_until(&text, '\n'), row = span_take_until(&text, '\n');
   size_t commas = count_of(header, ',');
   return commas >= 2 && !count_of(header, '{') && !count_of(header, '[') && !count_of(header, '\0') &&
          (!row.size || count_of(row, ',') >= commas);
-}
-
-static bool is_value_type(struct span bytes) {
-  struct cursor message = proto_message(bytes);
-  struct proto_field field;
-  while (proto_next(&message, &field))
-    if (field.wire != PROTO_VARINT || field.number > 2) return false;
-  return bytes.size && !message.failed;
-}
-
-// pprof has no mark. Its writers begin with the types of the values, at most after a few numbers.
-static bool is_pprof(struct span head) {
-  enum { SAMPLE_TYPE = 1, PERIOD_TYPE = 11, LAST_FIELD = 15 };
-  struct proto_field field;
-  for (struct cursor file = proto_message(head); proto_next(&file, &field) && field.number <= LAST_FIELD;)
-    if (field.wire != PROTO_VARINT)
-      return (field.number == SAMPLE_TYPE || field.number == PERIOD_TYPE) && is_value_type(field.bytes);
-  return false;
 }
 
 static bool is_zeros(struct span head) { return head.size && count_of(head, '\0') == head.size; }
@@ -179,14 +149,8 @@ static const struct shaped_file {
     {is_pypto_program,
      true,
      {"PyPTO's program, which has no times", "give the folder that holds it and the task file"}},
-    {is_v8_profile, true, {"a V8 CPU profile (.cpuprofile)", "open it in Chrome's developer tools"}},
-    {is_speedscope, true, {"a speedscope profile", "open it in speedscope, or " GIVE_ORIGINAL}},
     {is_perf_report, true, {"the text of perf report", "give the perf.data that it was made from"}},
     {is_perf_script, true, {"the text of perf script", "give the perf.data that it was made from"}},
-    {is_pprof,
-     false,
-     {"a pprof profile, which Sonde writes but does not read", "open it with pprof, or " GIVE_ORIGINAL}},
-    {is_folded, true, {"folded stacks, which Sonde writes but does not read", GIVE_ORIGINAL}},
     {is_csv, true, {"a CSV table, such as Sonde and profilers export", GIVE_ORIGINAL}},
     {is_zeros, false, {"blank: it begins with nothing but zero bytes", "check that the copy is whole"}},
 };

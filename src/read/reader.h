@@ -23,6 +23,7 @@ struct input {
   char *symbols;         // the symbols folder of its capture, or NULL
   struct clock_correction correction;
   struct command_run command;
+  struct recording_window window;
   note_list notes;     // from finding it
   struct sha256 stamp; // of its files' places, sizes and times
   char *first_found;   // the name of its first file, or of the archive around it
@@ -56,6 +57,8 @@ struct read_options {
   unsigned needs; // enum need
   unsigned threads;
   const char *symfs, *kallsyms;
+  bool keeps_interpreter; // its frames, beside those of the scripts that it runs
+  bool is_own_recording;  // Sonde has just made it
   const char *step_name;  // a glob for the slices that are steps, or NULL
   text_list collectives;  // globs for the kernels that the user takes for communication
   settings_list settings; // of the readers that have options
@@ -69,6 +72,7 @@ struct reader {
   const char *name;
   const char *description;
   const struct option_group *options; // optional: its own. It finds their values with settings_of
+  bool is_often_derived; // from other profiles, so in a folder it is read only if there are none of those
   // Judges by content alone.
   bool (*recognises)(struct span head);
   // For a file whose content bears no mark. A reader has either or both.

@@ -36,6 +36,7 @@ bool source_run_open(struct source_run *run, struct manifest_source entry, const
     error_set(error, "it was recorded with %s, which this Sonde does not know", entry.name);
     return FAIL_FIX(error, "use the Sonde that made the recording");
   }
+  run->state = memory_zeroed(1, run->source->state_size);
   return folder_make_all(run->folder, error) && folder_make_all(run->symbols, error) &&
          folder_make_all(run->logs, error);
 }
@@ -89,5 +90,6 @@ void source_run_free(struct source_run *run) {
   for (size_t i = 0; i < COUNT_OF(paths); i++) free(paths[i]);
   manifest_source_free(&run->entry);
   text_list_free(&run->chunks);
-  strings_free(&run->symbols_tried);
+  if (run->state && run->source->free_state) run->source->free_state(run->state);
+  free(run->state);
 }

@@ -5,7 +5,6 @@
 // never has to clean up: whatever it started or set is undone after it.
 #pragma once
 
-#include "base/intern.h"
 #include "capture/manifest.h"
 #include "device/command.h"
 #include "record/findings.h"
@@ -20,9 +19,9 @@ struct source_run {
   struct manifest_source entry;  // the source fills in its version, command and notes
   char *work;                    // its folder on the device, which it makes itself
   char *folder, *symbols, *logs; // in the capture
-  bool rebooted;    // since it ran, so the device's kernel addresses and processes are not its own
-  text_list chunks; // the source adds each file of data that it stores; the recording loop takes them
-  struct strings symbols_tried;
+  bool rebooted;      // since it ran, so the device's kernel addresses and processes are not its own
+  text_list chunks;   // the source adds each file of data that it stores; the recording loop takes them
+  void *state;        // the source's own, zeroed at first
   int64_t started_at; // on CLOCK_MONOTONIC, for a source with a time limit
 
   // Kept by the recording loop
@@ -38,6 +37,8 @@ struct source {
   bool fetches_after_undo; // its data is whole only once undoing has stopped what is recorded
   bool lists_leaks;        // so --fail-on-leak can judge its recording
   bool names_subject;      // its options can say what to record, and `check_plan` sees that something does
+  size_t state_size;
+  void (*free_state)(void *state); // optional: what it points to
   // These three are optional, and are not asked of a stand-in. It finds its options' values with settings_of.
   const struct option_group *options;
   bool (*check_plan)(const struct record_plan *plan, struct error *error);  // for mistakes of usage

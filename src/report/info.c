@@ -7,12 +7,13 @@ typedef struct info_row output_row;
 enum { INPUT, FORMAT, SPAN_NS, TRACKS, SLICES, FLOWS, SAMPLES, LOST_SAMPLES };
 
 static void fold(struct partial *partial, const struct trace *trace, size_t key UNUSED) {
-  int64_t tracks = 0, slices = 0;
+  int64_t tracks = 0, slices = 0, samples = 0;
+  ARRAY_EACH (sample, trace->samples) samples = saturating_add(samples, sample_count(sample));
   ARRAY_EACH (track, trace->tracks) tracks += !track->hidden;
   ARRAY_EACH (slice, trace->slices) slices += slice_is_shown(slice);
   TALLY_ADD(partial->tallies, fold_text(partial, trace, trace->name),
             partial_text(partial, span_of(trace->format)), extent_length(trace->extent), tracks, slices,
-            (int64_t)trace->flows.count, (int64_t)trace->samples.count, trace->lost_samples);
+            (int64_t)trace->flows.count, samples, trace->lost_samples);
 }
 
 static void finish(const struct partial *partial, size_t key UNUSED, struct table *table) {

@@ -7,7 +7,8 @@
 // clang-format off
 #define REPORTS(X) \
   X(info) X(notes) X(slices) X(work) X(tracks) X(devices) X(gaps) X(pauses) X(steps) X(rounds) X(launches) \
-  X(ranks) X(critical_path) X(events) X(hot) X(memory) X(leaks) X(cycles)
+  X(ranks) X(critical_path) X(events) X(hot) X(callers) X(callees) X(top_down) X(bottom_up) X(threads) X(waits) \
+  X(memory) X(leaks) X(cycles)
 // clang-format on
 
 #define AS_REPORT_DECLARATION(name) extern const struct report name##_report;
@@ -24,6 +25,8 @@ void critical_path_add_notes(struct trace *trace);
 // For the summary alone
 // `cycles` by chain, with the dispatches of each pipeline added up.
 extern const struct report cycles_summary_report;
+// How the time for which threads lived divides.
+extern const struct report elapsed_report;
 // MEMORY_CHART_WIDTH rows for each pool, with the most that it held in each part of the span.
 extern const struct report memory_chart_report;
 enum { MEMORY_CHART_WIDTH = 56 };

@@ -30,7 +30,9 @@ SHARED_ROW(cycles, input, pipeline, dispatch, stripe, chain, cascade, dispatches
            top_active, top_active_share, top_stall, top_stall_share, operators, labels)
 SHARED_ROW(events, event, samples, weight, time_ns)
 SHARED_ROW(hot, event, name, self_share, total_share, self_samples, self_weight, total_samples, total_weight,
-           module, id)
+           module, id, function, command, arguments)
+SHARED_ROW(waits, name, waited_in, count, total_ns, share, weighted_share, threads, cost_ns)
+SHARED_ROW(elapsed, elapsed_ns, running_ns, runnable_ns, waiting_ns, threads)
 SHARED_ROW(memory, input, pool, site, at_pool_peak_bytes, peak_bytes, peak_at_ns, allocations, frees,
            allocated_bytes, end_bytes, pairing, counted_from)
 SHARED_ROW(memory_chart, input, pool, bytes)

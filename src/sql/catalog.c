@@ -52,6 +52,11 @@ static struct cell aggregate_is_work(const struct sql_row *row) {
       trace_is_work(row->trace, &(struct slice){.track = sum->track, .class = (uint8_t)sum->class}));
 }
 
+static struct cell sample_time(const struct sql_row *row) {
+  const struct sample *sample = row->model;
+  return cell_int(sample_has_time(sample) ? sample->time : UNKNOWN);
+}
+
 static int64_t *stack_depths(const struct trace *trace) {
   const struct stack *stacks = trace->stacks.list.items;
   int64_t *depths = NEW(int64_t, trace->stacks.list.count);
@@ -180,16 +185,23 @@ static struct sql_table tables[] = {
     JOINED(AT(counter_point, counter), AT(counter, name))}, .joined = AT(counter_point, counter)},
   {"event", "an event that an input was set to sample", TABLE_EVENTS, {INPUT_ID}},
   {"sample", "a sample of a thread", TABLE_SAMPLES, {
-    INPUT_ID, OWN(sample, track), OWN(sample, stack), OWN(sample, time),
+    INPUT_ID, OWN(sample, track), OWN(sample, stack), {.compute = sample_time, .offsets = {AT(sample, time)}},
     JOINED_AS("event", "what made the profiler take it", AT(sample, event), AT(event, name)),
     OWN(sample, weight), OWN(sample, comm), OWN(sample, cpu),
     JOINED_AS(NULL, "the function that it hit", FRAME_OF_SAMPLE, AT(frame, function)),
-    JOINED_AS(NULL, "that function's binary", FRAME_OF_SAMPLE, MODULE_OF_FRAME)}},
+    JOINED_AS(NULL, "that function's binary", FRAME_OF_SAMPLE, MODULE_OF_FRAME),
+    JOINED_AS(NULL, "the source file that it hit", FRAME_OF_SAMPLE, AT(frame, file)),
+    {NULL, SQL_INTEGER, "the line that it hit", .offsets = {FRAME_OF_SAMPLE, AT(frame, line)}}}},
+  {"thread_state", "a stretch of a thread's life between context switches", TABLE_STATES, {
+    INPUT_ID, OWN(state_interval, track), OWN(state_interval, start), OWN(state_interval, duration),
+    OWN(state_interval, state)}, .needs = NEED_STACKS},
   {"stack", "a call stack, as a node of the tree of calls", TABLE_STACKS, {
     ID, OWN(stack, caller), OWN(stack, frame),
     {"depth", SQL_INTEGER, "how many callers it has", .compute_all = stack_depths},
     JOINED_AS(NULL, "that frame's function", AT(stack, frame), AT(frame, function)),
-    JOINED_AS(NULL, "that function's binary", AT(stack, frame), MODULE_OF_FRAME)}, .needs = NEED_STACKS},
+    JOINED_AS(NULL, "that function's binary", AT(stack, frame), MODULE_OF_FRAME),
+    JOINED_AS(NULL, "that frame's source file", AT(stack, frame), AT(frame, file)),
+    {NULL, SQL_INTEGER, "that frame's line", .offsets = {AT(stack, frame), AT(frame, line)}}}, .needs = NEED_STACKS},
   {"frame", "a place in the code", TABLE_FRAMES, {
     ID, OWN(frame, function), JOINED(MODULE_OF_FRAME), JOINED(AT(frame, module), AT(module, build_id))},
    .joined = AT(frame, module), .needs = NEED_STACKS},

@@ -15,13 +15,14 @@ static void request_each_key(answer_list *answers, const struct report *report) 
     answers_request(answers, report, key);
 }
 
-// `notes` is made from the notes themselves.
+// `notes` is made from the notes themselves, and one tree of calls serves all the reports on it.
 static answer_list request_everything(void) {
   answer_list answers = {0};
   summary_request(&answers);
   ARRAY_EACH (answer, answers) answer->applies = NULL;
   for (size_t i = 0; i < report_count; i++)
-    if (reports[i] != &notes_report) request_each_key(&answers, reports[i]);
+    if (reports[i] != &notes_report && (!reports[i]->stored_as || reports[i] == &top_down_report))
+      request_each_key(&answers, reports[i]);
   for (size_t i = 0; i < diff_subject_count; i++) request_each_key(&answers, diff_subjects[i].report);
   return answers;
 }

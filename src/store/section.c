@@ -7,6 +7,10 @@ enum { SECTION_REPORT = 1, SECTION_KEY, SECTION_REVISION, SECTION_STRING, SECTIO
 // A byte for each field's role; then row by row, each field's difference from the row before, zigzag.
 enum { TALLY_ROLES = 1, TALLY_ROWS };
 
+static const char *stored_name(const struct report *report) {
+  return report->stored_as ? report->stored_as : report->name;
+}
+
 static enum role stored_role(enum role role) { return role == KEY_INPUT ? KEY_TEXT : role; }
 
 static void encode_tally(buffer *out, const struct tally *tally) {
@@ -24,7 +28,7 @@ static void encode_tally(buffer *out, const struct tally *tally) {
 }
 
 void section_encode(buffer *out, const struct answer *answer) {
-  proto_put_bytes(out, SECTION_REPORT, span_of(answer->report->name));
+  proto_put_bytes(out, SECTION_REPORT, span_of(stored_name(answer->report)));
   proto_put_bytes(out, SECTION_KEY, span_of(answer->report->keys[answer->key]));
   proto_put_int(out, SECTION_REVISION, answer->report->revision);
   ARRAY_EACH (text, answer->partial.strings.list) proto_put_bytes(out, SECTION_STRING, *text);
@@ -35,7 +39,7 @@ void section_encode(buffer *out, const struct answer *answer) {
 bool section_matches(struct span bytes, const struct answer *answer) {
   struct cursor message = proto_message(bytes);
   struct proto_field name, key, revision;
-  return proto_next(&message, &name) && span_is(name.bytes, answer->report->name) &&
+  return proto_next(&message, &name) && span_is(name.bytes, stored_name(answer->report)) &&
          proto_next(&message, &key) && span_equal(key.bytes, span_of(answer->report->keys[answer->key])) &&
          proto_next(&message, &revision) && revision.value == answer->report->revision;
 }

@@ -137,6 +137,36 @@ static void find_debug_file(struct binary *binary, const char *path, const struc
   }
 }
 
+char *binary_shared_debug_path(const struct elf_file *file, struct build_id *id) {
+  GElf_Shdr header;
+  struct span link = elf_section_bytes(elf_file_section(file, ".gnu_debugaltlink", &header));
+  struct span path = span_take_until(&link, '\0');
+  *id = build_id_of(link);
+  if (!id->size) return NULL;
+  return span_starts_with(path, "/") ? span_copy(path) : build_id_path("/usr/lib/debug", id, ".debug");
+}
+
+static void find_shared_debug_file(struct binary *binary, const struct symbol_search *search) {
+  struct build_id id;
+  AUTO_FREE char *path = binary_shared_debug_path(binary->debug ? binary->debug : binary->file, &id);
+  const char *roots[] = {search->symfs, search->captured, "/"};
+  for (size_t i = 0; path && i < COUNT_OF(roots) && !binary->shared_debug; i++) {
+    AUTO_FREE char *candidate = under_root(roots[i], path);
+    struct elf_file *shared = candidate ? elf_file_open(candidate) : NULL;
+    if (shared && build_id_equal(&shared->build_id, &id))
+      binary->shared_debug = shared;
+    else
+      elf_file_close(shared);
+  }
+}
+
+static void load_stored_lines(struct binary *binary) {
+  GElf_Shdr header;
+  Elf_Scn *section = elf_file_section(binary->file, LINE_TABLE_SECTION, &header);
+  binary->is_trimmed = section != NULL;
+  binary->lines_damaged = !line_table_decode(&binary->lines, elf_section_bytes(section));
+}
+
 // MiniDebugInfo is a debug file inside the binary, with the functions that the binary does not export.
 static void unpack_mini_debug_info(struct binary *binary) {
   GElf_Shdr header;
@@ -161,8 +191,12 @@ static void find_file(struct binary *binary, const struct binary_identity *ident
     consider_path(binary, under_root(search->symfs, path_name(identity->path)), identity);
     consider_path(binary, perf_cache_path(&identity->build_id, "/elf"), identity);
   }
-  if (binary->file) find_debug_file(binary, identity->path, search);
-  if (binary->file && !binary->debug) unpack_mini_debug_info(binary);
+  if (!binary->file) return;
+  load_stored_lines(binary);
+  if (binary->lines.had_debug_info) return;
+  find_debug_file(binary, identity->path, search);
+  find_shared_debug_file(binary, search);
+  if (!binary->debug) unpack_mini_debug_info(binary);
 }
 
 void binary_open(struct binary *binary, const struct binary_identity *identity,
@@ -177,27 +211,11 @@ void binary_open(struct binary *binary, const struct binary_identity *identity,
   find_file(binary, &(struct binary_identity){old_name, identity->build_id}, search);
 }
 
-struct span binary_function_at(struct binary *binary, uint64_t offset) {
-  uint64_t address;
-  if (!binary->file || !elf_file_address_of(binary->file, offset, &address)) return SPAN("");
-  if (!binary->symbols_loaded) {
-    elf_file_add_plt_stubs(binary->file, &binary->symbols);
-    elf_file_add_symbols(binary->file, &binary->symbols);
-    if (binary->debug) elf_file_add_symbols(binary->debug, &binary->symbols);
-    symbol_table_seal(&binary->symbols);
-    binary->symbols_loaded = true;
-  }
-  return symbol_table_find(&binary->symbols, address);
-}
-
-bool binary_is_stripped(const struct binary *binary) {
-  GElf_Shdr header;
-  return binary->file && !binary->debug && !elf_file_section(binary->file, ".symtab", &header);
-}
-
 void binary_close(struct binary *binary) {
   symbol_table_free(&binary->symbols);
   elf_file_close(binary->file);
   elf_file_close(binary->debug);
+  elf_file_close(binary->shared_debug);
+  line_table_free(&binary->lines);
   *binary = (struct binary){0};
 }

@@ -83,7 +83,9 @@ static struct elf_file *adopt(int descriptor, buffer image) {
 struct elf_file *elf_file_open(const char *path) {
   // The path comes from a recording, and opening a device or a FIFO could block or have effects.
   int descriptor = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-  return descriptor < 0 ? NULL : adopt(descriptor, (buffer){0});
+  struct elf_file *file = descriptor < 0 ? NULL : adopt(descriptor, (buffer){0});
+  if (file) file->path = memory_copy_text(path);
+  return file;
 }
 
 struct elf_file *elf_file_in_memory(buffer image) {
@@ -95,6 +97,7 @@ void elf_file_close(struct elf_file *file) {
   elf_end(file->elf);
   if (file->descriptor >= 0) close(file->descriptor);
   buffer_free(&file->image);
+  free(file->path);
   free(file);
 }
 
@@ -106,6 +109,11 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Sh
         span_is(span_of(ELF_CHECKED(elf_strptr(file->elf, names, header->sh_name))), name))
       return section;
   return NULL;
+}
+
+bool elf_file_has(const struct elf_file *file, const char *name) {
+  GElf_Shdr header;
+  return file && elf_file_section(file, name, &header) && header.sh_type != SHT_NOBITS;
 }
 
 bool elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t *address) {

@@ -31,6 +31,7 @@ struct elf_file {
   Elf *elf;
   GElf_Half machine;
   struct build_id build_id;
+  char *path; // NULL for a file in memory
 };
 
 // Both give NULL for what is not an ELF file. The second takes over the buffer.
@@ -39,6 +40,8 @@ struct elf_file *elf_file_in_memory(buffer image);
 void elf_file_close(struct elf_file *file);
 
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
+// Whether it has that section, with contents.
+bool elf_file_has(const struct elf_file *file, const char *name);
 struct span elf_section_bytes(Elf_Scn *section);
 // The link-time address of a byte of the file. False when no segment loads it.
 bool elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t *address);
@@ -46,6 +49,8 @@ bool elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t 
 // Both keep pointers into the file.
 void elf_file_add_symbols(const struct elf_file *file, struct symbol_table *table);
 void elf_file_add_plt_stubs(const struct elf_file *file, struct symbol_table *table);
+// The extent of each function that has unwinding rules, whether or not it has a name.
+void elf_file_add_function_bounds(const struct elf_file *file, struct symbol_table *table);
 
 // For a call to elfutils that allocates, and gives NULL or false when it fails. A want of memory must not
 // pass for a file that has no symbols.

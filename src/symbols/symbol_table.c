@@ -43,14 +43,19 @@ void symbol_table_seal(struct symbol_table *table) {
   }
 }
 
-struct span symbol_table_find(const struct symbol_table *table, uint64_t address) {
+const struct symbol *symbol_table_at(const struct symbol_table *table, uint64_t address) {
   size_t low = COUNT_LEADING(i, table->reach.count, table->symbols.items[i].start <= address);
   const struct symbol *best = NULL;
   for (; low && table->reach.items[low - 1] > address && (!best || table->later_wins); low--) {
     const struct symbol *symbol = &table->symbols.items[low - 1];
     if (symbol->end > address && (!best || symbol->preference > best->preference)) best = symbol;
   }
-  return best ? (struct span){best->name, best->name_size} : SPAN("");
+  return best;
+}
+
+struct span symbol_table_find(const struct symbol_table *table, uint64_t address) {
+  const struct symbol *symbol = symbol_table_at(table, address);
+  return symbol ? (struct span){symbol->name, symbol->name_size} : SPAN("");
 }
 
 void symbol_table_free(struct symbol_table *table) {

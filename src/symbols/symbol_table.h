@@ -21,7 +21,8 @@ struct symbol_table {
 void symbol_table_add(struct symbol_table *table, uint64_t start, uint64_t size, struct span name,
                       uint32_t preference);
 void symbol_table_seal(struct symbol_table *table);
-// Empty when no symbol holds the address.
+// NULL, or empty, when no symbol holds the address.
+const struct symbol *symbol_table_at(const struct symbol_table *table, uint64_t address);
 struct span symbol_table_find(const struct symbol_table *table, uint64_t address);
 void symbol_table_free(struct symbol_table *table);
 

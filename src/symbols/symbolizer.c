@@ -99,6 +99,7 @@ void symbolizer_free(struct symbolizer *symbolizer) {
     binary_close(&module->binary);
     symbol_table_free(&module->jit_symbols);
     buffer_free(&module->jit_text);
+    ARRAY_FREE(module->hit);
   }
   ARRAY_FREE(symbolizer->files);
   ARRAY_FREE(symbolizer->list);

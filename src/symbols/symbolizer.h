@@ -39,6 +39,7 @@ struct mapped_module {
   int64_t first_mapped, last_mapped;
 
   bool opened, has_nameless_frames;
+  u64_array hit; // the addresses of its frames
   struct binary binary;
   struct unwind_rules rules;
   buffer jit_text;
@@ -75,5 +76,10 @@ struct mapped_module *symbolizer_load(struct symbolizer *symbolizer, uint32_t mo
 void symbolizer_free(struct symbolizer *symbolizer);
 
 // naming.c
-// Names every frame of the trace, and notes the modules that have no symbols.
-void symbolizer_name_frames(struct symbolizer *symbolizer);
+// Loads them the first time.
+const struct kernel_symbols *symbolizer_kernel(struct symbolizer *symbolizer);
+// Fills each module's `hit`, and has its binary work out those addresses' lines.
+void symbolizer_resolve(struct symbolizer *symbolizer, unsigned threads);
+// Does that, names every frame of the trace, and adds inlined frames to its stacks. Notes the modules that
+// have no symbols.
+void symbolizer_name_frames(struct symbolizer *symbolizer, unsigned threads, bool folds_interpreter);

@@ -110,6 +110,7 @@ static enum unwind_outcome step_by_rule(struct unwind_state *state, Dwarf_Frame 
   }
   caller.pc = caller.registers[return_register];
   caller.interrupted = signal_frame;
+  caller.by_frame_pointer = false;
   if (caller.pc == state->pc && unwind_stack_pointer(&caller) == unwind_stack_pointer(state))
     return UNWIND_NO_RULE;
   *state = caller;
@@ -119,23 +120,33 @@ static enum unwind_outcome step_by_rule(struct unwind_state *state, Dwarf_Frame 
 // On both machines the frame pointer points at the caller's frame pointer, followed by the return address.
 static enum unwind_outcome step_by_frame_pointer(struct unwind_state *state) {
   uint64_t *frame_pointer = &state->registers[layouts[state->machine].frame_pointer], record = *frame_pointer;
-  if (!record) return UNWIND_OUTERMOST;
+  // Zero ends a chain of frame pointers, but elsewhere the register can hold anything.
+  if (!record) return state->by_frame_pointer ? UNWIND_OUTERMOST : UNWIND_NO_RULE;
   if (record < unwind_stack_pointer(state) || !read_stack(state, record + 8, &state->pc) ||
       !read_stack(state, record, frame_pointer))
     return UNWIND_NO_RULE;
   state->registers[layouts[state->machine].stack_pointer] = record + 16;
   state->interrupted = false;
+  state->by_frame_pointer = true;
   return state->pc ? UNWIND_STEPPED : UNWIND_OUTERMOST;
 }
 
-// libdw's own handler exits without removing temporary files.
-__attribute__((noreturn)) static void give_up(void) { memory_exhausted(); }
+// Between its first instruction and its last, a trampoline has one word on the stack: padding in Python 3.12,
+// and the caller's frame pointer from 3.13 on.
+enum unwind_outcome unwind_python_trampoline(struct unwind_state *state, bool has_frame) {
+  if (state->machine != UNWIND_X86_64) return step_by_frame_pointer(state);
+  uint64_t *stack_pointer = &state->registers[layouts[UNWIND_X86_64].stack_pointer],
+           *frame_pointer = &state->registers[layouts[UNWIND_X86_64].frame_pointer];
+  uint64_t return_slot = *stack_pointer + (has_frame ? 8 : 0);
+  if (!read_stack(state, return_slot, &state->pc)) return UNWIND_OUT_OF_STACK;
+  if (has_frame && *frame_pointer == *stack_pointer) read_stack(state, *stack_pointer, frame_pointer);
+  *stack_pointer = return_slot + 8;
+  state->interrupted = false;
+  return UNWIND_STEPPED;
+}
 
 static Dwarf *open_debug_frame(const struct elf_file *file) {
-  GElf_Shdr header;
-  return file && elf_file_section(file, ".debug_frame", &header)
-             ? ELF_CHECKED(dwarf_begin_elf(file->elf, DWARF_C_READ, NULL))
-             : NULL;
+  return elf_file_has(file, ".debug_frame") ? dwarf_open(file) : NULL;
 }
 
 static Dwarf_Frame *read_rule(const struct binary *binary, struct unwind_rules *rules, uint64_t offset) {
@@ -144,7 +155,6 @@ static Dwarf_Frame *read_rule(const struct binary *binary, struct unwind_rules *
     rules->eh_frame = ELF_CHECKED(dwarf_getcfi_elf(binary->file->elf));
     rules->debug_info = open_debug_frame(binary->debug);
     if (!rules->debug_info) rules->debug_info = open_debug_frame(binary->file);
-    if (rules->debug_info) dwarf_new_oom_handler(rules->debug_info, give_up);
   }
   uint64_t address;
   if (!elf_file_address_of(binary->file, offset, &address)) return NULL;
@@ -155,6 +165,15 @@ static Dwarf_Frame *read_rule(const struct binary *binary, struct unwind_rules *
   return NULL;
 }
 
+// The dynamic linker's first instructions have no rules, and no caller.
+static bool is_at_entry_point(const struct elf_file *file, uint64_t offset) {
+  enum { ENTRY_CODE_SIZE = 128 };
+  GElf_Ehdr header;
+  uint64_t address;
+  return gelf_getehdr(file->elf, &header) && header.e_entry && elf_file_address_of(file, offset, &address) &&
+         address - header.e_entry < ENTRY_CODE_SIZE;
+}
+
 enum unwind_outcome unwind_step(struct unwind_state *state, const struct binary *binary,
                                 struct unwind_rules *rules, uint64_t offset) {
   if (!binary->file) return step_by_frame_pointer(state);
@@ -162,8 +181,9 @@ enum unwind_outcome unwind_step(struct unwind_state *state, const struct binary 
   if (known == rules->frames.count) ARRAY_PUSH(rules->frames, read_rule(binary, rules, offset));
   // The stubs of x86-64's linkage table compute their frame from the program counter, register 16.
   if (state->machine == UNWIND_X86_64) state->registers[16] = state->pc;
-  return rules->frames.items[known] ? step_by_rule(state, rules->frames.items[known])
-                                    : step_by_frame_pointer(state);
+  if (rules->frames.items[known]) return step_by_rule(state, rules->frames.items[known]);
+  enum unwind_outcome outcome = step_by_frame_pointer(state);
+  return outcome == UNWIND_NO_RULE && is_at_entry_point(binary->file, offset) ? UNWIND_OUTERMOST : outcome;
 }
 
 void unwind_rules_free(struct unwind_rules *rules) {

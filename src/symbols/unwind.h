@@ -16,6 +16,7 @@ struct unwind_state {
   enum unwind_machine machine;
   uint64_t pc;
   bool interrupted;                     // pc is where the code stopped, and not a return address
+  bool by_frame_pointer;                // that is how the last step was made
   uint64_t registers[UNWIND_REGISTERS]; // by DWARF number
   struct span stack;
   uint64_t stack_address;
@@ -41,5 +42,7 @@ enum unwind_outcome {
 // the frame pointer.
 enum unwind_outcome unwind_step(struct unwind_state *state, const struct binary *binary,
                                 struct unwind_rules *rules, uint64_t offset);
+// The same for the code that CPython generates to give each of its functions a frame, which has no rules.
+enum unwind_outcome unwind_python_trampoline(struct unwind_state *state, bool has_frame);
 uint64_t unwind_stack_pointer(const struct unwind_state *state);
 void unwind_rules_free(struct unwind_rules *rules);

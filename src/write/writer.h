@@ -10,6 +10,7 @@ struct write_options {
   bool count;         // weigh every sample as 1
   unsigned threads;
   note_list *notes; // for what the format cannot hold
+  bool by_line;     // a function has a frame for each of its lines
 };
 
 struct writer {

@@ -46,13 +46,15 @@ static void visit_code(struct binary *binary) {
   struct unwind_rules rules = {0};
   GElf_Phdr segment;
   size_t places = 0;
+  AUTO_FREE u64_array offsets = {0};
   for (int i = 0; gelf_getphdr(binary->file->elf, i, &segment); i++)
     for (uint64_t at = 0; segment.p_flags & PF_X && at < segment.p_filesz && places < PLACES_LIMIT;
          places++) {
-      binary_function_at(binary, segment.p_offset + at);
+      ARRAY_PUSH(offsets, segment.p_offset + at);
       unwind_from(binary, &rules, segment.p_offset + at);
       at += segment.p_filesz / PLACES_LIMIT + 1;
     }
+  binary_resolve(binary, &offsets);
   unwind_rules_free(&rules);
 }
 

@@ -25,6 +25,7 @@ const LEADS = [
   {codes: /^(memory_|no_leaks)/, view: "memory", title: "Memory", report: "memory"},
   {codes: /cycles$|chain/, view: "cycles", title: "Cycles", report: "cycles"},
   {codes: /^(hottest_code|sampled_time|few_samples)$/, view: "flame", title: "Flame graph", report: "hot"},
+  {codes: /^elapsed_time$/, view: "timeline", title: "Timeline", report: "threads"},
   {codes: /^(device_busy|cores_busy|end_to_end)$/, view: "timeline", title: "Timeline", report: "devices"},
   {codes: /^(heaviest_work|moving_data)$/, report: "work"},
   {codes: /communication$/, report: "devices"},

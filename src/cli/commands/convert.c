@@ -17,10 +17,12 @@ static const struct option options[] = {
     {"format", 0, "FORMAT", "the format to write (default: by OUT's extension)", BIND(struct request, format),
      list_output_formats},
     {"metric", 0, "NAME",
-     "for stacks: what to weigh them by: device, host, peak-bytes, an event or a counter",
+     "for stacks: what to weigh them by: elapsed, device, host, peak-bytes, an event or a counter",
      BIND(struct request, how.metric)},
     {"count", 0, NULL, "for stacks: count samples or slices instead of adding up their weights",
      BIND(struct request, how.count)},
+    {"lines", 0, NULL, "for flame graphs and folded stacks: a frame for each source line",
+     BIND(struct request, how.by_line)},
 };
 static const struct option_group convert_options = OPTION_GROUP("Options", options);
 
@@ -45,7 +47,7 @@ static const struct writer *choose_writer(const struct request *request, struct 
 
 static bool check_stack_options(const struct writer *writer, const struct write_options *how,
                                 struct error *error) {
-  const char *given = how->metric ? "metric" : how->count ? "count" : NULL;
+  const char *given = how->metric ? "metric" : how->count ? "count" : how->by_line ? "lines" : NULL;
   if (!given || writer == &flame_graph_writer || writer == &folded_writer || writer == &pprof_writer ||
       writer == &html_writer)
     return true;
@@ -58,7 +60,7 @@ static bool write_timeline(struct command_inputs *inputs, const struct writer *w
                            struct error *error) {
   AUTO(notes_free) note_list notes = {0};
   const struct write_options how = {request->how.metric, request->how.count,
-                                    inputs->settings.load.reading.threads, &notes};
+                                    inputs->settings.load.reading.threads, &notes, request->how.by_line};
   const char *path = request->output;
   struct progress_bar bar;
   bool to_file = strcmp(path, "-") != 0;

@@ -96,3 +96,9 @@ void follow_up_findings(finding_list *findings, const struct arguments *argument
     }
   }
 }
+
+void follow_up_recording(finding_list *findings, char *const *recorded) {
+  if (!findings->count || !ARRAY_LAST(*findings).is_closing) return;
+  if (!recorded) add_word(&ARRAY_LAST(*findings).command, "COMMAND");
+  for (; recorded && *recorded; recorded++) add_word(&ARRAY_LAST(*findings).command, *recorded);
+}

@@ -10,3 +10,5 @@ void follow_up_findings(finding_list *findings, const struct arguments *argument
                         const struct input_list *list);
 // The words that a summary keeps for this, each ended by a NUL.
 void follow_up_remember(const struct arguments *arguments, buffer *flags, buffer *inputs);
+// Completes the command of a closing finding, which records again. `recorded` is NULL where it is not known.
+void follow_up_recording(finding_list *findings, char *const *recorded);

@@ -161,7 +161,7 @@ static int record_and_show(const struct record_plan *plan, const char *folder, b
   if (!*failed && fail_on_leak)
     gate_failed = report_check_leaks(folder, with_summary) != EXIT_DONE;
   else if (!*failed && with_summary)
-    report_print_summary(folder);
+    report_print_summary_of(folder, plan->command);
   else if (!*failed && !plan->detached)
     report_print_warnings(folder);
   else

@@ -12,6 +12,9 @@
 
 struct request {
   struct report_choice chosen;
+  struct report_options how;
+  const char *sort;
+  char *const *recorded; // the command that has just been recorded, or NULL
   bool fail_on_leak;
   bool silent; // it prints no tables
   bool is_summary;
@@ -24,29 +27,58 @@ static const struct option options[] = {
      BIND(struct request, chosen.names), list_reports},
     {"by", 0, "KEY", "what a report's rows are (default: its first key)", BIND(struct request, chosen.key),
      list_report_keys},
+    {"of", 0, "GLOB", "for callers and callees: the functions to look at; may be repeated",
+     BIND(struct request, how.of)},
+    {"sort", 0, "self|total",
+     "for hot and waits: total puts first the most time with callees, or in all threads",
+     BIND(struct request, sort)},
     {"fail-on-leak", 0, NULL, "exit with status 1 on a leak, or if leaks are unknown or cannot be checked",
      BIND(struct request, fail_on_leak)},
 };
 static const struct option_group report_options = OPTION_GROUP("Options", options);
 
-// --by goes to each report that has the key, and alone it picks those reports.
+static bool check_options_apply(struct request *request, struct error *error) {
+  bool takes_of = false, takes_sort = false;
+  ARRAY_EACH (answer, request->answers) {
+    takes_of |= answer->report->takes_of;
+    takes_sort |= answer->report->takes_sort;
+  }
+  request->how.by_total = span_is(span_of(request->sort), "total");
+  if (request->sort && !request->how.by_total && strcmp(request->sort, "self") != 0)
+    return FAIL(error, "--sort takes self or total, not '%s'", request->sort);
+  if (request->sort && !takes_sort) return FAIL(error, "--sort applies only to the reports hot and waits");
+  if (request->how.of.count && !takes_of)
+    return FAIL(error, "--of applies only to the reports callers and callees");
+  if (request->how.of.count || !takes_of) return true;
+  error_set(error, "callers and callees need a function");
+  return FAIL_FIX(error, "add --of NAME, with a name or a glob for one that -r hot shows");
+}
+
+// --by goes to each report that has the key. With no -r, it and the other options pick the reports that they
+// fit.
 static bool choose_reports(struct request *request, const struct arguments *arguments, struct error *error) {
   const struct report_choice *chosen = &request->chosen;
   if (!choices_check_reports(chosen, arguments, list_reports, list_report_keys, error)) return false;
-  request->is_summary = !chosen->names.count && !chosen->key && !request->silent;
-  if (request->is_summary) summary_request(&request->answers);
   ARRAY_EACH (name, chosen->names) answers_request_by(&request->answers, report_named(*name), chosen->key);
   for (size_t i = 0; !chosen->names.count && i < report_count; i++)
-    if (report_key(reports[i], chosen->key) != NONE)
+    if (report_key(reports[i], chosen->key) != NONE || (reports[i]->takes_of && request->how.of.count) ||
+        (reports[i] == &hot_report && request->sort))
       answers_request_by(&request->answers, reports[i], chosen->key);
-  return true;
+  request->is_summary = !request->answers.count && !request->silent;
+  if (request->is_summary) summary_request(&request->answers);
+  return check_options_apply(request, error);
+}
+
+static size_t default_rows(const struct request *request) {
+  ARRAY_EACH (answer, request->answers)
+    if (answer->report == &top_down_report || answer->report == &bottom_up_report) return TREE_ROWS;
+  return request->is_summary ? SUMMARY_ROWS : REPORT_ROWS;
 }
 
 static bool take_options(struct request *request, const struct arguments *arguments, struct error *error) {
   return options_take(&report_options, arguments, request, error) &&
          choose_reports(request, arguments, error) &&
-         printing_take_options(&request->printing, arguments,
-                               request->is_summary ? SUMMARY_ROWS : REPORT_ROWS, error);
+         printing_take_options(&request->printing, arguments, default_rows(request), error);
 }
 
 // Programs find a table by its report's name, so they get each name once, and always `info`.
@@ -62,8 +94,10 @@ static bool print_answers(struct request *request, const struct input_list *list
                           const struct arguments *arguments, struct error *error) {
   AUTO_BUFFER lead = {0};
   AUTO(finding_list_free) finding_list findings = {0};
+  answers_apply_options(&request->answers, &request->how);
   if (request->is_summary) summary_compose(&request->answers, name_for_sentence, &lead, &findings);
   follow_up_findings(&findings, arguments, list);
+  follow_up_recording(&findings, request->recorded);
   struct document document = {buffer_span(&lead)};
   if (request->is_summary) document.findings = &findings;
   AUTO(strings_free) struct strings titles = {0};
@@ -122,7 +156,11 @@ static int run_on_path(struct request request, const char *path) {
   return run_request(request, &(struct arguments){.operands = {operands, 1}});
 }
 
-int report_print_summary(const char *path) { return run_on_path((struct request){0}, path); }
+int report_print_summary(const char *path) { return report_print_summary_of(path, NULL); }
+
+int report_print_summary_of(const char *path, char *const *recorded) {
+  return run_on_path((struct request){.recorded = recorded}, path);
+}
 
 int report_print_warnings(const char *path) { return run_on_path((struct request){.silent = true}, path); }
 
@@ -140,7 +178,8 @@ const struct command report_command = {
         "Its content tells its format, and it may be compressed.\n",
     .examples = "sonde report run\n"
                 "sonde report -r work --by op --step 3 trace.json.gz\n"
-                "sonde report -r hot --by module --format csv perf.data\n",
+                "sonde report -r hot --by module --format csv perf.data\n"
+                "sonde report -r callers --of 'malloc*' run\n",
     .groups = {&report_options, &printing_options},
     .add_groups = add_reading_groups,
     .listing = {"Reports", list_reports},

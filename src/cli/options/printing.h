@@ -4,7 +4,7 @@
 #include "base/options.h"
 #include "write/tables/tables.h"
 
-enum { SUMMARY_ROWS = 10, REPORT_ROWS = 25 };
+enum { SUMMARY_ROWS = 10, REPORT_ROWS = 25, TREE_ROWS = 50 };
 
 extern const struct option_group printing_options;
 

@@ -40,6 +40,8 @@ static const struct option decoding[] = {
     {"symfs", 0, "DIR", "look for binaries under this copy of the device's root",
      BIND(struct load_options, reading.symfs)},
     {"kallsyms", 0, "FILE", "the device's /proc/kallsyms", BIND(struct load_options, reading.kallsyms)},
+    {"interpreter-frames", 0, NULL, "keep CPython's own frames between those of Python functions",
+     BIND(struct load_options, reading.keeps_interpreter)},
 };
 static const struct option interpreting[] = {
     {"collective", 0, "GLOB", "count kernels with this name as communication too; may be repeated",

@@ -66,6 +66,13 @@ uint32_t trace_add_stored_row(struct trace *trace, enum table_id id, union any_r
   return is_sound(trace, id, row) ? trace_add_row(trace, id, row) : NONE;
 }
 
+void trace_take_copy(struct trace *view, enum table_id id) {
+  struct row_array shared = *trace_rows(view, id);
+  if (shared.capacity) return;
+  *trace_rows(view, id) = (struct row_array){0};
+  if (shared.count) trace_append_rows(view, id, shared.items, shared.count);
+}
+
 void trace_free_rows(struct trace *trace, enum table_id id) {
   struct row_array *array = trace_rows(trace, id);
   if (array->capacity) free(array->items);

@@ -26,6 +26,8 @@ void *trace_append_rows(struct trace *trace, enum table_id id, const void *rows,
 uint32_t trace_add_row(struct trace *trace, enum table_id id, const void *row);
 // The same for a row from an export. NONE if it breaks a rule that reports rely on.
 uint32_t trace_add_stored_row(struct trace *trace, enum table_id id, union any_row *row);
+// Gives a view a copy of its own of a table that it is about to change.
+void trace_take_copy(struct trace *view, enum table_id id);
 void trace_free_rows(struct trace *trace, enum table_id id);
 
 // Replaces every time, and keeps each length true.

@@ -5,7 +5,7 @@
 
 _Static_assert(CLASS_STEP == 1 && CLASS_OPERATOR == 4 && CLASS_COMMUNICATION == 7 && CLASS_COMPUTE == 9 &&
                    FLOW_WAIT == 2 && FLOW_OTHER == 3 && FIGURE_WHOLE == 2 && LEAKS_LISTED == 2 &&
-                   SLICE_UNFINISHED == 2 && SLICE_ASYNC == 4 && SLICE_PROGRAM == 8 &&
+                   STATE_BLOCKED == 3 && SLICE_UNFINISHED == 2 && SLICE_ASYNC == 4 && SLICE_PROGRAM == 8 &&
                    SLICE_SPONTANEOUS == 64 && SLICE_WORK_LOST == 128,
                "stored files hold these numbers");
 
@@ -16,6 +16,7 @@ const char *const class_names[] = {"bookkeeping", "step",    "annotation", "othe
 const char *const argument_type_names[] = {"int", "unsigned", "real", "bool", "text", "json", NULL};
 const char *const flow_kind_names[] = {"launch", "dependency", "wait", "other", NULL};
 const char *const figure_kind_names[] = {"active", "stall", "whole", NULL};
+const char *const thread_state_names[] = {"running", "runnable", "sleeping", "blocked", NULL};
 const char *const leak_check_names[] = {"not_checked", "unknown", "listed", NULL};
 
 const struct stored_flag stored_flags[] = {

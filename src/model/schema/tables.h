@@ -19,6 +19,9 @@
   X(FRAMES, struct frame, stacks.frames, FRAME_COLUMNS, STORED(13, 3), .is_lookup = true) \
   X(STACKS, struct stack, stacks.list, STACK_COLUMNS, STORED(14, 2), .is_lookup = true) \
   X(SAMPLES, struct sample, samples, SAMPLE_COLUMNS, STORED(15, 7), .is_selected = true) \
+  X(STATES, struct state_interval, states, STATE_COLUMNS, STORED(21, 5), .is_selected = true, \
+    .json_list = "thread_states") \
+  X(SOURCE_FILES, struct source_file, source_files, SOURCE_FILE_COLUMNS) \
   X(COUNTER_POINTS, struct counter_point, counter_points, COUNTER_POINT_COLUMNS, STORED(4, 3), .needs = NEED_SERIES) \
   X(AGGREGATES, struct aggregate, aggregates, AGGREGATE_COLUMNS, STORED(5, 7), .is_selected = true, \
     .json_list = "aggregates") \

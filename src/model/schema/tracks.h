@@ -19,7 +19,8 @@ static inline const char *side_name(enum side side) { return side_names[side]; }
   X(string_id, device, TEXT, 0, "the device that its group is a part of", .flags = TITLED) \
   X(string_id, model, TEXT, 0, "that device's model") \
   X(int64_t, peak_flops, AMOUNT, 0, "per second", .flags = NOT_IN_SQL) \
-  X(int64_t, peak_bandwidth, AMOUNT, 0, "in bytes per second", .flags = NOT_IN_SQL)
+  X(int64_t, peak_bandwidth, AMOUNT, 0, "in bytes per second", .flags = NOT_IN_SQL) \
+  X(string_id, command, TEXT, 0, "its command line", .flags = INTERNAL)
 struct group { GROUP_COLUMNS(AS_MEMBER) };
 
 // A thread, a stream or a core. Idle cores have tracks too, when known. Nothing on a derived track is work.
@@ -36,7 +37,8 @@ struct group { GROUP_COLUMNS(AS_MEMBER) };
   X(uint32_t, count, AMOUNT, NEVER, "how many they are", .flags = INTERNAL) \
   X(bool, runs_backward, FLAG, false, "it only runs backward passes for another thread", .flags = INTERNAL) \
   X(bool, times_operators, FLAG, false, "its slices are nested operators, and only the outermost are work", \
-    .flags = NOT_IN_SQL)
+    .flags = NOT_IN_SQL) \
+  X(bool, shows_states, FLAG, false, "its slices are a picture of a thread's states", .flags = INTERNAL)
 struct track { TRACK_COLUMNS(AS_MEMBER) };
 
 #define COUNTER_COLUMNS(X) \

@@ -48,14 +48,6 @@ static struct window narrowed(struct window window, int64_t from, int64_t until)
   return (struct window){MAX(window.from, from), MIN(window.until, until)};
 }
 
-// Gives the view a copy of its own of a table that it is about to change.
-static void take_copy(struct trace *view, enum table_id id) {
-  struct row_array shared = *trace_rows(view, id);
-  if (shared.capacity) return;
-  *trace_rows(view, id) = (struct row_array){0};
-  if (shared.count) trace_append_rows(view, id, shared.items, shared.count);
-}
-
 static void note_missing_step(struct trace *trace, int64_t number) {
   struct extent numbers = {0};
   ARRAY_EACH (step, trace->steps) extent_cover(&numbers, step->number, step->number);
@@ -71,7 +63,7 @@ static void note_missing_step(struct trace *trace, int64_t number) {
 static void keep_holds(struct trace *trace, uint32_t step) {
   const struct slice *slices = trace->slices.items;
   AUTO_FREE bool *of_other_step = NEW(bool, trace->slices.count);
-  take_copy(trace, TABLE_HELD);
+  trace_take_copy(trace, TABLE_HELD);
   while (trace->held.count < trace->slices.count) ARRAY_PUSH(trace->held, UNKNOWN);
   int64_t *held = trace->held.items;
   uint32_t previous = NONE;
@@ -159,7 +151,7 @@ static void find_margins(struct trace *trace, struct window window) {
 
 static void select_slices(struct selector *selector) {
   struct trace *trace = selector->trace;
-  take_copy(trace, TABLE_SLICES);
+  trace_take_copy(trace, TABLE_SLICES);
   filter_slices(selector);
   find_margins(trace, selector->windows[SIDE_DEVICE]);
   ARRAY_EACH (slice, trace->slices) {
@@ -199,7 +191,7 @@ static void select_rows(struct selector *selector, enum table_id id) {
 
 static void select_steps(struct selector *selector) {
   struct trace *trace = selector->trace;
-  take_copy(trace, TABLE_STEPS);
+  trace_take_copy(trace, TABLE_STEPS);
   ARRAY_EACH (step, trace->steps)
     step->hidden = !touches(selector->asked, step->start, step->duration) ||
                    (selector->selection->step != UNKNOWN && step->number != selector->selection->step);
@@ -244,7 +236,7 @@ static bool selects_measure(struct selector *selector, const struct measure *mea
 
 static void select_measures(struct selector *selector) {
   struct trace *trace = selector->trace;
-  take_copy(trace, TABLE_MEASURES);
+  trace_take_copy(trace, TABLE_MEASURES);
   KEEP_IF(trace->measures, measure, selects_measure(selector, measure));
   if (!selects_by_time(selector->selection)) return;
   NOTE(&trace->notes, measures_unselectable, (int64_t)trace->measures.count,
@@ -261,12 +253,32 @@ static void select_samples_by_name(struct selector *selector) {
                    globs_match(&selector->names, stacks_top(stacks, stack)->function);
   }
   KEEP_IF(selector->trace->samples, sample, sample->stack != NONE && named[sample->stack]);
+  KEEP_IF(selector->trace->states, interval, interval->stack != NONE && named[interval->stack]);
+  selector->trace->has_only_named_waits = true;
+}
+
+static int64_t count_untimed_samples(const struct trace *trace) {
+  int64_t count = 0;
+  ARRAY_EACH (sample, trace->samples) count = saturating_add(count, sample->count);
+  return count;
+}
+
+static void select_samples(struct selector *selector, int64_t untimed_before) {
+  struct trace *trace = selector->trace;
+  const struct selection *selection = selector->selection;
+  bool by_time = selection->from != UNKNOWN || selection->until != UNKNOWN || selection->step != UNKNOWN;
+  NOTE(&trace->notes, samples_unselectable, by_time ? untimed_before : 0,
+       "its samples have no times, so a selection by time leaves them out");
+  if (by_time && untimed_before) KEEP_IF(trace->samples, sample, sample_has_time(sample));
+  if (selector->names.count) select_samples_by_name(selector);
+  ARRAY_EACH (interval, trace->states)
+    clip(selector->windows[SIDE_HOST], &interval->start, &interval->duration);
 }
 
 // A counter's last point before the window gives its value at the edge.
 static void select_series(struct selector *selector, struct window window) {
   struct trace *trace = selector->trace;
-  take_copy(trace, TABLE_COUNTER_POINTS);
+  trace_take_copy(trace, TABLE_COUNTER_POINTS);
   AUTO_FREE struct counter_point **last = NEW(struct counter_point *, trace->counters.count);
   AUTO_FREE bool *shown = NEW(bool, trace->counters.count);
   ARRAY_EACH (point, trace->counter_points)
@@ -286,8 +298,8 @@ static bool shows_anything(const struct trace *trace) {
     if (slice_is_shown(slice)) return true;
   ARRAY_EACH (margin, trace->margins)
     if (margin_surrounds_window(margin)) return true;
-  return trace->samples.count || trace->aggregates.count || trace->counter_points.count ||
-         trace->allocations.count || trace->measures.count;
+  return trace->samples.count || trace->states.count || trace->aggregates.count ||
+         trace->counter_points.count || trace->allocations.count || trace->measures.count;
 }
 
 bool selection_is_everything(const struct selection *selection) {
@@ -303,7 +315,8 @@ static struct globs globs_for(const text_list *patterns, const struct trace *tra
 static void select_tables(struct selector *selector, struct window either_side) {
   struct trace *trace = selector->trace;
   size_t aggregates = trace->aggregates.count;
-  take_copy(trace, TABLE_TRACKS);
+  int64_t untimed_samples = count_untimed_samples(trace);
+  trace_take_copy(trace, TABLE_TRACKS);
   ARRAY_EACH (track, trace->tracks)
     track->hidden = !selects_place(selector, &trace->groups.items[track->group], track->name);
   select_slices(selector);
@@ -312,9 +325,9 @@ static void select_tables(struct selector *selector, struct window either_side) 
   select_steps(selector);
   select_aggregates(selector, aggregates);
   select_measures(selector);
-  if (selector->names.count) select_samples_by_name(selector);
+  select_samples(selector, untimed_samples);
   select_series(selector, either_side);
-  take_copy(trace, TABLE_ALLOCATIONS);
+  trace_take_copy(trace, TABLE_ALLOCATIONS);
   select_allocations(trace, selector->windows[SIDE_HOST].from, selector->windows[SIDE_HOST].until,
                      &selector->tracks, &selector->names);
 }

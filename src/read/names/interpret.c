@@ -57,4 +57,5 @@ void interpret_names(struct trace *trace, const struct read_options *options) {
   ARRAY_EACH (track, trace->tracks)
     track->runs_backward = thread_runs_backward(trace_span(trace, track->name));
   if (options->needs & NEED_ORIGINS) mark_framework_frames(trace);
+  interpret_waits(trace);
 }

@@ -68,6 +68,34 @@ enum xla_line xla_line_kind(struct span plane, struct span line) {
 
 bool copy_is_pageable(struct span name) { return span_contains(name, "Pageable"); }
 bool event_is_cpu_clock(struct span name) {
-  return NAME_ANY(span_starts_with, name, "cpu-clock", "task-clock");
+  return NAME_ANY(span_starts_with, name, "cpu-clock", "task-clock") || span_is(name, "cpu");
 }
 bool event_counts_cycles(struct span name) { return span_contains(name, "cycles"); }
+
+// They follow the last colon or slash, as in "cycles:Pu" and "cpu_core/cycles/u".
+static struct span take_modifiers(struct span *name) {
+  size_t start = name->size;
+  while (start && name->data[start - 1] && strchr("ukhIGHpP", name->data[start - 1])) start--;
+  if (!start || (name->data[start - 1] != ':' && name->data[start - 1] != '/')) return SPAN("");
+  struct span modifiers = span_after(*name, start);
+  name->size = start - (name->data[start - 1] == ':');
+  return modifiers;
+}
+
+struct span event_in_plain_words(struct span name) {
+  static const char *const words[2][3] = {
+      {"CPU time", "CPU time in user code", "CPU time in the kernel"},
+      {"CPU cycles", "CPU cycles in user code", "CPU cycles in the kernel"}};
+  struct span base = name, modifiers = take_modifiers(&base);
+  bool is_cycles = NAME_ANY(span_is, base, "cycles", "cpu-cycles", "cpu_core/cycles/");
+  if (!is_cycles && !NAME_ANY(span_is, base, "cpu-clock", "task-clock", "cpu")) return name;
+  bool user = span_contains(modifiers, "u"), kernel = span_contains(modifiers, "k");
+  return span_of(words[is_cycles][user == kernel ? 0 : user ? 1 : 2]);
+}
+
+void event_add_comparable_name(buffer *out, struct span name) {
+  struct span modifiers = take_modifiers(&name);
+  buffer_add(out, name);
+  for (const char *mode = "uk"; *mode; mode++)
+    if (memchr(modifiers.data, *mode, modifiers.size)) buffer_format(out, ":%c", *mode);
+}

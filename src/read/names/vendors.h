@@ -1,6 +1,7 @@
 // What vendors' names mean, whichever format they came in.
 #pragma once
 
+#include "base/buffer.h"
 #include "model/notes.h"
 #include "model/schema/slices.h"
 
@@ -25,6 +26,10 @@ bool copy_is_pageable(struct span name);
 // For a sampled event.
 bool event_is_cpu_clock(struct span name);
 bool event_counts_cycles(struct span name);
+// Such as "CPU time" for "cpu-clock:ppp". Other events keep their names.
+struct span event_in_plain_words(struct span name);
+// Appends it without the modifiers that only say how precise its addresses are.
+void event_add_comparable_name(buffer *out, struct span name);
 
 // For an event on a GPU's stream, by its name alone. Collectives are told from compute later, by
 // interpret_names.

@@ -26,7 +26,7 @@ void perf_attrs_add(struct perf_attrs *attrs, struct span bytes, struct span ids
   cursor_bytes(&cursor, 24);
   attr.branch_type = cursor_u64(&cursor);
   attr.user_registers = cursor_u64(&cursor);
-  cursor_u32(&cursor);
+  attr.stack_size = cursor_u32(&cursor);
   attr.clock = (int32_t)cursor_u32(&cursor);
   ARRAY_PUSH(attrs->list, attr);
   if (attr.flags & ATTR_BUILD_ID) attrs->ask_for_build_ids = true;

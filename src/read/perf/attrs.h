@@ -13,10 +13,12 @@ enum name_source { NAME_NONE, NAME_TRACEPOINT_TABLE, NAME_SIMPLEPERF, NAME_UPDAT
 struct perf_attr {
   uint32_t type;
   uint64_t config, period, sample_type, read_format, flags, branch_type, user_registers;
+  uint32_t stack_size; // of its copies, even if those have since been unwound
   int32_t clock;
   size_t fixed_size; // of the fields that begin each sample, up to the period
-  uint32_t event;    // in the trace; NONE for the dummy event
+  uint32_t event;    // in the trace; NONE for one that users do not see
   bool is_off_cpu;
+  bool marks_waits; // its samples are taken as a thread stops running
 };
 
 struct attr_name {
@@ -44,6 +46,13 @@ static inline const struct perf_attr *perf_attrs_by_id(const struct perf_attrs *
   if (attrs->list.count == 1 || !id) return attrs->list.items;
   uint32_t known = keys_find(&attrs->ids, id, 0);
   return known == NONE ? NULL : &attrs->list.items[attrs->owners.items[known]];
+}
+
+// Whether it is set up as `sonde record` does for the stacks of waits. Only its name can tell for sure.
+static inline bool perf_attr_may_be_waits(const struct perf_attrs *attrs, const struct perf_attr *attr) {
+  return attr != attrs->list.items && attr->type == TYPE_SOFTWARE &&
+         attr->config == SOFTWARE_CONTEXT_SWITCHES && attr->period == 1 &&
+         (attrs->list.items->flags | ARRAY_LAST(attrs->list).flags) & ATTR_SWITCHES;
 }
 
 // Fills `names`, by position, with the best name given for each attr, or else one spelled as perf does.

@@ -3,73 +3,15 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "read/perf/header.h"
 #include "read/perf/records.h"
 
-struct section {
-  uint64_t offset, size;
-};
-
-struct file_header {
-  bool swapped, is_pipe;
-  uint64_t attr_entry_size;
-  struct section attrs, data, event_types;
-  uint64_t features[FEATURE_LIMIT / 64];
-};
-
-static struct section take_section(struct cursor *cursor) {
-  struct section section = {.offset = cursor_u64(cursor)};
-  section.size = cursor_u64(cursor);
-  return section;
-}
-
-static bool has_feature(const struct file_header *header, unsigned feature) {
-  return header->features[feature / 64] >> feature % 64 & 1;
-}
-
-// The bitmap is made of the writer's longs. Every perf sets the host name's bit, which shows their width.
-static void take_features(struct cursor *cursor, struct file_header *header) {
-  for (size_t i = 0; i < COUNT_OF(header->features); i++) header->features[i] = cursor_u64(cursor);
-  if (!header->swapped || has_feature(header, FEATURE_HOST_NAME) ||
-      !has_feature(header, FEATURE_HOST_NAME + 32))
-    return;
-  for (size_t i = 0; i < COUNT_OF(header->features); i++)
-    header->features[i] = header->features[i] << 32 | header->features[i] >> 32;
-}
-
-static bool parse_header(struct span bytes, struct file_header *header) {
-  *header = (struct file_header){.swapped = span_starts_with(bytes, "2ELIFREP")};
-  struct cursor cursor = cursor_over(span_after(bytes, 8), header->swapped);
-  uint64_t size = cursor_u64(&cursor);
-  header->is_pipe = size == PIPE_HEADER_SIZE;
-  if (header->is_pipe) return true;
-  header->attr_entry_size = cursor_u64(&cursor);
-  header->attrs = take_section(&cursor);
-  header->data = take_section(&cursor);
-  header->event_types = take_section(&cursor);
-  if (size >= FILE_HEADER_SIZE) take_features(&cursor, header);
-  return !cursor.failed;
-}
-
-bool perf_head_is_directory(struct span head) {
-  struct file_header header;
-  return parse_header(head, &header) && has_feature(&header, FEATURE_DIRECTORY);
-}
-
-bool perf_head_is_unfinished(struct span head) {
-  struct file_header header;
-  return !parse_header(head, &header) || (!header.is_pipe && !header.data.size);
-}
-
-static bool fits(struct section section, uint64_t size) {
-  return section.offset <= size && section.size <= size - section.offset;
-}
-
-static bool read_attrs(struct perf_chunk *chunk, const struct file_header *header, struct window *window,
+static bool read_attrs(struct perf_chunk *chunk, const struct perf_header *header, struct window *window,
                        struct error *error) {
   enum { SMALLEST_ENTRY = 64 + 16 };
   uint64_t entry_size = header->attr_entry_size, id_bytes = 0;
   if (entry_size < SMALLEST_ENTRY || header->attrs.size < entry_size ||
-      !fits(header->attrs, window->blob.size)) {
+      !perf_section_fits(header->attrs, window->blob.size)) {
     error_set(error, "its table of events is missing or damaged, so its samples cannot be decoded");
     return FAIL_FIX(error, "copy the file again, or record again");
   }
@@ -78,9 +20,10 @@ static bool read_attrs(struct perf_chunk *chunk, const struct file_header *heade
   for (struct cursor cursor = cursor_over(buffer_span(&table), header->swapped);
        cursor_left(&cursor) >= entry_size;) {
     struct span attr = cursor_bytes(&cursor, entry_size - 16);
-    struct section ids = take_section(&cursor);
+    struct perf_section ids = perf_take_section(&cursor);
     // The lists cannot add up to more than the file, however a damaged table overlaps them.
-    if (!fits(ids, window->blob.size) || (id_bytes += ids.size) > window->blob.size) ids.size = 0;
+    if (!perf_section_fits(ids, window->blob.size) || (id_bytes += ids.size) > window->blob.size)
+      ids.size = 0;
     perf_attrs_add(&chunk->attrs, attr, window_get(window, ids.offset, ids.size), header->swapped);
   }
   return true;
@@ -96,15 +39,15 @@ static void read_event_types(struct perf_recording *recording, struct perf_chunk
 }
 
 static void read_features(struct perf_recording *recording, struct perf_chunk *chunk,
-                          const struct file_header *header, struct window *window) {
+                          const struct perf_header *header, struct window *window) {
   uint64_t entry = header->data.offset + header->data.size;
   bool missing = false;
   for (unsigned feature = 0; feature < FEATURE_LIMIT; feature++) {
-    if (!has_feature(header, feature)) continue;
+    if (!perf_has_feature(header, feature)) continue;
     struct cursor cursor = cursor_over(window_get(window, entry, 16), header->swapped);
-    struct section section = take_section(&cursor);
+    struct perf_section section = perf_take_section(&cursor);
     entry += 16;
-    if (cursor.failed || !fits(section, window->blob.size))
+    if (cursor.failed || !perf_section_fits(section, window->blob.size))
       missing = true;
     else
       perf_apply_feature(recording, chunk, feature, window_get(window, section.offset, section.size));
@@ -115,14 +58,14 @@ static void read_features(struct perf_recording *recording, struct perf_chunk *c
 }
 
 static bool read_seekable(struct perf_recording *recording, struct perf_part *part,
-                          const struct file_header *header, struct window *window, struct error *error) {
+                          const struct perf_header *header, struct window *window, struct error *error) {
   struct perf_chunk *chunk = part->chunk;
   if (!read_attrs(chunk, header, window, error)) return false;
   read_event_types(recording, chunk,
                    window_get(window, header->event_types.offset, header->event_types.size));
-  chunk->in_directory = has_feature(header, FEATURE_DIRECTORY);
+  chunk->in_directory = perf_has_feature(header, FEATURE_DIRECTORY);
   part->start = MIN(header->data.offset, part->end);
-  part->cut = !header->data.size || !fits(header->data, part->end);
+  part->cut = !header->data.size || !perf_section_fits(header->data, part->end);
   if (!part->cut) {
     part->end = header->data.offset + header->data.size;
     read_features(recording, chunk, header, window);
@@ -141,11 +84,11 @@ static bool read_seekable(struct perf_recording *recording, struct perf_part *pa
 
 static bool read_header(struct perf_recording *recording, struct perf_part *part, struct error *error) {
   struct window window = {.blob = part->blob, .step = 16 << 10};
-  struct file_header header;
+  struct perf_header header;
   struct span head = window_get(&window, 0, FILE_HEADER_SIZE);
   bool ok = span_starts_with(head, "PERFILE2") || span_starts_with(head, "2ELIFREP") ||
             FAIL(error, "it does not begin as a perf.data file does");
-  ok = ok && (parse_header(head, &header) || FAIL(error, "it is cut short inside its header"));
+  ok = ok && (perf_header_parse(head, &header) || FAIL(error, "it is cut short inside its header"));
   if (!ok) error_set_fix(error, "copy the file again, or record again");
   if (ok) {
     part->chunk->swapped = header.swapped;
@@ -155,7 +98,8 @@ static bool read_header(struct perf_recording *recording, struct perf_part *part
   return window_finish(&window, error) && ok;
 }
 
-// The time of the first record that has one, or 0. Compressed chunks cannot be looked into on their own.
+// The time of the first record that has one, or 0. A chunk of perf record -z after the first has none,
+// since it cannot be decoded on its own.
 static uint64_t first_time_of(const struct perf_part *part) {
   struct perf_records records;
   struct perf_record run, record;
@@ -166,9 +110,8 @@ static uint64_t first_time_of(const struct perf_part *part) {
   while (!time && perf_records_next(&records, &run))
     while (!time && run.type == RECORD_SAMPLE && perf_run_next(&run.body, part->chunk->swapped, &record))
       if (perf_sample_decode(&part->chunk->attrs, &record, part->chunk->swapped, &sample)) time = sample.time;
-  bool compressed = records.zstd != NULL;
   perf_records_close(&records, &ignored);
-  return compressed ? 0 : time;
+  return time;
 }
 
 // A chunk's name here ends in a colon, which sorts after the dot before a stamp. So the chunk that was still
@@ -197,7 +140,8 @@ static void order_chunks(struct perf_recording *recording) {
 
 static bool add_part(struct perf_recording *recording, struct input *input, size_t file,
                      struct perf_chunk *chunk, struct error *error) {
-  struct perf_part part = {.chunk = chunk, .has_header = !chunk};
+  struct perf_part part = {
+      .chunk = chunk, .has_header = !chunk, .is_trusted = recording->options->is_own_recording};
   if (!input_open_blob(input, file, recording->trace, &part.blob, error)) return false;
   part.end = part.blob.size;
   if (!chunk) {
@@ -279,4 +223,11 @@ bool perf_open_files(struct perf_recording *recording, struct input *input, stru
 void perf_close_files(struct perf_recording *recording) {
   while (recording->parts.count) close_last_part(recording);
   ARRAY_FREE(recording->parts);
+}
+
+bool perf_has_stack_copies(const struct perf_recording *recording) {
+  ARRAY_EACH (part, recording->parts)
+    ARRAY_EACH (attr, part->chunk->attrs.list)
+      if (attr->sample_type & SAMPLE_STACK_USER) return true;
+  return false;
 }

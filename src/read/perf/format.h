@@ -16,6 +16,8 @@ enum record_type {
   RECORD_SAMPLE = 9,
   RECORD_MMAP2 = 10,
   RECORD_LOST_SAMPLES = 13,
+  RECORD_SWITCH = 14,
+  RECORD_SWITCH_CPU_WIDE = 15,
   RECORD_KSYMBOL = 17,
   RECORD_DEFERRED_CHAIN = 22,
   RECORD_KERNEL_LIMIT = 23, // types from here up to perf's are newer than this code
@@ -52,6 +54,8 @@ enum record_misc {
   MISC_DATA_MAPPING = 1 << 13,
   MISC_EXEC = 1 << 13,
   MISC_SYNTHESIZED_FORK = 1 << 13,
+  MISC_SWITCH_OUT = 1 << 13,
+  MISC_PREEMPTED = 1 << 14,
   MISC_MAPPING_BUILD_ID = 1 << 14,
   MISC_BUILD_ID_SIZE = 1 << 15,
   MISC_FILTERED_BY_BPF = 1 << 15,
@@ -93,7 +97,9 @@ enum attr_flag {
   ATTR_MAPPINGS = 1 << 8,
   ATTR_PRECISION_SHIFT = 15,
   ATTR_SAMPLE_ID_ALL = 1 << 18,
+  ATTR_NO_USER_CHAIN = 1 << 22,
   ATTR_USE_CLOCK = 1 << 25,
+  ATTR_SWITCHES = 1 << 26,
   ATTR_WRITE_BACKWARD = 1 << 27,
 };
 #define ATTR_BUILD_ID (UINT64_C(1) << 34)
@@ -102,6 +108,7 @@ enum event_type { TYPE_HARDWARE, TYPE_SOFTWARE, TYPE_TRACEPOINT, TYPE_CACHE, TYP
 enum software_event {
   SOFTWARE_CPU_CLOCK = 0,
   SOFTWARE_TASK_CLOCK = 1,
+  SOFTWARE_CONTEXT_SWITCHES = 3,
   SOFTWARE_DUMMY = 9,
   SOFTWARE_BPF_OUTPUT = 10
 };
@@ -114,6 +121,7 @@ enum feature {
   FEATURE_ARCHITECTURE = 6,
   FEATURE_EVENT_DESCRIPTIONS = 12,
   FEATURE_DIRECTORY = 24,
+  FEATURE_COMPRESSED = 27,
   FEATURE_CLOCK_DATA = 29,
   FEATURE_SIMPLEPERF_FILES = 128,
   FEATURE_SIMPLEPERF_META = 129,
@@ -129,6 +137,9 @@ enum feature {
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 #define CONTEXT_GUEST_KERNEL ((uint64_t)-2176)
 #define CONTEXT_GUEST_USER ((uint64_t)-2560)
+
+// A chain that Sonde could not unwind to its end has one of these as its last entry.
+enum { CHAIN_OUT_OF_STACK = 1, CHAIN_NO_RULE = 2 };
 
 // perf record --off-cpu ends with a total for each stack. Those have no time, and count up from this instead.
 #define TIME_OF_TOTALS (UINT64_MAX << 32)

@@ -8,6 +8,7 @@
 #include "read/perf/format.h"
 #include "read/perf/history.h"
 #include "read/perf/sample.h"
+#include "read/perf/tracks.h"
 #include "read/reader.h"
 #include "symbols/inode_table.h"
 #include "symbols/symbolizer.h"
@@ -26,13 +27,33 @@ struct perf_part {
   struct blob blob;
   uint64_t start, end;
   bool has_header;
-  bool cut; // already noted as incomplete
+  bool cut;        // already noted as incomplete
+  bool is_trusted; // Sonde has just recorded it, so it may expand without limit
   uint64_t first_time;
+};
+
+// The last two change no state.
+enum thread_event_kind {
+  THREAD_SWITCHED_IN,
+  THREAD_SWITCHED_OUT,
+  THREAD_PREEMPTED,
+  THREAD_BORN,
+  THREAD_EXITED,
+  THREAD_LISTED, // by perf, as it began
+  THREAD_STACK,  // a sample, just before a switch out
+};
+
+struct thread_event {
+  int64_t time;
+  uint32_t pid, tid;
+  enum thread_event_kind kind;
+  uint32_t stack;
 };
 
 struct perf_recording {
   struct trace *trace;
   const struct read_options *options;
+  char *kcore_symbols;           // where --kcore would have put them
   ARRAY(struct perf_part) parts; // in order of time
 
   string_id host_name, kernel_release, architecture;
@@ -43,6 +64,10 @@ struct perf_recording {
   uint64_t kernel_start;
   bool kernel_has_no_start; // simpleperf gives it whatever no module holds, for the sake of BPF programs
   size_t sample_records;
+  struct perf_tracks tracks;
+  int64_t chain_ends[CHAIN_NO_RULE + 1]; // how many unwound stacks ended for each reason
+  bool has_switches;
+  ARRAY(struct thread_event) thread_events;
 
   // User call chains that came after their samples, by thread and cookie
   struct keys deferred_keys;
@@ -50,11 +75,16 @@ struct perf_recording {
   struct arena deferred_bytes;
 };
 
+// perf.c
+// Opens the files and surveys them. The recording must be freed whatever the result, and must not move.
+bool perf_recording_open(struct perf_recording *recording, struct input *input,
+                         const struct read_options *options, struct trace *trace, struct error *error);
+void perf_recording_free(struct perf_recording *recording);
+
 // files.c
 bool perf_open_files(struct perf_recording *recording, struct input *input, struct error *error);
 void perf_close_files(struct perf_recording *recording);
-bool perf_head_is_directory(struct span head);
-bool perf_head_is_unfinished(struct span head);
+bool perf_has_stack_copies(const struct perf_recording *recording);
 
 // features.c
 void perf_apply_feature(struct perf_recording *recording, struct perf_chunk *chunk, uint64_t feature,
@@ -77,6 +107,9 @@ bool perf_survey(struct perf_recording *recording, struct error *error);
 
 // samples.c
 bool perf_read_samples(struct perf_recording *recording, struct error *error);
+
+// switches.c
+void perf_find_states(struct perf_recording *recording, struct recording_window window);
 
 // mappings.c
 // One MMAP or MMAP2 record.

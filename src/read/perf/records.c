@@ -85,7 +85,8 @@ static void inflate_more(struct perf_records *records) {
   records->zstd_has_more = records->compressed.size || out.pos == out.size;
   records->packed_total += in.pos;
   records->inflated_total += out.pos;
-  if (!bounds_check_expansion(records->packed_total, records->inflated_total, &records->failure))
+  if (!records->part->is_trusted &&
+      !bounds_check_expansion(records->packed_total, records->inflated_total, &records->failure))
     records->failed = true;
   if (inflate_zstd_failed(status)) break_zstd(records);
 }

@@ -104,8 +104,10 @@ static bool take_fields_after_chain(struct cursor cursor, struct perf_sample *sa
     if (attr->is_off_cpu && !take_wait(cursor_over(raw, cursor.swapped), sample)) return false;
   }
   if (attr->sample_type & SAMPLE_BRANCH_STACK) sample->branches = take_branches(&cursor, attr->branch_type);
+  const char *start = cursor.at;
   if (attr->sample_type & SAMPLE_REGS_USER) sample->registers = take_registers(&cursor, attr->user_registers);
   if (attr->sample_type & SAMPLE_STACK_USER) sample->stack = take_stack(&cursor);
+  sample->user_state = span_between(start, cursor.at);
   return !cursor.failed;
 }
 
@@ -136,8 +138,9 @@ struct perf_trailer perf_trailer_decode(const struct perf_attrs *attrs, const st
   if (size > record->body.size) return trailer;
   struct cursor cursor = cursor_over(span_after(record->body, record->body.size - size), swapped);
   trailer.size = size;
+  trailer.attr = owner;
   if (fields & SAMPLE_TID) {
-    cursor_u32(&cursor);
+    trailer.pid = cursor_u32(&cursor);
     trailer.tid = cursor_u32(&cursor);
   }
   if (fields & SAMPLE_TIME) trailer.time = cursor_u64(&cursor);

@@ -33,9 +33,16 @@ struct perf_sample {
   struct span branches;  // only when they hold a call stack
   struct span registers; // u64 values, only of a 64-bit task
   struct span stack;
+  struct span user_state; // the fields of those two, whole
 };
 
 enum { BRANCH_ENTRY_SIZE = 24 };
+
+// Whether it has user callers that only unwinding can give. The copy is empty if the stack was not in memory.
+static inline bool perf_sample_has_copy(const struct perf_sample *sample) {
+  return sample->stack.size || (sample->registers.size && sample->attr->flags & ATTR_NO_USER_CHAIN &&
+                                sample->attr->sample_type & SAMPLE_STACK_USER);
+}
 
 // False when no event owns the record, or it is shorter than its fields.
 bool perf_sample_decode(const struct perf_attrs *attrs, const struct perf_record *record, bool swapped,
@@ -43,9 +50,10 @@ bool perf_sample_decode(const struct perf_attrs *attrs, const struct perf_record
 
 // What ends the kernel's other records. The time is 0 when it is absent or perf made the record up.
 struct perf_trailer {
-  uint32_t tid;
+  uint32_t pid, tid;
   uint64_t time;
   size_t size;
+  const struct perf_attr *attr; // or NULL
 };
 
 struct perf_trailer perf_trailer_decode(const struct perf_attrs *attrs, const struct perf_record *record,

@@ -2,10 +2,11 @@
 // order, turn those into the trace's stacks and tracks.
 #include "base/numbers.h"
 #include "base/pipeline.h"
+#include "model/stack_rewrite.h"
 #include "read/perf/counter_totals.h"
-#include "read/perf/known_stacks.h"
-#include "read/perf/locations.h"
 #include "read/perf/records.h"
+#include "read/perf/stacks/known_stacks.h"
+#include "read/perf/stacks/unwinding.h"
 
 enum { BLOCK_SIZE = 64 << 10, LOOK_AHEAD = 24 };
 
@@ -15,21 +16,15 @@ struct run {
   uint64_t position;
 };
 
-// Who a thread was at some moment.
-struct identity {
-  uint32_t pid, tid, space;
-  string_id name;
-};
-
 struct decoded {
-  struct identity thread;
+  struct thread_identity thread;
   int64_t time, weight;
   uint64_t moment, ip;
   uint32_t event, cpu;
   struct fingerprints prints;
   uint32_t offset; // of its record in the block's bytes
-  uint8_t mode;
-  bool has_counters, needs_unwinding;
+  uint8_t mode, chain_end;
+  bool has_counters, needs_unwinding, marks_wait;
 };
 
 struct block {
@@ -49,19 +44,14 @@ struct reading {
   bool has_waiting;
 
   // For committing
-  struct keys group_keys, track_keys;
-  u32_array groups, tracks;
-  u64_array named_at; // by track key
   struct counter_totals counters;
   const struct perf_chunk *chunk;
   uint16_t chunk_number; // never 0
-  struct identity last_thread;
-  uint32_t last_track_key;
-  string_id last_comm;
-  int64_t totals; // samples with no time
+  int64_t totals;        // samples with no time
   struct locations locations;
   struct known_stacks known;
   u32_array frames;
+  struct unwound unwound;
   ARRAY(struct key) marks; // of one stack, outermost first
 };
 
@@ -92,16 +82,8 @@ static struct perf_sample decode_again(const struct block *block, const struct d
   return sample;
 }
 
-static struct identity identify(const struct perf_history *history, const struct perf_sample *sample,
-                                uint64_t moment, struct validity *validity) {
-  *validity = ALWAYS_VALID;
-  return (struct identity){sample->pid, sample->tid,
-                           perf_history_space(history, sample->pid, moment, validity),
-                           perf_history_name(history, sample->tid, moment, validity)};
-}
-
 // Deferred chains are found by thread, so where there are any the thread counts too.
-static struct key surroundings_of(const struct perf_recording *recording, struct identity thread,
+static struct key surroundings_of(const struct perf_recording *recording, struct thread_identity thread,
                                   uint64_t moment, struct validity *validity) {
   uint64_t own = perf_history_version(&recording->history, thread.space, moment, validity);
   uint64_t kernel = perf_history_version(&recording->history, KERNEL_SPACE, moment, validity);
@@ -119,7 +101,7 @@ static void decode_run(const struct perf_recording *recording, struct block *blo
   const struct perf_chunk *chunk = block->chunk;
   const bool with_callers = recording->options->needs & NEED_CALLERS, swapped = chunk->swapped;
   const size_t first = block->samples.count;
-  struct identity thread = {0};
+  struct thread_identity thread = {0};
   struct key surroundings = {0};
   struct validity validity = {0};
   struct last_chain last_chain = {0};
@@ -133,7 +115,7 @@ static void decode_run(const struct perf_recording *recording, struct block *blo
     uint64_t moment = chunk->untimed ? run->position : sample.time;
     if (block->samples.count == first || sample.tid != thread.tid || sample.pid != thread.pid ||
         !validity_holds(validity, moment)) {
-      thread = identify(&recording->history, &sample, moment, &validity);
+      thread = perf_thread_at(&recording->history, sample.pid, sample.tid, moment, &validity);
       surroundings = surroundings_of(recording, thread, moment, &validity);
     }
     uint32_t offset = (uint32_t)(record.body.data - RECORD_HEADER_SIZE - block->bytes.items);
@@ -141,8 +123,9 @@ static void decode_run(const struct perf_recording *recording, struct block *blo
                (struct decoded){thread, time_of(&sample), saturating_signed(sample.period), moment, sample.ip,
                                 sample.attr->event, sample.cpu,
                                 perf_fingerprints(&sample, swapped, with_callers, surroundings, &last_chain),
-                                offset, (uint8_t)sample.mode, sample.counters.size > 0,
-                                with_callers && sample.stack.size});
+                                offset, (uint8_t)sample.mode, perf_chain_end(recording, &sample),
+                                sample.counters.size > 0, with_callers && perf_sample_has_copy(&sample),
+                                sample.attr->marks_waits});
   }
 }
 
@@ -151,49 +134,6 @@ static void work(void *context, void *job) {
   block->samples.count = 0;
   block->damaged = 0;
   ARRAY_EACH (run, block->runs) decode_run(((const struct reading *)context)->recording, block, run);
-}
-
-static string_id name_or_number(struct trace *trace, string_id name, uint32_t tid) {
-  if (name) return name;
-  return tid ? strings_format(&trace->strings, ":%d", (int32_t)tid)
-             : strings_add_text(&trace->strings, "swapper");
-}
-
-static uint32_t group_of(struct reading *reading, const struct decoded *sample) {
-  struct trace *trace = reading->recording->trace;
-  const struct identity *thread = &sample->thread;
-  uint32_t key = keys_add(&reading->group_keys, thread->pid, thread->space);
-  if (key < reading->groups.count) return reading->groups.items[key];
-  // A process goes by the last name of its main thread.
-  struct validity life = ALWAYS_VALID;
-  perf_history_space(&reading->recording->history, thread->pid, sample->moment, &life);
-  string_id name = perf_history_name(&reading->recording->history, thread->pid, life.until, &life);
-  int32_t pid = (int32_t)thread->pid;
-  ARRAY_PUSH(reading->groups, trace_add_group(trace, (struct group){name_or_number(trace, name, thread->pid),
-                                                                    SIDE_HOST, pid, pid}));
-  return ARRAY_LAST(reading->groups);
-}
-
-static uint32_t track_of(struct reading *reading, const struct decoded *sample) {
-  struct trace *trace = reading->recording->trace;
-  const struct identity *thread = &sample->thread;
-  if (!reading->tracks.count || memcmp(thread, &reading->last_thread, sizeof *thread) != 0) {
-    uint32_t group = group_of(reading, sample);
-    reading->last_thread = *thread;
-    reading->last_comm = name_or_number(trace, thread->name, thread->tid);
-    reading->last_track_key = keys_add(&reading->track_keys, group, thread->tid);
-    if (reading->last_track_key == reading->tracks.count) {
-      int32_t tid = (int32_t)thread->tid;
-      ARRAY_PUSH(reading->tracks, trace_add_track(trace, (struct track){group, .tid = tid, .order = tid}));
-      ARRAY_PUSH(reading->named_at, 0);
-    }
-  }
-  uint32_t track = reading->tracks.items[reading->last_track_key];
-  if (sample->moment >= reading->named_at.items[reading->last_track_key]) {
-    reading->named_at.items[reading->last_track_key] = sample->moment;
-    trace->tracks.items[track].name = reading->last_comm;
-  }
-  return track;
 }
 
 // Finding a stack from the root down waits for memory at every step. So the stacks at every few depths are
@@ -236,18 +176,34 @@ static void add_counter_samples(struct reading *reading, const struct block *blo
   }
 }
 
-// False if the chain is incomplete.
+// Gives how the chain ends. In user mode the first frame is the sample's own, which is there already.
+static uint8_t add_unwound_frames(struct reading *reading, const struct perf_sample *sample,
+                                  const struct decoded *decoded) {
+  struct perf_recording *recording = reading->recording;
+  struct unwound *unwound = &reading->unwound;
+  perf_unwind(recording, sample, decoded->thread.space, decoded->moment, unwound);
+  for (size_t i = sample->mode == MODE_USER; i < unwound->frames.count; i++) {
+    struct place place = unwound->frames.items[i].place;
+    ARRAY_PUSH(reading->frames, symbolizer_frame(&recording->symbolizer, place.module, place.address));
+  }
+  if (decoded->event != NONE) recording->chain_ends[unwound->chain_end]++;
+  return unwound->chain_end;
+}
+
+// False if the user part of the chain never arrived.
 static bool list_frames(struct reading *reading, const struct block *block, const struct decoded *decoded) {
   struct perf_recording *recording = reading->recording;
   struct perf_sample full = decode_again(block, decoded);
+  uint8_t chain_end = recording->options->needs & NEED_CALLERS ? decoded->chain_end : 0;
+  if (chain_end) full.chain.size -= 8;
   reading->frames.count = 0;
-  bool whole = locations_add_chain(&reading->locations, recording, &full, block->chunk->swapped,
-                                   decoded->thread.space, decoded->moment, &reading->frames);
-  if (decoded->needs_unwinding)
-    perf_unwind(recording, &full, decoded->thread.space, decoded->moment, &reading->frames);
-  NOTE(&recording->trace->notes, deferred_chain_missing, !whole,
+  bool arrived = locations_add_chain(&reading->locations, recording, &full, block->chunk->swapped,
+                                     decoded->thread.space, decoded->moment, &reading->frames);
+  if (decoded->needs_unwinding) chain_end = add_unwound_frames(reading, &full, decoded);
+  if (chain_end) ARRAY_PUSH(reading->frames, trace_add_incomplete_root(recording->trace));
+  NOTE(&recording->trace->notes, deferred_chain_missing, !arrived,
        "samples lack their user callers, because the recording ended before their thread left the kernel");
-  return whole;
+  return arrived;
 }
 
 static uint32_t stack_of_sample(struct reading *reading, const struct block *block,
@@ -272,13 +228,19 @@ static uint32_t stack_of_sample(struct reading *reading, const struct block *blo
 
 static void commit_sample(struct reading *reading, const struct block *block, const struct decoded *decoded) {
   struct trace *trace = reading->recording->trace;
+  struct perf_tracks *tracks = &reading->recording->tracks;
   struct sample sample = {decoded->time,
                           decoded->weight,
                           stack_of_sample(reading, block, decoded),
-                          track_of(reading, decoded),
+                          perf_track_of(tracks, &decoded->thread, decoded->moment),
                           .event = (uint16_t)decoded->event,
                           .cpu = (uint16_t)MIN(decoded->cpu, NO_CPU)};
-  sample.comm = reading->last_comm;
+  sample.comm = tracks->last_comm;
+  if (decoded->marks_wait)
+    ARRAY_PUSH(reading->recording->thread_events,
+               (struct thread_event){sample.time, decoded->thread.pid, decoded->thread.tid, THREAD_STACK,
+                                     sample.stack});
+  if (decoded->event != NONE) reading->recording->chain_ends[decoded->chain_end]++;
   if (sample.time == UNKNOWN)
     reading->totals++;
   else
@@ -322,11 +284,7 @@ static void release(void *job) {
 }
 
 static void free_reading(struct reading *reading) {
-  keys_free(&reading->group_keys);
-  keys_free(&reading->track_keys);
-  ARRAY_FREE(reading->groups);
-  ARRAY_FREE(reading->tracks);
-  ARRAY_FREE(reading->named_at);
+  ARRAY_FREE(reading->unwound.frames);
   ARRAY_FREE(reading->frames);
   ARRAY_FREE(reading->marks);
   locations_free(&reading->locations);

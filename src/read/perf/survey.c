@@ -8,6 +8,7 @@
 // Overflows and perf's closing total count the same samples, so they are never added together.
 struct losses {
   int64_t overflowed, dropped_by_hardware, closing_total;
+  int64_t of_waits; // within the closing total
   bool has_closing_total;
 };
 
@@ -55,6 +56,22 @@ static bool add_change(struct survey *survey, const struct change *change, const
 static void add_step(struct survey *survey, const struct perf_record *record, struct process_step step) {
   step.time = trailer_of(survey, record).time;
   if (step.time) ARRAY_PUSH(survey->steps, step);
+}
+
+static void add_thread_event(struct survey *survey, enum thread_event_kind kind, uint64_t time, uint32_t pid,
+                             uint32_t tid) {
+  if (survey->recording->has_switches && (time || kind == THREAD_LISTED))
+    ARRAY_PUSH(survey->recording->thread_events,
+               (struct thread_event){time_clamp(saturating_signed(time)), pid, tid, kind});
+}
+
+static bool apply_switch(struct survey *survey, const struct perf_record *record) {
+  struct perf_trailer trailer = trailer_of(survey, record);
+  enum thread_event_kind kind = !(record->misc & MISC_SWITCH_OUT) ? THREAD_SWITCHED_IN
+                                : record->misc & MISC_PREEMPTED   ? THREAD_PREEMPTED
+                                                                  : THREAD_SWITCHED_OUT;
+  add_thread_event(survey, kind, trailer.time, trailer.pid, trailer.tid);
+  return true;
 }
 
 // Once the kernel has marked a mapping as having a build id for one recording, the mark stays on for the
@@ -123,6 +140,7 @@ static bool apply_comm(struct survey *survey, const struct perf_record *record) 
   change.name = strings_add(&survey->recording->trace->strings, cursor_text(&body));
   if (record->misc & MISC_EXEC && !body.failed)
     add_step(survey, record, (struct process_step){STEP_EXEC, change.pid, .program = change.name});
+  if (!trailer_of(survey, record).time) add_thread_event(survey, THREAD_LISTED, 0, change.pid, change.tid);
   return add_change(survey, &change, &body);
 }
 
@@ -130,9 +148,11 @@ static bool apply_exit(struct survey *survey, const struct perf_record *record) 
   struct cursor body = cursor_over(record->body, survey->chunk->swapped);
   uint32_t pid = cursor_u32(&body);
   cursor_u32(&body);
-  if (cursor_u32(&body) == pid && !body.failed)
-    add_step(survey, record, (struct process_step){STEP_EXIT, pid});
-  return !body.failed;
+  uint32_t tid = cursor_u32(&body);
+  if (body.failed) return false;
+  if (tid == pid) add_step(survey, record, (struct process_step){STEP_EXIT, pid});
+  add_thread_event(survey, THREAD_EXITED, trailer_of(survey, record).time, pid, tid);
+  return true;
 }
 
 static bool apply_fork(struct survey *survey, const struct perf_record *record) {
@@ -143,6 +163,7 @@ static bool apply_fork(struct survey *survey, const struct perf_record *record) 
   change.tid = cursor_u32(&body);
   change.parent_tid = cursor_u32(&body);
   change.synthesized = record->misc & MISC_SYNTHESIZED_FORK || change.moment == survey->chunk_start;
+  if (!change.synthesized) add_thread_event(survey, THREAD_BORN, change.moment, change.pid, change.tid);
   return add_change(survey, &change, &body);
 }
 
@@ -184,6 +205,9 @@ static bool apply_loss(struct survey *survey, const struct perf_record *record) 
     bool closing = !trailer_of(survey, record).time && !survey->chunk->untimed;
     total = closing ? &losses->closing_total : &losses->dropped_by_hardware;
     losses->has_closing_total |= closing;
+    const struct perf_attr *attr = trailer_of(survey, record).attr;
+    if (closing && attr && perf_attr_may_be_waits(&survey->chunk->attrs, attr))
+      losses->of_waits = saturating_add(losses->of_waits, count);
   }
   *total = saturating_add(*total, count);
   return !body.failed;
@@ -196,6 +220,7 @@ static bool apply_attr(struct survey *survey, const struct perf_record *record) 
   if (body.failed || !attr.size) return false;
   perf_attrs_add(&survey->chunk->attrs, attr, cursor_rest(&body), body.swapped);
   survey->chunk->untimed |= lacks_time(&ARRAY_LAST(survey->chunk->attrs.list));
+  survey->recording->has_switches |= (ARRAY_LAST(survey->chunk->attrs.list).flags & ATTR_SWITCHES) != 0;
   return true;
 }
 
@@ -248,6 +273,8 @@ static bool apply(struct survey *survey, const struct perf_record *record) {
   case RECORD_COMM: return apply_comm(survey, record);
   case RECORD_EXIT: return apply_exit(survey, record);
   case RECORD_FORK: return apply_fork(survey, record);
+  case RECORD_SWITCH:
+  case RECORD_SWITCH_CPU_WIDE: return apply_switch(survey, record);
   case RECORD_KSYMBOL: return apply_kernel_symbol(survey, record);
   case RECORD_DEFERRED_CHAIN: return apply_deferred_chain(survey, record);
   case RECORD_LOST:
@@ -259,6 +286,12 @@ static bool apply(struct survey *survey, const struct perf_record *record) {
   }
 }
 
+static bool any_attr_has(const struct perf_attrs *attrs, uint64_t flag) {
+  ARRAY_EACH (attr, attrs->list)
+    if (attr->flags & flag) return true;
+  return false;
+}
+
 static void enter_chunk(struct survey *survey) {
   const struct perf_part *part = survey->records.part;
   // One processor's first sample may be later than another's, so the new state starts a little early,
@@ -267,6 +300,7 @@ static void enter_chunk(struct survey *survey) {
   if (survey->chunk) survey->chunk_start = MAX(early, survey->latest_change);
   survey->chunk = part->chunk;
   survey->chunk->untimed = is_untimed(&survey->chunk->attrs);
+  survey->recording->has_switches |= any_attr_has(&survey->chunk->attrs, ATTR_SWITCHES);
 }
 
 static void note_losses(struct survey *survey) {
@@ -274,18 +308,15 @@ static void note_losses(struct survey *survey) {
   struct perf_recording *recording = survey->recording;
   int64_t lost = losses->has_closing_total ? MAX(losses->closing_total, losses->overflowed)
                                            : saturating_add(losses->overflowed, losses->dropped_by_hardware);
+  lost -= losses->of_waits;
+  NOTE(&recording->trace->notes, wait_stacks_lost, losses->of_waits,
+       "the stacks of some waits were lost while recording");
   recording->trace->lost_samples = saturating_add(recording->trace->lost_samples, lost);
   NOTE(
       &recording->trace->notes, samples_lost, lost,
       "%s samples were lost while recording (%s of all). Record at a lower frequency, or with larger buffers",
       format_count(lost).text,
       format_share((double)lost / ((double)lost + (double)recording->sample_records)).text);
-}
-
-static bool any_attr_has(const struct perf_attrs *attrs, uint64_t flag) {
-  ARRAY_EACH (attr, attrs->list)
-    if (attr->flags & flag) return true;
-  return false;
 }
 
 static void note_detached(struct survey *survey) {

@@ -8,7 +8,7 @@
 uint32_t own_begin(struct reading *reading, int64_t time, string_id name) {
   struct own_reading *own = &reading->own;
   size_t next = reading->trace->slices.count - own->first_slice;
-  // Events that have no row are a picture of other rows: the layout in cycles.
+  // Events that have no row are a picture of other rows: threads' states, or the layout in cycles.
   if (own->ordered || next >= reading->trace->pending.stored_slices.count) return own->open = NONE;
   const struct stored_slice *row = &reading->trace->pending.stored_slices.items[next];
   ARRAY_PUSH(reading->trace->slices, (struct slice){time_clamp(time - own->shift), 0, name, row->track, NONE,

@@ -55,8 +55,11 @@ static uint32_t frame_for(struct reading *reading, struct sequence *sequence, ui
   string_id name =
       sequence_text(reading, sequence, INTERNED_FUNCTION_NAME, proto_find(frame, FRAME_FUNCTION).value);
   uint32_t module = module_for(reading, sequence, proto_find(frame, FRAME_MAPPING).value);
-  return entry->meaning = stacks_add_frame(stacks, (struct frame){proto_find(frame, FRAME_ADDRESS).value,
-                                                                  function_named(reading, name), module});
+  string_id file =
+      sequence_text(reading, sequence, INTERNED_SOURCE_PATH, proto_find(frame, FRAME_SOURCE_PATH).value);
+  return entry->meaning = stacks_add_frame(
+             stacks, (struct frame){proto_find(frame, FRAME_ADDRESS).value, function_named(reading, name),
+                                    module, file, (uint32_t)proto_find(frame, FRAME_LINE).value});
 }
 
 static uint32_t stack_for(struct reading *reading, struct sequence *sequence, uint64_t id) {

@@ -211,7 +211,7 @@ static void add_sample(struct json_batch *batch) {
   sample.event = (uint16_t)trace_add_event(part, event);
   sample.track = place_of_event(batch);
   batch->places.items[sample.track].uses |= PLACE_HAS_SLICES;
-  extent_cover(&part->extent, sample.time, sample.time);
+  if (sample_has_time(&sample)) extent_cover(&part->extent, sample.time, sample.time);
   ARRAY_PUSH(part->samples, sample);
 }
 
@@ -223,7 +223,7 @@ static void note_skipped(struct json_batch *batch) {
   NOTE(notes, phase_missing, !phase.size && batch->event.present, "events with no \"ph\" were left out");
 }
 
-// Sonde's own drawing of cycles, which must not come back as time.
+// Sonde's own drawings of cycles and of threads' states, which must not come back as slices.
 static inline bool is_layout(const struct json_event *event) {
   return event_has(event, MEMBER_SONDE) && span_is(event_text(event, MEMBER_SONDE), "layout");
 }

@@ -63,7 +63,7 @@ struct readable diff_change(double change, enum diff_unit unit);
 struct readable diff_percent(const struct contrast_row *row);
 // "same", "added", "removed", "within noise", "changed", or "count changed" where the figure did not.
 const char *diff_verdict(const struct contrast_row *row);
-// Appends such as "Sampled weight (cycles)" or "Device work per step".
+// Appends such as "Samples (CPU time)" or "Device work per step".
 void diff_add_label(buffer *out, const struct contrast *contrast, const struct contrast_section *section);
 
 // The totals that the sentences lead with and the gate judges.

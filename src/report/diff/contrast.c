@@ -17,6 +17,7 @@ struct run {
 };
 
 struct group_plan {
+  string_id name;
   size_t runs[2], repeats[2], runs_with_repeats[2];
   bool fills_repeats, paired;
   ARRAY(struct turn) turns;
@@ -63,12 +64,22 @@ static string_id name_of(struct contrast_builder *builder, int side, int64_t tex
   return strings_add(&builder->contrast->strings, buffer_span(&name));
 }
 
+// Events that differ only in precision count the same thing, and go by the first of their names.
+static uint32_t group_of(struct contrast_builder *builder, string_id name) {
+  struct strings *strings = &builder->contrast->strings;
+  AUTO_BUFFER event = {0};
+  if (builder->contrast->subject->sampled) event_add_comparable_name(&event, strings_span(strings, name));
+  uint32_t group =
+      keys_add(&builder->group_keys, event.count ? strings_add(strings, buffer_span(&event)) : name, 0);
+  if (group == builder->groups.count) ARRAY_PUSH(builder->groups, (struct group_plan){.name = name});
+  return group;
+}
+
 static struct run *run_of(struct contrast_builder *builder, int side, const int64_t *row) {
   struct side_plan *plan = &builder->sides[side];
   uint32_t index = keys_add(&plan->run_keys, (uint64_t)row[FIGURE_RUN], (uint64_t)row[FIGURE_GROUP]);
   if (index == plan->runs.count) {
-    uint32_t group = keys_add(&builder->group_keys, text_of(builder, side, row[FIGURE_GROUP]), 0);
-    ARRAY_EXTEND(builder->groups, (size_t)group + 1, 0);
+    uint32_t group = group_of(builder, text_of(builder, side, row[FIGURE_GROUP]));
     builder->groups.items[group].runs[side]++;
     ARRAY_PUSH(plan->runs, (struct run){group, .start = UNKNOWN});
   }
@@ -121,8 +132,7 @@ static void pair_runs(struct contrast_builder *builder) {
 static void plan_sections(struct contrast_builder *builder, uint32_t index, bool whole_runs) {
   struct contrast *contrast = builder->contrast;
   struct group_plan *group = &builder->groups.items[index];
-  struct contrast_section section = {(string_id)builder->group_keys.list.items[index].a, PER_RUN,
-                                     group->unit};
+  struct contrast_section section = {group->name, PER_RUN, group->unit};
   section.paired = group->paired;
   group->section = NONE;
   if (builder->ignored_group &&

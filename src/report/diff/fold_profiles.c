@@ -44,12 +44,13 @@ static void fold_hot(struct partial *partial, const struct trace *trace, size_t 
       name = key == BY_MODULE ? module : figures_name(&figures, frame->function);
       detail = key == BY_MODULE ? 0 : module;
     }
-    FIGURES_ADD(&figures, events.items[sample->event], OUTSIDE, name, detail, 1, sample->weight);
+    FIGURES_ADD(&figures, events.items[sample->event], OUTSIDE, name, detail, sample_count(sample),
+                sample->weight);
   }
 }
 
 const struct report diff_hot_report = {.name = "diff-hot",
-                                       .title = "Sampled weight",
+                                       .title = "Samples",
                                        .keys = {"function", "module", "comm", "thread", "process"},
                                        .needs = NEED_FRAMES | NEED_SYMBOLS,
                                        .shape = FIGURES_SHAPE,

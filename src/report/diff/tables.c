@@ -1,6 +1,7 @@
 // A comparison's tables: exact for programs, or readable for people.
 #include <stdio.h>
 
+#include "read/names/vendors.h"
 #include "report/diff/comparison.h"
 
 struct readable diff_amount(double amount, enum diff_unit unit) {
@@ -30,7 +31,10 @@ struct readable diff_percent(const struct contrast_row *row) {
 
 static void add_qualifiers(buffer *out, const struct contrast *contrast,
                            const struct contrast_section *section) {
-  if (section->group) buffer_format(out, " (%s)", strings_text(&contrast->strings, section->group));
+  struct span group = strings_span(&contrast->strings, section->group);
+  if (group.size)
+    buffer_format(out, " (%.*s)",
+                  SPAN_FORMAT(contrast->subject->sampled ? event_in_plain_words(group) : group));
   if (section->basis == OUTSIDE_REPEATS) buffer_add_text(out, " outside steps");
   if (section->basis == PER_REPEAT && contrast->subject->report != &diff_steps_report)
     buffer_format(out, " per %s", contrast->subject->repeat);

@@ -98,6 +98,12 @@ void answers_finish(answer_list *answers, note_list *notes) {
     if (answer->report->finish) answer->report->finish(&answer->partial, answer->key, &answer->table);
 }
 
+void answers_apply_options(answer_list *answers, const struct report_options *options) {
+  ARRAY_EACH (answer, *answers)
+    if (answer->report->apply_options)
+      answer->report->apply_options(&answer->partial, options, &answer->table);
+}
+
 void answers_free(answer_list *answers) {
   ARRAY_EACH (answer, *answers) {
     partial_free(&answer->partial);

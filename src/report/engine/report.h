@@ -9,6 +9,12 @@
 
 enum { REPORT_KEY_LIMIT = 8 };
 
+// What the user asked of the reports, besides a key.
+struct report_options {
+  text_list of; // globs for functions
+  bool by_total;
+};
+
 struct report {
   const char *name;
   const char *description;
@@ -19,7 +25,8 @@ struct report {
   struct partial_shape shape;
   // Summaries store partials under this. Raise it when a stored one would no longer mean the same.
   unsigned revision;
-  bool may_be_absent; // from a summary, since releases have been made without it. It is then empty
+  const char *stored_as; // optional: the name of a partial that several reports share
+  bool may_be_absent;    // from a summary, since releases have been made without it. It is then empty
   // Optional: whether a stored partial keeps what `finish` relies on, beyond valid texts.
   bool (*is_sound)(const struct partial *partial);
   // Optional: notes what `fold` will pass over. Reports that share one have it called once.
@@ -29,6 +36,10 @@ struct report {
   bool folds_slowly; // so it starts before others that are folded side by side
   // The table's texts stay in the partial. NULL where only the partial is used.
   void (*finish)(const struct partial *partial, size_t key, struct table *table);
+  // Optional: changes the finished table, or makes it, as the options say.
+  void (*apply_options)(const struct partial *partial, const struct report_options *options,
+                        struct table *table);
+  bool takes_of, takes_sort;
   // Optional: notes what shows only when all inputs are seen together.
   void (*finish_notes)(const struct partial *partial, note_list *notes);
   // Optional: adds notes that no trace holds. The input is empty for those about all inputs.
@@ -63,6 +74,7 @@ void answers_fold(answer_list *answers, struct trace *trace, unsigned threads);
 void answers_merge(answer_list *answers, answer_list *later);
 // Makes the tables. `notes` receives what concerns the inputs together.
 void answers_finish(answer_list *answers, note_list *notes);
+void answers_apply_options(answer_list *answers, const struct report_options *options);
 void answers_free(answer_list *answers);
 
 // For reports: a string of the trace, as a field of the partial.

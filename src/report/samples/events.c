@@ -10,7 +10,7 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key 
   AUTO_FREE int64_t *samples = NEW(int64_t, trace->events.count),
                     *weights = NEW(int64_t, trace->events.count);
   ARRAY_EACH (sample, trace->samples) {
-    samples[sample->event]++;
+    samples[sample->event] = saturating_add(samples[sample->event], sample_count(sample));
     weights[sample->event] = saturating_add(weights[sample->event], sample->weight);
   }
   for (size_t i = 0; i < trace->events.count; i++)

@@ -1,25 +1,29 @@
 // hot: where the samples fell.
+#include <inttypes.h>
+
 #include "report/reports.h"
 #include "report/rows.h"
+#include "report/samples/command_lines.h"
 
 typedef struct hot_row output_row;
 
-enum { BY_FUNCTION, BY_MODULE, BY_COMM, BY_THREAD, BY_PROCESS };
+enum { BY_FUNCTION, BY_LINE, BY_MODULE, BY_COMM, BY_THREAD, BY_PROCESS };
 enum { ROWS, EVENT_TOTALS };
-enum { EVENT, NAME, MODULE, ID, SELF_SAMPLES, SELF_WEIGHT, TOTAL_SAMPLES, TOTAL_WEIGHT };
+enum { EVENT, NAME, MODULE, ID, SELF_SAMPLES, SELF_WEIGHT, TOTAL_SAMPLES, TOTAL_WEIGHT, FUNCTION, COMMAND };
 enum { EVENT_WEIGHT = 1 };
 struct amount {
   int64_t samples, weight;
 };
 
 static void amount_add(struct amount *amount, struct amount more) {
-  amount->samples += more.samples;
+  amount->samples = saturating_add(amount->samples, more.samples);
   amount->weight = saturating_add(amount->weight, more.weight);
 }
 
 // One row, while one event is being counted.
 struct subject {
   struct amount self, total;
+  string_id function, command; // of a line, and of a process
 };
 
 struct sample_counts {
@@ -78,16 +82,27 @@ static void find_outermost(struct sample_counts *counts) {
   }
 }
 
+// A line's subject has its file for a name, and its number for an id.
+static uint32_t subject_of_frame(struct sample_counts *counts, const struct frame *frame) {
+  string_id module = frame->module == NONE ? 0 : counts->trace->stacks.modules.items[frame->module].path;
+  if (counts->key == BY_FUNCTION || span_is(trace_span(counts->trace, frame->function), INCOMPLETE_STACK))
+    return subject_for(counts, frame->function, module, UNKNOWN);
+  if (counts->key == BY_MODULE) return subject_for(counts, module, 0, UNKNOWN);
+  if (!frame->file || !frame->line) return subject_for(counts, 0, module, UNKNOWN);
+  uint32_t subject = subject_for(counts, frame->file, module, frame->line);
+  string_id *function = &counts->subjects.items[subject].function;
+  // The instances of a template share their lines.
+  if (!*function ||
+      strcmp(trace_text(counts->trace, frame->function), trace_text(counts->trace, *function)) < 0)
+    *function = frame->function;
+  return subject;
+}
+
 static void prepare_stacks(struct sample_counts *counts) {
   const struct stacks *stacks = &counts->trace->stacks;
   counts->subject_by_frame = NEW(uint32_t, stacks->frames.count);
-  for (size_t i = 0; i < stacks->frames.count; i++) {
-    const struct frame *frame = &stacks->frames.items[i];
-    string_id module = frame->module == NONE ? 0 : stacks->modules.items[frame->module].path;
-    counts->subject_by_frame[i] = counts->key == BY_MODULE
-                                      ? subject_for(counts, module, 0, UNKNOWN)
-                                      : subject_for(counts, frame->function, module, UNKNOWN);
-  }
+  for (size_t i = 0; i < stacks->frames.count; i++)
+    counts->subject_by_frame[i] = subject_of_frame(counts, &stacks->frames.items[i]);
   find_outermost(counts);
   counts->below = NEW_TABLE(struct amount, stacks->list.count);
   ARRAY_RESERVE(counts->sampled, stacks->list.count + 1);
@@ -136,12 +151,14 @@ static uint32_t subject_of_sample(struct sample_counts *counts, const struct sam
   const struct track *track = &counts->trace->tracks.items[sample->track];
   const struct group *group = trace_group_of(counts->trace, sample->track);
   if (counts->key == BY_THREAD) return subject_for(counts, track->name, 0, track->tid);
-  if (counts->key == BY_PROCESS) return subject_for(counts, group->name, 0, group->pid);
-  return subject_for(counts, sample->comm, 0, UNKNOWN);
+  if (counts->key == BY_COMM) return subject_for(counts, sample->comm, 0, UNKNOWN);
+  uint32_t subject = subject_for(counts, group->name, 0, group->pid);
+  counts->subjects.items[subject].command = group->command;
+  return subject;
 }
 
 static void count_sample(struct sample_counts *counts, const struct sample *sample) {
-  const struct amount amount = {1, sample->weight};
+  const struct amount amount = {sample_count(sample), sample->weight};
   if (counts->key > BY_MODULE) {
     uint32_t subject = subject_of_sample(counts, sample);
     amount_add(&counts->subjects.items[subject].self, amount);
@@ -159,10 +176,16 @@ static void move_to_partial(struct sample_counts *counts, uint32_t index, int64_
   const struct trace *trace = counts->trace;
   struct subject subject = counts->subjects.items[index];
   struct key key = counts->names.list.items[index];
-  counts->subjects.items[index] = (struct subject){0};
-  TALLY_ADD(&partial->tallies[ROWS], event_name, fold_text(partial, trace, (string_id)(key.a >> 32)),
-            fold_text(partial, trace, (string_id)key.a), (int64_t)key.b, subject.self.samples,
-            subject.self.weight, subject.total.samples, subject.total.weight);
+  counts->subjects.items[index] = (struct subject){.function = subject.function};
+  string_id text = (string_id)(key.a >> 32);
+  int64_t id = (int64_t)key.b;
+  bool is_line = counts->key == BY_LINE && id != UNKNOWN;
+  int64_t name = is_line ? strings_format(&partial->strings, "%s:%" PRId64, trace_text(trace, text), id)
+                         : fold_text(partial, trace, text);
+  TALLY_ADD(&partial->tallies[ROWS], event_name, name, fold_text(partial, trace, (string_id)key.a),
+            is_line ? UNKNOWN : id, subject.self.samples, subject.self.weight, subject.total.samples,
+            subject.total.weight, fold_text(partial, trace, subject.function),
+            fold_text(partial, trace, subject.command));
   TALLY_ADD(&partial->tallies[EVENT_TOTALS], event_name, subject.self.weight);
 }
 
@@ -200,24 +223,40 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
 }
 
 static void finish(const struct partial *partial, size_t key, struct table *table) {
-  TABLE_SET_COLUMNS(table, COLUMN(event, COLUMN_SECTION, "event"),
-                    COLUMN(name, COLUMN_NAME, hot_report.keys[key]), COLUMN(self_share, COLUMN_SHARE, "self"),
-                    COLUMN(total_share, COLUMN_SHARE, key <= BY_MODULE ? "total" : NULL),
-                    COLUMN(self_samples, COLUMN_COUNT, "samples"), COLUMN(self_weight, COLUMN_COUNT),
-                    COLUMN(total_samples, COLUMN_COUNT), COLUMN(total_weight, COLUMN_COUNT),
-                    COLUMN(module, COLUMN_PATH, "module"),
-                    COLUMN(id, COLUMN_NUMBER, key == BY_THREAD ? "tid" : "pid"));
+  TABLE_SET_COLUMNS(
+      table, COLUMN(event, COLUMN_SECTION, "event", .is_event = true),
+      COLUMN(name,
+             key == BY_LINE      ? COLUMN_PATH
+             : key == BY_PROCESS ? COLUMN_TEXT
+                                 : COLUMN_NAME,
+             hot_report.keys[key]),
+      COLUMN(self_share, COLUMN_SHARE, "self"),
+      COLUMN(total_share, COLUMN_SHARE, key <= BY_MODULE ? "total" : NULL),
+      COLUMN(self_samples, COLUMN_COUNT, "samples"), COLUMN(self_weight, COLUMN_COUNT),
+      COLUMN(total_samples, COLUMN_COUNT), COLUMN(total_weight, COLUMN_COUNT),
+      COLUMN(module, COLUMN_PATH, "module"), COLUMN(id, COLUMN_NUMBER, key == BY_THREAD ? "tid" : "pid"),
+      COLUMN(function, COLUMN_NAME, key == BY_LINE ? "function" : NULL), COLUMN(command, COLUMN_TEXT),
+      COLUMN(arguments, COLUMN_TEXT, "what differs in its command"));
   const struct tally *totals = &partial->tallies[EVENT_TOTALS];
   TALLY_EACH (row, &partial->tallies[ROWS]) {
     int64_t all = tally_row(totals, tally_find(totals, &row[EVENT]))[EVENT_WEIGHT];
-    TABLE_ADD_ROW(table, .event = partial_cell(partial, row[EVENT]), .name = partial_cell(partial, row[NAME]),
-                  .self_share = cell_ratio(row[SELF_WEIGHT], all),
-                  .total_share = cell_ratio(row[TOTAL_WEIGHT], all),
-                  .self_samples = cell_int(row[SELF_SAMPLES]), .self_weight = cell_int(row[SELF_WEIGHT]),
-                  .total_samples = cell_int(row[TOTAL_SAMPLES]), .total_weight = cell_int(row[TOTAL_WEIGHT]),
-                  .module = partial_cell(partial, row[MODULE]), .id = cell_int(row[ID]));
+    TABLE_ADD_ROW(
+        table, .event = partial_cell(partial, row[EVENT]), .name = partial_cell(partial, row[NAME]),
+        .self_share = cell_ratio(row[SELF_WEIGHT], all), .total_share = cell_ratio(row[TOTAL_WEIGHT], all),
+        .self_samples = cell_int(row[SELF_SAMPLES]), .self_weight = cell_int(row[SELF_WEIGHT]),
+        .total_samples = cell_int(row[TOTAL_SAMPLES]), .total_weight = cell_int(row[TOTAL_WEIGHT]),
+        .module = partial_cell(partial, row[MODULE]), .id = cell_int(row[ID]),
+        .function = partial_cell(partial, row[FUNCTION]), .command = partial_cell(partial, row[COMMAND]));
   }
   TABLE_SORT(table, UP(event), DOWN(self_weight), DOWN(total_weight), UP(name), UP(module), UP(id));
+  if (key == BY_PROCESS)
+    tell_commands_apart(table, COLUMN_OF(output_row, name), COLUMN_OF(output_row, command),
+                        COLUMN_OF(output_row, arguments));
+}
+
+static void apply_options(const struct partial *partial UNUSED, const struct report_options *options,
+                          struct table *table) {
+  if (options->by_total) TABLE_SORT(table, UP(event), DOWN(total_weight));
 }
 
 static bool is_sound(const struct partial *partial) {
@@ -228,11 +267,15 @@ const struct report hot_report = {
     .name = "hot",
     .description = "where the samples fell",
     .title = "Samples",
-    .keys = {"function", "module", "comm", "thread", "process"},
+    .keys = {"function", "line", "module", "comm", "thread", "process"},
     .needs = NEED_STACKS,
-    .shape = {{{KEY_TEXT, KEY_TEXT, KEY_TEXT, KEY_NUMBER, VALUE_SUM, VALUE_SUM, VALUE_SUM, VALUE_SUM},
+    .key_needs = {[BY_PROCESS] = NEED_COMMAND_LINES},
+    .shape = {{{KEY_TEXT, KEY_TEXT, KEY_TEXT, KEY_NUMBER, VALUE_SUM, VALUE_SUM, VALUE_SUM, VALUE_SUM,
+                VALUE_TEXT, VALUE_TEXT},
                {KEY_TEXT, VALUE_SUM}}},
     .fold = fold,
     .is_sound = is_sound,
     .finish = finish,
+    .apply_options = apply_options,
+    .takes_sort = true,
 };

@@ -24,6 +24,8 @@ enum {
   ROUNDS,
   SLICES,
   HELPER_SLICES,
+  ELAPSED,
+  WAITS,
   EVENTS,
   HOT_FUNCTIONS,
   HOT_MODULES,
@@ -74,4 +76,6 @@ void compose_samples(const struct composer *composer);
 void compose_slices(const struct composer *composer);
 void compose_steps(const struct composer *composer);
 void compose_timeline(const struct composer *composer);
+void compose_waiting(const struct composer *composer);
+void compose_python(const struct composer *composer);
 void compose_warm_up(const struct composer *composer);

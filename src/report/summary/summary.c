@@ -38,6 +38,8 @@ static const struct {
     [ROUNDS] = {&rounds_report},
     [SLICES] = {&slices_report, NULL, has_no_work},
     [HELPER_SLICES] = {&helper_slices_report, NULL, has_no_work},
+    [ELAPSED] = {&elapsed_report},
+    [WAITS] = {&waits_report},
     [EVENTS] = {&events_report},
     [HOT_FUNCTIONS] = {&hot_report, "function"},
     [HOT_MODULES] = {&hot_report, "module"},
@@ -127,7 +129,9 @@ void summary_compose(answer_list *answers, name_shortener *shorten, buffer *head
   compose_ranks(&composer);
   compose_steps(&composer);
   compose_rounds(&composer);
+  compose_waiting(&composer);
   compose_samples(&composer);
   compose_memory(&composer);
   finding_list_sort(findings);
+  compose_python(&composer);
 }

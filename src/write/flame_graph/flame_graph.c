@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/numbers.h"
 #include "base/utf8.h"
+#include "read/names/vendors.h"
 #include "write/short_name.h"
 
 extern const char embedded_flame_graph_js[], embedded_flame_graph_css[];
@@ -108,6 +109,10 @@ static void draw_box(const struct drawing *drawing, uint32_t stack, size_t depth
   else
     buffer_format(out, "%s, %s", readable_value(drawing, value).text,
                   format_share((double)value / (double)MAX(drawing->total, 1)).text);
+  AUTO_BUFFER source = {0};
+  if (depth) profile_add_source(&source, profile, stack);
+  if (source.count) buffer_add_text(out, "; hottest line ");
+  add_xml_text(out, buffer_span(&source));
   buffer_format(out, "</title><rect x=\"%.2f\" y=\"%zu\" width=\"%.2f\" height=\"%d\" fill=\"", x, y, width,
                 ROW - 1);
   if (overlay)
@@ -163,6 +168,7 @@ static const char *caption_of(const char *metric) {
     const char *metric, *caption;
   } captions[] = {{METRIC_DEVICE, "Device work (green), on top of what launched it"},
                   {METRIC_HOST, "Time in the host's slices, over all threads"},
+                  {METRIC_ELAPSED, "Elapsed time, running or waiting, of all threads but idle ones"},
                   {METRIC_PEAK, "What each site held at its pool's peak"},
                   {METRIC_ALLOCATED, "What each site allocated, released or not"},
                   {METRIC_LEAKED, "What each site allocated and never released"},
@@ -170,7 +176,7 @@ static const char *caption_of(const char *metric) {
                   {METRIC_ACTIVITY, "A layout in cycles of activity added up over all units, not time"}};
   for (size_t i = 0; i < COUNT_OF(captions); i++)
     if (strcmp(metric, captions[i].metric) == 0) return captions[i].caption;
-  return metric;
+  return event_in_plain_words(span_of(metric)).data;
 }
 
 static void add_caption(const struct drawing *drawing) {

@@ -1,5 +1,6 @@
 #include "write/html/answers.h"
 
+#include "read/names/vendors.h"
 #include "wire/json_write.h"
 #include "write/html/values.h"
 #include "write/tables/labels.h"
@@ -33,8 +34,9 @@ size_t page_size_of(struct span json) {
   return size;
 }
 
-static void put_text_cell(buffer *json, struct span text, struct labels *labels) {
+static void put_text_cell(buffer *json, struct span text, bool is_event, struct labels *labels) {
   AUTO_BUFFER label = {0};
+  if (is_event) buffer_add(&label, event_in_plain_words(text));
   if (labels->width) labels_add(labels, &label, text);
   bool shortened = label.count && !span_equal(buffer_span(&label), text);
   if (shortened) {
@@ -62,7 +64,9 @@ static void put_row(buffer *json, const struct table *table, size_t row, struct 
     if (column) buffer_add_char(json, ',');
     switch (cell.type) {
     case CELL_NULL: buffer_add_text(json, "null"); break;
-    case CELL_TEXT: put_text_cell(json, cell.text, &labels[column]); break;
+    case CELL_TEXT:
+      put_text_cell(json, cell.text, table->columns.items[column].is_event, &labels[column]);
+      break;
     case CELL_INTEGER: put_integer_cell(json, cell.integer); break;
     case CELL_REAL: json_put_double(json, cell.real); break;
     }

@@ -1,5 +1,6 @@
 // The flame graph's data, for one profile or for two. The heaviest stacks are kept, as many as fit.
 #include "base/sort.h"
+#include "read/names/vendors.h"
 #include "wire/json_write.h"
 #include "write/flame_graph/flame_graph.h"
 #include "write/html/comparison.h"
@@ -49,6 +50,9 @@ static uint32_t name_index(struct flame *flame, uint32_t stack) {
   short_name(&label, profile_name(flame->profile, stack));
   json_put_open(&flame->names, NULL, '{');
   page_put_name(&flame->names, buffer_span(&label), profile_name(flame->profile, stack));
+  AUTO_BUFFER source = {0};
+  profile_add_source(&source, flame->profile, stack);
+  if (source.count) page_put_label(&flame->names, "source", buffer_span(&source));
   if (kind != BOX_PROGRAM) json_put_text_member(&flame->names, "kind", span_of(kinds[kind]));
   buffer_add_char(&flame->names, '}');
   return index;
@@ -91,6 +95,8 @@ static void put_graph(struct flame *flame, const struct weights *weights, size_t
   buffer *json = &flame->metrics;
   json_put_open(json, NULL, '{');
   page_put_label(json, "name", strings_span(&flame->profile->strings, weights->metrics->name));
+  page_put_label(json, "words",
+                 event_in_plain_words(strings_span(&flame->profile->strings, weights->metrics->name)));
   json_put_text_member(json, "unit", span_of(unit_of(weights->metrics)));
   json_put_bool_member(json, "isCounter", weights->metrics->kind == METRIC_OF_FIGURES);
   json_put_open(json, "totals", '[');
@@ -148,7 +154,8 @@ static void put_profile(buffer *json, const struct profile *profile, const struc
 static bool put_flame(buffer *json, const struct page_content *content) {
   AUTO(profile_free) struct profile profile;
   struct error error;
-  bool any = profile_build(&profile, content->timeline, false, &error);
+  bool any = profile_build(&profile, content->timeline,
+                           content->options->by_line ? PROFILE_BY_LINE : PROFILE_BY_FUNCTION, &error);
   if (any) {
     const struct metric *first = profile_choose(&profile, content->options, &error);
     NOTE(content->options->notes, metric_unknown, !first,

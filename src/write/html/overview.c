@@ -86,7 +86,10 @@ static void put_finding(buffer *json, const struct summary_finding *finding) {
   json_put_text_member(json, "code", span_of(finding->code));
   json_put_bool_member(json, "alarm", finding->alarm);
   json_put_key(json, "text");
-  page_put_text(json, buffer_span(&finding->text), PAGE_TEXT_LIMIT);
+  AUTO_BUFFER text = {0};
+  buffer_add(&text, buffer_span(&finding->text));
+  if (finding->is_closing) buffer_format(&text, " %.*s COMMAND", SPAN_FORMAT(buffer_span(&finding->command)));
+  page_put_text(json, buffer_span(&text), PAGE_TEXT_LIMIT);
   json_put_open(json, "arguments", '[');
   ARRAY_EACH (word, finding->arguments) {
     json_put_separator(json);

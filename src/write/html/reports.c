@@ -21,7 +21,8 @@ static bool has_something(const struct answer *answer) {
 static bool put_reports(buffer *json, const struct page_content *content) {
   AUTO(answers_free) answer_list answers = {0};
   for (size_t i = 0; i < report_count; i++)
-    for (size_t key = 0; reports[i] != &notes_report && key < REPORT_KEY_LIMIT; key++)
+    for (size_t key = 0; reports[i] != &notes_report && !reports[i]->stored_as && key < REPORT_KEY_LIMIT;
+         key++)
       if (!key || reports[i]->keys[key]) answers_request(&answers, reports[i], key);
   page_fold(&answers, content->timeline, content->options->threads);
   page_finish(&answers, content->timeline);

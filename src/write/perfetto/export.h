@@ -99,6 +99,8 @@ bool export_slices(struct export *export, struct error *error);
 void export_counters(struct export *export);
 void export_allocations(struct export *export);
 void export_samples(struct export *export);
+// After the slices.
+void export_states(struct export *export);
 
 // The list of inputs comes before them all. An input's head comes before its other packets, and its tail
 // after them. The end closes the file.

@@ -35,6 +35,7 @@ static int64_t earliest_time(const struct trace *trace) {
   ARRAY_EACH (slice, trace->slices)
     if (slice_is_shown(slice)) earliest = MIN(earliest, slice->start);
   ARRAY_EACH (sample, trace->samples) earliest = MIN(earliest, sample->time);
+  ARRAY_EACH (interval, trace->states) earliest = MIN(earliest, interval->start);
   ARRAY_EACH (point, trace->counter_points) earliest = MIN(earliest, point->time);
   ARRAY_EACH (allocation, trace->allocations) earliest = MIN(earliest, allocation->time);
   return earliest;
@@ -65,6 +66,7 @@ static bool export_trace(struct export *export, const struct trace *trace, bool 
   export_allocations(export);
   export_samples(export);
   bool ok = export_slices(export, error);
+  export_states(export);
   if (is_input) export_own_tail(export);
   NOTE(export->options->notes, aggregates_left_out, (int64_t)trace->aggregates.count,
        "events that the input gives only as sums have no place on a timeline; sonde report -r slices "

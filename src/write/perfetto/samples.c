@@ -7,7 +7,7 @@
 struct sequence {
   const struct trace *trace;
   uint32_t id;
-  bool *names, *modules, *frames, *stacks;
+  bool *names, *files, *modules, *frames, *stacks;
   uint64_t path_parts;
   u32_array unfolded;
   i64_array totals; // by processor
@@ -55,11 +55,15 @@ static void intern_frame(buffer *out, struct sequence *sequence, uint32_t index)
   uint64_t mapping = intern_module(out, sequence, frame->module), name = (uint64_t)frame->function + 1;
   if (first_use(&sequence->names[frame->function]))
     put_interned_text(out, INTERNED_FUNCTION_NAME, name, trace_span(sequence->trace, frame->function));
+  if (frame->file && first_use(&sequence->files[frame->file]))
+    put_interned_text(out, INTERNED_SOURCE_PATH, frame->file, trace_span(sequence->trace, frame->file));
   size_t entry = proto_open(out, INTERNED_FRAME);
   proto_put_int(out, ENTRY_ID, (uint64_t)index + 1);
   proto_put_int(out, FRAME_FUNCTION, name);
   proto_put_int(out, FRAME_MAPPING, mapping);
   proto_put_int(out, FRAME_ADDRESS, frame->address);
+  if (frame->file) proto_put_int(out, FRAME_SOURCE_PATH, frame->file);
+  if (frame->line) proto_put_int(out, FRAME_LINE, frame->line);
   proto_close(out, entry);
 }
 
@@ -119,9 +123,10 @@ static void put_sequence(struct export *export, uint32_t event, const sort_array
   const struct trace *trace = export->trace;
   const struct stacks *stacks = &trace->stacks;
   AUTO_FREE bool *names = NEW(bool, strings_count(&trace->strings)),
+                 *files = NEW(bool, strings_count(&trace->strings)),
                  *modules = NEW(bool, stacks->modules.count + 1);
   AUTO_FREE bool *frames = NEW(bool, stacks->frames.count), *stack_flags = NEW(bool, stacks->list.count);
-  struct sequence sequence = {trace, ++export->sequences, names, modules, frames, stack_flags};
+  struct sequence sequence = {trace, ++export->sequences, names, files, modules, frames, stack_flags};
   put_defaults(&export->sink->bytes, sequence.id, trace_span(trace, trace->events.items[event].name));
   ARRAY_EACH (item, *order) put_sample(export, &sequence, &trace->samples.items[item->row]);
   ARRAY_FREE(sequence.unfolded);
@@ -131,10 +136,17 @@ static void put_sequence(struct export *export, uint32_t event, const sort_array
 // Weights become running totals, which only add up in order of time.
 void export_samples(struct export *export) {
   const struct trace *trace = export->trace;
+  int64_t untimed = 0;
   AUTO_FREE sort_array *by_event = NEW(sort_array, trace->events.count);
-  for (uint32_t i = 0; i < trace->samples.count; i++)
-    ARRAY_PUSH(by_event[trace->samples.items[i].event],
-               (struct sort_item){trace->samples.items[i].time, .row = i});
+  for (uint32_t i = 0; i < trace->samples.count; i++) {
+    const struct sample *sample = &trace->samples.items[i];
+    if (sample_has_time(sample))
+      ARRAY_PUSH(by_event[sample->event], (struct sort_item){sample->time, .row = i});
+    untimed = saturating_add(untimed, sample->count);
+  }
+  NOTE(export->options->notes, untimed_samples_left_out, untimed,
+       "samples with no time have no place on a timeline, though Sonde reads them back; write .pprof or .svg "
+       "for others");
   for (uint32_t event = 0; event < trace->events.count; event++) {
     sort_items(by_event[event].items, by_event[event].count);
     if (by_event[event].count) put_sequence(export, event, &by_event[event]);

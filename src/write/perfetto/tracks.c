@@ -101,6 +101,8 @@ void export_tracks(struct export *export) {
   const struct trace *trace = export->trace;
   ARRAY_EACH (sample, trace->samples)
     export->tracks[sample->track].lanes = MAX(export->tracks[sample->track].lanes, 1);
+  ARRAY_EACH (interval, trace->states)
+    export->tracks[interval->track].lanes = MAX(export->tracks[interval->track].lanes, 1);
   put_groups(export);
   AUTO_FREE sort_array order = {0};
   for (uint32_t i = 0; i < trace->tracks.count; i++)

@@ -8,6 +8,8 @@
 // The metrics that slices give. Sampled events give one each, under their own names.
 #define METRIC_HOST "host"
 #define METRIC_DEVICE "device"
+// What threads' states give.
+#define METRIC_ELAPSED "elapsed"
 // Those that measures give, besides one for each counter. Plain "cycles" is a sampled event.
 #define METRIC_CYCLES "device-cycles"
 #define METRIC_ACTIVITY "device-activity"
@@ -17,7 +19,23 @@
 #define METRIC_LEAKED "leaked-bytes"
 
 // Measures and figures weigh in cycles, and figures count the same stripes as measures do.
-enum metric_kind { METRIC_OF_EVENTS, METRIC_OF_MEASURES, METRIC_OF_FIGURES, METRIC_OF_BYTES };
+enum metric_kind {
+  METRIC_OF_EVENTS,
+  METRIC_OF_MEASURES,
+  METRIC_OF_FIGURES,
+  METRIC_OF_BYTES,
+  METRIC_OF_STATES
+};
+
+// Which of a trace's frames are one.
+enum profile_detail { PROFILE_BY_FUNCTION, PROFILE_BY_LINE, PROFILE_BY_ADDRESS };
+
+// The line of a function that most stacks have.
+struct hottest_line {
+  string_id file;
+  uint32_t line;
+  int64_t samples;
+};
 
 struct stack_amount {
   int64_t weight, count;
@@ -40,11 +58,13 @@ struct profile {
   struct keys metric_names, module_keys;
   u32_array modules;                    // by module key
   uint32_t device_module, scope_module; // of the frames that are device work and name scopes, or NONE
-  bool with_addresses;                  // otherwise the frames of one function are one
+  enum profile_detail detail;
+  ARRAY(struct hottest_line) hottest_lines; // by frame, as far as any has one
+  int64_t idle_threads;                     // that METRIC_ELAPSED leaves out
 };
 
 // Fails when the timeline has nothing to weigh. The profile must be freed either way.
-bool profile_build(struct profile *profile, const struct timeline *timeline, bool with_addresses,
+bool profile_build(struct profile *profile, const struct timeline *timeline, enum profile_detail detail,
                    struct error *error);
 // The metric that the options ask for. NULL, with an error, when there is no such metric.
 const struct metric *profile_choose(const struct profile *profile, const struct write_options *options,
@@ -55,6 +75,7 @@ void profile_free(struct profile *profile);
 struct metric *profile_metric(struct profile *profile, struct span name, bool is_time);
 void metric_add(struct metric *metric, uint32_t stack, int64_t weight, int64_t count);
 uint32_t profile_add_call(struct profile *profile, uint32_t caller, struct span name);
+void profile_add_samples(struct profile *profile, const struct trace *trace);
 void profile_add_memory(struct profile *profile, const struct trace *trace);
 void profile_add_measures(struct profile *profile, const struct trace *trace);
 void profile_add_slices(struct profile *profile, const struct trace *trace);
@@ -68,6 +89,8 @@ static inline struct span profile_name(const struct profile *profile, uint32_t s
   return strings_span(&profile->strings, stacks_top(&profile->stacks, stack)->function);
 }
 
+// Appends FILE:LINE for the stack's innermost frame, if that is known.
+void profile_add_source(buffer *out, const struct profile *profile, uint32_t stack);
 // By stack, with its callees; then the root's. The caller frees it.
 int64_t *profile_totals(const struct profile *profile, const struct metric *metric, bool count);
 

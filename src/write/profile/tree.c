@@ -1,5 +1,7 @@
 // One metric of a profile, as a tree in order of name.
 #include "base/numbers.h"
+#include "base/units.h"
+#include "read/names/vendors.h"
 #include "write/profile/profile.h"
 
 static int compare_names(const void *a, const void *b, void *profile) {
@@ -44,7 +46,8 @@ bool profile_tree_build(struct profile_tree *tree, const struct timeline *timeli
                         const struct write_options *options, struct error *error) {
   *tree = (struct profile_tree){0};
   const struct profile *profile = &tree->profile;
-  if (!profile_build(&tree->profile, timeline, false, error) ||
+  if (!profile_build(&tree->profile, timeline, options->by_line ? PROFILE_BY_LINE : PROFILE_BY_FUNCTION,
+                     error) ||
       !(tree->metric = profile_choose(profile, options, error)))
     return false;
   // Counters only divide up what is shown, so naming one would hide the metrics that are really left out.
@@ -52,7 +55,12 @@ bool profile_tree_build(struct profile_tree *tree, const struct timeline *timeli
     NOTE(options->notes, metric_left_out,
          !options->metric && metric != tree->metric && metric->kind != METRIC_OF_FIGURES,
          "this shows %s; --metric %s shows another side of the input",
-         strings_text(&profile->strings, tree->metric->name), strings_text(&profile->strings, metric->name));
+         event_in_plain_words(strings_span(&profile->strings, tree->metric->name)).data,
+         strings_text(&profile->strings, metric->name));
+  NOTE(options->notes, idle_threads_left_out,
+       tree->metric->kind == METRIC_OF_STATES ? profile->idle_threads : 0,
+       "idle threads (%s) are left out; --track selects them, and sonde report -r threads lists all",
+       format_count(profile->idle_threads).text);
   profile_tree_arrange(tree, options->count);
   return true;
 }

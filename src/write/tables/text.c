@@ -4,12 +4,13 @@
 
 #include "base/units.h"
 #include "base/utf8.h"
+#include "read/names/vendors.h"
 #include "write/short_name.h"
 #include "write/tables/labels.h"
 #include "write/tables/prose.h"
 #include "write/tables/tables.h"
 
-enum { SHORTEST_NAME = 32, LONGEST_LABEL = 40, ROWS_COMPARED = 1000 };
+enum { DEEPEST_INDENT = 40, SHORTEST_NAME = 32, LONGEST_LABEL = 40, ROWS_COMPARED = 1000 };
 
 // One section, as text. Line 0 holds the headings.
 struct grid {
@@ -108,10 +109,29 @@ static size_t room_at(const struct grid *grid, size_t place) {
   return MAX(width - MIN(used, width), SHORTEST_NAME);
 }
 
+// Deeper levels than fit give their number.
+static void add_indent(buffer *out, const struct table *table, size_t row) {
+  for (size_t column = 0; column < table->columns.count; column++) {
+    if (!table->columns.items[column].is_depth) continue;
+    int64_t depth = table_row(table, row)[column].integer;
+    buffer_add_repeated(out, "│", (size_t)MIN(depth, DEEPEST_INDENT));
+    if (depth > DEEPEST_INDENT) buffer_add_int(out, depth);
+    if (depth) buffer_add_char(out, ' ');
+  }
+}
+
+static void add_cell(struct grid *grid, size_t row, size_t column, struct labels *labels) {
+  const struct column *about = &grid->table->columns.items[column];
+  struct cell cell = table_row(grid->table, row)[column];
+  if (about->kind == COLUMN_NAME) add_indent(&grid->texts, grid->table, row);
+  if (!about->is_verbatim || cell.type != CELL_NULL) add_readable(&grid->texts, cell, about->kind, labels);
+}
+
 static void fill_column(struct grid *grid, const struct table_section *section, size_t place) {
   uint32_t column = grid->columns[place];
   AUTO(labels_free) struct labels labels = {kind_at(grid, place), room_at(grid, place)};
-  bool shortens = !grid->style->full_names && !is_numeric(labels.kind);
+  bool shortens =
+      !grid->style->full_names && !is_numeric(labels.kind) && !grid->table->columns.items[column].is_verbatim;
   // Rows just below those shown also decide what tells a name from its like.
   size_t end = MIN(section->end, (size_t)ARRAY_LAST(section->shown) + ROWS_COMPARED);
   for (size_t row = section->first; shortens && row < end; row++)
@@ -119,8 +139,7 @@ static void fill_column(struct grid *grid, const struct table_section *section, 
       labels_learn(&labels, table_row(grid->table, row)[column].text);
   for (size_t line = 0; line < grid->line_count; line++) {
     if (line)
-      add_readable(&grid->texts, table_row(grid->table, section->shown.items[line - 1])[column], labels.kind,
-                   shortens ? &labels : NULL);
+      add_cell(grid, section->shown.items[line - 1], column, shortens ? &labels : NULL);
     else
       utf8_add_printable(&grid->texts, span_of(grid->table->columns.items[column].heading));
     ARRAY_PUSH(grid->ends, grid->texts.count);
@@ -141,6 +160,7 @@ static void add_title(buffer *out, const struct titled_table *titled, const stru
     struct cell cell = table_row(table, section->first)[column];
     if (table->columns.items[column].kind != COLUMN_SECTION || cell.type == CELL_NULL) continue;
     buffer_add_text(out, ": ");
+    if (table->columns.items[column].is_event) cell.text = event_in_plain_words(cell.text);
     add_readable(out, cell, COLUMN_SECTION, NULL);
   }
 }
@@ -191,7 +211,8 @@ static void print_document(struct sink *sink, const struct document *document, c
     layout->lead(&sink->bytes, buffer_span(&line), first, style);
   }
   if (document->findings)
-    ARRAY_EACH (finding, *document->findings) layout->finding(&sink->bytes, finding, style);
+    ARRAY_EACH (finding, *document->findings)
+      if (!finding->is_closing) layout->finding(&sink->bytes, finding, style);
   ARRAY_EACH (titled, document->tables) {
     if (!table_rows(titled->table)) {
       print_title(sink, layout, titled, NULL, style, &first);
@@ -201,6 +222,10 @@ static void print_document(struct sink *sink, const struct document *document, c
       print_title(sink, layout, titled, &section, style, &first);
       print_section(sink, layout, titled->table, &section, style);
     }
+  }
+  if (document->findings && document->findings->count && ARRAY_LAST(*document->findings).is_closing) {
+    if (layout->has_edge) buffer_add_char(&sink->bytes, '\n');
+    layout->finding(&sink->bytes, &ARRAY_LAST(*document->findings), style);
   }
 }
 

@@ -37,6 +37,10 @@ struct json_export {
 
 // Begins an event, which the caller ends with a '}'.
 void event_open(struct json_export *export, const char *phase, struct span name, uint32_t pid, uint32_t tid);
+// For events that are only a picture of rows, and that Sonde passes over.
+void layout_event_close(buffer *out);
+void put_layout_name(struct json_export *export, const char *event, uint32_t pid, uint32_t tid,
+                     struct span name);
 // Exact microseconds.
 void put_time(buffer *out, const char *key, int64_t nanoseconds);
 // Unless it is empty.

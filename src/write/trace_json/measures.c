@@ -2,21 +2,10 @@
 #include "write/cycle_layout.h"
 #include "write/trace_json/export.h"
 
-static void close_event(buffer *out) { buffer_add_text(out, ",\"sonde\":\"layout\"}"); }
-
-static void put_name(struct json_export *export, const char *event, uint32_t pid, uint32_t tid,
-                     string_id name) {
-  event_open(export, "M", span_of(event), pid, tid);
-  json_put_open(export->out, "args", '{');
-  put_known_text(export, "name", name);
-  buffer_add_char(export->out, '}');
-  close_event(export->out);
-}
-
 static void put_track(struct json_export *export, const struct track *track, uint32_t pid) {
   const struct trace *layout = export->trace;
   uint32_t tid = numbering_take(&export->numbering, ID_THREAD, UNKNOWN);
-  put_name(export, "thread_name", pid, tid, track->name);
+  put_layout_name(export, "thread_name", pid, tid, trace_span(export->trace, track->name));
   for (uint32_t i = 0; i < track->count; i++) {
     uint32_t id = layout->order.items[track->first + i];
     const struct slice *slice = &layout->slices.items[id];
@@ -25,7 +14,7 @@ static void put_track(struct json_export *export, const struct track *track, uin
     put_time(export->out, "dur", slice->duration);
     put_known_text(export, "cat", trace_details(layout, id).category);
     put_arguments(export->out, layout, trace_details(layout, id));
-    close_event(export->out);
+    layout_event_close(export->out);
   }
 }
 
@@ -35,7 +24,8 @@ void export_json_layout(struct json_export *export, const struct timeline *timel
   export->trace = &layout;
   for (uint32_t group = 0; group < layout.groups.count; group++) {
     uint32_t pid = numbering_take(&export->numbering, ID_PROCESS, UNKNOWN);
-    put_name(export, "process_name", pid, 0, layout.groups.items[group].name);
+    put_layout_name(export, "process_name", pid, 0,
+                    trace_span(export->trace, layout.groups.items[group].name));
     ARRAY_EACH (track, layout.tracks)
       if (track->group == group) put_track(export, track, pid);
   }

@@ -77,3 +77,14 @@ void put_warnings(buffer *out, const note_list *notes) {
     json_put_string(out, span_of(note->message));
   }
 }
+
+void layout_event_close(buffer *out) { buffer_add_text(out, ",\"sonde\":\"layout\"}"); }
+
+void put_layout_name(struct json_export *export, const char *event, uint32_t pid, uint32_t tid,
+                     struct span name) {
+  event_open(export, "M", span_of(event), pid, tid);
+  json_put_open(export->out, "args", '{');
+  json_put_text_member(export->out, "name", name);
+  buffer_add_char(export->out, '}');
+  layout_event_close(export->out);
+}

@@ -19,6 +19,26 @@ static void put_samples(struct json_export *export) {
   }
 }
 
+// Each thread's go on one more thread.
+static void put_states(struct json_export *export) {
+  const struct trace *trace = export->trace;
+  AUTO_FREE uint32_t *tids = indexes_new(trace->tracks.count);
+  ARRAY_EACH (interval, trace->states) {
+    uint32_t pid = pid_of(export, interval->track), *tid = &tids[interval->track];
+    if (*tid == NONE) {
+      *tid = numbering_take(&export->numbering, ID_THREAD, UNKNOWN);
+      AUTO_FREE char *name =
+          memory_format("%s %u (state)", trace_text(trace, trace->tracks.items[interval->track].name),
+                        tid_of(export, interval->track, 0));
+      put_layout_name(export, "thread_name", pid, *tid, span_of(name));
+    }
+    event_open(export, "X", trace_span(trace, interval->label), pid, *tid);
+    put_time(export->out, "ts", interval->start);
+    put_time(export->out, "dur", interval->duration);
+    layout_event_close(export->out);
+  }
+}
+
 static void put_events(struct json_export *export) {
   AUTO_FREE uint32_t *lanes = NEW(uint32_t, export->trace->slices.count);
   export->lanes = lanes;
@@ -138,6 +158,7 @@ static bool write_json(struct sink *sink, const struct timeline *timeline,
   put_inputs(&export, timeline);
   buffer_add_text(export.out, ",\"traceEvents\":[");
   EACH_INPUT (&export) put_events(&export);
+  EACH_INPUT (&export) put_states(&export);
   export_json_layout(&export, timeline, options->notes);
   buffer_add_text(export.out, "\n]");
   put_stack_frames(&export);

@@ -1,10 +1,11 @@
 // A metric's boxes as a tree: decoding, placing and searching.
 
-/** @typedef {{label: string, name?: string, kind?: string}} Name */
+/** @typedef {{label: string, name?: string, kind?: string, source?: string}} Name */
 /**
  * @typedef {object} Metric
  * @property {string} name
  * @property {import("../charts/parts.js").Unit} unit
+ * @property {string} words its name, in plain words
  * @property {boolean} isCounter
  * @property {number[]} totals one for each side: a comparison has two
  * @property {number[]} steps what each side's weights are divided by

@@ -17,7 +17,7 @@ const WIDTHS = new Map([["both", [0, 1]], ["before", [0]], ["after", [1]]]);
 function metricChoice(metrics) {
   /** @type {(isCounter: boolean) => HTMLElement[]} */
   const options = isCounter =>
-    metrics.filter(metric => metric.isCounter === isCounter).map(({name}) => element("option", {value: name}, name));
+    metrics.filter(metric => metric.isCounter === isCounter).map(({name, words}) => element("option", {value: name}, words));
   return element("select", {"aria-label": "Metric", name: "metric", hidden: metrics.length < 2}, ...options(false),
     options(true).length > 0 && element("optgroup", {label: "Counters"}, ...options(true)));
 }

@@ -22,12 +22,17 @@ export function describeTotals(totals, metric) {
 }
 
 /** @type {(box: Box, metric: Metric) => [string, string][]} */
-export const figuresOf = (box, metric) =>
-  [["Total", describeTotals(box.totals, metric)], ["Self", describeTotals(box.selves, metric)]];
+export function figuresOf(box, metric) {
+  /** @type {[string, string][]} */
+  const figures = [["Total", describeTotals(box.totals, metric)], ["Self", describeTotals(box.selves, metric)]];
+  if (box.name.source) figures.push(["Hottest line", box.name.source]);
+  return figures;
+}
 
 /** @type {Record<string, string>} */
 const MEANINGS = {
   "device": "Time of device work, under what launched it",
+  "elapsed": "Elapsed time, running or waiting, of all threads but idle ones",
   "host": "Time on the host's threads",
   "device-cycles": "Cycles, not time",
   "device-activity": "Cycles of units that work at once, added up: activity, not time",
@@ -37,7 +42,7 @@ const MEANINGS = {
 };
 
 /** @type {(metric: Metric) => string} */
-export function meaningOf({name, isCounter}) {
+export function meaningOf({name, words, isCounter}) {
   if (isCounter) return "One counter's cycles, not time";
-  return Object.hasOwn(MEANINGS, name) ? MEANINGS[name] : `Samples of ${name}, by weight`;
+  return Object.hasOwn(MEANINGS, name) ? MEANINGS[name] : `Samples of ${words}`;
 }

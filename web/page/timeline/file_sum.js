@@ -71,7 +71,11 @@ function addRow(totals, store, place, sampled, from, until) {
  *   import("./types.js").Sum} */
 export function fileSum(store, layout, from, until, tracks) {
   const all = layout.groups.flatMap(group => group.tracks);
-  const chosen = new Set(tracks.length ? tracks : all.map(track => track.id));
+  const wanted = new Set(tracks);
+  const asked = all.filter(track => !wanted.size || wanted.has(track.id));
+  // States repeat the time of samples and slices, so they count only when they are all that is chosen.
+  const others = asked.filter(track => !track.states);
+  const chosen = new Set((others.length ? others : asked).map(track => track.id));
   const sampled = new Set(all.filter(track => track.sampled).map(track => track.id));
   const totals = new Totals();
   store.rows.forEach((row, place) => {

@@ -24,6 +24,7 @@
  * @property {number} rows slices of one row never overlap, and a slice lies below its parent
  * @property {number} count of slices
  * @property {boolean} derived it repeats time that other tracks hold
+ * @property {boolean} [states] its slices are a thread's states
  * @property {boolean} sampled its marks are samples, named by the function that they hit
  */
 

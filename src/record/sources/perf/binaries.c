@@ -1,25 +1,15 @@
 #include "record/sources/perf/binaries.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "base/files.h"
+#include "record/sources/perf/perf.h"
 #include "symbols/binary.h"
 
 bool binaries_try_once(struct source_run *run, const char *path, const char *version) {
-  size_t before = strings_count(&run->symbols_tried);
-  strings_format(&run->symbols_tried, "%s %s", version, path);
-  return strings_count(&run->symbols_tried) > before;
-}
-
-// Removes a stored file, and the folders that only it needed.
-static void discard(const struct source_run *run, const char *stored) {
-  AUTO_FREE char *path = memory_copy_text(stored);
-  unlink(path);
-  for (char *slash; (slash = strrchr(path + strlen(run->symbols) + 1, '/'));) {
-    *slash = '\0';
-    if (rmdir(path) != 0) break;
-  }
+  size_t before = strings_count(&perf_state(run)->symbols_tried);
+  strings_format(&perf_state(run)->symbols_tried, "%s %s", version, path);
+  return strings_count(&perf_state(run)->symbols_tried) > before;
 }
 
 enum download binaries_store_file(struct source_run *run, const char *from, const char *path,
@@ -32,7 +22,7 @@ enum download binaries_store_file(struct source_run *run, const char *from, cons
   if (path_is_file(stored)) return DOWNLOAD_DONE;
   if (!folder_make_all(folder, error)) return DOWNLOAD_FAILED;
   enum download result = device_download(run->device, from, stored, error);
-  if (result != DOWNLOAD_DONE) discard(run, stored);
+  if (result != DOWNLOAD_DONE) path_remove_with_folders(stored, run->symbols);
   return result;
 }
 
@@ -49,8 +39,18 @@ static enum download store_elf(struct source_run *run, const char *from, const c
             *file ? "it is not the build that ran (its build id differs)" : "it is not an ELF file");
   elf_file_close(*file);
   *file = NULL;
-  if (!was_there) discard(run, stored);
+  if (!was_there) path_remove_with_folders(stored, run->symbols);
   return DOWNLOAD_UNREADABLE;
+}
+
+static enum download store_shared_debug_file(struct source_run *run, const struct elf_file *file,
+                                             struct error *error) {
+  struct build_id id;
+  AUTO_FREE char *path = binary_shared_debug_path(file, &id);
+  struct elf_file *shared = NULL;
+  enum download result = path ? store_elf(run, path, path, &id, &shared, error) : DOWNLOAD_DONE;
+  elf_file_close(shared);
+  return result == DOWNLOAD_FAILED ? DOWNLOAD_FAILED : DOWNLOAD_DONE;
 }
 
 static bool store_debug_file(struct source_run *run, const struct elf_file *binary, const char *path,
@@ -61,6 +61,7 @@ static bool store_debug_file(struct source_run *run, const struct elf_file *bina
   ARRAY_EACH (candidate, paths) {
     struct elf_file *debug = NULL;
     if (**candidate == '/') result = store_elf(run, *candidate, *candidate, &binary->build_id, &debug, error);
+    if (debug) result = store_shared_debug_file(run, debug, error);
     elf_file_close(debug);
     // With no build id every candidate is kept, and the reader picks by checksum.
     if (result == DOWNLOAD_FAILED || (result == DOWNLOAD_DONE && binary->build_id.size)) break;
@@ -115,7 +116,8 @@ bool binaries_store(struct source_run *run, const char *path, const char *build_
   NOTE(&run->entry.notes, stored_unproven, unproven,
        "the recording has no build id or inode for %s, so it was stored as it was when the recording ended",
        path);
-  bool ok = store_debug_file(run, file, path, error);
+  bool ok =
+      store_debug_file(run, file, path, error) && store_shared_debug_file(run, file, error) == DOWNLOAD_DONE;
   elf_file_close(file);
   return ok;
 }

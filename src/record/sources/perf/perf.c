@@ -1,9 +1,7 @@
 // The source that drives Linux perf. perf.sh is its half on the device.
-#include <inttypes.h>
-
+#include "record/sources/perf/perf.h"
 #include "base/units.h"
 #include "record/sources/perf/options.h"
-#include "record/sources/perf/perf.h"
 #include "record/sources/perf/sampler.h"
 
 #define STOP_PATIENCE (30 * SECOND) // for an answer to the control FIFO, before a signal is tried
@@ -11,12 +9,6 @@
 extern const char embedded_perf_check_sh[];
 
 enum { ENDED_BY_SIGINT = 130, ENDED_BY_SIGTERM = 143 };
-
-// What can be given up when the kernel refuses it.
-enum concession {
-  NO_BUILD_IDS_IN_MAPS = 1, // before Linux 5.12
-  NO_KERNEL_CALLERS = 2,    // some kernels refuse these to a user even when the kernel is not sampled
-};
 
 static bool check_version(struct source_run *run, struct error *error) {
   AUTO_BUFFER output = {0};
@@ -43,52 +35,21 @@ static bool check(struct device *device, findings *list, struct error *error) {
          findings_ask(list, device, embedded_perf_check_sh, WORDS("perf_check"), error);
 }
 
+static bool read_limits(struct source_run *run, struct error *error) {
+  AUTO_BUFFER output = {0};
+  if (!device_call(run->device, embedded_perf_check_sh, WORDS("perf_limits"), &output, error)) return false;
+  struct span lines = buffer_span(&output);
+  perf_state(run)->may_sample_kernel = span_is(span_take_until(&lines, '\n'), "kernel");
+  if (!span_to_int(span_trim(lines), &perf_state(run)->processors)) perf_state(run)->processors = 1;
+  return true;
+}
+
 static bool prepare(struct source_run *run, struct error *error) {
   if (run->plan->app) {
     error_set(error, "--app names an Android application, and this target is not Android");
     return FAIL_FIX(error, "give --pid, or --on adb://");
   }
-  return check_version(run, error) && source_run_check_pids(run, "pgrep", error);
-}
-
-static void add_subject(text_list *words, const struct source_run *run) {
-  if (run->plan->all_cpus) {
-    text_list_add(words, "--all-cpus");
-    return;
-  }
-  AUTO_FREE char *pids = source_run_pids(run);
-  ARRAY_PUSH(*words, memory_format("--pid=%s", pids));
-}
-
-// While one event has the kernel put build ids into a process's mappings, many kernels mark those of every
-// other recording as holding one too, and the perf that reads them can crash. So only the command that Sonde
-// itself starts is asked for them. Other binaries are known by inode.
-static bool asks_for_build_ids(const struct record_plan *plan, unsigned concessions) {
-  return !plan->all_cpus && !plan->pids.count && !(concessions & NO_BUILD_IDS_IN_MAPS);
-}
-
-static void build_command(text_list *words, const struct source_run *run, unsigned concessions) {
-  static const char *const fixed[] = {
-      "perf", "record", ("--output=" SAMPLER_DATA), "--no-buildid-cache", "--no-bpf-event", "--clockid=mono"};
-  const struct record_plan *plan = run->plan;
-  text_list_free(words);
-  for (size_t i = 0; i < COUNT_OF(fixed); i++) text_list_add(words, fixed[i]);
-  // Either way it is spelled out, since the default depends on perf's version and on ~/.perfconfig.
-  text_list_add(words, asks_for_build_ids(plan, concessions) ? "--buildid-mmap" : "--no-buildid-mmap");
-  // perf's own table has the builds that are there at the end, which need not be those that ran.
-  text_list_add(words, "--no-buildid");
-  if (concessions & NO_KERNEL_CALLERS) text_list_add(words, "--user-callchains");
-  ARRAY_EACH (event, sampling_of(plan)->events) ARRAY_PUSH(*words, memory_format("--event=%s", *event));
-  if (plan->rotate) ARRAY_PUSH(*words, memory_format("--switch-output=%" PRId64 "s", plan->rotate / SECOND));
-  if (plan->delay) text_list_add(words, "--delay=-1");
-  if (sampling_of(plan)->frequency)
-    ARRAY_PUSH(*words, memory_format("--freq=%" PRId64, sampling_of(plan)->frequency));
-  if (sampling_of(plan)->stack_size)
-    ARRAY_PUSH(*words, memory_format("--call-graph=dwarf,%" PRId64, sampling_of(plan)->stack_size));
-  else if (sampling_of(plan)->call_graph != CALL_GRAPH_NONE)
-    text_list_add(words, sampling_of(plan)->call_graph == CALL_GRAPH_DWARF ? "--call-graph=dwarf"
-                                                                           : "--call-graph=fp");
-  add_subject(words, run);
+  return check_version(run, error) && source_run_check_pids(run, "pgrep", error) && read_limits(run, error);
 }
 
 static bool end_perf(struct source_run *run, int *state, struct error *error) {
@@ -101,24 +62,14 @@ static bool end_perf(struct source_run *run, int *state, struct error *error) {
 }
 
 // Succeeds once perf is recording or has ended.
-static bool launch(struct source_run *run, unsigned concessions, int *state, buffer *log,
-                   struct error *error) {
-  build_command(&run->entry.command, run, concessions);
-  AUTO_FREE char *attempt = memory_format("attempt%u", concessions);
+static bool launch(struct source_run *run, unsigned number, int *state, buffer *log, struct error *error) {
+  AUTO_FREE char *attempt = memory_format("attempt%u", number);
   if (!sampler_launch(run, attempt, &run->entry.command, error)) {
     perf_explain_full_disk(run, SPAN(""), error);
     return false;
   }
   return sampler_await_start(run, state, error) &&
          (*state == SAMPLER_RECORDING || sampler_read_log(run, log, error));
-}
-
-static unsigned concession_for(const struct record_plan *plan, struct span log) {
-  if (span_contains(log, "build id in mmap") || span_contains(log, "build id in kernel mmap"))
-    return NO_BUILD_IDS_IN_MAPS;
-  return span_contains(log, "perf_event_paranoid") && sampling_of(plan)->call_graph != CALL_GRAPH_NONE
-             ? NO_KERNEL_CALLERS
-             : 0;
 }
 
 // perf sets the alarm for its first chunk as it starts, ignores one that rings before it is recording, and
@@ -128,23 +79,41 @@ static bool ensure_rotation(struct source_run *run, int64_t launched, struct err
          sampler_call(run, WORDS("sampler_signal", run->work, "ALRM"), NULL, error);
 }
 
+// A thread that sleeps leaves no record, so only this says for how long it was recorded.
+static bool read_time(struct source_run *run, int64_t *time, struct error *error) {
+  struct device_time now;
+  if (!text_list_contains(&run->entry.command, "--switch-events")) return true;
+  if (!device_read_clocks(run->device, &now, error)) return false;
+  *time = MAX(now.monotonic, 0);
+  return true;
+}
+
 static bool start(struct source_run *run, struct error *error) {
   AUTO_BUFFER log = {0};
   int state;
-  unsigned concessions = 0, tried;
+  struct concessions concessions = {0};
+  unsigned attempts = 0;
   int64_t launched = time_now(CLOCK_MONOTONIC);
+  if (perf_unwinds_when_stored(run) &&
+      !sampler_call(run, WORDS("perf_mark_for_unwinding", run->work), NULL, error)) {
+    perf_explain_full_disk(run, SPAN(""), error);
+    return false;
+  }
   do {
-    tried = concessions;
-    if (!launch(run, concessions, &state, &log, error)) return false;
-    if (state > 0) concessions |= concession_for(run->plan, buffer_span(&log));
-  } while (concessions != tried);
-  if (state == SAMPLER_RECORDING) return ensure_rotation(run, launched, error);
+    perf_build_command(run, concessions);
+    log.count = 0;
+    if (!launch(run, attempts++, &state, &log, error)) return false;
+  } while (state > 0 && perf_concede(run, buffer_span(&log), &concessions));
+  if (state == SAMPLER_RECORDING)
+    return ensure_rotation(run, launched, error) && perf_begin_counting_switches(run, error) &&
+           (plan_samples_command(run->plan) || read_time(run, &run->entry.began, error));
   // Status 0 is a whole recording of a process that ended straight away.
   return state == 0 || perf_explain_failure(run, buffer_span(&log), state, error);
 }
 
 static bool open_window(struct source_run *run, struct error *error) {
-  return sampler_call(run, WORDS("perf_control", run->work, "enable"), NULL, error);
+  return sampler_call(run, WORDS("perf_control", run->work, "enable"), NULL, error) &&
+         read_time(run, &run->entry.began, error);
 }
 
 static bool poll_perf(struct source_run *run, bool *ended, struct error *error) {
@@ -152,12 +121,17 @@ static bool poll_perf(struct source_run *run, bool *ended, struct error *error) 
   int state;
   if (!sampler_read_state(run, &state, &chunks, error)) return false;
   *ended = state >= 0;
-  return perf_store_files(run, buffer_span(&chunks), error);
+  return (*ended || perf_limit_wait_stacks(run, error)) && perf_claim_jit_maps(run, NULL, error) &&
+         perf_store_files(run, buffer_span(&chunks), error);
 }
 
 static bool stop(struct source_run *run, struct error *error) {
   AUTO_BUFFER log = {0};
   int status;
+  bool is_cut_short =
+      !run->ended && (!plan_samples_command(run->plan) || run->command->state == COMMAND_RUNNING);
+  if (is_cut_short && !read_time(run, &run->entry.ended, error)) return false;
+  if (run->plan->delay && !run->entry.began) run->entry.began = run->entry.ended;
   if (!end_perf(run, &status, error) || !sampler_read_log(run, &log, error)) return false;
   perf_note_warnings(buffer_span(&log), &run->entry.notes);
   bool signalled = status == ENDED_BY_SIGINT || status == ENDED_BY_SIGTERM;
@@ -166,13 +140,17 @@ static bool stop(struct source_run *run, struct error *error) {
   return status == 0 || signalled || perf_explain_failure(run, buffer_span(&log), status, error);
 }
 
-// Chunks of a whole machine each describe every process. Other chunks know of children only through earlier
-// ones.
 static bool fetch(struct source_run *run, struct error *error) {
   AUTO_BUFFER names = {0};
   return sampler_call(run, WORDS("sampler_list_all", run->work), &names, error) &&
          perf_store_files(run, buffer_span(&names), error) && sampler_store_log(run, error) &&
-         (text_list_contains(&run->entry.command, "--all-cpus") || perf_store_all_symbols(run, error));
+         perf_finish_storing(run, error);
+}
+
+static void free_state(void *opaque) {
+  struct perf_state *state = opaque;
+  strings_free(&state->symbols_tried);
+  strings_free(&state->quiet_chunks);
 }
 
 extern const struct source simpleperf_source;
@@ -182,8 +160,12 @@ const struct source perf_source = {
     .description = "samples of stacks, from Linux perf or Android's simpleperf",
     .options = &sampling_options,
     .on_android = &simpleperf_source,
+    .state_size = sizeof(struct perf_state),
+    .free_state = free_state,
+    .check_plan = sampling_check_plan,
     .check = check,
     .prepare = prepare,
+    .environment = perf_runtime_environment,
     .start = start,
     .open_window = open_window,
     .poll = poll_perf,

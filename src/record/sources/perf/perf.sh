@@ -31,7 +31,45 @@ perf_start() {
     LC_ALL=C exec "$@" "--control=fifo:$fifos/ctl,$fifos/ack" 3>&- 4>&-' "$@"
 }
 
-# perf_control WORK enable|stop. Opened for reading too, the FIFO does not block when perf is gone.
+# The mark tells whoever fetches the data, `sonde restore` too, that its copies of stacks are not to be kept.
+perf_mark_for_unwinding() {
+  mkdir -p "$1" && : >"$1/unwind"
+}
+
+# perf_count_switches [PID,...]: prints lines that end in counts of context switches, for the whole machine or for each
+# thread of those processes and their descendants.
+perf_count_switches() {
+  [ $# != 0 ] || { grep '^ctxt' /proc/stat || :; return; }
+  members=",$1," table=$(process_table) grown=yes
+  while [ -n "$grown" ]; do
+    grown=
+    for entry in $table; do
+      parent=${entry#*:}
+      case $members in *",${entry%%:*},"*) ;; *",${parent%:*},"*) members="$members${entry%%:*}," grown=yes ;; esac
+    done
+  done
+  IFS=,
+  for member in ${members#,}; do grep -hs ctxt_switches "/proc/$member"/task/*/status; done
+  return 0
+}
+
+# perf_node_options ASKED FLAGS COMMAND...: prints NODE_OPTIONS with FLAGS added, if COMMAND seems to run Node.js or
+# ASKED is "yes". Prints nothing if the user has asked for a map already, or if node would refuse to start.
+perf_node_options() {
+  asked=$1 options="${NODE_OPTIONS:+$NODE_OPTIONS }$2"
+  shift 2
+  case "${NODE_OPTIONS:-} $*" in *perf-basic-prof* | *perf_basic_prof*) return 0 ;; esac
+  program=$(command -v -- "$1")
+  [ "$asked" = yes ] || {
+    printf '%s\n' "$@"
+    [ ! -f "$program" ] || [ "$(head -c 2 "$program")" != '#!' ] || head -c 4096 "$program"
+  } | grep -Eaq "(^|[^[:alnum:]_.-])(node|nodejs|npm|npx|yarn|pnpm)(\$|[[:space:];\"'])" || return 0
+  case ${program##*/} in node | nodejs) ;; *) program=$(command -v node) ;; esac
+  [ -z "$program" ] || NODE_OPTIONS=$options "$program" --version >/dev/null || return 0
+  printf %s "$options"
+} 2>/dev/null
+
+# perf_control WORK COMMAND, such as enable or stop. Opened for reading too, the FIFO does not block when perf is gone.
 perf_control() {
   cd "$1" && read -r folder <fifos || return
   [ ! -p "$folder/ctl" ] || echo "$2" 1<>"$folder/ctl"

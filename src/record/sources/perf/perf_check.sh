@@ -33,6 +33,12 @@ perf_fix_refusal() {
   fi
 }
 
+# Prints "kernel" or "user", for what may be sampled, and then the number of processors that may be used.
+perf_limits() {
+  if perf_is_privileged || [ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 1 ]; then echo kernel; else echo user; fi
+  (unset OMP_NUM_THREADS OMP_THREAD_LIMIT && nproc) || :
+} 2>/dev/null
+
 perf_check_rights() {
   allow="until the next boot, sudo sysctl kernel.perf_event_paranoid"
   if ! level=$(cat /proc/sys/kernel/perf_event_paranoid 2>/dev/null); then

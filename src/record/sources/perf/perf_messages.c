@@ -1,6 +1,7 @@
 // Turning what perf says into errors and notes.
 #include "record/sources/perf/perf.h"
 
+#include "record/sources/perf/options.h"
 #include "record/sources/perf/sampler.h"
 
 #define LIST_EVENTS "`perf list` shows the events there are; cpu-clock works everywhere"
@@ -92,4 +93,46 @@ void perf_note_warnings(struct span log, note_list *notes) {
   // Newer versions go on without an event that they cannot open.
   struct span dropped = line_with(log, "which will be removed");
   NOTE(notes, event_dropped, dropped.size > 0, "perf did not sample every event: %.*s", SPAN_FORMAT(dropped));
+}
+
+// Asks of the command, and not of the plan, which `sonde restore` does not have.
+static bool ran_with(const struct source_run *run, const char *name) {
+  ARRAY_EACH (word, run->entry.command)
+    if (span_starts_with(span_of(*word), "--event=") && strstr(*word, name)) return true;
+  return false;
+}
+
+// Modifiers follow the last colon or slash, in any order: "cycles:Pu", "cpu_core/cycles/u".
+static bool is_user_only(const char *event) {
+  const char *modifiers = event;
+  for (const char *c = event; *c; c++)
+    if (*c == ':' || *c == '/') modifiers = c + 1;
+  return modifiers != event && strchr(modifiers, 'u') && !modifiers[strspn(modifiers, "uhpPGHISDWeb")];
+}
+
+static bool asked_for_user_only(const struct source_run *run) {
+  ARRAY_EACH (word, run->entry.command)
+    if (span_starts_with(span_of(*word), "--event=") && is_user_only(*word)) return true;
+  return ran_with(run, ":u");
+}
+
+// Newer versions fall back to task-clock unless they record whole CPUs.
+void perf_note_events(struct source_run *run, const struct trace *trace) {
+  static const char *const clocks[] = {"cpu-clock", "task-clock"};
+  const note_list *notes = &run->entry.notes;
+  if (notes_find(notes, NOTE_event_fell_back) || notes_find(notes, NOTE_event_replaced) ||
+      notes_find(notes, NOTE_kernel_not_sampled))
+    return;
+  const char *fallback = NULL;
+  bool user_only = false;
+  ARRAY_EACH (event, trace->events) {
+    for (size_t i = 0; i < COUNT_OF(clocks); i++)
+      if (span_starts_with(trace_span(trace, event->name), clocks[i]) && !ran_with(run, clocks[i]))
+        fallback = clocks[i];
+    user_only |= is_user_only(trace_text(trace, event->name));
+  }
+  if (fallback)
+    sampler_note_fallback(run, fallback, sampling_of(run->plan)->events.count && ran_with(run, "cycles"));
+  NOTE(&run->entry.notes, kernel_not_sampled, user_only && !asked_for_user_only(run),
+       "time in the kernel was not sampled. To allow it: sudo sysctl kernel.perf_event_paranoid=1");
 }

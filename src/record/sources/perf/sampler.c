@@ -25,6 +25,14 @@ bool sampler_call(struct source_run *run, const char *const *words, buffer *outp
   return device_call(run->device, library, words, output, error);
 }
 
+bool sampler_call_with(struct source_run *run, const char *const *words, char *const *more, buffer *output,
+                       struct error *error) {
+  AUTO_FREE char *library = library_of(run);
+  size_t count = 0;
+  while (more[count]) count++;
+  return device_call_with(run->device, library, words, more, count, DEVICE_CALL_TIMEOUT, output, error);
+}
+
 bool sampler_launch(struct source_run *run, const char *attempt, const text_list *command,
                     struct error *error) {
   AUTO_FREE char *library = library_of(run), *function = memory_format("%s_start", name_of(run));

@@ -11,6 +11,9 @@ enum { SAMPLER_STARTING = -2, SAMPLER_RECORDING = -1 };
 
 // Calls a function of sampler.sh, or of perf.sh or simpleperf.sh.
 bool sampler_call(struct source_run *run, const char *const *words, buffer *output, struct error *error);
+// `more` ends with NULL too.
+bool sampler_call_with(struct source_run *run, const char *const *words, char *const *more, buffer *output,
+                       struct error *error);
 // `attempt` names a folder, and is new each time.
 bool sampler_launch(struct source_run *run, const char *attempt, const text_list *command,
                     struct error *error);

@@ -52,6 +52,12 @@ static bool prepare(struct source_run *run, struct error *error) {
     error_set(error, "--rotate does not work on Android, where simpleperf writes one file");
     return FAIL_FIX(error, "leave it out, or make several recordings with --duration");
   }
+  const struct sampling *sampling = sampling_of(run->plan);
+  if (sampling->python || sampling->node || sampling->waits == WAITS_WITH_STACKS ||
+      sampling->waits == WAITS_TIMED) {
+    error_set(error, "--waits, --python and --node need Linux perf, and Android has simpleperf");
+    return FAIL_FIX(error, "leave them out");
+  }
   return find_simpleperf(run, NULL, error) && source_run_check_pids(run, "adb shell pidof", error) &&
          (!run->plan->app || check_app(run, run->plan->app, error));
 }
@@ -95,15 +101,20 @@ static void build_command(text_list *words, const struct source_run *run, struct
                memory_format("sonde_clock=%" PRId64 ",%" PRId64, tie.time, tie.wall));
   if (!sampling_of(plan)->events.count) add_events(words, SPAN("cycles"), concessions);
   ARRAY_EACH (event, sampling_of(plan)->events) add_events(words, span_of(*event), concessions);
-  if (sampling_of(plan)->frequency)
-    add_option(words, "-f", memory_format("%" PRId64, sampling_of(plan)->frequency));
+  // simpleperf unwinds on the phone, and keeps no copies.
+  enum call_graph call_graph = sampling_of(plan)->call_graph;
+  int64_t frequency = sampling_of(plan)->frequency;
+  if (call_graph == CALL_GRAPH_AUTO && !frequency && !sampling_has_tracepoint(sampling_of(plan)))
+    frequency = AUTO_FREQUENCY;
+  if (call_graph == CALL_GRAPH_AUTO)
+    call_graph = plan->all_cpus ? CALL_GRAPH_FRAME_POINTERS : CALL_GRAPH_DWARF;
+  if (frequency) add_option(words, "-f", memory_format("%" PRId64, frequency));
   int64_t stack_size =
       (sampling_of(plan)->stack_size + 7) / 8 * 8; // perf rounds it up too, and simpleperf does not
   if (stack_size && stack_size < DEFAULT_STACK_SIZE)
     add_option(words, "--call-graph", memory_format("dwarf,%" PRId64, stack_size));
-  else if (sampling_of(plan)->call_graph != CALL_GRAPH_NONE)
-    add_option(words, "--call-graph",
-               memory_copy_text(sampling_of(plan)->call_graph == CALL_GRAPH_DWARF ? "dwarf" : "fp"));
+  else if (call_graph != CALL_GRAPH_NONE)
+    add_option(words, "--call-graph", memory_copy_text(call_graph == CALL_GRAPH_DWARF ? "dwarf" : "fp"));
   add_subject(words, run);
 }
 

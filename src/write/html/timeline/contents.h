@@ -47,6 +47,7 @@ struct shown_group {
 };
 
 struct timeline_index {
+  ARRAY(struct trace) views; // by input
   ARRAY(struct input) inputs;
   ARRAY(struct shown_group) groups;
   ARRAY(struct shown_track) tracks;
@@ -74,6 +75,10 @@ static inline const struct row *place_row(const struct timeline_index *index, st
 static inline int64_t sample_time(const struct trace *trace, const struct sample *sample) {
   return trace->events.items[sample->event].counts_time ? MAX(sample->weight, 0) : 0;
 }
+
+// states.c
+// A view with one more track for each thread that has states.
+struct trace trace_with_state_slices(const struct trace *trace);
 
 // details.c
 bool place_find(const struct timeline_index *index, int64_t id, struct place *place);

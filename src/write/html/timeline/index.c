@@ -17,7 +17,8 @@ static void build_sample_rows(struct index_builder *builder) {
   AUTO_FREE sort_array order = {0};
   ARRAY_RESERVE(order, trace->samples.count);
   for (uint32_t id = 0; id < trace->samples.count; id++)
-    ARRAY_PUSH(order, (struct sort_item){trace->samples.items[id].time, 0, id});
+    if (sample_has_time(&trace->samples.items[id]))
+      ARRAY_PUSH(order, (struct sort_item){trace->samples.items[id].time, 0, id});
   sort_items(order.items, order.count);
   ARRAY_EACH (item, order) {
     uint32_t track = trace->samples.items[item->row].track;
@@ -146,7 +147,8 @@ struct timeline_index *timeline_index_open(const struct timeline *timeline) {
   struct timeline_index *index = NEW(struct timeline_index, 1);
   index->end = timeline_extent(timeline).end;
   int64_t next_id = 0;
-  ARRAY_EACH (trace, timeline->traces) {
+  ARRAY_EACH (trace, timeline->traces) ARRAY_PUSH(index->views, trace_with_state_slices(trace));
+  ARRAY_EACH (trace, index->views) {
     ARRAY_PUSH(index->inputs, (struct input){trace, next_id});
     next_id += (int64_t)(trace->slices.count + trace->samples.count);
   }
@@ -174,6 +176,8 @@ void timeline_index_close(struct timeline_index *index) {
   ARRAY_EACH (series, index->series) series_free(series);
   ARRAY_EACH (bits, index->path_bits) free(*bits);
   ARRAY_FREE(index->path_bits);
+  ARRAY_EACH (view, index->views) trace_free(view);
+  ARRAY_FREE(index->views);
   ARRAY_FREE(index->inputs);
   ARRAY_FREE(index->groups);
   ARRAY_FREE(index->tracks);

@@ -18,6 +18,7 @@ static void put_track(const struct timeline_index *index, uint32_t id, bool has_
     buffer_add_int(&name, shown->track->tid);
   }
   if (is_beside_slices(shown)) buffer_add_text(&name, " (samples)");
+  if (shown->track->shows_states) buffer_add_text(&name, " (state)");
   int64_t count = 0;
   ARRAY_EACH (row, shown->rows) count += (int64_t)row->marks.count;
   json_put_open(json, NULL, '{');
@@ -27,11 +28,13 @@ static void put_track(const struct timeline_index *index, uint32_t id, bool has_
   json_put_int_member(json, "count", count);
   json_put_bool_member(json, "derived", shown->track->derived);
   json_put_bool_member(json, "sampled", shown->sampled);
+  if (shown->track->shows_states) json_put_bool_member(json, "states", true);
   buffer_add_char(json, '}');
 }
 
 static uint32_t name_number(struct keys *names, const struct shown_track *shown) {
-  return keys_add(names, shown->track->name, is_beside_slices(shown));
+  return keys_add(names, shown->track->name,
+                  is_beside_slices(shown) + 2 * (uint64_t)shown->track->shows_states);
 }
 
 // The threads of a pool often share a name, and then only their ids tell them apart.

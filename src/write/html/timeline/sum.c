@@ -127,11 +127,17 @@ void timeline_index_sum(struct timeline_index *index, int64_t from, int64_t unti
   AUTO_FREE bool *chosen = NEW(bool, index->tracks.count);
   ARRAY_EACH (id, *tracks)
     if (*id < index->tracks.count) chosen[*id] = true;
+  bool has_others = false;
+  for (size_t id = 0; id < index->tracks.count; id++) {
+    chosen[id] |= !tracks->count;
+    has_others |= chosen[id] && !index->tracks.items[id].track->shows_states;
+  }
   struct adder all = {0};
   AUTO(strings_free) struct strings names = {0};
   for (size_t id = 0; id < index->tracks.count; id++) {
     struct shown_track *track = &index->tracks.items[id];
-    if (tracks->count && !chosen[id]) continue;
+    // States repeat the time of samples and slices, so they count only when they are all that is chosen.
+    if (!chosen[id] || (track->track->shows_states && has_others)) continue;
     AUTO_FREE total_list totals = sum_track(track, (struct extent){time_clamp(from), time_clamp(until)});
     ARRAY_EACH (total, totals) {
       total->name = strings_add(&names, trace_span(track->input->trace, total->name));

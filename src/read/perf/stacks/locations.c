@@ -1,4 +1,4 @@
-#include "read/perf/locations.h"
+#include "read/perf/stacks/locations.h"
 
 enum { RECENT_BITS = 12 };
 

@@ -28,8 +28,3 @@ bool locations_add_chain(struct locations *locations, struct perf_recording *rec
                          const struct perf_sample *sample, bool swapped, uint32_t space, uint64_t moment,
                          u32_array *out);
 void locations_free(struct locations *locations);
-
-// unwinding.c
-// Appends the trace's frames for the user stack that a sample holds a copy of.
-void perf_unwind(struct perf_recording *recording, const struct perf_sample *sample, uint32_t space,
-                 uint64_t moment, u32_array *frames);

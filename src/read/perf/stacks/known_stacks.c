@@ -1,4 +1,4 @@
-#include "read/perf/known_stacks.h"
+#include "read/perf/stacks/known_stacks.h"
 
 // Both halves of the product go into the state, which also keeps what it held, so a zero factor loses
 // nothing.
