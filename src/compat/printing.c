@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "base/terminal.h"
+#include "read/reader.h"
 
 void compat_close_input(struct stream *stream, note_list *notes) {
-  const char *damage = stream_damage(stream);
-  if (damage) NOTE(notes, compression_damaged, 1, "%s; what came before that was read", damage);
+  input_note_damage(stream, notes);
   stream_close(stream);
 }
 

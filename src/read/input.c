@@ -12,13 +12,13 @@ bool input_open(struct input *input, size_t file, struct progress *progress, str
   return true;
 }
 
-void input_note_damage(const struct stream *stream, struct trace *trace) {
+void input_note_damage(const struct stream *stream, note_list *notes) {
   const char *damage = stream_damage(stream);
-  if (damage) NOTE(&trace->notes, compression_damaged, 1, "%s; what came before that was read", damage);
+  if (damage) NOTE(notes, compression_damaged, 1, "%s; what came before that was read", damage);
 }
 
 void input_close(struct stream *stream, struct trace *trace) {
-  input_note_damage(stream, trace);
+  input_note_damage(stream, &trace->notes);
   stream_close(stream);
 }
 

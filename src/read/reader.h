@@ -133,7 +133,7 @@ void contents_free(struct contents *contents);
 // For readers. input_note_damage notes any damage to the compression, and so does input_close.
 bool input_open(struct input *input, size_t file, struct progress *progress, struct stream **stream,
                 struct error *error);
-void input_note_damage(const struct stream *stream, struct trace *trace);
+void input_note_damage(const struct stream *stream, note_list *notes);
 void input_close(struct stream *stream, struct trace *trace);
 // For a warning that an export has kept.
 void note_original_warning(note_list *notes, struct span message);

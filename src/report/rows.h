@@ -31,7 +31,7 @@ SHARED_ROW(cycles, input, pipeline, dispatch, stripe, chain, cascade, dispatches
 SHARED_ROW(events, event, samples, weight, time_ns)
 SHARED_ROW(hot, event, name, self_share, total_share, self_samples, self_weight, total_samples, total_weight,
            module, id, function, command, arguments)
-SHARED_ROW(waits, name, waited_in, count, total_ns, share, weighted_share, threads, cost_ns)
+SHARED_ROW(waits, name, waited_in, count, total_ns, share, weighted_share, threads, cost_ns, why_no_stack)
 SHARED_ROW(elapsed, elapsed_ns, running_ns, runnable_ns, waiting_ns, threads)
 SHARED_ROW(memory, input, pool, site, at_pool_peak_bytes, peak_bytes, peak_at_ns, allocations, frees,
            allocated_bytes, end_bytes, pairing, counted_from)

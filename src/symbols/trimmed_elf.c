@@ -56,8 +56,9 @@ static void copy_sections(struct elf_writer *writer, bool keeps_unwinding) {
     header.sh_name = add_name(&writer->section_names, name);
     header.sh_link = header.sh_info = 0;
     if (!contents.size) header.sh_type = SHT_NOBITS;
-    add_section(writer, contents.size || header.sh_flags & SHF_ALLOC ? header : (GElf_Shdr){0}, contents,
-                ELF_T_BYTE);
+    add_section(writer,
+                contents.size || header.sh_flags & SHF_ALLOC ? header : (GElf_Shdr){.sh_type = SHT_NOBITS},
+                contents, ELF_T_BYTE);
   }
 }
 
@@ -124,6 +125,14 @@ static bool finish(struct elf_writer *writer, GElf_Ehdr *header) {
          elf_update(writer->elf, ELF_C_WRITE) > 0;
 }
 
+static bool reads_back(int descriptor, struct span lines) {
+  struct elf_file file = {.elf = ELF_CHECKED(elf_begin(descriptor, ELF_C_READ, NULL))};
+  GElf_Shdr header;
+  bool same = span_equal(elf_section_bytes(elf_file_section(&file, LINE_TABLE_SECTION, &header)), lines);
+  elf_end(file.elf);
+  return same;
+}
+
 bool elf_write_trimmed(const struct elf_file *file, const struct symbol_table *symbols, struct span lines,
                        bool keeps_unwinding, int descriptor) {
   struct elf_writer writer = {file, ELF_CHECKED(elf_begin(descriptor, ELF_C_WRITE, NULL))};
@@ -139,5 +148,5 @@ bool elf_write_trimmed(const struct elf_file *file, const struct symbol_table *s
   buffer_free(&writer.section_names);
   buffer_free(&writer.symbol_names);
   buffer_free(&writer.symbols);
-  return ok;
+  return ok && reads_back(descriptor, lines);
 }

@@ -24,6 +24,8 @@ bool module_is_system_runtime(struct span path) {
                   "linker64", "libstdc++", "libc++", "libgcc_s", "libgomp", "libomp", "libiomp", "[vdso]");
 }
 
+bool module_is_python_builtin(struct span path) { return span_contains(path, "/lib-dynload/"); }
+
 bool module_is_generated(struct span path) {
   return span_starts_with(path, "/tmp/perf-") && span_ends_with(path, ".map");
 }

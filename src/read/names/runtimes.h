@@ -21,5 +21,7 @@ bool kernel_function_idles(struct span name);
 #define PYTHON_EVALUATOR "_PyEval_EvalFrameDefault"
 // N, for a binary whose name says Python 3.N; otherwise 0.
 int python_minor_version(struct span path);
+// One of the extension modules that come with it.
+bool module_is_python_builtin(struct span path);
 // A module of code that a runtime generated.
 bool module_is_generated(struct span path);

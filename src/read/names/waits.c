@@ -4,7 +4,7 @@
 
 struct wait_place {
   string_id function, waited_in;
-  bool is_blocked, is_known;
+  bool is_blocked, is_page_fault, is_known;
   string_id labels[STATE_COUNT];
 };
 
@@ -26,8 +26,11 @@ static struct wait_place find_place(const struct trace *trace, uint32_t stack) {
     }
     bool in_kernel = is_in_kernel(trace, frame);
     place.is_blocked |= in_kernel && kernel_function_blocks(name);
-    if (in_kernel && span_starts_with(name, "__") && span_contains(name, "_sys_"))
+    if (in_kernel && span_starts_with(name, "__") && span_contains(name, "_sys_")) {
       system_call = frame->function;
+      place.is_page_fault = false;
+    }
+    place.is_page_fault |= in_kernel && span_is(name, "handle_mm_fault");
     place.waited_in = in_kernel && system_call ? system_call : frame->function;
     if (!innermost_call && !in_kernel) innermost_call = frame->function;
   }
@@ -56,7 +59,8 @@ void interpret_waits(struct trace *trace) {
     struct wait_place *place = &places[MIN(stack, no_stack)];
     if (!place->is_known) {
       *place = find_place(trace, stack);
-      place->waited_in = without_version(trace, place->waited_in);
+      place->waited_in = place->is_page_fault ? strings_add_text(&trace->strings, "a page fault")
+                                              : without_version(trace, place->waited_in);
     }
     if (place->is_blocked) interval->state = STATE_BLOCKED;
     if (!place->labels[interval->state])

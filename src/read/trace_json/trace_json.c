@@ -227,7 +227,7 @@ static bool read_stream(struct reading *reading, struct stream *stream, unsigned
   note_zeros(notes, (struct span){head.items, events_at}, &result, buffer_span(&tail));
   note_events(notes, &result, in_object || is_from_framework(reading));
   if (result.ending == JSON_ARRAY_CLOSED) take_tail(&after, in_object, &members, notes);
-  input_note_damage(stream, reading->trace);
+  input_note_damage(stream, &reading->trace->notes);
   apply_members(reading, &members, contents);
   json_close(&before);
   json_close(&after);

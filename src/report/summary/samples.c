@@ -121,7 +121,8 @@ static double unnamed_python_share(const struct composer *composer, int *version
   if (!evaluator) return 0;
   EACH_HOT_ROW (row, composer, HOT_FUNCTIONS) {
     if (module_is_generated(row->module.text) && span_ends_with(row->name.text, ".py)")) return 0;
-    if (cell_compare(row->module, evaluator->module) == 0) share += row->self_share.real;
+    if (cell_compare(row->module, evaluator->module) == 0 || module_is_python_builtin(row->module.text))
+      share += row->self_share.real;
   }
   *version = python_minor_version(evaluator->module.text);
   return share;

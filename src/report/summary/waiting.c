@@ -38,11 +38,9 @@ static void add_leading_wait(const struct composer *composer, buffer *text) {
   if (has_stack(wait))
     add_wait(composer, wait, text);
   else
-    buffer_add_text(text,
-                    "The waits that matter most have no stacks, which need the right to sample the kernel "
-                    "(kernel.perf_event_paranoid=1), a wait that began during the recording, and few "
-                    "enough switches.");
-  finding_list_point_to(composer->findings, has_stack(wait) ? "-r waits" : "-r threads,notes");
+    buffer_format(text, "The waits that matter most have no stacks, because %.*s.",
+                  SPAN_FORMAT(wait->why_no_stack.text));
+  finding_list_point_to(composer->findings, has_stack(wait) ? "-r waits" : "-r threads");
 }
 
 // A host that waits for a device is told of in the device's terms.
@@ -57,6 +55,9 @@ void compose_waiting(const struct composer *composer) {
   bool is_costly = is_material && has_stack(wait) && ratio(wait->cost_ns.integer, elapsed) >= NOTABLE;
   composer->answers[ELAPSED].hidden = true;
   composer->answers[WAITS].hidden |= !(mostly_waits && has_stack(wait)) && !is_costly;
+  struct table *waits = &composer->answers[WAITS].table;
+  for (size_t i = 1; i < table_rows(waits); i++)
+    waits->quiet.items[i] = waits_row(waits, i)->weighted_share.real < 0.01;
   if (!elapsed) return;
   if (mostly_waits) {
     buffer *text = finding_list_add_alarm(composer->findings, "mostly_waiting", waiting);

@@ -128,6 +128,16 @@ static void note_chain_ends(struct perf_recording *recording, uint32_t largest_c
        "stacks end early in code that has no unwinding rules");
 }
 
+static const char *advice_for(const struct perf_recording *recording, const struct stack_methods *methods) {
+  if (!methods->largest_copy)
+    return "For code without frame pointers, record with --call-graph auto (in perf, dwarf)";
+  if (recording->chain_ends[CHAIN_OUT_OF_STACK] <= recording->chain_ends[CHAIN_NO_RULE])
+    return "Most end in code with no unwinding rules, such as hand-written assembly";
+  return methods->largest_copy < PERF_LARGEST_STACK_COPY
+             ? "Most are deeper than the copy: record with --call-graph dwarf,65528"
+             : "Most are over 64 KiB deep; for code with frame pointers, --call-graph fp has no such limit";
+}
+
 void perf_judge_stacks(struct perf_recording *recording) {
   struct trace *trace = recording->trace;
   struct stack_methods methods = methods_of(recording);
@@ -146,8 +156,5 @@ void perf_judge_stacks(struct perf_recording *recording) {
        "%s of the programs' stacks stop short of their thread's start, so totals and callers are too low. "
        "Self "
        "times are right. %s",
-       format_share((double)broken / (double)judged).text,
-       methods.any_unwound ? "Where code has frame pointers, --call-graph fp reaches 127 frames at any size"
-       : methods.largest_copy ? "The device could not unwind them"
-                              : "For code without frame pointers, record with --call-graph dwarf,65528");
+       format_share((double)broken / (double)judged).text, advice_for(recording, &methods));
 }

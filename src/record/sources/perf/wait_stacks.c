@@ -56,5 +56,8 @@ bool perf_limit_wait_stacks(struct source_run *run, struct error *error) {
   NOTE(&run->entry.notes, wait_stacks_stopped, 1,
        "threads switched %s times a second, so later waits have times but no stacks",
        format_count(rate).text);
-  return sampler_call(run, WORDS("perf_control", run->work, "disable " PERF_WAITS_EVENT), NULL, error);
+  // An event that fell back to a clock has no name until it is listed, and perf 6.1 crashes as it compares
+  // names.
+  return sampler_call(run, WORDS("perf_control", run->work, "evlist\ndisable " PERF_WAITS_EVENT), NULL,
+                      error);
 }
