@@ -112,7 +112,7 @@ WARNING(throttled, 0, "The kernel paused sampling, so busy periods are under-cou
 WARNING(maps_incomplete, 0, "perf did not list all mappings of a process, so samples lack modules")
 WARNING(privileged_exec, 0, "The kernel stopped sampling a process that ran a privileged program")
 WARNING(switches_lost, 0, "Context switches were lost, so some of the threads' time is in no state")
-INFO(wait_stacks_lost, NEED_STACKS, "The profiler dropped the stacks of some waits")
+INFO(wait_stacks_lost, NEED_CALLERS, "The profiler dropped the stacks of some waits")
 INFO(samples_filtered, 0, "A BPF filter dropped samples on purpose")
 INFO(build_id_mark_ignored, 0, "Mappings marked as having build ids hold inodes, and were read so")
 INFO(counter_start_unknown, 0, "After --overwrite, each counter's first sample was left out")

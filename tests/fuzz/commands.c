@@ -46,6 +46,7 @@ static void ask_for_reports(struct line *line, const char *path) {
       text_list_add(&keys, reports[i]->keys[key]);
   }
   add_option(line, "by", keys.items[choose(line, keys.count)]);
+  add_option(line, "of", "*a*");
   text_list_free(&keys);
 }
 

@@ -26,7 +26,7 @@ import test_pypto  # noqa: E402
 import test_trace_json  # noqa: E402
 import test_xspace  # noqa: E402
 from support import (gpu_databases, jobs, measures, memstat, nx_capture, perf_data, programs,  # noqa: E402
-                     pypto_buffers, timelines, training_run, xspace)
+                     pypto_buffers, samplers, timelines, training_run, xspace)
 from support.cli import ROOT, Sonde  # noqa: E402
 
 
@@ -57,6 +57,9 @@ def recording(*events, **options):
                 totals=((1, 5), (2, 6)), branches=[0x1020], registers=[0x7000, 0x1010] * bool(events), stack=bytes(16))
     data.sample(0x4010, pid=8, time=20, chain=[perf_data.IN_USER_LATER, 3], event=len(data.events) - 1)
     data.deferred_chain(3, [0x1010], time=21, pid=8)
+    data.switch_out(22)
+    data.switch_in(24)
+    data.switch_out(26, preempted=True)
     data.lost(3, 30)
     data.exit(8, 40)
     data.build_id("/bin/app", b"\1" * 20)
@@ -202,6 +205,7 @@ def binaries(sonde):
         return programs.compile_program("names.c", sonde.folder / "names", "-shared", "-fPIC", "-nostdlib",
                                         "-Wl,-z,max-page-size=16,-z,common-page-size=16", *flags)
     yield library().read_bytes()
+    yield library("-g", "-O2").read_bytes()
     yield library("-g1", "-gz", "-fno-asynchronous-unwind-tables").read_bytes()
     yield programs.shrink_to_mini_debug_info(library()).read_bytes()
     debug = sonde.write("names.debug", library("-Wl,--build-id=none").read_bytes())
@@ -211,7 +215,7 @@ def binaries(sonde):
     arm64[18] = 183  # only the machine's number, so that no cross compiler is needed
     yield bytes(arm64)
     yield "ffffffff81000000 T _text\nffffffff81000040 t idle\nffffffffc0000000 t probe\t[driver]\n"
-    yield "4000 100 jitted\n4080 10 _ZN3app4mainEv\n"
+    yield "4000 100 jitted\n4080 10 _ZN3app4mainEv\n4100 9 py::f:/a.py\n4200 9 JS:*f /a.js:1:2\n"
 
 
 def manifests(sonde):
@@ -244,7 +248,7 @@ def summaries(sonde):
 
 # Each target's seeds, and the sources that hold its words.
 TARGETS = {
-    "perf": (perf, "read/perf/*.c"),
+    "perf": (perf, "read/perf/**/*.c"),
     "memstat": (memory, "read/memstat/*.c"),
     "trace-json": (trace_json, "read/trace_json/*.c", "read/names/vendors.c"),
     "pypto": (pypto, "read/pypto/*.c"),
@@ -255,6 +259,10 @@ TARGETS = {
     "rocpd": (lambda sonde: databases(gpu_databases.rocpd_tables()), "read/rocpd/*.c"),
     "xspace": (xspaces, "read/xspace/*.[ch]"),
     "perfetto": (perfetto, "read/perfetto/*.c"),
+    "pprof": (lambda sonde: [samplers.pprof()],),
+    "folded": (lambda sonde: [samplers.FOLDED], "read/samplers/folded.c"),
+    "speedscope": (lambda sonde: [json.dumps(samplers.SPEEDSCOPE)], "read/samplers/speedscope.c"),
+    "cpuprofile": (lambda sonde: [json.dumps(samplers.CPUPROFILE)], "read/samplers/cpuprofile.c"),
     "json": (nx_runner, "wire/json.c"),
     "protobuf": (xspaces,),
     "archive": (archives, "read/refusal.c"),

@@ -144,6 +144,12 @@ class Recording:
     def kernel_symbol(self, start, length, name, time, removed=False):
         self.kernel_record(17, self.pack("QIHH", start, length, 1, removed) + padded(name), time=time)
 
+    def switch_out(self, time, pid=7, tid=None, preempted=False):
+        self.kernel_record(14, b"", 1 << 13 | preempted << 14, time, pid, tid)
+
+    def switch_in(self, time, pid=7, tid=None):
+        self.kernel_record(14, b"", 0, time, pid, tid)
+
     def lost(self, count, time):
         self.kernel_record(2, self.words([0, count]), time=time)
 

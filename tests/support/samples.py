@@ -1,7 +1,7 @@
 """One small input of every format. Each function fills a folder, and returns the file in it that a user could name."""
 import json
 
-from support import gpu_databases, memstat, nx_capture, perf_data
+from support import gpu_databases, memstat, nx_capture, perf_data, samplers
 from support.cli import Sonde
 from support.training_run import host, trace, two_steps
 from support.xspace import tpu
@@ -93,6 +93,22 @@ def nx_runner(folder):
          "Cycle count after command": 90, "Timestamp Period": 2.5}]})
 
 
+def pprof(folder):
+    return write(folder, "cpu.pb", samplers.pprof())
+
+
+def folded(folder):
+    return write(folder, "stacks.txt", samplers.FOLDED)
+
+
+def speedscope(folder):
+    return write(folder, "run.json", samplers.SPEEDSCOPE)
+
+
+def cpuprofile(folder):
+    return write(folder, "run.cpuprofile", samplers.CPUPROFILE)
+
+
 def capture(folder):
     """Only its manifest says that it failed."""
     perf(folder / "dut/perf")
@@ -111,4 +127,5 @@ def summary(folder):
 
 SAMPLES = {"trace-json": trace_json, "perf": perf, "xspace": xspace, "perfetto": perfetto, "nsys": nsys, "rocpd": rocpd,
            "memstat": memstat_report, "pypto": pypto, "pypto-machine": pypto_machine, "nx": nx, "nx-dump": nx_dump,
-           "nx-runner": nx_runner, "capture": capture, "summary": summary}
+           "nx-runner": nx_runner, "pprof": pprof, "folded": folded, "speedscope": speedscope, "cpuprofile": cpuprofile,
+           "capture": capture, "summary": summary}

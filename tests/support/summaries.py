@@ -12,7 +12,8 @@ def choices(sonde, command):
     """Options that between them ask for every report with every key."""
     listed = sonde.run(command, "--help").stdout.partition("\nReports:\n")[2].partition("\n\n")[0].splitlines()
     keys = {key for line in listed for key in line.partition("; --by ")[2].split(", ") if key}
-    return [[], ["-r", ",".join(line.split()[0] for line in listed)], *(["--by", key] for key in sorted(keys))]
+    everything = ["-r", ",".join(line.split()[0] for line in listed), "--of", "*"]
+    return [[], everything, *(["--by", key] for key in sorted(keys))]
 
 
 def outcome(sonde, *arguments):

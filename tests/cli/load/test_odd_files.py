@@ -15,7 +15,8 @@ from support.archives import tarred, zipped
 from support.cli import Sonde
 from support.samples import LANES, SAMPLES, TOPOLOGY, table
 
-TEXT = ["trace-json", "memstat", "pypto", "pypto-machine", "nx", "nx-runner", "capture"]
+TEXT = ["trace-json", "memstat", "pypto", "pypto-machine", "nx", "nx-runner", "folded", "speedscope", "cpuprofile",
+        "capture"]
 ONE_FILE = [name for name in SAMPLES if name not in ("pypto", "nx", "nx-dump", "capture", "summary")]
 ODD_NAME = "my run's größe 模型 %s"
 APPLE_DOUBLE = b"\0\5\26\7\0\2\0\0Mac OS X        "

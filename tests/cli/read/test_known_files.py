@@ -1,6 +1,5 @@
 """A file that Sonde knows but cannot read is named, with what to do."""
 import bz2
-import gzip
 import lzma
 import shutil
 
@@ -16,7 +15,6 @@ KNOWN = [
     (b"\x40\1\0\0\x08\0\0\0ED00", "ETDump", "Inspector"),
     (b"\x1c\0\0\0ET12", ".pte", "record"),
     (b"VGF1" + bytes(124), "VGF", "--with nx"),
-    (gzip.compress(b"\x48\x05\x5a\4\x08\1\x10\2"), "pprof", "open it"),
     (lzma.compress(b"{}"), "xz", "xz -dc"),
     (bz2.compress(b"{}"), "bzip2", "bzip2 -dc"),
     (b"\4\x22\x4d\x18\x64\x40", "lz4", "lz4 -dc"),
@@ -31,8 +29,6 @@ KNOWN = [
     (b"#\n# Total Lost Samples: 0\n#\n# Samples: 4K of event 'cycles'\n", "perf report", "perf.data"),
     (b"    sh 11199  2418.072704:     250000 cpu-clock:  7f6f main+0x1f (/bin/sh)\n", "perf script", "perf.data"),
     (b"# ========\n#\napp 7/8 [001] 5.000000001: cycles: \n\t7f6f f<a, b, c> (/a)\n", "perf script", "perf.data"),
-    (b'{"nodes": [{"id": 1, "callFrame": {}}]}', "V8", "Chrome"),
-    (b'{"$schema": "https://www.speedscope.app/file-format-schema.json"}', "speedscope", "open it"),
     (b"seqNo,taskId,rootIndex\n", "task graph", "folder"),
     (b'{"entryhash": "1", "functions": []}', "PyPTO's program", "folder"),
     (b'{"sonde_capture": 1, "targets": []}', "manifest", "folder"),
@@ -53,8 +49,8 @@ def test_a_foreign_file(sonde, contents, what, advice):
 
 
 @pytest.mark.parametrize("output, inside, what", [
-    ("o.html", "", "page that Sonde wrote"), ("o.svg", "", "SVG"), ("o.pprof", "", "pprof"), ("o.folded", "", "folded"),
-    ("o.csv", "slice.csv", "CSV"), ("o.sqlite", "", "database that Sonde wrote")])
+    ("o.html", "", "page that Sonde wrote"), ("o.svg", "", "SVG"), ("o.csv", "slice.csv", "CSV"),
+    ("o.sqlite", "", "database that Sonde wrote")])
 def test_an_export(sonde, output, inside, what):
     sonde.run("convert", "-o", output, trace_json(sonde.folder))
     assert what in refusal(sonde, sonde.folder / output / inside)[0]

@@ -128,6 +128,13 @@ static void note_chain_ends(struct perf_recording *recording, uint32_t largest_c
        "stacks end early in code that has no unwinding rules");
 }
 
+// With neither the C library nor any binary, nothing says where threads start.
+static bool can_judge_chains(const struct symbolizer *symbolizer) {
+  ARRAY_EACH (module, symbolizer->list)
+    if (module->binary.file || module_is_system_runtime(trace_span(symbolizer->trace, module->path))) return true;
+  return false;
+}
+
 static const char *advice_for(const struct perf_recording *recording, const struct stack_methods *methods) {
   if (!methods->largest_copy)
     return "For code without frame pointers, record with --call-graph auto (in perf, dwarf)";
@@ -143,15 +150,16 @@ void perf_judge_stacks(struct perf_recording *recording) {
   struct stack_methods methods = methods_of(recording);
   AUTO_FREE bool *has_callers = methods.has_callers;
   AUTO_FREE uint8_t *verdicts = judge_chains(trace);
+  bool judges_chains = !methods.any_unwound && can_judge_chains(&recording->symbolizer);
   int64_t judged = 0, broken = 0;
   ARRAY_EACH (sample, trace->samples) {
     enum verdict verdict = has_callers[sample->event] ? verdicts[sample->stack] : NO_USER_CODE;
     judged += verdict != NO_USER_CODE;
-    broken += verdict == MARKED || (!methods.any_unwound && is_broken_chain(verdict));
+    broken += verdict == MARKED || (judges_chains && is_broken_chain(verdict));
   }
   note_chain_ends(recording, methods.largest_copy);
   if (broken < FEWEST_BROKEN || (double)broken <= BROKEN_SHARE * (double)judged) return;
-  if (!methods.any_unwound) mark_broken_chains(trace, verdicts);
+  if (judges_chains) mark_broken_chains(trace, verdicts);
   NOTE(&trace->notes, stacks_broken, broken,
        "%s of the programs' stacks stop short of their thread's start, so totals and callers are too low. "
        "Self "
