@@ -68,6 +68,7 @@ def recording(*events, **options):
 
 def perf(sonde):
     full = [perf_data.Event(name, ids=(number,), fields=(1 << 17) - 1, read_format=31, registers=3 << 7,
+                            flags=perf_data.SAMPLE_ID_ALL | perf_data.SWITCHES,
                             branch_type=perf_data.BRANCH_CALL_STACK) for number, name in enumerate("ab", 1)]
     yield from (recording().file(), recording().pipe(), recording(*full).file(), recording(big_endian=True).file())
     data = recording()

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from support.peers import location, run_offline
 
-ROW = re.compile(r"^ *(\d+)(?:ns)? +\S+% +\S+% +(\d+)(?:ns)? +\S+% +(.*)$", re.MULTILINE)
+ROW = re.compile(r"^ *(\d+)(?:ns)? +\S+% +\S+% +(\d+)(?:ns)? +\S+% +(.*?)(?: \((?:partial-)?inline\))?$", re.MULTILINE)
 
 
 def top(profile, sample_type):

@@ -41,6 +41,9 @@ class Sonde:
     def notes(self, *arguments, **options):
         return {row["code"]: row for row in self.rows("notes", *arguments, **options)}
 
+    def query(self, sql, *arguments, **options):
+        return json.loads(self.run("query", "--format", "json", sql, *arguments, **options).stdout)["reports"]["query"]
+
     def folded(self, *arguments, **options):
         output = self.run("convert", "--format", "folded", "-o", "-", *arguments, **options).stdout
         return {stack: int(value) for stack, _, value in (line.rpartition(" ") for line in output.splitlines())}

@@ -125,12 +125,17 @@ class Rig:
         assert self.device.files() == self.files, f"files: {self.device.files()}"
         assert not self.ledger(), "the ledger is not empty"
 
+    def outline(self, recording):
+        """What must survive when the copies of stacks are unwound."""
+        return self.sonde.tables("events,threads", "-", input=recording, without=["input"])
+
     def check_capture(self, capture=None):
         """Returns the number of samples."""
         capture = capture or self.capture
         stored = {path.name: path.read_bytes() for path in capture.glob("*/*/perf.data*")}
         for name, contents in self.device.finished_chunks().items():
-            assert stored.get(name) == contents, f"the capture lacks {name}"
+            assert name in stored, f"the capture lacks {name}"
+            assert stored[name] == contents or self.outline(stored[name]) == self.outline(contents), f"{name} differs"
         assert not list(capture.rglob(".sonde-*")), "the capture holds half a download"
         if not stored:
             return 0

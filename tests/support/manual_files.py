@@ -9,7 +9,7 @@ from support.jobs import write_job
 from support.nx_capture import write_capture
 from support.nx_phone import make_layer, make_workload
 from support.perf_data import CPU, USUAL, Event, Recording
-from support.programs import compile_program
+from support.programs import PROGRAMS, compile_program
 from support.training_run import host, kernel, launched, trace
 
 # Whatever the manual runs under sonde record. It does what the source that records it looks for.
@@ -116,7 +116,8 @@ def write_memstat(files):
 
 
 def build_programs(files, parts, on_path):
-    compile_program("spin.c", parts / "spin")
+    compile_program("spin.c", parts / "spin", "-g")
+    shutil.copytree(PROGRAMS, files / "src")
     compile_program("pjrt_plugin.c", parts / "libplugin.so", "-shared", "-fPIC", "-O0")
     compile_program("pjrt_host.c", parts / "host", "-Wl,-rpath,$ORIGIN", "-rdynamic")
     compile_program("memstat_library.c", parts / "librocsparse.so", "-shared", "-fPIC", "-DWITH_MEMSTAT")

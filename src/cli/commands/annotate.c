@@ -52,8 +52,8 @@ const struct command annotate_command = {
     .description =
         "FUNCTION is a name or a glob. A line's self share is of the samples that fell on it, and its total\n"
         "includes what it calls. The program must have been built with -g.\n",
-    .examples = "sonde annotate parse_row run\n"
-                "sonde annotate --source-dir src 'Parser::*' perf.data\n",
+    .examples = "sonde annotate main run\n"
+                "sonde annotate --source-dir src 'sort_*' run\n",
     .groups = {&annotate_options, &printing_options},
     .add_groups = add_reading_groups,
     .run = run,

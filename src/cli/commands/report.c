@@ -179,7 +179,7 @@ const struct command report_command = {
     .examples = "sonde report run\n"
                 "sonde report -r work --by op --step 3 trace.json.gz\n"
                 "sonde report -r hot --by module --format csv perf.data\n"
-                "sonde report -r callers --of 'malloc*' run\n",
+                "sonde report -r callers --of '*qsort*' run\n",
     .groups = {&report_options, &printing_options},
     .add_groups = add_reading_groups,
     .listing = {"Reports", list_reports},

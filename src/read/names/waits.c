@@ -38,10 +38,17 @@ static struct wait_place find_place(const struct trace *trace, uint32_t stack) {
   return place;
 }
 
-// Such as "@@GLIBC_2.2.5".
-static string_id without_version(struct trace *trace, string_id function) {
+// As a program calls it: glibc's own names are such as "__GI___wait4" and
+// "___pthread_mutex_lock@@GLIBC_2.34".
+static string_id public_name(struct trace *trace, string_id function) {
   struct span name = trace_span(trace, function);
-  return span_contains(name, "@GLIBC") ? strings_add(&trace->strings, span_take_until(&name, '@')) : function;
+  if (span_contains(name, "@GLIBC")) name = span_take_until(&name, '@');
+  span_take_prefix(&name, "__GI_");
+  if (span_contains(name, "_sys_")) return function;
+  while (name.size > 1 && span_take_prefix(&name, "_")) continue;
+  span_take_prefix(&name, "libc_");
+  AUTO_FREE char *copy = span_copy(name); // adding a string can move the others
+  return strings_add_text(&trace->strings, copy);
 }
 
 static string_id label_of(struct trace *trace, const struct wait_place *place, enum thread_state state) {
@@ -60,7 +67,7 @@ void interpret_waits(struct trace *trace) {
     if (!place->is_known) {
       *place = find_place(trace, stack);
       place->waited_in = place->is_page_fault ? strings_add_text(&trace->strings, "a page fault")
-                                              : without_version(trace, place->waited_in);
+                                              : public_name(trace, place->waited_in);
     }
     if (place->is_blocked) interval->state = STATE_BLOCKED;
     if (!place->labels[interval->state])

@@ -32,7 +32,7 @@ struct perf_part {
   uint64_t first_time;
 };
 
-// The last two change no state.
+// The last three change no state.
 enum thread_event_kind {
   THREAD_SWITCHED_IN,
   THREAD_SWITCHED_OUT,
@@ -41,6 +41,7 @@ enum thread_event_kind {
   THREAD_EXITED,
   THREAD_LISTED, // by perf, as it began
   THREAD_STACK,  // a sample, just before a switch out
+  THREAD_LOSS,   // the kernel had no room for some records, of any threads
 };
 
 struct thread_event {

@@ -194,7 +194,10 @@ static bool apply_deferred_chain(struct survey *survey, const struct perf_record
 static bool apply_loss(struct survey *survey, const struct perf_record *record) {
   struct losses *losses = &survey->losses;
   struct cursor body = cursor_over(record->body, survey->chunk->swapped);
-  if (record->type == RECORD_LOST) cursor_u64(&body);
+  if (record->type == RECORD_LOST) {
+    cursor_u64(&body);
+    add_thread_event(survey, THREAD_LOSS, trailer_of(survey, record).time, 0, 0);
+  }
   int64_t count = saturating_signed(cursor_u64(&body)), *total = &losses->overflowed;
   if (record->type == RECORD_LOST_SAMPLES && record->misc & MISC_FILTERED_BY_BPF) {
     NOTE(&survey->recording->trace->notes, samples_filtered, count,

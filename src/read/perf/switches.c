@@ -22,7 +22,7 @@ struct scheduler {
   int64_t began, ended;
   struct keys tids;
   ARRAY(struct thread) threads;
-  int64_t unaccounted;
+  int64_t last_loss, unaccounted;
 };
 
 static void add_interval(struct scheduler *scheduler, const struct thread *thread, unsigned state,
@@ -40,6 +40,14 @@ static void add_interval(struct scheduler *scheduler, const struct thread *threa
   extent_cover(&recording->trace->extent, start, end);
 }
 
+// A thread may have run and stopped again among lost records.
+static void add_known_interval(struct scheduler *scheduler, const struct thread *thread, int64_t end) {
+  if (thread->state != STATE_RUNNING && thread->since < scheduler->last_loss)
+    scheduler->unaccounted += end - thread->since;
+  else
+    add_interval(scheduler, thread, thread->state, end);
+}
+
 // Whether it was running follows from the event. If that disagrees with the one before, some were lost.
 static void end_interval(struct scheduler *scheduler, struct thread *thread,
                          const struct thread_event *event) {
@@ -47,7 +55,7 @@ static void end_interval(struct scheduler *scheduler, struct thread *thread,
   if (thread->state == STATE_UNKNOWN && thread->was_there)
     add_interval(scheduler, thread, was_running ? STATE_RUNNING : STATE_SLEEPING, event->time);
   else if (thread->state < STATE_COUNT && (thread->state == STATE_RUNNING) == was_running)
-    add_interval(scheduler, thread, thread->state, event->time);
+    add_known_interval(scheduler, thread, event->time);
   else if (thread->state < STATE_COUNT)
     scheduler->unaccounted += event->time - thread->since;
 }
@@ -58,6 +66,10 @@ static void apply(struct scheduler *scheduler, const struct thread_event *event)
                                           [THREAD_PREEMPTED] = STATE_RUNNABLE,
                                           [THREAD_BORN] = STATE_RUNNABLE,
                                           [THREAD_EXITED] = STATE_GONE};
+  if (event->kind == THREAD_LOSS) {
+    scheduler->last_loss = event->time;
+    return;
+  }
   uint32_t index = keys_add(&scheduler->tids, event->tid, 0);
   if (index == scheduler->threads.count)
     ARRAY_PUSH(scheduler->threads, (struct thread){event->pid, event->tid, STATE_UNKNOWN, 0, NONE, NONE});
@@ -81,7 +93,7 @@ static void close_threads(struct scheduler *scheduler, bool knows_window) {
   ARRAY_EACH (thread, scheduler->threads) {
     bool has_samples = keys_find(&sampled, thread->tid, 0) != NONE;
     if (thread->state < STATE_COUNT)
-      add_interval(scheduler, thread, thread->state, scheduler->ended);
+      add_known_interval(scheduler, thread, scheduler->ended);
     else if (thread->state == STATE_UNKNOWN && (has_samples || knows_window))
       add_interval(scheduler, thread, has_samples ? STATE_RUNNING : STATE_SLEEPING, scheduler->ended);
   }
@@ -94,7 +106,8 @@ void perf_find_states(struct perf_recording *recording, struct recording_window 
     const struct thread_event *event = &recording->thread_events.items[i];
     if (event->kind != THREAD_LISTED) extent_cover(&seen, event->time, event->time);
     // The idle task has no life of its own, and one that has exited may have no number.
-    if (event->tid && event->tid != NONE) ARRAY_PUSH(order, (struct sort_item){event->time, .row = i});
+    if (event->kind == THREAD_LOSS || (event->tid && event->tid != NONE))
+      ARRAY_PUSH(order, (struct sort_item){event->time, .row = i});
   }
   sort_items(order.items, order.count);
   struct scheduler scheduler = {recording, window.began ? time_clamp(window.began) : seen.start,

@@ -184,10 +184,12 @@ static void add_sample(struct pprof *pprof, struct span sample) {
 
 // Beside other types, "samples" only says how many each sum is of.
 static void add_events(struct pprof *pprof) {
+  bool has_counts = pprof->types.count == 1;
   ARRAY_EACH (type, pprof->types) {
     string_id name = string_of(pprof, *type, PPROF_TYPE_NAME);
     int64_t scale = sampler_time_unit(text_of(pprof, *type, PPROF_TYPE_UNIT));
-    bool only_counts = pprof->types.count > 1 && span_is(trace_span(pprof->trace, name), "samples");
+    bool only_counts = !has_counts && span_is(trace_span(pprof->trace, name), "samples");
+    has_counts |= only_counts;
     ARRAY_PUSH(
         pprof->values,
         (struct sample_type){

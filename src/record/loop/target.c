@@ -12,6 +12,7 @@
 #define WAKE_INTERVAL (20 * MILLISECOND)
 // Each of these runs a shell on the machine that is being measured.
 #define RELAY_INTERVAL (200 * MILLISECOND)
+#define FIRST_POLL_INTERVAL (100 * MILLISECOND)
 #define POLL_INTERVAL (500 * MILLISECOND)
 // A device that is lost cannot be asked at the end, so its drift is measured on the way.
 #define CLOCK_INTERVAL (600 * SECOND)
@@ -139,10 +140,15 @@ static void pass_on_user_signals(struct target *target) {
   }
 }
 
+// Polls come faster at first, so that they see the processes of a short command.
+static int64_t poll_interval(int64_t began) {
+  return MIN(MAX((time_now(CLOCK_MONOTONIC) - began) / 3, FIRST_POLL_INTERVAL), POLL_INTERVAL);
+}
+
 // A profiler that gives up is no reason to end the user's command.
 static void watch(struct target *target, bool *window_is_open) {
   struct error error;
-  int64_t now = time_now(CLOCK_MONOTONIC), next_relay = now, next_poll = now + POLL_INTERVAL,
+  int64_t now = time_now(CLOCK_MONOTONIC), next_relay = now, next_poll = now + FIRST_POLL_INTERVAL,
           next_clock = now + CLOCK_INTERVAL;
   while (!interrupt_arrived() && !time_is_up(target) && !device_is_lost(&target->device)) {
     if (!*window_is_open) *window_is_open = open_windows_when_due(target);
@@ -152,7 +158,8 @@ static void watch(struct target *target, bool *window_is_open) {
         (!check(target, command_poll(&target->command, &error), &error) ||
          target->command.state == COMMAND_ENDED))
       return;
-    if (is_due(&next_poll, POLL_INTERVAL) && !poll_sources(target) && target->command.state == COMMAND_ABSENT)
+    if (is_due(&next_poll, poll_interval(now)) && !poll_sources(target) &&
+        target->command.state == COMMAND_ABSENT)
       return;
     if (is_due(&next_clock, CLOCK_INTERVAL)) check(target, target_read_clocks(target, &error), &error);
     if (!relay->is_behind)

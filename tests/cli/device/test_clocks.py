@@ -89,9 +89,10 @@ def record_beside_local(sonde, environment):
 
 def stamps_of(sonde, target):
     """(the kernel's time, pid) for each sample, in order, as perf reads them."""
-    lines = output_of("perf", "script", "--ns", "-F", "pid,time", "-i", sonde.folder / f"run/{target}/perf/perf.data")
+    lines = output_of("perf", "script", "--ns", "-F", "pid,time,event", "-i",
+                      sonde.folder / f"run/{target}/perf/perf.data")
     return sorted((int(Decimal(stamp.rstrip(":")) * SECOND), int(pid))
-                  for pid, stamp in map(str.split, lines.splitlines()))
+                  for pid, stamp, event in map(str.split, lines.splitlines()) if event != "waits:")
 
 
 def worst_misalignment(sonde):

@@ -87,7 +87,7 @@ REWRITES = {
 
 
 def rewrite_text(folder, rewrite):
-    texts = [path for path in files_in(folder) if path.suffix in (".json", ".txt", ".log")]
+    texts = [path for path in files_in(folder) if path.suffix in (".json", ".txt", ".log", ".cpuprofile")]
     assert texts
     for path in texts:
         path.write_bytes(REWRITES[rewrite](path.read_text("utf-8")))

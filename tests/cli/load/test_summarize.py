@@ -170,7 +170,9 @@ def test_shapes_change_only_in_ways_that_older_summaries_survive(sonde, job):
         assert len(now.get(identity, [])) == len(tallies), f"{identity} needs a migration"
         for old, new in zip(tallies, now[identity]):
             assert new.startswith(old) and all(role > 3 for role in new[len(old):]), f"{identity} needs a migration"
-    assert {name.decode() for name, _, _ in now} >= set(choices(sonde, "report")[1][1].split(",")) - {"notes"}
+    from_the_call_tree = {"callers", "callees", "top-down", "bottom-up"}
+    reports = set(choices(sonde, "report")[1][1].split(",")) - from_the_call_tree - {"notes"}
+    assert {name.decode() for name, _, _ in now} >= reports | {"call-tree"}
 
 
 def test_a_summary_that_lacks_its_row_of_info_is_not_divided_by(sonde):

@@ -72,18 +72,20 @@ def perf_samples(path):
         yield (comm.strip(), *exact[::-1]), (comm.strip(), *loose[::-1])
 
 
-def sonde_functions(sonde, path):
-    counts = Counter()
-    for name, count in sonde.column("hot", "self_samples", path).items():
-        counts[plain(name)] += count
-    return +counts
-
-
 def sonde_stacks(sonde, path):
-    counts = Counter()
-    for stack, count in sonde.folded("--count", path).items():
-        counts[tuple(map(plain, stack.split(";")))] += count
-    return counts
+    """As perf has them: with no inlined frames, and no mark on those that are incomplete."""
+    nodes = {row["id"]: row for row in sonde.query(
+        "select s.id, caller_id, s.function, inlined from stack s join frame on frame.id = frame_id", path)}
+
+    def names(node):
+        if node is None or nodes[node]["function"] == "[incomplete stack]":
+            return ()
+        return names(nodes[node]["caller_id"]) + (plain(nodes[node]["function"]),) * (not nodes[node]["inlined"])
+    return Counter((row["comm"], *names(row["stack_id"])) for row in sonde.query("select * from sample", path))
+
+
+def sonde_functions(sonde, path):
+    return Counter(stack[-1] for stack in sonde_stacks(sonde, path).elements())
 
 
 def assert_same_stacks(ours, samples):

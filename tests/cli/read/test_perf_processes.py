@@ -292,13 +292,13 @@ def test_bpf_programs_come_and_go(sonde, data):
                                          ("[heap]", 2), ("/mnt/huge/code", 0x40001)])
 def test_jit_map(sonde, data, name, flags):
     data.mmap(7, 0x50000, 0x1000, name, offset=0x50000, flags=flags)
-    sonde.write("root/tmp/perf-7.map", "50200 100 stale\n0x50000 0x10 LazyCompile:*add app.js:1\n"
+    sonde.write("root/tmp/perf-7.map", "50200 100 stale\n0x50000 0x10 LazyCompile:*add app.js:1:9\n"
                 "not a line\n501f0 20 fresh\n50400 10 half writ")
     for address in 0x50008, 0x50208, 0x50218, 0x50408:
         data.sample(address)
     sonde.write("perf.data", data.file())
     names = set(sonde.column("hot", "self_samples", "--symfs", "root", "perf.data"))
-    assert [name[-8:] for name in names - {"LazyCompile:*add app.js:1", "fresh", "stale"}] == ["+0x50408"]
+    assert [name[-8:] for name in names - {"add (app.js:1)", "fresh", "stale"}] == ["+0x50408"]
     assert len(names) == 4
     assert "jit_map_missing" in sonde.notes("perf.data")
 

@@ -255,7 +255,7 @@ def test_unwinding_an_unfinished_file_which_names_no_architecture(sonde):
 @pytest.mark.system
 def test_unwinding_says_why_it_stopped(sonde):
     arm64_sample(sonde, stack_bytes=16)
-    assert sonde.folded("--symfs", "root", "perf.data") == {":7;variable_frame;leaf": 1}
+    assert sonde.folded("--symfs", "root", "perf.data") == {":7;[incomplete stack];variable_frame;leaf": 1}
     assert sonde.notes("--symfs", "root", "perf.data")["stack_truncated"]["severity"] == "warning"
     assert sonde.notes("perf.data")["unwind_binary_missing"]["severity"] == "warning"
 

@@ -124,3 +124,12 @@ def test_the_reason_is_picked_out_of_what_perf_7_says(sonde, complaint, fix):
     settings = {**os.environ, "PATH": f"{sonde.folder}/bin:{os.environ['PATH']}"}
     message = sonde.run("record", "true", env=settings, status=125).stderr
     assert f"perf failed: {complaint}\n" in message and fix in message
+
+
+def test_an_ordinary_user_gets_whole_stacks_and_the_times_of_waits(run):
+    run(*AS_USER, "sonde", "record", "-o", "run", "--", "sh", "-c", "plain 300; sleep 0.3")
+    tables = json.loads(run("sonde", "report", "-r", "hot,waits", "--format", "json", "run").stdout)["reports"]
+    assert {row["name"]: row["total_share"] for row in tables["hot"]}["main"] > 0.9
+    assert sum(row["total_ns"] for row in tables["waits"]) > 3e8
+    is_restricted = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) >= 2
+    assert ("perf_event_paranoid=1" in run("sonde", "report", "-r", "waits", "run").stdout) == is_restricted

@@ -53,7 +53,9 @@ static void add_argument(buffer *out, size_t limit, struct span argument, const 
 
 static void add_command(buffer *out, const span_list *arguments, const span_list *environment) {
   size_t limit = out->count + LONGEST_COMMAND;
-  add_printable(out, span_of(path_name(arguments->items->data)));
+  struct span program = arguments->items[0];
+  while (span_contains(program, "/")) span_take_until(&program, '/');
+  add_argument(out, limit, program, &(span_list){0});
   for (size_t i = 1; i < arguments->count && out->count < limit; i++) {
     buffer_add_char(out, ' ');
     add_argument(out, limit, arguments->items[i], environment);
@@ -75,17 +77,50 @@ bool command_line_in_stack(const struct unwind_state *outermost, buffer *out) {
   return false;
 }
 
+void command_line_of_words(struct span arguments, struct span environment, buffer *out) {
+  AUTO_FREE span_list words = {0}, settings = {0};
+  while (arguments.size) ARRAY_PUSH(words, span_take_until(&arguments, '\t'));
+  while (environment.size) ARRAY_PUSH(settings, span_take_until(&environment, '\t'));
+  if (words.count) add_command(out, &words, &settings);
+}
+
 // A line that was found before the process's last exec is of another program.
-static void apply_line(struct perf_recording *recording, struct span line) {
-  int64_t pid, time;
-  if (!span_to_int(span_take_until(&line, '\t'), &pid) || !span_to_int(span_take_until(&line, '\t'), &time))
-    return;
-  struct thread_identity thread =
-      perf_thread_at(&recording->history, (uint32_t)pid, (uint32_t)pid, (uint64_t)time, &ALWAYS_VALID);
+static uint32_t group_at(struct perf_recording *recording, uint32_t pid, uint64_t time) {
+  struct thread_identity thread = perf_thread_at(&recording->history, pid, pid, time, &ALWAYS_VALID);
   uint32_t key = keys_find(&recording->tracks.group_keys, thread.pid, thread.space);
-  struct group *group =
-      key == NONE ? NULL : &recording->trace->groups.items[recording->tracks.groups.items[key]];
-  if (group && group->name == thread.name) group->command = strings_add(&recording->trace->strings, line);
+  uint32_t group = key == NONE ? NONE : recording->tracks.groups.items[key];
+  return group != NONE && recording->trace->groups.items[group].name == thread.name ? group : NONE;
+}
+
+struct groups_by_name {
+  struct keys keys; // pid and name
+  u32_array groups; // NONE where a pid was used twice for one program
+};
+
+static void index_groups(const struct trace *trace, struct groups_by_name *index) {
+  for (uint32_t i = 0; i < trace->groups.count; i++) {
+    uint32_t key = keys_add(&index->keys, (uint64_t)trace->groups.items[i].pid, trace->groups.items[i].name);
+    if (key == index->groups.count)
+      ARRAY_PUSH(index->groups, i);
+    else
+      index->groups.items[key] = NONE;
+  }
+}
+
+static void apply_line(struct perf_recording *recording, const struct groups_by_name *index,
+                       struct span line) {
+  struct trace *trace = recording->trace;
+  int64_t pid, time;
+  if (!span_to_int(span_take_until(&line, '\t'), &pid)) return;
+  struct span when = span_take_until(&line, '\t');
+  uint32_t group = NONE;
+  if (span_take_prefix(&when, "=")) {
+    uint32_t key = keys_find(&index->keys, (uint64_t)pid, strings_find(&trace->strings, when));
+    if (key != NONE) group = index->groups.items[key];
+  } else if (span_to_int(when, &time)) {
+    group = group_at(recording, (uint32_t)pid, (uint64_t)time);
+  }
+  if (group != NONE) trace->groups.items[group].command = strings_add(&trace->strings, line);
 }
 
 void perf_load_command_lines(struct perf_recording *recording) {
@@ -93,5 +128,10 @@ void perf_load_command_lines(struct perf_recording *recording) {
   AUTO_FREE char *path = symbols ? path_join(symbols, PERF_COMMAND_LINES_FILE) : NULL;
   AUTO_BUFFER text = {0};
   if (!path || !path_is_file(path) || !file_read(path, &text, &(struct error){0})) return;
-  for (struct span rest = buffer_span(&text); rest.size;) apply_line(recording, span_take_until(&rest, '\n'));
+  struct groups_by_name index = {0};
+  index_groups(recording->trace, &index);
+  for (struct span rest = buffer_span(&text); rest.size;)
+    apply_line(recording, &index, span_take_until(&rest, '\n'));
+  keys_free(&index.keys);
+  ARRAY_FREE(index.groups);
 }

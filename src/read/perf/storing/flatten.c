@@ -67,10 +67,10 @@ static void find_command_line(struct flattener *flattener, const struct perf_sam
   uint64_t process = (uint64_t)thread.pid << 32 | thread.space;
   if (thread.tid != thread.pid || keys_find(&flattener->commands, process, thread.name) != NONE) return;
   AUTO_BUFFER line = {0};
+  if (!command_line_in_stack(&flattener->unwound.state, &line)) return;
   keys_add(&flattener->commands, process, thread.name);
-  if (command_line_in_stack(&flattener->unwound.state, &line))
-    buffer_format(&flattener->result->command_lines, "%u\t%" PRIu64 "\t%s\n", thread.pid, sample->time,
-                  buffer_text(&line));
+  buffer_format(&flattener->result->command_lines, "%u\t%" PRIu64 "\t%s\n", thread.pid, sample->time,
+                buffer_text(&line));
 }
 
 static void put_user_chain(struct flattener *flattener, const struct perf_sample *sample) {

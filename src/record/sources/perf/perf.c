@@ -121,8 +121,8 @@ static bool poll_perf(struct source_run *run, bool *ended, struct error *error) 
   int state;
   if (!sampler_read_state(run, &state, &chunks, error)) return false;
   *ended = state >= 0;
-  return (*ended || perf_limit_wait_stacks(run, error)) && perf_claim_jit_maps(run, NULL, error) &&
-         perf_store_files(run, buffer_span(&chunks), error);
+  return (*ended || (perf_limit_wait_stacks(run, error) && perf_poll_command_lines(run, error))) &&
+         perf_claim_jit_maps(run, NULL, error) && perf_store_files(run, buffer_span(&chunks), error);
 }
 
 static bool stop(struct source_run *run, struct error *error) {

@@ -31,6 +31,7 @@ struct concessions {
   bool no_build_ids;      // in mappings, before Linux 5.12
   bool no_kernel_callers; // some kernels refuse these to a user even when the kernel is not sampled
   bool no_compression;    // perf was built without zstd
+  bool no_switches;       // before Linux 4.3; perf also blames these when it may record nothing at all
   unsigned buffer_halvings;
 };
 
@@ -55,6 +56,11 @@ void perf_note_events(struct source_run *run, const struct trace *trace);
 bool perf_store_files(struct source_run *run, struct span names, struct error *error);
 // Looks at all the stored files together, and trims their symbols.
 bool perf_finish_storing(struct source_run *run, struct error *error);
+
+// commands.c
+bool perf_store_command_lines(const struct source_run *run, struct span lines, struct error *error);
+// Stores those of the processes that are new since the last call.
+bool perf_poll_command_lines(struct source_run *run, struct error *error);
 
 // wait_stacks.c
 bool perf_begin_counting_switches(struct source_run *run, struct error *error);

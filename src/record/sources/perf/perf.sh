@@ -36,9 +36,9 @@ perf_mark_for_unwinding() {
   mkdir -p "$1" && : >"$1/unwind"
 }
 
-# perf_count_switches [PID,...]: prints lines that end in counts of context switches, for the whole machine or for each
+# perf_switches_poll [PID,...]: prints lines that end in counts of context switches, for the whole machine or for each
 # thread of those processes and their descendants.
-perf_count_switches() {
+perf_switches_poll() {
   [ $# != 0 ] || { grep '^ctxt' /proc/stat || :; return; }
   members=",$1," table=$(process_table) grown=yes
   while [ -n "$grown" ]; do
@@ -52,6 +52,36 @@ perf_count_switches() {
   for member in ${members#,}; do grep -hs ctxt_switches "/proc/$member"/task/*/status; done
   return 0
 }
+
+# perf_commands_poll WORK PID,...: for each of those processes and their descendants that runs another program than at
+# the last call, prints three lines: its pid and name, its arguments, and its environment, with tabs between the words.
+# Only new ones cost a fork.
+perf_commands_poll() {
+  list=$1/listed listed= now= IFS=', '
+  [ ! -e "$list" ] || read -r listed <"$list"
+  # shellcheck disable=SC2086 # plain numbers
+  set -- $2
+  while [ $# != 0 ]; do
+    pid=$1
+    shift
+    IFS= read -r name <"/proc/$pid/comm" || continue
+    for task in "/proc/$pid"/task/*; do
+      children=
+      read -r children <"$task/children"
+      # shellcheck disable=SC2086 # plain numbers
+      [ -z "$children" ] || set -- "$@" $children
+    done
+    now="$now|$pid:$name|"
+    case $listed in *"|$pid:$name|"*) continue ;; esac
+    printf '%s\t%s\n' "$pid" "$name"
+    for part in cmdline environ; do
+      tr '\000\n\t' '\t  ' <"/proc/$pid/$part"
+      echo
+    done
+  done
+  printf '%s\n' "$now" >"$list"
+  return 0
+} 2>/dev/null
 
 # perf_node_options ASKED FLAGS COMMAND...: prints NODE_OPTIONS with FLAGS added, if COMMAND seems to run Node.js or
 # ASKED is "yes". Prints nothing if the user has asked for a map already, or if node would refuse to start.

@@ -69,13 +69,14 @@ static enum waits waits_of(const struct record_plan *plan) {
 static void add_events(text_list *words, struct source_run *run, struct concessions concessions) {
   const struct sampling *sampling = sampling_of(run->plan);
   struct perf_state *state = perf_state(run);
-  bool wants_stacks = waits_of(run->plan) == WAITS_WITH_STACKS;
+  enum waits waits = concessions.no_switches ? WAITS_NONE : waits_of(run->plan);
+  bool wants_stacks = waits == WAITS_WITH_STACKS;
   state->records_wait_stacks = wants_stacks && state->may_sample_kernel && !concessions.no_kernel_callers;
   ARRAY_EACH (event, sampling->events) ARRAY_PUSH(*words, memory_format("--event=%s", *event));
   if (!sampling->events.count && (state->records_wait_stacks || perf_unwinds_when_stored(run)))
     text_list_add(words, perf_unwinds_when_stored(run) ? "--event=cycles" : "--event=cycles:P");
   if (frequency_of(run)) ARRAY_PUSH(*words, memory_format("--freq=%" PRId64, frequency_of(run)));
-  if (waits_of(run->plan) != WAITS_NONE) text_list_add(words, "--switch-events");
+  if (waits != WAITS_NONE) text_list_add(words, "--switch-events");
   if (state->records_wait_stacks)
     ARRAY_PUSH(*words,
                copies_stacks(run)
@@ -135,6 +136,7 @@ bool perf_concede(const struct source_run *run, struct span log, struct concessi
   if (span_contains(log, "build id in mmap") || span_contains(log, "build id in kernel mmap"))
     return give_up(&concessions->no_build_ids);
   if (span_contains(log, "unknown option `compression-level")) return give_up(&concessions->no_compression);
+  if (span_contains(log, "recording context switch events")) return give_up(&concessions->no_switches);
   if (span_contains(log, "error mapping pages") || span_contains(log, "failed to mmap with 12"))
     return perf_unwinds_when_stored(run) && concessions->buffer_halvings++ < MOST_HALVINGS;
   return span_contains(log, "perf_event_paranoid") && sampling_of(run->plan)->call_graph != CALL_GRAPH_NONE &&

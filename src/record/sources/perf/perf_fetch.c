@@ -1,12 +1,10 @@
 // Bringing perf's files into the capture, with the symbols that they need.
 #include "record/sources/perf/perf.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "abi/perf.h"
 #include "base/files.h"
 #include "base/threads.h"
 #include "read/perf/storing/flatten.h"
@@ -76,22 +74,13 @@ static bool write_flattened(struct input *input, const char *path, struct flatte
   return false;
 }
 
-static bool store_command_lines(const struct source_run *run, struct span lines, struct error *error) {
-  AUTO_FREE char *path = path_join(run->symbols, PERF_COMMAND_LINES_FILE);
-  int descriptor = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, CAPTURE_FILE_MODE);
-  bool ok = (descriptor >= 0 && descriptor_write_all(descriptor, lines)) ||
-            FAIL_SYSTEM(error, "%s: cannot write it", path);
-  if (descriptor >= 0) close(descriptor);
-  return ok;
-}
-
 // The original stays until its replacement is on the disk and has been read back.
 static bool keep_flattened(struct source_run *run, const char *flat, const char *original,
                            const struct flattened *result, struct error *error) {
   if (rename(flat, original) != 0) return FAIL_SYSTEM(error, "%s: cannot write it", original);
   notes_merge(&run->entry.notes, &result->notes);
   if (!result->has_new_mappings) strings_add_text(&perf_state(run)->quiet_chunks, original);
-  return !result->command_lines.count || store_command_lines(run, buffer_span(&result->command_lines), error);
+  return perf_store_command_lines(run, buffer_span(&result->command_lines), error);
 }
 
 // The original is the input's last file. Each pass unwinds as far as the binaries at hand allow. This
@@ -146,7 +135,8 @@ static bool store_file(struct source_run *run, const char *name, struct error *e
   perf_state(run)->files_stored++;
   AUTO(input_free) struct input input = input_of(run);
   text_list_add(&input.files, to);
-  return (drops_stack_copies(run) ? drop_stack_copies(run, to, error) : store_symbols(run, &input, error)) &&
+  bool unwinds = drops_stack_copies(run) && perf_file_has_stack_copies(to);
+  return (unwinds ? drop_stack_copies(run, to, error) : store_symbols(run, &input, error)) &&
          device_call(run->device, "", WORDS("rm", "-f", "--", from), NULL, error);
 }
 

@@ -8,12 +8,13 @@
 
 // Per second. With --rotate the copies reach the device's disk uncompressed.
 enum { SWITCH_LIMIT = 5000, ROTATING_SWITCH_LIMIT = 500 };
+#define SHORTEST_READING (400 * MILLISECOND) // a brief burst, as a pool of threads starts, costs little
 
 static bool count_switches(struct source_run *run, bool of_machine, struct switch_count *now,
                            struct error *error) {
   AUTO_FREE char *pids = of_machine || run->plan->all_cpus ? NULL : source_run_pids(run);
   AUTO_BUFFER output = {0};
-  if (!sampler_call(run, WORDS("perf_count_switches", pids), &output, error)) return false;
+  if (!sampler_call(run, WORDS("perf_switches_poll", pids), &output, error)) return false;
   *now = (struct switch_count){0, time_now(CLOCK_MONOTONIC)};
   for (struct span rest = buffer_span(&output); rest.size;) {
     struct span line = span_take_until(&rest, '\n');
@@ -48,7 +49,9 @@ bool perf_begin_counting_switches(struct source_run *run, struct error *error) {
 // Counting by thread is slow, so that is done only while the machine as a whole is past the limit.
 bool perf_limit_wait_stacks(struct source_run *run, struct error *error) {
   int64_t rate, limit = run->plan->rotate ? ROTATING_SWITCH_LIMIT : SWITCH_LIMIT;
-  if (!perf_state(run)->records_wait_stacks) return true;
+  if (!perf_state(run)->records_wait_stacks ||
+      time_now(CLOCK_MONOTONIC) - perf_state(run)->machine_switches.time < SHORTEST_READING)
+    return true;
   if (!read_rate(run, true, &rate, error) || (rate > limit && !read_rate(run, false, &rate, error)))
     return false;
   if (rate <= limit || (run->plan->delay && !run->entry.began)) return true;
