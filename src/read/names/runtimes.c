@@ -40,7 +40,7 @@ static bool source_is_runtime(struct span file) {
 // A static program has the C library's functions among its own.
 static bool function_is_runtime(struct span name) {
   return NAME_ANY(span_starts_with, name, "std::", "<std::", "core::", "<core::", "alloc::", "<alloc::", "__",
-                  "pthread_", "_IO_", "runtime.", "futex_", "lll_") ||
+                  "pthread_", "_IO_", "futex_", "lll_", "runtime.", "internal/", "syscall.") ||
          NAME_ANY(span_is, name, "syscall", "nanosleep", "clock_nanosleep", "usleep", "sleep", "read",
                   "write", "poll", "ppoll", "select", "epoll_wait", "sem_wait", "wait4", "waitpid", "fsync",
                   "recv", "accept");

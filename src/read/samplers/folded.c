@@ -90,6 +90,8 @@ static bool read_folded(struct input *input, const struct read_options *options,
                         struct error *error) {
   AUTO_BUFFER text = {0};
   if (!sampler_read_file(input, options, trace, &text, error)) return false;
+  for (size_t i = 0; i + 1 < text.count; i++)
+    if (text.items[i] == '\r' && text.items[i + 1] != '\n') text.items[i] = '\n';
   struct frame_names reader = {trace, .kernel = NONE};
   uint32_t track = sampler_add_track(trace, 0),
            event = trace_add_event(trace, (struct event){strings_add_text(&trace->strings, "samples")});

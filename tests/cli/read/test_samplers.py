@@ -24,8 +24,9 @@ def test_each_type_of_value_is_an_event(sonde):
     assert sonde.column("events", "weight", path, key="event") == {"parse": 4, "draw": 40e6}
 
 
-def test_folded_stacks_of_py_spy(sonde):
-    path = sonde.write("stacks", samplers.FOLDED)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_folded_stacks_of_py_spy(sonde, line_end):
+    path = sonde.write("stacks", samplers.FOLDED.replace("\n", line_end))
     assert sonde.column("hot", "total_samples", path) == {"main (app.py)": 4, "parse (app.py)": 3, "größe (ui.py)": 1}
     assert lines(sonde, path) == {"app.py:2": 2, "app.py:3": 1, "ui.py:5": 1, "app.py:9": 0, "app.py:10": 0}
 

@@ -131,13 +131,14 @@ static void note_chain_ends(struct perf_recording *recording, uint32_t largest_c
 // With neither the C library nor any binary, nothing says where threads start.
 static bool can_judge_chains(const struct symbolizer *symbolizer) {
   ARRAY_EACH (module, symbolizer->list)
-    if (module->binary.file || module_is_system_runtime(trace_span(symbolizer->trace, module->path))) return true;
+    if (module->binary.file || module_is_system_runtime(trace_span(symbolizer->trace, module->path)))
+      return true;
   return false;
 }
 
 static const char *advice_for(const struct perf_recording *recording, const struct stack_methods *methods) {
   if (!methods->largest_copy)
-    return "For code without frame pointers, record with --call-graph auto (in perf, dwarf)";
+    return "For code without frame pointers, record with --call-graph dwarf, or without --all-cpus, auto";
   if (recording->chain_ends[CHAIN_OUT_OF_STACK] <= recording->chain_ends[CHAIN_NO_RULE])
     return "Most end in code with no unwinding rules, such as hand-written assembly";
   return methods->largest_copy < PERF_LARGEST_STACK_COPY
