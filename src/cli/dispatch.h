@@ -6,7 +6,8 @@
 #define COMMANDS(X)                                                                                          \
   X(record)                                                                                                  \
   X(stop)                                                                                                    \
-  X(restore) X(doctor) X(report) X(annotate) X(diff) X(query) X(convert) X(view) X(summarize) X(compat)      \
+  X(restore)                                                                                                 \
+  X(doctor) X(report) X(what_if) X(annotate) X(diff) X(query) X(convert) X(view) X(summarize) X(compat)      \
       X(help)
 
 #define AS_COMMAND_DECLARATION(name) extern const struct command name##_command;

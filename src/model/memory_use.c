@@ -55,10 +55,11 @@ struct pool_state {
   int64_t named;                 // bytes that known sites hold
 };
 
-static void add_to_site(struct uses *sites, struct pool_state *pool, const struct allocation *row) {
-  struct memory_use *use = use_of(sites, row->pool, row->site);
+static void add_to_site(struct uses *sites, struct pool_state *pool, const struct allocation *row,
+                        string_id site) {
+  struct memory_use *use = use_of(sites, row->pool, site);
   count(use, row);
-  if (row->site) {
+  if (site) {
     pool->named = saturating_add(pool->named, row->bytes);
     set_live(use, saturating_add(use->live, row->bytes), row->time);
   }
@@ -73,7 +74,7 @@ static void add_remainder(struct uses *sites, const struct pool_state *pool, con
   if (pool->peak && row <= pool->peak) mark_pool_peak(use, pool->peak);
 }
 
-memory_use_list memory_use_by_site(const struct trace *trace) {
+static memory_use_list use_by_holder(const struct trace *trace, bool by_module) {
   struct uses sites = {0};
   if (!trace->allocations.count) return sites.list;
   AUTO_FREE struct pool_state *pools = NEW(struct pool_state, strings_count(&trace->strings)); // by name
@@ -82,9 +83,12 @@ memory_use_list memory_use_by_site(const struct trace *trace) {
     if (row->total > (pool->peak ? pool->peak->total : 0)) pool->peak = row;
   }
   ARRAY_EACH (row, trace->allocations) {
-    add_to_site(&sites, &pools[row->pool], row);
+    add_to_site(&sites, &pools[row->pool], row, by_module ? row->module : row->site);
     add_remainder(&sites, &pools[row->pool], row);
   }
   keys_free(&sites.keys);
   return sites.list;
 }
+
+memory_use_list memory_use_by_site(const struct trace *trace) { return use_by_holder(trace, false); }
+memory_use_list memory_use_by_module(const struct trace *trace) { return use_by_holder(trace, true); }

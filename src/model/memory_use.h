@@ -19,3 +19,5 @@ typedef ARRAY(struct memory_use) memory_use_list;
 // Both are in order of first appearance. The caller frees the list.
 memory_use_list memory_use_by_pool(const struct trace *trace);
 memory_use_list memory_use_by_site(const struct trace *trace);
+// The same, with modules for sites.
+memory_use_list memory_use_by_module(const struct trace *trace);

@@ -48,6 +48,7 @@ struct table {
   struct strings texts;     // or to this
   ARRAY(bool) quiet;        // by row: left out of the terminal
   const char *when_empty;   // for people, where having no rows does not mean "none"
+  const char *remark;       // for people, below the rows
   bool keeps_columns;       // the user chose them, so people see all of them, in order
 };
 

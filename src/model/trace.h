@@ -62,7 +62,8 @@ struct trace {
   struct rank rank;
   struct command_run command;
   note_list notes;
-  bool is_view; // of another trace, which owns its strings and the tables that it has not changed
+  bool is_view;     // of another trace, which owns its strings and the tables that it has not changed
+  bool is_narrowed; // a view that a selection has left something out of
   // Only while an export is written or read
   int64_t export_shift; // how much later the file's own times are
   bool lacks_wall_time; // though the file may have it from other inputs
@@ -82,6 +83,7 @@ struct trace {
   u32_array order;          // slices by track, then by start; so each comes after its parent
   ARRAY(struct flow) flows; // in order of `to`. A reader that knows both slices may add its own
   ARRAY(struct work) work;  // in the order of `order`
+  ARRAY(struct host_call) host_calls;
   ARRAY(struct step) steps; // by start
   // By slice: when the last work that it depends on ended, or UNKNOWN. Empty without a task graph
   i64_array ready;

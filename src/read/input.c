@@ -1,5 +1,7 @@
 // Opening an input's files, and turning it into a finished trace.
 #include "model/finish/finish.h"
+#include "model/finish/modules.h"
+#include "read/costs/attribution.h"
 #include "read/names/interpret.h"
 #include "read/ranks.h"
 #include "read/reader.h"
@@ -80,7 +82,10 @@ static void restore_work(struct trace *trace) {
 static void finish_input(const struct input *input, const struct read_options *options, struct trace *trace) {
   interpret_names(trace, options);
   trace_finish(trace, &(struct finish_options){options->needs, options->threads, options->step_name});
+  hardware_set_peaks(trace, options->peaks);
+  attribute_costs(trace, options->needs);
   if (input->export == EXPORT_LISTED) restore_work(trace);
+  if (options->needs & (NEED_COSTS | NEED_ORIGINS) && trace->work.count) name_work_keys(trace);
   correct_clock(trace, &input->correction);
   if (!trace->rank.known) find_rank(input, trace);
   notes_keep_relevant(&trace->notes, options->needs);

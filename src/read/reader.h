@@ -4,7 +4,7 @@
 #include "base/options.h"
 #include "base/sha256.h"
 #include "model/provenance.h"
-#include "model/trace.h"
+#include "read/costs/hardware.h"
 #include "wire/stream.h"
 
 struct database;
@@ -61,6 +61,7 @@ struct read_options {
   bool is_own_recording;  // Sonde has just made it
   const char *step_name;  // a glob for the slices that are steps, or NULL
   text_list collectives;  // globs for the kernels that the user takes for communication
+  struct stated_peaks peaks;
   settings_list settings; // of the readers that have options
   struct progress *progress;
 };

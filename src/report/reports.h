@@ -1,14 +1,15 @@
 // The table of reports.
 #pragma once
 
+#include "read/names/frameworks.h"
 #include "report/engine/report.h"
 
 // In the order in which the help lists them.
 // clang-format off
 #define REPORTS(X) \
-  X(info) X(notes) X(slices) X(work) X(tracks) X(devices) X(gaps) X(pauses) X(steps) X(rounds) X(launches) \
-  X(ranks) X(critical_path) X(events) X(hot) X(callers) X(callees) X(top_down) X(bottom_up) X(threads) X(waits) \
-  X(memory) X(leaks) X(cycles)
+  X(info) X(notes) X(slices) X(work) X(roofline) X(modules) X(tracks) X(devices) X(gaps) X(pauses) X(steps) \
+  X(rounds) X(launches) X(collectives) X(ranks) X(critical_path) X(events) X(hot) X(callers) X(callees) \
+  X(top_down) X(bottom_up) X(threads) X(waits) X(memory) X(leaks) X(cycles)
 // clang-format on
 
 #define AS_REPORT_DECLARATION(name) extern const struct report name##_report;

@@ -21,6 +21,9 @@ SHARED_ROW(devices, input, device, unit, units, span_ns, busy_ns, idle_ns, compu
            communication_ns, overlap_ns, exposed_communication_ns, utilization, model, unit_busy_ns)
 SHARED_ROW(work, name, count, total_ns, share, flops, bytes, flops_per_s, peak_flops_share, bytes_per_s,
            peak_bytes_share, kernels, cores, waves)
+SHARED_ROW(roofline, op, shape, dtype, count, total_ns, flops, bytes, flops_per_s, bytes_per_s, bound,
+           ideal_ns, headroom_ns, peak_share, share, kind, compute_ns, tensors)
+SHARED_ROW(gains, description, words, gain, measured_ns, is_whole_run, inputs)
 SHARED_ROW(gaps, input, device, name, cause, count, total_ns, after_launch_ns)
 SHARED_ROW(steps, input, step, start_ns, duration_ns, device_duration_ns, busy_ns, gap_ns, period_ns)
 SHARED_ROW(rounds, input, round, start_ns, setup_ns, work_ns, teardown_ns, overhead_ns)

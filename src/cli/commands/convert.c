@@ -1,10 +1,9 @@
 // sonde convert
+#include "cli/commands/convert.h"
 #include "cli/command.h"
-#include "cli/inputs.h"
 #include "cli/options/choices.h"
 #include "cli/progress_bar.h"
 #include "write/messages.h"
-#include "write/writer.h"
 
 struct request {
   const char *output, *format;
@@ -55,13 +54,12 @@ static bool check_stack_options(const struct writer *writer, const struct write_
   return FAIL_FIX(error, "leave it out, or write .svg, .folded, .pprof or .html");
 }
 
-static bool write_timeline(struct command_inputs *inputs, const struct writer *writer,
-                           const struct timeline *timeline, const struct request *request,
-                           struct error *error) {
+bool convert_write(struct command_inputs *inputs, const struct writer *writer,
+                   const struct timeline *timeline, const char *path, struct write_options how,
+                   struct error *error) {
   AUTO(notes_free) note_list notes = {0};
-  const struct write_options how = {request->how.metric, request->how.count,
-                                    inputs->settings.load.reading.threads, &notes, request->how.by_line};
-  const char *path = request->output;
+  how.threads = inputs->settings.load.reading.threads;
+  how.notes = &notes;
   struct progress_bar bar;
   bool to_file = strcmp(path, "-") != 0;
   if (to_file) progress_bar_start(&bar, "Writing");
@@ -85,9 +83,10 @@ static int run(const struct arguments *arguments) {
   AUTO(timeline_free) struct timeline timeline = {0};
   int status =
       command_inputs_open(&inputs, arguments, arguments->operands.items, arguments->operands.count, false);
-  if (status == EXIT_DONE && !(loader_spares(&inputs.loader, request.output, &error) &&
-                               command_inputs_merge(&inputs, writer->needs, &timeline, &error) &&
-                               write_timeline(&inputs, writer, &timeline, &request, &error)))
+  if (status == EXIT_DONE &&
+      !(loader_spares(&inputs.loader, request.output, &error) &&
+        command_inputs_merge(&inputs, writer->needs, &timeline, &error) &&
+        convert_write(&inputs, writer, &timeline, request.output, request.how, &error)))
     status = print_error(EXIT_FILE, &error);
   return command_inputs_close(&inputs, status);
 }

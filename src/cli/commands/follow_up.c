@@ -82,12 +82,14 @@ static const struct summary_options *origin_of(const struct input_list *list) {
 void follow_up_findings(finding_list *findings, const struct arguments *arguments,
                         const struct input_list *list) {
   ARRAY_EACH (finding, *findings) {
-    if (!finding->arguments.count) continue;
-    // A summary cannot be narrowed, so such a command goes to the profiles that it was made from.
-    const struct summary_options *origin = selects(finding) ? origin_of(list) : NULL;
-    buffer_add_text(&finding->command, "sonde report");
+    bool replays = finding->what_if.count;
+    if (!finding->arguments.count && !replays) continue;
+    // A summary cannot be narrowed or replayed, so such a command goes to the profiles that it was made from.
+    const struct summary_options *origin = replays || selects(finding) ? origin_of(list) : NULL;
+    buffer_add_text(&finding->command, replays ? "sonde what-if" : "sonde report");
     if (origin) add_remembered(&finding->command, origin->flags);
-    ARRAY_EACH (word, finding->arguments) add_word(&finding->command, *word);
+    ARRAY_EACH (word, *(replays ? &finding->what_if : &finding->arguments))
+      add_word(&finding->command, *word);
     if (origin) {
       add_remembered(&finding->command, origin->inputs);
     } else {
@@ -98,7 +100,7 @@ void follow_up_findings(finding_list *findings, const struct arguments *argument
 }
 
 void follow_up_recording(finding_list *findings, char *const *recorded) {
-  if (!findings->count || !ARRAY_LAST(*findings).is_closing) return;
+  if (!findings->count || !ARRAY_LAST(*findings).is_closing || ARRAY_LAST(*findings).what_if.count) return;
   if (!recorded) add_word(&ARRAY_LAST(*findings).command, "COMMAND");
   for (; recorded && *recorded; recorded++) add_word(&ARRAY_LAST(*findings).command, *recorded);
 }

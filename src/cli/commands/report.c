@@ -71,7 +71,9 @@ static bool choose_reports(struct request *request, const struct arguments *argu
 
 static size_t default_rows(const struct request *request) {
   ARRAY_EACH (answer, request->answers)
-    if (answer->report == &top_down_report || answer->report == &bottom_up_report) return TREE_ROWS;
+    if (answer->report == &top_down_report || answer->report == &bottom_up_report ||
+        answer->report == &modules_report)
+      return TREE_ROWS;
   return request->is_summary ? SUMMARY_ROWS : REPORT_ROWS;
 }
 

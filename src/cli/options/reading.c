@@ -1,7 +1,9 @@
 #include "cli/options/reading.h"
 
+#include "base/numbers.h"
 #include "base/threads.h"
 #include "cli/options/choices.h"
+#include "read/names/vendors.h"
 
 static bool take_side(void *settings, const char *side, struct error *error) {
   bool *hides = ((struct load_options *)settings)->selection.hides_side;
@@ -14,6 +16,28 @@ static bool take_side(void *settings, const char *side, struct error *error) {
 static bool take_format(void *settings, const char *name, struct error *error) {
   return (((struct load_options *)settings)->format = reader_named(name)) ||
          fail_unlisted(error, "input format", name, list_input_formats);
+}
+
+// Such as "312T", "3350G" or "3.35e12", perhaps with its unit.
+static bool take_rate(const char *flag, const char *given, int64_t *rate, struct error *error) {
+  static const char prefixes[] = "KMGTP";
+  char *end;
+  double value = strtod(given, &end);
+  const char *prefix = *end ? strchr(prefixes, *end) : NULL;
+  for (const char *each = prefixes; prefix && each <= prefix; each++) value *= 1000;
+  *rate = saturating_round(value);
+  if (NAME_ANY(span_is, span_of(end + (prefix != NULL)), "", "FLOP/s", "FLOPS", "B/s") && *rate >= 1000000)
+    return true;
+  return FAIL(error, "--%s takes a rate with its prefix, such as 312T or 1500G, not '%s'", flag, given);
+}
+
+static bool take_peak_flops(void *settings, const char *given, struct error *error) {
+  return take_rate("peak-flops", given, &((struct load_options *)settings)->reading.peaks.flops, error);
+}
+
+static bool take_peak_bandwidth(void *settings, const char *given, struct error *error) {
+  return take_rate("peak-bandwidth", given, &((struct load_options *)settings)->reading.peaks.bandwidth,
+                   error);
 }
 
 // Summaries are known by these options' text, in this order, so the order never changes.
@@ -46,6 +70,10 @@ static const struct option decoding[] = {
 static const struct option interpreting[] = {
     {"collective", 0, "GLOB", "count kernels with this name as communication too; may be repeated",
      BIND(struct load_options, reading.collectives)},
+    {"peak-flops", 0, "RATE", "the FLOP/s of the device or CPU at best, such as 312T",
+     BIND_PARSER(take_peak_flops)},
+    {"peak-bandwidth", 0, "RATE", "the bytes per second of its memory at best, such as 1555G",
+     BIND_PARSER(take_peak_bandwidth)},
 };
 static const struct option running[] = {
     {"threads", 0, "N", "use at most N threads (default: one for each processor allowed)",

@@ -1,6 +1,7 @@
 // Finishing allocations: their order, sites, sizes and totals, and which release ends which block.
 #include "base/numbers.h"
 #include "model/finish/finish.h"
+#include "model/finish/modules.h"
 
 static inline bool before(struct allocation a, struct allocation b, const void *context UNUSED) {
   return a.time < b.time;
@@ -22,13 +23,16 @@ static string_id *enclosing_operators(const struct trace *trace) {
   return names;
 }
 
-static void name_sites(struct trace *trace) {
+static void name_sites(struct trace *trace, const struct placing *placings) {
   AUTO_FREE string_id *operators = NULL;
   ARRAY_EACH (allocation, trace->allocations) {
     if (!allocation->has_instant) continue;
     if (!operators) operators = enclosing_operators(trace);
     uint32_t parent = trace->slices.items[allocation->instant].parent;
     allocation->site = parent == NONE ? 0 : operators[parent];
+    if (!placings || !placings[allocation->instant].module) continue;
+    AUTO_FREE char *module = span_copy(module_class(trace_span(trace, placings[allocation->instant].module)));
+    allocation->module = strings_add_text(&trace->strings, module);
   }
 }
 
@@ -77,10 +81,11 @@ static void open_block(struct live_blocks *live, struct allocation *row) {
 static void close_block(struct live_blocks *live, struct pool *pool, struct allocation *row) {
   struct bin *bin = bin_of(live, row);
   row->block = bin->latest;
-  row->site = 0;
+  row->site = row->module = 0;
   live->unpaired += row->block == NONE;
   if (row->block == NONE) return;
   row->site = live->rows[row->block].site;
+  row->module = live->rows[row->block].module;
   row->bytes = -live->rows[row->block].bytes;
   bin->latest = live->earlier[row->block];
   live->guesses += bin->mixed;
@@ -114,9 +119,9 @@ static void add_notes(struct trace *trace, const struct live_blocks *live, int64
        "addresses were allocated again with no release between; the earlier blocks' sites keep their bytes");
 }
 
-void finish_allocations(struct trace *trace) {
+void finish_allocations(struct trace *trace, const struct placing *placings) {
   if (!trace->allocations.count) return;
-  name_sites(trace);
+  name_sites(trace, placings);
   merge_sort(trace->allocations.items, trace->allocations.count, NULL);
   AUTO_FREE struct pool *pools = NEW(struct pool, strings_count(&trace->strings)); // by name
   AUTO_FREE uint32_t *earlier = NEW(uint32_t, trace->allocations.count);

@@ -1,4 +1,5 @@
 #include "model/finish/finish.h"
+#include "model/finish/modules.h"
 #include "model/schema/rows.h"
 
 enum { THREADS_ABOVE_SLICES = 50000 };
@@ -14,8 +15,9 @@ void trace_finish(struct trace *trace, const struct finish_options *options) {
   unsigned threads = trace->slices.count > THREADS_ABOVE_SLICES ? options->threads : 1;
   finish_nesting(trace, threads);
   repair_nested_work(trace);
+  AUTO_FREE struct placing *placings = options->needs & NEED_ORIGINS ? find_placings(trace) : NULL;
   if (options->needs & NEED_ALLOCATIONS)
-    finish_allocations(trace);
+    finish_allocations(trace, placings);
   else
     ARRAY_FREE(trace->allocations);
   if (options->needs & NEED_WORK) {
@@ -25,6 +27,8 @@ void trace_finish(struct trace *trace, const struct finish_options *options) {
     finish_lost_work(trace);
     finish_waits(trace);
     finish_steps(trace, options->step_name, &runs);
+    if (options->needs & NEED_COSTS) finish_host_calls(trace);
+    finish_modules(trace, placings);
   }
   EACH_TABLE (id)
     if (schema_table(id)->is_pending) trace_free_rows(trace, id);

@@ -17,11 +17,13 @@ void repair_stray_slices(struct trace *trace);
 void finish_unfinished(struct trace *trace);
 void finish_nesting(struct trace *trace, unsigned threads);
 void repair_nested_work(struct trace *trace);
-void finish_allocations(struct trace *trace);
+struct placing;
+void finish_allocations(struct trace *trace, const struct placing *placings);
 void finish_flows(struct trace *trace, unsigned threads);
 // For each row of work, `runs` receives the program run that encloses it, or NONE.
 void finish_work(struct trace *trace, unsigned needs, unsigned threads, u32_array *runs);
 void finish_lost_work(struct trace *trace);
+void finish_host_calls(struct trace *trace);
 void finish_waits(struct trace *trace);
 // For a reader that fills in the steps itself. Steps with the same number are merged, and each mark's number
 // is replaced by its step's index.

@@ -4,6 +4,8 @@
 #include "model/finish/finish.h"
 #include "model/select/glob.h"
 
+enum { BATCH_NESTING_LIMIT = 100 };
+
 static bool is_on(const struct trace *trace, const struct slice *slice, enum side side) {
   return trace_group_of(trace, slice->track)->side == side;
 }
@@ -25,6 +27,18 @@ static void mark_by_name(struct trace *trace, const char *pattern) {
     }
   NOTE(&trace->notes, step_name_unmatched, !trace->pending.steps.count, "no slice matches --step-name '%s'",
        pattern);
+}
+
+// A server can mark one step with two ranges, one inside the other.
+static void mark_batches(struct trace *trace) {
+  for (uint32_t i = 0; i < trace->slices.count; i++) {
+    const struct slice *slice = &trace->slices.items[i];
+    if (slice->purpose != PURPOSE_SERVE_BATCH || !is_on(trace, slice, SIDE_HOST)) continue;
+    uint32_t outer = slice->parent;
+    for (int depth = 0; outer != NONE && trace->slices.items[outer].purpose != PURPOSE_SERVE_BATCH; depth++)
+      outer = depth < BATCH_NESTING_LIMIT ? trace->slices.items[outer].parent : NONE;
+    if (outer == NONE) ARRAY_PUSH(trace->pending.steps, (struct step_mark){i, UNKNOWN});
+  }
 }
 
 static bool is_run(const struct trace *trace, const struct slice *slice, enum side side) {
@@ -153,6 +167,7 @@ void finish_steps(struct trace *trace, const char *step_name, const u32_array *r
   }
   trace->steps.count = 0;
   if (step_name) mark_by_name(trace, step_name);
+  if (!step_name && !trace->pending.steps.count) mark_batches(trace);
   bool marked = step_name || trace->pending.steps.count;
   bool device_runs = !marked && mark_by_program(trace, SIDE_DEVICE);
   bool host_runs = !marked && !device_runs && mark_by_program(trace, SIDE_HOST);

@@ -85,7 +85,8 @@ static void add_work(struct track_cursor *cursor, uint32_t id) {
   const struct trace *trace = cursor->builder->trace;
   const struct slice *slice = &trace->slices.items[id];
   const struct facts *given = trace_facts(trace, id);
-  struct work work = {given ? *given : no_facts(id), NONE, NONE, .caller = NONE, .thread = NONE};
+  struct work work = {
+      given ? *given : no_facts(id), NONE, NONE, .caller = NONE, .thread = NONE, .call = NONE};
   uint32_t run = enclosing_run(cursor, slice);
   follow_launches(cursor, id, &work);
   if (work.launch == NONE && run != NONE) follow_launches(cursor, run, &work);

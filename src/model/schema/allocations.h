@@ -22,7 +22,8 @@
   X(bool, carried, FLAG, false, "it stands for what was live when a selected window began", .flags = NOT_IN_SQL) \
   X(uint32_t, instant, ROW(SLICES), NEVER, "its slice", ONLY_WITH(has_instant), .flags = FOR_FINISH | NOT_IN_SQL) \
   X(uint32_t, block, ROW(ALLOCATIONS), NONE, "shared by an allocation and its release", .name = "block_id", \
-    .flags = WORKED_OUT)
+    .flags = WORKED_OUT) \
+  X(string_id, module, TEXT, 0, "the class of the module that allocated the block", .needs = NEED_ORIGINS)
 struct allocation { ALLOCATION_COLUMNS(AS_MEMBER) };
 
 // clang-format on

@@ -51,6 +51,13 @@ struct step_mark { STEP_MARK_COLUMNS(AS_MEMBER) };
   X(int64_t, awaited_stream, NUMBER, UNKNOWN, "unknown for all")
 struct wait_mark { WAIT_MARK_COLUMNS(AS_MEMBER) };
 
+// Autograd numbers each forward operator, and its backward pass repeats the number.
+#define SEQUENCE_MARK_COLUMNS(X) \
+  X(int64_t, number, NUMBER, NEVER, "within its thread") \
+  X(uint32_t, slice, ROW(SLICES), NEVER, "the operator") \
+  X(bool, is_backward, FLAG, false, "or else forward")
+struct sequence_mark { SEQUENCE_MARK_COLUMNS(AS_MEMBER) };
+
 // What a Perfetto export's event does not say about its slice. These rows are in the order of the events.
 #define STORED_SLICE_COLUMNS(X) \
   X(uint32_t, index, NUMBER, NEVER, "the slice's index in the input, by which other rows refer to it") \
@@ -70,6 +77,7 @@ struct pending {
   ARRAY(struct flow_point) flow_points;
   ARRAY(struct step_mark) steps;
   ARRAY(struct wait_mark) waits;
+  ARRAY(struct sequence_mark) sequences;
   ARRAY(struct stored_slice) stored_slices;
   bool has_unfinished; // slices
 };

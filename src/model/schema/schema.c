@@ -16,6 +16,14 @@ const char *const class_names[] = {"bookkeeping", "step",    "annotation", "othe
 const char *const argument_type_names[] = {"int", "unsigned", "real", "bool", "text", "json", NULL};
 const char *const flow_kind_names[] = {"launch", "dependency", "wait", "other", NULL};
 const char *const figure_kind_names[] = {"active", "stall", "whole", NULL};
+const char *const dtype_names[] = {"unknown",  "float64", "float32",   "tf32",       "float16",
+                                   "bfloat16", "float8",  "complex64", "complex128", "int64",
+                                   "int32",    "int16",   "int8",      "bool",       NULL};
+const char *const work_kind_names[] = {"unknown",       "matmul",      "convolution", "attention",
+                                       "normalization", "elementwise", "reduction",   "copy",
+                                       "communication", "other",       NULL};
+const char *const phase_names[] = {"unknown", "forward", "backward", "optimizer",
+                                   "prefill", "decode",  "mixed",    NULL};
 const char *const thread_state_names[] = {"running", "runnable", "sleeping", "blocked", NULL};
 const char *const leak_check_names[] = {"not_checked", "unknown", "listed", NULL};
 

@@ -53,6 +53,7 @@ enum purpose {
   PURPOSE_END_CAPTURE,
   PURPOSE_RECORD_EVENT, // a call that marks a place in a stream
   PURPOSE_AWAIT_EVENT,  // a call that makes a stream wait for such a mark
+  PURPOSE_SERVE_BATCH,  // one step of an inference server
 };
 
 enum argument_type {

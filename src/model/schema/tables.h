@@ -39,6 +39,7 @@
   X(FACTS, struct facts, facts, FACT_COLUMNS, STORED(18, 10)) \
   X(FLOWS, struct flow, flows, FLOW_COLUMNS, STORED(19, 3), .needs = NEED_WORK, .is_selected = true) \
   X(WORK, struct work, work, WORK_COLUMNS, .needs = NEED_WORK, .is_selected = true) \
+  X(HOST_CALLS, struct host_call, host_calls, HOST_CALL_COLUMNS, .needs = NEED_COSTS, .is_selected = true) \
   X(READY, struct moment, ready, MOMENT_COLUMNS, .needs = NEED_WORK, .is_by_slice = true) \
   X(HELD, struct moment, held, MOMENT_COLUMNS, .needs = NEED_WORK, .is_by_slice = true) \
   X(ORDER, uint32_t, order, NO_COLUMNS) \
@@ -48,6 +49,7 @@
   X(END_MARKS, struct end_mark, pending.ends, END_MARK_COLUMNS, .is_pending = true) \
   X(LINKS, struct link, pending.links, LINK_COLUMNS, .is_pending = true) \
   X(FLOW_POINTS, struct flow_point, pending.flow_points, FLOW_POINT_COLUMNS, .is_pending = true) \
+  X(SEQUENCE_MARKS, struct sequence_mark, pending.sequences, SEQUENCE_MARK_COLUMNS, .is_pending = true) \
   X(WAIT_MARKS, struct wait_mark, pending.waits, WAIT_MARK_COLUMNS, .is_pending = true)
 // clang-format on
 

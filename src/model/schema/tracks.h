@@ -20,7 +20,9 @@ static inline const char *side_name(enum side side) { return side_names[side]; }
   X(string_id, model, TEXT, 0, "that device's model") \
   X(int64_t, peak_flops, AMOUNT, 0, "per second", .flags = NOT_IN_SQL) \
   X(int64_t, peak_bandwidth, AMOUNT, 0, "in bytes per second", .flags = NOT_IN_SQL) \
-  X(string_id, command, TEXT, 0, "its command line", .flags = INTERNAL)
+  X(string_id, command, TEXT, 0, "its command line", .flags = INTERNAL) \
+  X(string_id, hardware, TEXT, 0, "its name in the table of peaks", .flags = NOT_IN_SQL) \
+  X(uint8_t, hardware_row, AMOUNT, 0, "its place there, plus one, if that gives its FLOP/s", .flags = INTERNAL)
 struct group { GROUP_COLUMNS(AS_MEMBER) };
 
 // A thread, a stream or a core. Idle cores have tracks too, when known. Nothing on a derived track is work.

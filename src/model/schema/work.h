@@ -9,6 +9,55 @@ enum flow_kind { FLOW_LAUNCH, FLOW_DEPENDENCY, FLOW_WAIT, FLOW_OTHER, FLOW_KIND_
 extern const char *const flow_kind_names[];
 static inline const char *flow_kind_name(enum flow_kind kind) { return flow_kind_names[kind]; }
 
+// Exports store the numbers of these three.
+enum dtype {
+  DTYPE_UNKNOWN,
+  DTYPE_FLOAT64,
+  DTYPE_FLOAT32,
+  DTYPE_TF32, // stored as float32, and multiplied with fewer bits
+  DTYPE_FLOAT16,
+  DTYPE_BFLOAT16,
+  DTYPE_FLOAT8,
+  DTYPE_COMPLEX64,
+  DTYPE_COMPLEX128,
+  DTYPE_INT64,
+  DTYPE_INT32,
+  DTYPE_INT16,
+  DTYPE_INT8,
+  DTYPE_BOOL,
+};
+
+enum work_kind {
+  KIND_UNKNOWN,
+  KIND_MATMUL,
+  KIND_CONVOLUTION,
+  KIND_ATTENTION,
+  KIND_NORMALIZATION,
+  KIND_ELEMENTWISE,
+  KIND_REDUCTION,
+  KIND_COPY,
+  KIND_COMMUNICATION,
+  KIND_OTHER,
+};
+
+// Where the slices around a launch disagree, the later phase wins.
+enum phase {
+  PHASE_UNKNOWN,
+  PHASE_FORWARD,
+  PHASE_BACKWARD,
+  PHASE_OPTIMIZER,
+  PHASE_PREFILL,
+  PHASE_DECODE,
+  PHASE_MIXED
+};
+
+extern const char *const dtype_names[], *const work_kind_names[], *const phase_names[];
+
+static inline double dtype_size(enum dtype type) {
+  return (const uint8_t[]){0, 8, 4, 4, 2, 2, 1, 8, 16, 8, 4, 2, 1, 1}[type];
+}
+static inline bool dtype_is_integer(enum dtype type) { return type >= DTYPE_INT64; }
+
 // clang-format off
 
 #define FLOW_COLUMNS(X) \
@@ -29,7 +78,18 @@ struct flow { FLOW_COLUMNS(AS_MEMBER) };
   X(int64_t, flops, AMOUNT, UNKNOWN, "its floating-point operations") \
   X(int64_t, bytes, AMOUNT, UNKNOWN, "the bytes that it moved") \
   X(string_id, collective, TEXT, 0, "for communication, what it does") \
-  X(string_id, peers, TEXT, 0, "for communication, its group of ranks")
+  X(string_id, peers, TEXT, 0, "for communication, its group of ranks") \
+  X(int64_t, message_bytes, AMOUNT, UNKNOWN, "for communication, the size of its message", .needs = NEED_COSTS) \
+  X(uint32_t, group_size, AMOUNT, 0, "for communication, the number of ranks in its group", .needs = NEED_COSTS) \
+  X(string_id, module, TEXT, 0, "the path of its module in the model", .needs = NEED_ORIGINS) \
+  X(uint8_t, phase, CHOICE(phase_names), 0, "forward, backward, optimizer, prefill, decode or mixed", \
+    .needs = NEED_ORIGINS) \
+  X(bool, recomputed, FLAG, false, "1 if checkpointing ran it again in a backward pass", .needs = NEED_ORIGINS) \
+  X(uint8_t, kind, CHOICE(work_kind_names), 0, "matmul, convolution, attention, and so on", .needs = NEED_COSTS) \
+  X(uint8_t, dtype, CHOICE(dtype_names), 0, "the type of its operands or its message", .needs = NEED_COSTS) \
+  X(bool, continues_call, FLAG, false, "1 if another piece of work has the flops and bytes of its call", \
+    .needs = NEED_COSTS) \
+  X(bool, shares_call, FLAG, false, "its flops and bytes are those of several kernels", .flags = NOT_IN_SQL)
 struct facts { FACT_COLUMNS(AS_MEMBER) };
 
 // A kernel, copy, memset or task on a device. A selection may hide and clip its launch, but not the times here.
@@ -45,9 +105,16 @@ struct facts { FACT_COLUMNS(AS_MEMBER) };
     ONLY_WITH(launch)) \
   X(uint32_t, caller, ROW(SLICES), NONE, "the slice that waited for its backward pass", .flags = NOT_IN_SQL) \
   X(uint32_t, thread, ROW(TRACKS), NONE, "the thread that first asked for it", .flags = NOT_IN_SQL) \
+  X(uint32_t, call, ROW(SLICES), NONE, "the innermost operator around its launch", .flags = NOT_IN_SQL) \
   X(string_id, shaped_op, TEXT, 0, "its op and shape as one name", .flags = NOT_IN_SQL, .needs = NEED_ORIGINS)
 #define AS_MEMBER_OF_FACTS(...)
 struct work { struct facts facts; WORK_COLUMNS(AS_MEMBER) };
+
+// An operator that ran on the host, in a trace with no device work.
+#define HOST_CALL_COLUMNS(X) \
+  FACT_COLUMNS(X##_OF_FACTS) \
+  X(int64_t, own, AMOUNT, NEVER, "its time, less that of the other calls inside it")
+struct host_call { struct facts facts; HOST_CALL_COLUMNS(AS_MEMBER) };
 
 #define STEP_COLUMNS(X) \
   X(int64_t, number, NUMBER, NEVER, "its number", .name = "step") \

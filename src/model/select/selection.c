@@ -363,6 +363,7 @@ struct trace trace_view(const struct trace *whole, const struct selection *selec
   EACH_TABLE (id) trace_rows(&view, id)->capacity = 0;
   view.notes = (note_list){0};
   notes_merge(&view.notes, &whole->notes);
-  if (!selection_is_everything(selection)) narrow(&view, selection, origin);
+  view.is_narrowed = !selection_is_everything(selection);
+  if (view.is_narrowed) narrow(&view, selection, origin);
   return view;
 }

@@ -120,3 +120,23 @@ bool work_is_collective(const struct trace *trace, const struct facts *facts) {
   return !mentions(trace, slice->name, transfers) || mentions(trace, facts->collective, exchanges) ||
          mentions(trace, facts->op, exchanges) || mentions(trace, facts->scope, exchanges);
 }
+
+const struct collective_kind *collective_kind_of(struct span name) {
+  static const struct collective_kind kinds[] = {{"reducescatter", "reduce_scatter", SIZE_OF_INPUT, 1},
+                                                 {"allreduce", "all_reduce", SIZE_OF_INPUT, 2},
+                                                 {"allgather", "all_gather", SIZE_OF_OUTPUT, 1},
+                                                 {"alltoall", "all_to_all", SIZE_OF_INPUT, 1},
+                                                 {"broadcast", "broadcast", SIZE_OF_INPUT},
+                                                 {"crossdevicereduce", "all_reduce", SIZE_OF_INPUT, 2},
+                                                 {"reduce", "reduce", SIZE_OF_INPUT},
+                                                 {"send", "send_recv", SIZE_OF_LARGER},
+                                                 {"recv", "send_recv", SIZE_OF_LARGER},
+                                                 {"barrier", "barrier", SIZE_OF_NOTHING}};
+  char letters[256];
+  size_t count = 0;
+  for (size_t i = 0; i < name.size && count < sizeof letters; i++)
+    if (name.data[i] != '_' && name.data[i] != '-') letters[count++] = (char)(name.data[i] | 0x20);
+  for (size_t i = 0; i < COUNT_OF(kinds); i++)
+    if (span_contains((struct span){letters, count}, kinds[i].word)) return &kinds[i];
+  return NULL;
+}

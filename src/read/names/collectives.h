@@ -13,3 +13,15 @@ bool qualified_name_matches(const char *glob, const char *name);
 bool kernel_is_collective(struct span kernel);
 // Communication that ends together on all its ranks, as a transfer between two of them does not.
 bool work_is_collective(const struct trace *trace, const struct facts *facts);
+
+enum message_size { SIZE_OF_INPUT, SIZE_OF_OUTPUT, SIZE_OF_LARGER, SIZE_OF_NOTHING };
+
+struct collective_kind {
+  const char *word, *name;
+  enum message_size size;
+  // How often each byte of the message crosses a link, in a group of R: `passes` * (R - 1) / R, or once for 0
+  int passes;
+};
+
+// By any spelling of its name. NULL if it is none that Sonde knows.
+const struct collective_kind *collective_kind_of(struct span name);

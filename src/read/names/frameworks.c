@@ -48,11 +48,37 @@ static bool is_backward(struct span name) {
          span_ends_with(name, "Backward");
 }
 
+// vLLM counts its requests: "execute_context_1(888)_generation_0(0)", perhaps with a number after "execute".
+static enum phase phase_of_batch(struct span name) {
+  if (span_take_prefix(&name, "step["))
+    return span_starts_with(name, "EXTEND")   ? PHASE_PREFILL
+           : span_starts_with(name, "DECODE") ? PHASE_DECODE
+           : span_starts_with(name, "MIXED")  ? PHASE_MIXED
+                                              : PHASE_UNKNOWN;
+  if (!span_starts_with(name, "execute_") || !span_contains(name, "context_") ||
+      !span_contains(name, "_generation_"))
+    return PHASE_UNKNOWN;
+  bool prefills = !span_contains(name, "_context_0("), decodes = !span_contains(name, "_generation_0(");
+  return prefills ? (decodes ? PHASE_MIXED : PHASE_PREFILL) : decodes ? PHASE_DECODE : PHASE_UNKNOWN;
+}
+
+struct span module_in_name(struct span name) {
+  return span_take_prefix(&name, "nn.Module: ") ? name : SPAN("");
+}
+
+enum phase phase_of_name(struct span name) {
+  if (NAME_ANY(span_starts_with, name, "Optimizer.step#", "Optimizer.zero_grad#")) return PHASE_OPTIMIZER;
+  if (span_starts_with(name, "autograd::engine::evaluate_function")) return PHASE_BACKWARD;
+  if (module_in_name(name).size || span_is(name, "DistributedDataParallel.forward")) return PHASE_FORWARD;
+  return phase_of_batch(name);
+}
+
 enum purpose purpose_of_name(struct span name, enum slice_class class) {
   if (class == CLASS_LAUNCH) return purpose_of_call(name);
   if (loads_data(name, class)) return PURPOSE_LOAD_DATA;
   if (class != CLASS_OPERATOR && class != CLASS_ANNOTATION)
     return blocks(name) ? PURPOSE_WAIT : PURPOSE_UNKNOWN;
+  if (class == CLASS_ANNOTATION && phase_of_batch(name)) return PURPOSE_SERVE_BATCH;
   if (span_is(name, "record_param_comms")) return PURPOSE_PLUMBING;
   if (span_starts_with(name, "cncl:")) return PURPOSE_COLLECTIVE;
   return is_backward(name) ? PURPOSE_BACKWARD : PURPOSE_UNKNOWN;
@@ -73,3 +99,8 @@ bool source_is_framework(struct span path) {
 }
 
 bool thread_runs_backward(struct span name) { return span_contains(name, "pt_autograd"); }
+
+bool call_waits_for_device(struct span name) {
+  return NAME_ANY(span_contains, name, "DeviceSynchronize", "CtxSynchronize", "SynchronizeDevice",
+                  "synchronizeDevice");
+}

@@ -9,7 +9,8 @@ void events_begin(void *reading, void *opaque) {
   if (batch_reset(&batch->batch)) {
     keys_clear(&batch->place_keys);
     keys_clear(&batch->counter_keys);
-    batch->places.count = batch->categories.count = batch->names.count = 0;
+    batch->places.count = batch->categories.count = batch->names.count = batch->costs.count = 0;
+    keys_clear(&batch->signatures);
   }
   batch->needs = ((const struct reading *)reading)->needs;
   batch->used_places.count = batch->metadata.count = batch_part(batch)->events.count = 0;
@@ -273,6 +274,8 @@ void events_release(void *opaque) {
   ARRAY_FREE(batch->places);
   ARRAY_FREE(batch->categories);
   ARRAY_FREE(batch->names);
+  ARRAY_FREE(batch->costs);
+  keys_free(&batch->signatures);
   ARRAY_FREE(batch->used_places);
   ARRAY_FREE(batch->metadata);
 }

@@ -28,7 +28,7 @@ struct place {
 };
 
 struct process {
-  string_id label, name, labels, model;
+  string_id label, name, labels, model, hardware;
   int64_t order;
   string_id own;
 };
@@ -77,7 +77,9 @@ struct json_batch {
   struct keys place_keys, counter_keys;
   ARRAY(struct local_place) places;
   ARRAY(uint8_t) categories, names; // by string: what is known about it in that role
-  u32_array used_places;            // by this block, in order of first use
+  struct keys signatures;           // an operator's name, and a hash of its arguments
+  ARRAY(struct facts) costs;
+  u32_array used_places; // by this block, in order of first use
   ARRAY(struct metadata) metadata;
   bool has_exact_times, has_quoted_times;
   int64_t least_ranks; // in the job

@@ -1,12 +1,13 @@
 // What a slice's category, name and arguments say about it, for each producer.
 #include "base/hash.h"
+#include "read/costs/operators.h"
 #include "read/names/collectives.h"
 #include "read/names/frameworks.h"
 #include "read/names/vendors.h"
 #include "read/ranks.h"
 #include "read/trace_json/ascend.h"
 #include "read/trace_json/categories.h"
-#include "read/trace_json/reading.h"
+#include "read/trace_json/operators.h"
 
 enum name_kind {
   NAME_UNSEEN,
@@ -19,6 +20,9 @@ enum name_kind {
   NAME_HOST_COLLECTIVE,
   NAME_COPY,
   NAME_WAIT,
+  NAME_COSTED,     // an operator that has a model
+  NAME_PHASE,      // all that it holds is in one phase, and perhaps one module
+  NAME_MESSAGE,    // a slice around the launch of a collective, which may state its size
   NAME_QUEUE_WAIT, // MTIA lists it as a runtime call, but among the device's tracks
 };
 
@@ -29,7 +33,10 @@ static enum name_kind name_kind_of(struct span name) {
       name_is_profiler_frame(name))
     return NAME_BOOKKEEPING;
   if (name_is_program_call(name) || span_is(name, "model_run")) return NAME_PROGRAM;
+  if (span_is(name, "record_param_comms") || span_is(name, "c10d::_allgather_base_")) return NAME_MESSAGE;
   if (kernel_is_collective(name)) return NAME_COLLECTIVE;
+  if (phase_of_name(name)) return NAME_PHASE;
+  if (operator_model_named(name)) return NAME_COSTED;
   if (name_is_host_collective(name)) return NAME_HOST_COLLECTIVE;
   if (span_starts_with(name, "dma_")) return NAME_COPY;
   if (span_is(name, "synchronize")) return NAME_QUEUE_WAIT;
@@ -50,10 +57,14 @@ struct slice_draft {
   int64_t step;
 };
 
-static struct json_value argument_named(const struct slice_draft *draft, struct span key) {
+static struct span arguments_of(const struct slice_draft *draft) {
   const struct json_event *event = &draft->batch->event;
   bool is_object = event_has(event, MEMBER_ARGS) && event->values[MEMBER_ARGS].type == JSON_OBJECT;
-  return json_find_member(is_object ? event->values[MEMBER_ARGS].text : SPAN(""), key);
+  return is_object ? event->values[MEMBER_ARGS].text : SPAN("");
+}
+
+static struct json_value argument_named(const struct slice_draft *draft, struct span key) {
+  return json_find_member(arguments_of(draft), key);
 }
 
 static inline enum slice_class first_class(const struct slice_draft *draft) {
@@ -118,6 +129,9 @@ static void read_collective(struct slice_draft *draft, struct span name) {
   struct span peers = argument_named(draft, SPAN("Process Group Name")).text;
   set_fact(draft, &draft->facts.peers, peers.size ? peers : peers_in_name(name));
   set_fact(draft, &draft->facts.collective, argument_named(draft, SPAN("Collective name")).text);
+  if (!(draft->batch->needs & NEED_COSTS)) return;
+  add_message(name, arguments_of(draft), &draft->facts);
+  draft->has_facts |= draft->facts.message_bytes != UNKNOWN || draft->facts.group_size;
 }
 
 static void read_launch_arguments(struct slice_draft *draft) {
@@ -136,18 +150,34 @@ static void read_call_stack(struct slice_draft *draft, struct span frames) {
   set_source(draft, frame);
 }
 
+// A backward operator names the thread of its forward one.
+static void read_sequence(struct slice_draft *draft, const struct operator_arguments *arguments) {
+  int64_t number, thread = 0;
+  if (!json_to_int(arguments->sequence, &number) || number < 0) return;
+  json_to_int(arguments->forward_thread, &thread);
+  draft->facts.phase = thread ? PHASE_BACKWARD : PHASE_FORWARD;
+  ARRAY_PUSH(batch_part(draft->batch)->pending.sequences,
+             (struct sequence_mark){number, draft->id, thread != 0});
+}
+
 static void read_operator_arguments(struct slice_draft *draft, struct json *args) {
-  buffer *text = &draft->batch->scratch;
-  for (struct span key; json_next_member(args, &key);) {
-    bool is_shape = span_is(key, "Input Dims") || span_is(key, "Input dims");
-    text->count = 0;
-    if (is_shape && json_peek(args) == '[')
-      json_copy_value(args, text);
-    else
-      buffer_add(text, json_value(args).text);
-    if (is_shape) set_fact(draft, &draft->facts.shape, buffer_span(text));
-    if (span_is(key, "Call stack")) read_call_stack(draft, buffer_span(text));
+  struct operator_arguments arguments = take_operator_arguments(args);
+  struct facts *facts = &draft->facts;
+  if (draft->name_kind == NAME_COSTED && draft->batch->needs & NEED_COSTS)
+    add_operator_cost(draft->batch, draft->slice.name, &arguments, facts);
+  if (draft->batch->needs & NEED_ORIGINS) {
+    if (!facts->shape) facts->shape = operator_shape(draft->batch, arguments.recorded.dims);
+    if (arguments.call_stack.type) read_call_stack(draft, arguments.call_stack.text);
+    read_sequence(draft, &arguments);
   }
+  draft->has_facts |=
+      facts->bytes != UNKNOWN || (draft->batch->needs & NEED_ORIGINS && (facts->shape || facts->phase));
+}
+
+static void read_phase(struct slice_draft *draft, struct span name) {
+  draft->facts.phase = (uint8_t)phase_of_name(name);
+  set_fact(draft, &draft->facts.module, module_in_name(name));
+  draft->has_facts = true;
 }
 
 static void read_task_type(struct slice_draft *draft, struct span type) {
@@ -252,7 +282,8 @@ static inline argument_reader *reader_of(const struct slice_draft *draft) {
   unsigned needs = draft->batch->needs;
   if (draft->name_kind == NAME_MEMORY) return needs & NEED_ALLOCATIONS ? read_allocation : NULL;
   if (draft->category == CATEGORY_NONE) return read_uncategorised_arguments;
-  return draft->category == CATEGORY_OPERATOR && needs & NEED_ORIGINS ? read_operator_arguments : NULL;
+  bool is_wanted = needs & NEED_ORIGINS || (needs & NEED_COSTS && draft->name_kind == NAME_COSTED);
+  return draft->category == CATEGORY_OPERATOR && is_wanted ? read_operator_arguments : NULL;
 }
 
 static inline bool is_end_of_launch(enum category category) {
@@ -280,10 +311,12 @@ static inline void interpret(struct slice_draft *draft, struct span name) {
     read(draft, &args);
   }
   if (batch->needs & NEED_WORK && is_end_of_launch(draft->category)) read_launch_arguments(draft);
-  if (batch->needs & NEED_WORK &&
-      (draft->slice.class == CLASS_COMMUNICATION || draft->name_kind == NAME_COLLECTIVE))
+  if (batch->needs & NEED_WORK && (draft->slice.class == CLASS_COMMUNICATION ||
+                                   draft->name_kind == NAME_COLLECTIVE || draft->name_kind == NAME_MESSAGE))
     read_collective(draft, name);
   if (batch->needs & NEED_ORIGINS && draft->category == CATEGORY_PYTHON) set_source(draft, name);
+  if (batch->needs & NEED_ORIGINS && draft->name_kind == NAME_PHASE && draft->category < CATEGORY_KERNEL)
+    read_phase(draft, name);
   if (batch->needs & NEED_WORK && event_has(&batch->event, MEMBER_BIND_ID)) add_bound_flow(draft);
   if (draft->name_kind == NAME_PROGRAM) draft->slice.flags |= SLICE_PROGRAM;
   if (draft->name_kind == NAME_STEP && draft->category < CATEGORY_KERNEL)

@@ -4,6 +4,7 @@
 #include "base/bounds.h"
 #include "base/files.h"
 #include "model/finish/finish.h"
+#include "read/costs/hardware.h"
 #include "read/pypto/pypto.h"
 #include "read/reader.h"
 #include "read/trace_json/reading.h"
@@ -161,7 +162,12 @@ static void name_devices(struct reading *reading, struct span devices) {
   if (json_tree_parse(&tree, devices, &ignored))
     JSON_EACH (device, tree.root) {
       uint32_t process = reading_process(reading, json_member_string(&reading->trace->strings, device, "id"));
+      const char *hardware = hardware_identify(&(struct gpu_description){
+          json_member_text(device, "name"), json_member_int(device, "computeMajor", 0),
+          json_member_int(device, "computeMinor", 0), json_member_int(device, "numSms", 0),
+          json_member_int(device, "totalGlobalMem", 0)});
       reading->processes.items[process].model = json_member_string(&reading->trace->strings, device, "name");
+      reading->processes.items[process].hardware = strings_add(&reading->trace->strings, span_of(hardware));
     }
 }
 

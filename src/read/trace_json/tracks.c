@@ -97,7 +97,10 @@ static uint32_t group_of(struct track_builder *builder, uint32_t index, enum sid
     apply_own_group(builder->trace, process->own, &group);
   else
     name_group(builder, index, &group);
-  if (side == SIDE_DEVICE && !process->own) group.model = process->model;
+  if (side == SIDE_DEVICE && !process->own) {
+    group.model = process->model;
+    group.hardware = process->hardware;
+  }
   ARRAY_PUSH(builder->labels, process->label);
   ARRAY_EXTEND(builder->reading->own_groups, builder->trace->groups.count + 1, 0);
   ARRAY_LAST(builder->reading->own_groups) = process->own;

@@ -71,6 +71,9 @@ static uint32_t group_for(struct reading *reading, const struct plane *plane) {
   struct group group = plane->group;
   group.name = strings_translate(&trace->strings, &reading->space->strings, &reading->strings, group.name);
   group.model = strings_translate(&trace->strings, &reading->space->strings, &reading->strings, group.model);
+  struct gpu_description gpu = plane->gpu;
+  gpu.model = trace_span(trace, group.model);
+  group.hardware = strings_add(&trace->strings, span_of(hardware_identify(&gpu)));
   return trace_add_group(trace, group);
 }
 

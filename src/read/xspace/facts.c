@@ -59,6 +59,16 @@ static void add_figures(struct trace *part, const struct xevent *event, struct f
   facts->bytes = figure(event, ROLE_BYTES, bytes_copied(event_text(event, ROLE_COPY_DETAILS)));
 }
 
+// Which of an op's kernels stands for its call is settled later, in read/costs/attribution.c.
+static void add_estimate(const struct hlo_op *op, struct facts *facts) {
+  facts->kind = (uint8_t)op->cost.kind;
+  facts->dtype = (uint8_t)op->cost.type;
+  if (!op->cost.kind || facts->flops != UNKNOWN) return;
+  facts->flops = op->cost.flops;
+  facts->bytes = op->cost.bytes;
+  facts->continues_call = true;
+}
+
 static void describe_work(struct worker *worker, const struct xevent *event, struct facts *facts) {
   struct hlo_op op = xspace_find_hlo_op(worker->space, event);
   bool by_name =
@@ -69,11 +79,13 @@ static void describe_work(struct worker *worker, const struct xevent *event, str
   use_framework_op(worker, event_text(event, ROLE_FRAMEWORK_OP), facts);
   if (!facts->scope) facts->scope = worker_shared(worker, op.scope);
   add_figures(&worker->batch.part, event, facts);
+  add_estimate(&op, facts);
+  if (!(worker->space->options->needs & (NEED_ORIGINS | NEED_COSTS))) return;
+  facts->shape = event_string(worker, event, ROLE_SHAPE);
+  if (!facts->shape) facts->shape = worker_shared(worker, op.shape);
   if (!(worker->space->options->needs & NEED_ORIGINS)) return;
   facts->source = event_string(worker, event, ROLE_SOURCE);
   if (!facts->source) facts->source = worker_shared(worker, op.source);
-  facts->shape = event_string(worker, event, ROLE_SHAPE);
-  if (!facts->shape) facts->shape = worker_shared(worker, op.shape);
 }
 
 // What the work launched inside a host's slice can inherit.

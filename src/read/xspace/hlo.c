@@ -14,6 +14,7 @@ struct module {
   uint64_t program;
   span_list files, locations, frames;
   buffer text;
+  struct hlo_index index;
 };
 
 static void load_frame_index(struct module *module, struct span index) {
@@ -92,10 +93,11 @@ static bool add_instruction(struct module *module, struct span instruction) {
   struct hlo_ops *hlo = module->hlo;
   if (name.size &&
       keys_add(&hlo->keys, module->program, strings_add(module->strings, name)) == hlo->ops.count)
-    ARRAY_PUSH(hlo->ops,
-               (struct hlo_op){strings_add(module->strings, proto_find(metadata, HLO_METADATA_SCOPE).bytes),
-                               source_of(module, metadata),
-                               strings_add(module->strings, buffer_span(&module->text))});
+    ARRAY_PUSH(
+        hlo->ops,
+        (struct hlo_op){strings_add(module->strings, proto_find(metadata, HLO_METADATA_SCOPE).bytes),
+                        source_of(module, metadata), strings_add(module->strings, buffer_span(&module->text)),
+                        hlo->with_costs ? hlo_cost_of(&module->index, instruction) : (struct hlo_cost){0}});
   return !message.failed;
 }
 
@@ -113,12 +115,18 @@ static bool add_computation(struct module *module, struct span computation) {
   return add_each(module, computation, HLO_COMPUTATION_INSTRUCTION, add_instruction);
 }
 
+static bool index_computation(struct module *module, struct span computation) {
+  hlo_index_add(&module->index, computation);
+  return true;
+}
+
 static bool add_module(struct module *module, struct span bytes) {
   struct hlo_ops *hlo = module->hlo;
   string_id name = strings_add(module->strings, proto_find(bytes, HLO_MODULE_NAME).bytes);
   if (name && keys_add(&hlo->modules, name, 0) == hlo->programs.count)
     ARRAY_PUSH(hlo->programs, module->program);
   load_frame_index(module, proto_find(bytes, HLO_MODULE_FRAME_INDEX).bytes);
+  if (hlo->with_costs) add_each(module, bytes, HLO_MODULE_COMPUTATION, index_computation);
   return add_each(module, bytes, HLO_MODULE_COMPUTATION, add_computation);
 }
 
@@ -129,6 +137,7 @@ bool hlo_ops_add(struct hlo_ops *hlo, struct strings *strings, uint64_t program,
   ARRAY_FREE(module.locations);
   ARRAY_FREE(module.frames);
   buffer_free(&module.text);
+  hlo_index_free(&module.index);
   return whole;
 }
 

@@ -1,15 +1,16 @@
 // Where each op of a compiled program came from, according to the program's HLO proto.
 #pragma once
 
-#include "base/intern.h"
-#include "base/keys.h"
+#include "read/xspace/hlo_costs.h"
 
 struct hlo_op {
   string_id scope, source, shape;
+  struct hlo_cost cost; // if its kind is known
 };
 
 // A zeroed one is empty.
 struct hlo_ops {
+  bool with_costs;
   struct keys keys; // program and op name
   ARRAY(struct hlo_op) ops;
   struct keys modules; // by name

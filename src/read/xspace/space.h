@@ -29,6 +29,7 @@ struct plane {
   uint64_t start, end;             // of its fields, in the file
   uint64_t lines_start, lines_end; // equal when it has no lines
   bool lines_are_scattered;        // other fields lie among them
+  struct gpu_description gpu;      // less its model
   struct group group;              // with texts in the space's strings
   struct stat_names stat_names;
   struct id_map kind_ids;

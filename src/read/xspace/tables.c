@@ -68,6 +68,7 @@ static void add_program(struct space *space, struct plane *plane, struct span en
     if (stat.role == ROLE_PROGRAM) program = (uint64_t)xstat_integer(&stat, (int64_t)program);
     if (span_is(strings_span(&space->strings, stat.key), "Hlo Proto")) proto = stat.text;
   }
+  space->hlo.with_costs = space->options->needs & NEED_COSTS;
   bool whole = hlo_ops_add(&space->hlo, &space->strings, program, proto);
   NOTE(&space->trace->notes, hlo_damaged, !whole,
        "a program's HLO is malformed, so some of its ops have no scope or source");
@@ -92,6 +93,10 @@ static void add_plane_stat(struct space *space, struct plane *plane, struct span
     group->peak_bandwidth = scaled(&stat, 1e9);
   } else if (span_is(key, "memory_bandwidth")) {
     group->peak_bandwidth = scaled(&stat, 1);
+  } else if (span_is(key, "compute_cap_major") || span_is(key, "compute_cap_minor")) {
+    *(span_is(key, "compute_cap_major") ? &plane->gpu.major : &plane->gpu.minor) = xstat_integer(&stat, 0);
+  } else if (span_is(key, "core_count") || span_is(key, "memory_size")) {
+    *(span_is(key, "core_count") ? &plane->gpu.units : &plane->gpu.memory) = xstat_integer(&stat, 0);
   } else if (span_is(key, "process_id") && plane->type == PLANE_HOST) {
     group->pid = xstat_integer(&stat, UNKNOWN);
   } else if (span_is(key, "profile_start_time") && is_wall_time(xstat_integer(&stat, 0))) {

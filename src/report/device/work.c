@@ -1,5 +1,6 @@
 // work: what the devices spent their time on.
 #include "report/device/work.h"
+#include "read/costs/hardware.h"
 #include "report/rows.h"
 
 typedef struct work_row output_row;
@@ -111,12 +112,15 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
   ARRAY_EACH (work, trace->work) {
     const struct slice *slice = &trace->slices.items[work->facts.slice];
     const struct group *group = trace_group_of(trace, slice->track);
-    struct sum *sum = sum_for(&sums, work_key(work, slice->name, key), slice);
+    struct sum *sum = sum_for(&sums, work_key(trace, work, slice->name, key), slice);
     sum->count++;
     if (key == BY_KERNEL && trace->tracks.items[slice->track].unit) deal(&sum->use, slice->track);
     sum->total = saturating_add(sum->total, slice->duration);
-    effort_add(&sum->flops, work->facts.flops, slice->duration, group->peak_flops);
-    effort_add(&sum->bytes, work->facts.bytes, slice->duration, group->peak_bandwidth);
+    // One kernel of several cannot be credited with its operator's figures.
+    if (key == BY_KERNEL && (work->facts.shares_call || work->facts.continues_call)) continue;
+    effort_add(&sum->flops, work->facts.flops, slice->duration, hardware_peak_flops(group, &work->facts));
+    effort_add(&sum->bytes, work->facts.bytes, slice->duration,
+               work_has_cost(&work->facts, slice->class) ? group->peak_bandwidth : 0);
   }
   ARRAY_EACH (sum, sums.list) move_to_partial(partial, trace, key, sum);
   fold_aggregates(partial, trace, key);
@@ -133,7 +137,7 @@ static double peak_multiple(const int64_t *effort) {
 // An op that only starts a transfer is credited with all its bytes. Caches can beat the peak, but not so far.
 // A rate also needs figures for most of the op's time: one small memset says nothing of the whole op.
 static bool has_rate(const int64_t *effort, int64_t total) {
-  return effort[TIMED_NS] > total / 2 && peak_multiple(effort) <= 100;
+  return effort[AMOUNT] > 0 && effort[TIMED_NS] > total / 2 && peak_multiple(effort) <= 100;
 }
 
 static struct cell rate(const int64_t *effort, int64_t total) {
@@ -180,6 +184,7 @@ const struct report work_report = {
     .description = "what the devices spent their time on",
     .title = "Device work",
     WORK_KEYS,
+    .needs = NEED_WORK | NEED_COSTS,
     .shape = {{{KEY_TEXT, VALUE_SUM, VALUE_SUM, EFFORT_ROLES, EFFORT_ROLES, VALUE_MAX, VALUE_MAX, VALUE_MAX},
                {KEY_TEXT, KEY_TEXT}}},
     .fold = fold,

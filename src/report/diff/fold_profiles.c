@@ -57,7 +57,7 @@ const struct report diff_hot_report = {.name = "diff-hot",
                                        .is_sound = figures_are_sound,
                                        .fold = fold_hot};
 
-enum { BY_POOL, BY_SITE };
+enum { BY_POOL, BY_SITE, BY_HOLDING_MODULE };
 
 // What sites held at their pool's peak adds up to that peak, as their own peaks would not.
 static void fold_memory(struct partial *partial, const struct trace *trace, size_t key) {
@@ -68,7 +68,7 @@ static void fold_memory(struct partial *partial, const struct trace *trace, size
     figures_add_repeat(&figures, pool, OUTSIDE, UNIT_BYTES);
     if (key == BY_POOL) FIGURES_ADD(&figures, pool, OUTSIDE, pool, 0, use->allocations, MAX(use->peak, 0));
   }
-  if (key == BY_SITE) sites = memory_use_by_site(trace);
+  if (key != BY_POOL) sites = (key == BY_SITE ? memory_use_by_site : memory_use_by_module)(trace);
   ARRAY_EACH (use, sites)
     FIGURES_ADD(&figures, fold_text(partial, trace, use->pool), OUTSIDE, figures_name(&figures, use->site), 0,
                 use->allocations, use->at_pool_peak == UNKNOWN ? 0 : use->at_pool_peak);
@@ -78,7 +78,8 @@ static void fold_memory(struct partial *partial, const struct trace *trace, size
 
 const struct report diff_memory_report = {.name = "diff-memory",
                                           .title = "Peak memory",
-                                          .keys = {"pool", "site"},
+                                          .keys = {"pool", "site", "module"},
+                                          .key_needs = {[BY_HOLDING_MODULE] = NEED_ORIGINS},
                                           .needs = NEED_ALLOCATIONS,
                                           .shape = FIGURES_SHAPE,
                                           .is_sound = figures_are_sound,

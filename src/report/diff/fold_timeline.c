@@ -31,7 +31,7 @@ static bool has_work(const struct trace *trace) {
 
 static int64_t work_name(struct figures *figures, size_t key, const struct work *work, string_id kernel,
                          enum slice_class class) {
-  string_id name = work_key(work, kernel, key);
+  string_id name = work_key(figures->trace, work, kernel, key);
   return !name && key == BY_CATEGORY ? partial_text(figures->partial, span_of(class_name(class)))
                                      : figures_name(figures, name);
 }
@@ -55,6 +55,7 @@ static void fold_work(struct partial *partial, const struct trace *trace, size_t
 const struct report diff_work_report = {.name = "diff-work",
                                         .title = "Device work",
                                         WORK_KEYS,
+                                        .needs = NEED_WORK,
                                         .shape = FIGURES_SHAPE,
                                         .is_sound = figures_are_sound,
                                         .fold = fold_work};

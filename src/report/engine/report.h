@@ -7,7 +7,7 @@
 #include "model/trace.h"
 #include "report/engine/partial.h"
 
-enum { REPORT_KEY_LIMIT = 8 };
+enum { REPORT_KEY_LIMIT = 10 };
 
 // What the user asked of the reports, besides a key.
 struct report_options {

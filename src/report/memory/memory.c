@@ -5,11 +5,13 @@
 
 typedef struct memory_row output_row;
 
-enum { BY_POOL, BY_SITE };
+enum { BY_POOL, BY_SITE, BY_MODULE };
 enum { INPUT, POOL, SITE, PEAK, PEAK_AT, ALLOCATIONS, FREES, ALLOCATED, AT_POOL_PEAK, END, GUESSED, SUMMED };
 
 static void fold(struct partial *partial, const struct trace *trace, size_t key) {
-  AUTO_FREE memory_use_list uses = key == BY_SITE ? memory_use_by_site(trace) : memory_use_by_pool(trace);
+  AUTO_FREE memory_use_list uses = key == BY_MODULE ? memory_use_by_module(trace)
+                                   : key == BY_SITE ? memory_use_by_site(trace)
+                                                    : memory_use_by_pool(trace);
   ARRAY_EACH (use, uses)
     TALLY_ADD(partial->tallies, fold_text(partial, trace, trace->name), fold_text(partial, trace, use->pool),
               fold_text(partial, trace, use->site), use->peak,
@@ -18,11 +20,11 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key)
 }
 
 static void finish(const struct partial *partial, size_t key, struct table *table) {
-  bool by_site = key == BY_SITE;
+  bool by_site = key != BY_POOL;
   TABLE_SET_COLUMNS(
       table, COLUMN(input, COLUMN_PATH, "input", .is_input = true),
       COLUMN(pool, by_site ? COLUMN_SECTION : COLUMN_TEXT, "pool"),
-      COLUMN(site, COLUMN_NAME, by_site ? "site" : NULL),
+      COLUMN(site, COLUMN_NAME, by_site ? memory_report.keys[key] : NULL),
       COLUMN(at_pool_peak_bytes, COLUMN_BYTES, by_site ? "at pool's peak" : NULL),
       COLUMN(peak_bytes, COLUMN_BYTES, by_site ? "own peak" : "peak"),
       COLUMN(peak_at_ns, COLUMN_TIME, "at", .is_moment = true),
@@ -47,7 +49,8 @@ const struct report memory_report = {
     .name = "memory",
     .description = "each pool's peak, and who allocated",
     .title = "Memory",
-    .keys = {"pool", "site"},
+    .keys = {"pool", "site", "module"},
+    .key_needs = {[BY_MODULE] = NEED_ORIGINS},
     .needs = NEED_ALLOCATIONS,
     .shape = {{{KEY_INPUT, KEY_TEXT, KEY_TEXT, VALUE_MAX, VALUE_MIN, VALUE_SUM, VALUE_SUM, VALUE_SUM,
                 VALUE_MAX, VALUE_MAX, VALUE_MAX, VALUE_MAX}}},

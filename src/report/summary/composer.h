@@ -14,6 +14,8 @@ enum {
   WORK_OPS,
   WORK_CATEGORIES,
   WORK_KERNELS,
+  ROOFLINE,
+  GAINS,
   PACE,
   WARM_UP,
   LEAD_IN,
@@ -42,7 +44,8 @@ enum {
 #define NOTABLE 0.1
 #define MATERIAL MILLISECOND
 
-extern const struct report pace_report, warm_up_report, lead_in_report, feeding_report, helper_slices_report;
+extern const struct report pace_report, warm_up_report, lead_in_report, feeding_report, helper_slices_report,
+    gains_report;
 
 struct composer {
   struct answer *answers;
@@ -67,6 +70,8 @@ bool has_only_cores(const struct table *devices);
 void compose_cores(const struct composer *composer);
 void compose_cycles(const struct composer *composer);
 void compose_feeding(const struct composer *composer);
+void compose_gains(const struct composer *composer);
+void compose_roofline(const struct composer *composer);
 void compose_idle(const struct composer *composer);
 void compose_lead_in(const struct composer *composer);
 void compose_memory(const struct composer *composer);

@@ -44,6 +44,7 @@ void finding_list_free(finding_list *findings) {
     buffer_free(&finding->picture);
     buffer_free(&finding->command);
     text_list_free(&finding->arguments);
+    text_list_free(&finding->what_if);
   }
   ARRAY_FREE(*findings);
 }

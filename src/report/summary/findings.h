@@ -7,10 +7,11 @@ struct summary_finding {
   const char *code;    // for programs, and kept for good
   bool alarm;          // something is wrong. Other findings only describe
   double cost;         // orders the alarms: about the share of the time at stake
-  bool is_closing;     // people see it after the tables. Only the last can be
+  bool is_closing;     // people see it after the tables. These come last
   buffer text;         // whole sentences
   buffer picture;      // lines of characters that go under them, or nothing
   text_list arguments; // of `sonde report`, to show more. None where the summary's own tables do
+  text_list what_if;   // or those of `sonde what-if`
   buffer command;      // those with the inputs and selection, for a shell. Filled by whoever knows them
 };
 

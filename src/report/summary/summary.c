@@ -28,6 +28,8 @@ static const struct {
     [WORK_OPS] = {&work_report, "op"},
     [WORK_CATEGORIES] = {&work_report, "category"},
     [WORK_KERNELS] = {&work_report, "kernel"},
+    [ROOFLINE] = {&roofline_report},
+    [GAINS] = {&gains_report},
     [PACE] = {&pace_report, NULL, has_no_cores},
     [WARM_UP] = {&warm_up_report, NULL, has_no_cores},
     [LEAD_IN] = {&lead_in_report, NULL, has_no_cores},
@@ -126,6 +128,7 @@ void summary_compose(answer_list *answers, name_shortener *shorten, buffer *head
                COLUMN_SUM(memory, &answers->items[MEMORY_POOLS].table, allocations), headline);
   compose_cycles(&composer);
   compose_timeline(&composer);
+  compose_roofline(&composer);
   compose_ranks(&composer);
   compose_steps(&composer);
   compose_rounds(&composer);
@@ -133,5 +136,6 @@ void summary_compose(answer_list *answers, name_shortener *shorten, buffer *head
   compose_samples(&composer);
   compose_memory(&composer);
   finding_list_sort(findings);
+  compose_gains(&composer);
   compose_python(&composer);
 }

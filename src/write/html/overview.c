@@ -88,7 +88,8 @@ static void put_finding(buffer *json, const struct summary_finding *finding) {
   json_put_key(json, "text");
   AUTO_BUFFER text = {0};
   buffer_add(&text, buffer_span(&finding->text));
-  if (finding->is_closing) buffer_format(&text, " %.*s COMMAND", SPAN_FORMAT(buffer_span(&finding->command)));
+  if (finding->is_closing && !finding->what_if.count)
+    buffer_format(&text, " %.*s COMMAND", SPAN_FORMAT(buffer_span(&finding->command)));
   page_put_text(json, buffer_span(&text), PAGE_TEXT_LIMIT);
   json_put_open(json, "arguments", '[');
   ARRAY_EACH (word, finding->arguments) {

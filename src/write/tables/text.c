@@ -222,10 +222,14 @@ static void print_document(struct sink *sink, const struct document *document, c
       print_title(sink, layout, titled, &section, style, &first);
       print_section(sink, layout, titled->table, &section, style);
     }
+    if (table_rows(titled->table) && titled->table->remark)
+      layout->remark(&sink->bytes, titled->table->remark, style);
   }
-  if (document->findings && document->findings->count && ARRAY_LAST(*document->findings).is_closing) {
-    if (layout->has_edge) buffer_add_char(&sink->bytes, '\n');
-    layout->finding(&sink->bytes, &ARRAY_LAST(*document->findings), style);
+  if (!document->findings) return;
+  ARRAY_EACH (finding, *document->findings) {
+    if (!finding->is_closing) continue;
+    if (finding == document->findings->items || !finding[-1].is_closing) buffer_add_char(&sink->bytes, '\n');
+    layout->finding(&sink->bytes, finding, style);
   }
 }
 
