@@ -35,6 +35,7 @@ journal_claim_pid_files() {
 journal_claim_family_files() {
   journal_find_step "$1/journal" pid_files "$2" || return 0
   unclaimed=$(pid_files_list "$2" | grep -Fxv -f "$step/before" -f "$step/claimed") || return 0
+  # shellcheck disable=SC2034 # family_find reads them
   adopter=none own=
   family_find "$3"
   for number in $unclaimed; do

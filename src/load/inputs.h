@@ -19,6 +19,8 @@ void recordings_add(struct keys *recordings, struct provenance provenance);
 // If the list's last input is an export, puts the inputs that it holds in its place.
 bool input_list_open_export(struct input_list *list, struct span head, struct error *error);
 bool input_list_has_export(const struct input_list *list);
+// When all are added: takes out the traces of graphs being captured, and gives them to the others.
+void input_list_settle_graph_captures(struct input_list *list);
 // When all are added: drops the inputs of exports in folders that other files hold too, and renames those
 // whose name is taken.
 void input_list_settle_exports(struct input_list *list);

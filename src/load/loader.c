@@ -14,6 +14,7 @@ bool loader_find_inputs(struct loader *loader, char *const *paths, size_t count,
   for (size_t i = 0; i < count; i++)
     if (!input_list_add(&loader->list, paths[i], error)) return false;
   input_list_settle_exports(&loader->list);
+  input_list_settle_graph_captures(&loader->list);
   if (loader->list.summaries.count) input_list_settle_summaries(&loader->list);
   return true;
 }

@@ -39,7 +39,10 @@ static bool search(const struct shard *shard, struct input_filter filter, struct
   *list = (struct input_list){.forced = shard->forced, .filter = filter, .left_out = shard->output};
   for (char *const *path = shard->paths; *path; path++)
     if (!input_list_add(list, *path, error)) return false;
-  if (!filter.opens) input_list_settle_exports(list);
+  if (!filter.opens) {
+    input_list_settle_exports(list);
+    input_list_settle_graph_captures(list);
+  }
   return true;
 }
 

@@ -2,6 +2,7 @@
 #include "model/finish/finish.h"
 #include "model/finish/modules.h"
 #include "read/costs/attribution.h"
+#include "read/graphs/captures.h"
 #include "read/names/interpret.h"
 #include "read/ranks.h"
 #include "read/reader.h"
@@ -81,13 +82,16 @@ static void restore_work(struct trace *trace) {
 
 static void finish_input(const struct input *input, const struct read_options *options, struct trace *trace) {
   interpret_names(trace, options);
+  if (options->is_graph_capture) add_captured_work(trace);
   trace_finish(trace, &(struct finish_options){options->needs, options->threads, options->step_name});
   hardware_set_peaks(trace, options->peaks);
   attribute_costs(trace, options->needs);
   if (input->export == EXPORT_LISTED) restore_work(trace);
-  if (options->needs & (NEED_COSTS | NEED_ORIGINS) && trace->work.count) name_work_keys(trace);
   correct_clock(trace, &input->correction);
   if (!trace->rank.known) find_rank(input, trace);
+  if (!options->is_graph_capture && !input->export && input->reader == reader_named("trace-json"))
+    join_graph_captures(input, options, trace);
+  if (options->needs & (NEED_COSTS | NEED_ORIGINS) && trace->work.count) name_work_keys(trace);
   notes_keep_relevant(&trace->notes, options->needs);
 }
 
@@ -176,6 +180,7 @@ void input_free(struct input *input) {
   free(input->summary);
   free(input->export_name);
   text_list_free(&input->files);
+  text_list_free(&input->graph_captures);
   stream_close(input->stream);
   clock_correction_free(&input->correction);
   notes_free(&input->notes);

@@ -18,9 +18,10 @@ struct input {
   char *name; // as the user would write it
   const struct reader *reader;
   text_list files;
-  uint64_t size;         // of the files, as stored
-  struct stream *stream; // files[0], when it is a pipe and so cannot be opened again
-  char *symbols;         // the symbols folder of its capture, or NULL
+  uint64_t size;            // of the files, as stored
+  struct stream *stream;    // files[0], when it is a pipe and so cannot be opened again
+  text_list graph_captures; // that were given with it
+  char *symbols;            // the symbols folder of its capture, or NULL
   struct clock_correction correction;
   struct command_run command;
   struct recording_window window;
@@ -59,6 +60,7 @@ struct read_options {
   const char *symfs, *kallsyms;
   bool keeps_interpreter; // its frames, beside those of the scripts that it runs
   bool is_own_recording;  // Sonde has just made it
+  bool is_graph_capture;  // it is read for the sake of another trace
   const char *step_name;  // a glob for the slices that are steps, or NULL
   text_list collectives;  // globs for the kernels that the user takes for communication
   struct stated_peaks peaks;

@@ -23,7 +23,7 @@ SHARED_ROW(work, name, count, total_ns, share, flops, bytes, flops_per_s, peak_f
            peak_bytes_share, kernels, cores, waves)
 SHARED_ROW(roofline, op, shape, dtype, count, total_ns, flops, bytes, flops_per_s, bytes_per_s, bound,
            ideal_ns, headroom_ns, peak_share, share, kind, compute_ns, tensors)
-SHARED_ROW(gains, description, words, gain, measured_ns, is_whole_run, inputs)
+SHARED_ROW(gains, description, words, gain, measured_ns, is_whole_run, inputs, waiting, has_modules)
 SHARED_ROW(gaps, input, device, name, cause, count, total_ns, after_launch_ns)
 SHARED_ROW(steps, input, step, start_ns, duration_ns, device_duration_ns, busy_ns, gap_ns, period_ns)
 SHARED_ROW(rounds, input, round, start_ns, setup_ns, work_ns, teardown_ns, overhead_ns)

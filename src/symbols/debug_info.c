@@ -3,13 +3,52 @@
 #include <dwarf.h>
 
 #include "base/search.h"
+#include "wire/inflate.h"
 
 enum { NESTING_LIMIT = 1000 };
 
 // libdw's own handler exits without removing temporary files.
 __attribute__((noreturn)) static void give_up(void) { memory_exhausted(); }
 
+// On failure the section stays as it was, for libdw to judge.
+static void unpack_section(struct elf_file *file, Elf_Scn *section, GElf_Shdr *header) {
+  enum { COMPRESSED_WITH_ZSTD = 2, RATIO_LIMIT = 1100 };
+  GElf_Chdr packing;
+  Elf_Data *data = gelf_getchdr(section, &packing) ? ELF_CHECKED(elf_getdata(section, NULL)) : NULL;
+  if (!data || packing.ch_size / RATIO_LIMIT > data->d_size) return;
+  struct span packed =
+      span_after((struct span){data->d_buf, data->d_size}, gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT));
+  buffer bytes = {0};
+  bool ok = (packing.ch_type == COMPRESSED_WITH_ZSTD ? inflate_zstd : inflate_zlib)(packed, &bytes,
+                                                                                    packing.ch_size + 1);
+  ARRAY_PUSH(file->unpacked, bytes);
+  if (!ok || bytes.count != packing.ch_size) return;
+  data->d_buf = bytes.items;
+  data->d_size = header->sh_size = bytes.count;
+  data->d_type = ELF_T_BYTE;
+  header->sh_flags &= ~(uint64_t)SHF_COMPRESSED;
+}
+
+// libdw would unpack every section, with a slower zlib, and before 0.189 none with zstd.
+static void unpack_sections(struct elf_file *file) {
+  size_t names;
+  GElf_Shdr header;
+  if (elf_getshdrstrndx(file->elf, &names) != 0) return;
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+    if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_COMPRESSED) ||
+        header.sh_type == SHT_NOBITS)
+      continue;
+    struct span name = span_of(elf_strptr(file->elf, names, header.sh_name));
+    if (span_starts_with(name, ".debug_loc") || span_starts_with(name, ".debug_mac"))
+      header.sh_type = SHT_NOBITS;
+    else if (span_starts_with(name, ".debug_"))
+      unpack_section(file, section, &header);
+    gelf_update_shdr(section, &header);
+  }
+}
+
 Dwarf *dwarf_open(const struct elf_file *file) {
+  unpack_sections((struct elf_file *)file);
   Dwarf *dwarf = ELF_CHECKED(dwarf_begin_elf(file->elf, DWARF_C_READ, NULL));
   if (dwarf) dwarf_new_oom_handler(dwarf, give_up);
   return dwarf;
@@ -45,8 +84,7 @@ void debug_info_open(struct debug_info *info, const struct elf_file *file, const
     add_ranges(&info->ranges, &entry, info->units.count);
     ARRAY_PUSH(info->units, (struct debug_unit){entry, entry});
   }
-  if (!info->units.count)
-    info->problem = "it is damaged, or compressed in a way that this libdw does not know";
+  if (!info->units.count) info->problem = "it is damaged";
   ARRAY_SORT(info->ranges, compare_ranges);
 }
 

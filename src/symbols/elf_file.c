@@ -97,6 +97,8 @@ void elf_file_close(struct elf_file *file) {
   elf_end(file->elf);
   if (file->descriptor >= 0) close(file->descriptor);
   buffer_free(&file->image);
+  ARRAY_EACH (section, file->unpacked) buffer_free(section);
+  ARRAY_FREE(file->unpacked);
   free(file->path);
   free(file);
 }

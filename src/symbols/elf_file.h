@@ -31,7 +31,8 @@ struct elf_file {
   Elf *elf;
   GElf_Half machine;
   struct build_id build_id;
-  char *path; // NULL for a file in memory
+  char *path;             // NULL for a file in memory
+  ARRAY(buffer) unpacked; // sections
 };
 
 // Both give NULL for what is not an ELF file. The second takes over the buffer.

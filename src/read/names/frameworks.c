@@ -62,6 +62,25 @@ static enum phase phase_of_batch(struct span name) {
   return prefills ? (decodes ? PHASE_MIXED : PHASE_PREFILL) : decodes ? PHASE_DECODE : PHASE_UNKNOWN;
 }
 
+static int64_t number_after(struct span name, const char *word) {
+  const char *found = memmem(name.data, name.size, word, strlen(word));
+  struct span digits = {found ? found + strlen(word) : name.data, 0};
+  while (found && digits.data + digits.size < name.data + name.size && is_digit(digits.data[digits.size]))
+    digits.size++;
+  int64_t number;
+  return span_to_int(digits, &number) ? number : UNKNOWN;
+}
+
+// A step that only decodes has one token for each request.
+int64_t batch_size_in_name(struct span name) {
+  if (span_starts_with(name, "capture_")) return number_after(name, "capture_");
+  enum phase phase = phase_of_batch(name);
+  if (!phase) return UNKNOWN;
+  int64_t tokens = number_after(name, span_starts_with(name, "step[") ? "toks=" : "execute_");
+  if (tokens != UNKNOWN || phase != PHASE_DECODE) return tokens;
+  return number_after(name, span_starts_with(name, "step[") ? "bs=" : "_generation_");
+}
+
 struct span module_in_name(struct span name) {
   return span_take_prefix(&name, "nn.Module: ") ? name : SPAN("");
 }
@@ -104,3 +123,5 @@ bool call_waits_for_device(struct span name) {
   return NAME_ANY(span_contains, name, "DeviceSynchronize", "CtxSynchronize", "SynchronizeDevice",
                   "synchronizeDevice");
 }
+
+bool operator_asks_for_collective(struct span name) { return span_starts_with(name, "c10d::"); }

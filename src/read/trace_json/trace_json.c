@@ -171,6 +171,18 @@ static void name_devices(struct reading *reading, struct span devices) {
     }
 }
 
+// ROCm can number the devices of its events otherwise than those that it lists.
+static void assume_alike_devices(struct reading *reading) {
+  string_id hardware = 0;
+  ARRAY_EACH (process, reading->processes) {
+    if (!process->model && !process->hardware) continue;
+    if (!process->hardware || (hardware && hardware != process->hardware)) return;
+    hardware = process->hardware;
+  }
+  ARRAY_EACH (group, reading->trace->groups)
+    if (group->side == SIDE_DEVICE && !group->hardware && !group->model) group->hardware = hardware;
+}
+
 static void take_rank(struct trace *trace, struct span job) {
   int64_t number = -1, size = 0;
   json_to_int(json_find_member(job, SPAN("rank")), &number);
@@ -190,6 +202,7 @@ static void apply_members(struct reading *reading, const struct members *members
   name_devices(reading, members->devices);
   if (members->job.size) take_rank(whole, members->job);
   AUTO_FREE uint32_t *tracks = make_tracks(reading);
+  assume_alike_devices(reading);
   if (whole->extent.end > EPOCH_SIZED)
     clock_add_point(&whole->clock, 0, 0);
   else if (members->base_time > 0)

@@ -61,10 +61,12 @@ static bool ends_wait(const struct sort_item *mark) {
   return mark->tie == MARK_WAIT_END || mark->tie == MARK_EMPTY_WAIT_END;
 }
 
-static bool wakes(const struct builder *builder, uint32_t lane, const struct sort_item *mark) {
-  if (builder->input->lanes.items[lane].main == lane || ends_wait(mark)) return false;
-  bool is_collective = mark->tie == MARK_WAIT_START && builder->found.waits.items[mark->row].exchange != NONE;
-  return is_collective || mark == builder->marks[lane].items || mark->key - mark[-1].key > NAP;
+// When the main lane woke this one for the mark, or UNKNOWN if it did not.
+static int64_t woken_at(const struct builder *builder, uint32_t lane, const struct sort_item *mark) {
+  if (builder->input->lanes.items[lane].main == lane || ends_wait(mark)) return UNKNOWN;
+  const struct host_wait *wait = mark->tie == MARK_WAIT_START ? &builder->found.waits.items[mark->row] : NULL;
+  if (wait && wait->exchange != NONE) return wait->asked;
+  return mark == builder->marks[lane].items || mark->key - mark[-1].key > NAP ? mark->key : UNKNOWN;
 }
 
 // Main lanes come before those that follow them.
@@ -73,15 +75,16 @@ static void make_points(struct builder *builder) {
   for (uint32_t lane = (uint32_t)input->lanes.count; lane-- > 0;) {
     sort_items(builder->marks[lane].items, builder->marks[lane].count);
     ARRAY_EACH (mark, builder->marks[lane])
-      if (wakes(builder, lane, mark))
-        add_mark(builder, input->lanes.items[lane].main, mark->key, MARK_PLAIN, NONE);
+      if (woken_at(builder, lane, mark) != UNKNOWN)
+        add_mark(builder, input->lanes.items[lane].main, woken_at(builder, lane, mark), MARK_PLAIN, NONE);
   }
   for (uint32_t lane = 0; lane < input->lanes.count; lane++) {
     input->lanes.items[lane].first = (uint32_t)input->points.count;
     input->lanes.items[lane].count = (uint32_t)builder->marks[lane].count;
     ARRAY_EACH (mark, builder->marks[lane]) {
       uint32_t point = (uint32_t)input->points.count;
-      bool follows = mark != builder->marks[lane].items && !ends_wait(mark) && !wakes(builder, lane, mark);
+      bool follows =
+          mark != builder->marks[lane].items && !ends_wait(mark) && woken_at(builder, lane, mark) == UNKNOWN;
       ARRAY_PUSH(input->points, (struct point){mark->key, follows ? point - 1 : NONE});
       if (mark->tie == MARK_LAUNCH) input->row_of[mark->row] = point;
       if (mark->tie == MARK_WAIT_START) builder->starts[mark->row] = point;
@@ -109,8 +112,9 @@ static void link_lane(struct builder *builder, uint32_t index) {
     if (input->points.items[point].previous != NONE)
       ARRAY_PUSH(builder->replay->graph.edges,
                  (struct edge){point_node(input, point - 1), point_node(input, point)});
-    if (!wakes(builder, index, mark)) continue;
-    add_point_cause(builder, lane_point_at(input, &input->lanes.items[lane->main], mark->key), 0);
+    int64_t woken = woken_at(builder, index, mark);
+    if (woken == UNKNOWN) continue;
+    add_point_cause(builder, lane_point_at(input, &input->lanes.items[lane->main], woken), 0);
     if (i) add_point_cause(builder, point - 1, 0);
     settle_point(builder, point);
   }

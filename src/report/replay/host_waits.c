@@ -17,6 +17,8 @@ struct finder {
   struct keys known; // by lane and start
   bool has_syncs;
   u32_array main_tracks;
+  sort_array requests; // the operators that ask for collectives, by start
+  size_t next_request;
 };
 
 static void add_wait(struct finder *finder, struct host_wait wait, uint32_t work, uint32_t exchange) {
@@ -132,12 +134,36 @@ static bool add_silence(struct finder *finder, int64_t ended, int64_t wake_up, u
   return true;
 }
 
+static void find_requests(struct finder *finder) {
+  const struct trace *trace = finder->input->trace;
+  for (uint32_t id = 0; id < trace->slices.count; id++) {
+    const struct slice *slice = &trace->slices.items[id];
+    if (slice->class == CLASS_OPERATOR && operator_asks_for_collective(trace_span(trace, slice->name)))
+      ARRAY_PUSH(finder->requests, (struct sort_item){slice->start, .row = slice->name});
+  }
+  sort_items(finder->requests.items, finder->requests.count);
+}
+
+// Other threads carry out collectives in the order of the requests, which may have waited for a free one.
+static int64_t time_of_request(struct finder *finder, const struct exchange *exchange, int64_t start) {
+  while (finder->next_request < finder->requests.count &&
+         finder->requests.items[finder->next_request].key <= start) {
+    struct sort_item request = finder->requests.items[finder->next_request++];
+    if (collective_kind_of(trace_span(finder->input->trace, request.row)) == exchange->kind)
+      return request.key;
+  }
+  return start;
+}
+
 // A collective that no wait is seen for has at least ended with its step.
 static void add_host_collective(struct finder *finder, uint32_t index) {
   const struct trace *trace = finder->input->trace;
   const struct slice *slice = &trace->slices.items[finder->input->exchanges.items[index].facts.slice];
   uint32_t lane = finder->input->lane_of[slice->track], step = trace_step_at(trace, slice->start);
-  add_wait(finder, (struct host_wait){slice->start, slice_end(slice), lane, index}, NONE, NONE);
+  add_wait(finder,
+           (struct host_wait){slice->start, slice_end(slice), lane, index,
+                              time_of_request(finder, &finder->input->exchanges.items[index], slice->start)},
+           NONE, NONE);
   if (!lane || add_silence(finder, slice_end(slice), 2 * MILLISECOND, NONE, index) || step == NONE) return;
   int64_t step_end = trace->steps.items[step].start + trace->steps.items[step].duration;
   if (slice_end(slice) > step_end) return;
@@ -171,11 +197,13 @@ struct host_waits find_host_waits(struct replay *replay, const struct replayed *
   ARRAY_EACH (queue, input->queues)
     for (uint32_t row = queue->first; row < queue->first + queue->count; row++)
       if (trace->work.items[row].launch != NONE) add_blocking_launch(&finder, queue, row);
+  if (input->exchanges.count && input->exchanges.items->work == NONE) find_requests(&finder);
   for (uint32_t i = 0; i < input->exchanges.count; i++)
     if (input->exchanges.items[i].work == NONE && input->lanes.count) add_host_collective(&finder, i);
   if (!finder.has_syncs && !has_calls && input->lanes.count) add_drains(&finder);
   keys_free(&finder.known);
   ARRAY_FREE(finder.main_tracks);
+  ARRAY_FREE(finder.requests);
   return finder.found;
 }
 

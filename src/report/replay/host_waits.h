@@ -7,6 +7,7 @@ struct host_wait {
   int64_t start, end;
   uint32_t lane;
   uint32_t exchange; // if it is a collective on the host, whose end the ranks set; otherwise NONE
+  int64_t asked;     // for such a one: when the main lane asked for it
 };
 
 // One of these is NONE.

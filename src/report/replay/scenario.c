@@ -214,9 +214,9 @@ static void measure(const struct scenario *scenario, const struct replayed *inpu
   find_ends(input, outcome->shifts, after);
   int64_t least = scenario->hides_communication ? communication_within(input, before) : 0;
   outcome->measured = MAX(outcome->measured, (before[1] - before[0]) / input->periods);
-  if (!(input->is_straggler && scenario->no_stragglers))
-    outcome->predicted =
-        MAX(outcome->predicted, MAX(saturating_subtract(after[1], after[0]), least) / input->periods);
+  if (input->is_straggler && scenario->no_stragglers) return;
+  outcome->replayed = MAX(outcome->replayed, saturating_subtract(after[1], after[0]) / input->periods);
+  outcome->predicted = MAX(outcome->predicted, MAX(outcome->replayed, least / input->periods));
 }
 
 struct outcome scenario_replay(const struct replay *replay, const struct scenario *scenario) {

@@ -59,6 +59,8 @@ static void add_holder(const struct composer *composer, const struct table *pool
   composer->shorten(text, memory_row(sites, row)->site.text);
   buffer_format(text, " held the most: %s.",
                 format_bytes(memory_row(sites, row)->at_pool_peak_bytes.integer).text);
+  if (gains_row(table_of(composer, GAINS), 0)->has_modules.integer)
+    finding_list_point_to(composer->findings, "-r memory --by module");
 }
 
 static void add_doubt(const struct table *sites, finding_list *findings) {

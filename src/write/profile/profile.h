@@ -72,7 +72,7 @@ const struct metric *profile_choose(const struct profile *profile, const struct 
 void profile_free(struct profile *profile);
 
 // For building one. A metric moves when another is added.
-struct metric *profile_metric(struct profile *profile, struct span name, bool is_time);
+struct metric *profile_metric(struct profile *profile, struct span text, bool is_time);
 void metric_add(struct metric *metric, uint32_t stack, int64_t weight, int64_t count);
 uint32_t profile_add_call(struct profile *profile, uint32_t caller, struct span name);
 void profile_add_samples(struct profile *profile, const struct trace *trace);

@@ -90,3 +90,10 @@ def test_stripped_code_has_a_row_for_each_function(sonde):
     output_of("strip", binary)
     path = sample_functions(sonde, binary, [leaf, leaf + 4, leaf + 9, recurse + 1])
     assert sonde.column("hot", "self_samples", path) == {f"spin+{leaf:#x}": 3, f"spin+{recurse:#x}": 1}
+
+
+@pytest.mark.parametrize("packing", ["zlib", "zstd"])
+def test_packed_debug_sections(sonde, leaf_samples, packing):
+    plain = sonde.rows("hot", "--by", "line", leaf_samples)
+    output_of("objcopy", f"--compress-debug-sections={packing}", sonde.folder / "spin")
+    assert sonde.rows("hot", "--by", "line", leaf_samples) == plain and plain[0]["name"].endswith("spin.c:11")

@@ -39,8 +39,7 @@ static size_t find_variable(const span_list *environment, struct span text, stru
 }
 
 static void add_printable(buffer *out, struct span text) {
-  for (size_t i = 0; i < text.size; i++)
-    buffer_add_char(out, (uint8_t)text.data[i] < ' ' ? ' ' : text.data[i]);
+  for (size_t i = 0; i < text.size; i++) buffer_add_char(out, (char)MAX((uint8_t)text.data[i], ' '));
 }
 
 static void add_argument(buffer *out, size_t limit, struct span argument, const span_list *environment) {

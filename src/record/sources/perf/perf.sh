@@ -57,7 +57,7 @@ perf_switches_poll() {
 # the last call, prints three lines: its pid and name, its arguments, and its environment, with tabs between the words.
 # Only new ones cost a fork.
 perf_commands_poll() {
-  list=$1/listed listed= now= IFS=', '
+  list=$1/listed listed='' now='' IFS=', '
   [ ! -e "$list" ] || read -r listed <"$list"
   # shellcheck disable=SC2086 # plain numbers
   set -- $2
