@@ -14,6 +14,7 @@ WORKS = [
     "report -r work --by scope",
     "report -r gaps --by host-slice --name k",
     "report --from 100us --track * --name * --min-duration 1ns",
+    "report -r roofline,modules,collectives",
     *(f"convert --format {name} -o -" for name in ("perfetto", "json", "pprof", "folded", "flamegraph")),
 ]
 SHAPE_STEP = 4  # linear work then grows 4 times, and quadratic work 16 times

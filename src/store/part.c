@@ -101,7 +101,9 @@ bool part_read(const char *path, const struct part_reading *reading, answer_list
     }
     enum section_result result = fill(buffer_span(&part), reading->name, answer);
     if (result == SECTION_DAMAGED) return sealed_fail_damaged(path, error);
-    if (result == SECTION_ABSENT && answer->report->may_be_absent && !reading->wants_all) continue;
+    if (result == SECTION_ABSENT && (answer->report->may_be_absent || answer->is_tentative) &&
+        !reading->wants_all)
+      continue;
     if (result != SECTION_READ) return fail_absent(path, answer, error);
   }
   return true;

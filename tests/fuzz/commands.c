@@ -81,10 +81,12 @@ static void add_reading_options(struct line *line, const char *format) {
   if (!choose(line, 4)) add(line, selections[choose(line, COUNT_OF(selections))]);
 }
 
-// Commands are numbered: the requests, and then a conversion for each writer.
+// Commands are numbered: the requests, a conversion for each writer, and a replay.
 static void run_command(size_t number, struct line line, const char *path, const char *format) {
   if (number < COUNT_OF(requests)) {
     requests[number](&line, path);
+  } else if (number == COUNT_OF(requests) + writer_count) {
+    add(&line, choose(&line, 2) ? "what-if --peak-flops 1T" : "what-if --faster *=0.01 -o out.pftrace");
   } else {
     add(&line, "convert -o out");
     add_option(&line, "format", writers[number - COUNT_OF(requests)]->name);
@@ -95,6 +97,7 @@ static void run_command(size_t number, struct line line, const char *path, const
   command_run(line.words.items);
   text_list_free(&line.words);
   path_remove_all("out");
+  path_remove_all("out.pftrace");
 }
 
 static void run_among(size_t count, const char *path, const char *format, struct span bytes) {
@@ -107,7 +110,7 @@ static void run_among(size_t count, const char *path, const char *format, struct
 }
 
 void run_commands(const char *path, const char *format, struct span bytes) {
-  run_among(COUNT_OF(requests) + writer_count, path, format, bytes);
+  run_among(COUNT_OF(requests) + writer_count + 1, path, format, bytes);
 }
 
 void run_reports(const char *path, struct span bytes) {

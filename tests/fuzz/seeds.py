@@ -17,8 +17,9 @@ from pathlib import Path
 
 import zstandard
 
-sys.path[:0] = [str(Path(__file__).parents[1] / folder) for folder in ("", "cli/compat", "cli/read")]
+sys.path[:0] = [str(Path(__file__).parents[1] / folder) for folder in ("", "cli/compat", "cli/read", "cli/report")]
 
+import test_costs  # noqa: E402
 import test_machine_perf_trace  # noqa: E402
 import test_nx_read  # noqa: E402
 import test_perfetto_read  # noqa: E402
@@ -26,7 +27,7 @@ import test_pypto  # noqa: E402
 import test_trace_json  # noqa: E402
 import test_xspace  # noqa: E402
 from support import (gpu_databases, jobs, measures, memstat, nx_capture, perf_data, programs,  # noqa: E402
-                     pypto_buffers, samplers, timelines, training_run, xspace)
+                     pypto_buffers, samplers, simulated_job, timelines, training_run, xspace)
 from support.cli import ROOT, Sonde  # noqa: E402
 
 
@@ -110,6 +111,12 @@ def trace_json(sonde):
     yield from (*traces(), *exports(sonde, "json"))
     yield json.dumps(test_trace_json.random_events(1, 30)[:15])
     yield json.dumps({"traceEvents": test_trace_json.kineto()})
+    job = simulated_job.Job(100, 30, 200, steps=2, layers=3, waits="calls")
+    yield pack(files_in(simulated_job.write_job(sonde.folder / "simulated", job)))
+    for row in range(0, len(test_costs.COSTS), 4):
+        yield test_costs.on(test_costs.H100, [event for at, (op, given, _, _) in enumerate(test_costs.COSTS[row:row + 4])
+                                              for event in test_costs.call(op, given, 20 * at)])
+    yield pack({"capture.json": test_costs.capture([4, 8]), "run.json": test_costs.replay("gemm", "relu")})
     yield pack(files_in(jobs.write_job(sonde.folder / "job", 3, steps=2, layers=1)))
 
 
@@ -251,7 +258,7 @@ def summaries(sonde):
 TARGETS = {
     "perf": (perf, "read/perf/**/*.c"),
     "memstat": (memory, "read/memstat/*.c"),
-    "trace-json": (trace_json, "read/trace_json/*.c", "read/names/vendors.c"),
+    "trace-json": (trace_json, "read/trace_json/*.c", "read/names/*.c", "read/costs/*.c"),
     "pypto": (pypto, "read/pypto/*.c"),
     "nx": (nx, "read/nx/*.c"),
     "nx-dump": (nx_dump, "read/nx/*.c"),

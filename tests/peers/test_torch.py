@@ -19,7 +19,7 @@ def test_flops_equal_those_of_its_own_counter(sonde, run):
     for row in sonde.rows("roofline", run / "trace.json"):
         if row["kind"] in ("matmul", "convolution", "attention"):
             found[row["op"]] = found.get(row["op"], 0) + row["flops"]
-    assert found == expected and len(found) == 7
+    assert found == expected and len(found) == 6
 
 
 def test_modules_with_their_backward_passes_and_what_was_recomputed(sonde, run):

@@ -31,7 +31,7 @@ class Net(nn.Module):
         self.attention = Attention()
 
     def forward(self, x):
-        features = checkpoint(self.convolutions, x, use_reentrant=False)
+        features = checkpoint(self.convolutions, x, use_reentrant=False, early_stop=False)
         return self.attention(features.flatten(2).transpose(1, 2))
 
 

@@ -41,7 +41,8 @@ static void request_reports(struct diff_request *request) {
     const struct diff_subject *subject = &diff_subjects[i];
     if (chosen->names.count ? text_list_contains(&chosen->names, subject->name)
                             : !chosen->key || report_key(subject->report, chosen->key) != NONE)
-      answers_request_by(&request->answers[BEFORE], subject->report, chosen->key);
+      (chosen->names.count ? answers_request_by : answers_request_for_key)(&request->answers[BEFORE],
+                                                                           subject->report, chosen->key);
   }
   diff_request_context(&request->answers[BEFORE]);
   answers_request_same(&request->answers[AFTER], &request->answers[BEFORE]);

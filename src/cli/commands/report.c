@@ -6,6 +6,7 @@
 #include "cli/options/choices.h"
 #include "cli/options/printing.h"
 #include "report/memory/leak_check.h"
+#include "report/rows.h"
 #include "report/summary/summary.h"
 #include "write/messages.h"
 #include "write/short_name.h"
@@ -63,7 +64,7 @@ static bool choose_reports(struct request *request, const struct arguments *argu
   for (size_t i = 0; !chosen->names.count && i < report_count; i++)
     if (report_key(reports[i], chosen->key) != NONE || (reports[i]->takes_of && request->how.of.count) ||
         (reports[i] == &hot_report && request->sort))
-      answers_request_by(&request->answers, reports[i], chosen->key);
+      answers_request_for_key(&request->answers, reports[i], chosen->key);
   request->is_summary = !request->answers.count && !request->silent;
   if (request->is_summary) summary_request(&request->answers);
   return check_options_apply(request, error);
@@ -92,11 +93,26 @@ static bool is_printed(const struct request *request, const struct answer *answe
   return !answer->hidden || answer->report == &info_report;
 }
 
+static bool has_named_rows(const struct answer *answer) {
+  for (size_t i = 0; answer->report == &memory_report && i < table_rows(&answer->table); i++)
+    if (memory_row(&answer->table, i)->site.type == CELL_TEXT) return true;
+  return answer->report != &memory_report && table_rows(&answer->table);
+}
+
+// If all are empty, `hot` says so.
+static void hide_tentative(answer_list *answers) {
+  bool any = false;
+  ARRAY_EACH (answer, *answers) any |= answer->is_tentative && has_named_rows(answer);
+  ARRAY_EACH (answer, *answers)
+    if (answer->is_tentative) answer->hidden = any ? !has_named_rows(answer) : answer->report != &hot_report;
+}
+
 static bool print_answers(struct request *request, const struct input_list *list,
                           const struct arguments *arguments, struct error *error) {
   AUTO_BUFFER lead = {0};
   AUTO(finding_list_free) finding_list findings = {0};
   answers_apply_options(&request->answers, &request->how);
+  hide_tentative(&request->answers);
   if (request->is_summary) summary_compose(&request->answers, name_for_sentence, &lead, &findings);
   follow_up_findings(&findings, arguments, list);
   follow_up_recording(&findings, request->recorded);

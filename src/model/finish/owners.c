@@ -93,7 +93,7 @@ static void take_fact(const struct owners *owners, enum context context, uint32_
 void owners_inherit(const struct owners *owners, uint32_t launch, struct work *work) {
   struct facts *facts = &work->facts;
   if (work->caller == NONE) work->caller = caller_of(owners, launch);
-  if (!facts->op) work->call = owners->around[AROUND_OPERATOR][launch];
+  if (work->call == NONE) work->call = owners->around[AROUND_OPERATOR][launch];
   take_name(owners, AROUND_OPERATOR, launch, &facts->op);
   take_name(owners, AROUND_ANNOTATION, launch, &facts->scope);
   take_name(owners, AROUND_ANNOTATION, work->caller, &facts->scope);

@@ -106,6 +106,7 @@ struct facts { FACT_COLUMNS(AS_MEMBER) };
   X(uint32_t, caller, ROW(SLICES), NONE, "the slice that waited for its backward pass", .flags = NOT_IN_SQL) \
   X(uint32_t, thread, ROW(TRACKS), NONE, "the thread that first asked for it", .flags = NOT_IN_SQL) \
   X(uint32_t, call, ROW(SLICES), NONE, "the innermost operator around its launch", .flags = NOT_IN_SQL) \
+  X(string_id, costed_op, TEXT, 0, "the operator that its cost is of, if it has one", .flags = NOT_IN_SQL) \
   X(string_id, shaped_op, TEXT, 0, "its op and shape as one name", .flags = NOT_IN_SQL, .needs = NEED_ORIGINS)
 #define AS_MEMBER_OF_FACTS(...)
 struct work { struct facts facts; WORK_COLUMNS(AS_MEMBER) };

@@ -5,7 +5,7 @@
 #include "read/costs/hardware.h"
 #include "read/costs/kinds.h"
 
-enum { MESSAGE_SEARCH_DEPTH = 8 };
+enum { MESSAGE_SEARCH_DEPTH = 8, VENDOR_DEPTH = 3 };
 
 static const struct slice *slice_of(const struct trace *trace, const struct work *work) {
   return &trace->slices.items[work->facts.slice];
@@ -28,10 +28,17 @@ struct call {
   bool crosses_bus; // so the device's memory is not its limit
 };
 
-// Calls are known by the rows of their facts.
+// Calls are known by the rows of their facts. torch_npu's operators launch through the vendor's, whose names
+// have no namespace.
 static uint32_t call_of(const struct trace *trace, const struct work *work, const uint32_t *rows) {
-  return work->call == NONE || slice_of(trace, work)->class == CLASS_COMMUNICATION ? NONE
-                                                                                   : rows[work->call] - 1;
+  uint32_t id = slice_of(trace, work)->class == CLASS_COMMUNICATION ? NONE : work->call;
+  for (int depth = 0; id != NONE && !rows[id]; depth++) {
+    const struct slice *call = &trace->slices.items[id];
+    bool is_vendors = depth < VENDOR_DEPTH &&
+                      !memchr(trace_text(trace, call->name), ':', trace_span(trace, call->name).size);
+    id = is_vendors ? call->parent : NONE;
+  }
+  return id == NONE ? NONE : rows[id] - 1;
 }
 
 static void share_calls(struct trace *trace) {
@@ -59,6 +66,7 @@ static void share_calls(struct trace *trace) {
     uint32_t row = call_of(trace, &trace->work.items[i], rows);
     if (row == NONE || calls[row].crosses_bus) continue;
     const struct facts *cost = &trace->facts.items[row];
+    trace->work.items[i].costed_op = trace->slices.items[cost->slice].name;
     facts->flops = cost->flops;
     facts->bytes = cost->bytes;
     facts->dtype = cost->dtype;

@@ -64,5 +64,5 @@ bool kernel_uses_tf32(struct span kernel) {
 }
 
 bool copy_leaves_device(struct span copy) {
-  return NAME_ANY(span_contains, copy, "HtoD", "DtoH", "PtoP", "H2D", "D2H", "Host");
+  return NAME_ANY(span_contains, copy, "HtoD", "DtoH", "PtoP", "H2D", "D2H", "Host", "_host");
 }

@@ -122,7 +122,6 @@ static void take_facts(struct trace *trace, struct work *work, const struct trac
                        const struct work *captured, bool knows_size) {
   struct facts *facts = &work->facts;
   const struct facts *known = &captured->facts;
-  work->call = NONE;
   facts->op = copy_text(trace, capture, known->op);
   if (known->source) facts->source = copy_text(trace, capture, known->source);
   if (known->module) facts->module = copy_text(trace, capture, known->module);

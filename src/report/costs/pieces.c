@@ -30,7 +30,7 @@ call_sum_list sum_calls(const struct trace *trace, uint32_t *rows) {
     struct piece piece = piece_at(trace, i);
     if (rows) rows[i] = NONE;
     if (piece.slice->class == CLASS_COMMUNICATION) continue;
-    struct call_sum key = {piece.facts->op, .flops = UNKNOWN, .bytes = UNKNOWN};
+    struct call_sum key = {piece.op, .flops = UNKNOWN, .bytes = UNKNOWN};
     if (piece.has_cost)
       key = (struct call_sum){key.op ? key.op : piece.slice->name,
                               piece.facts->shape,
@@ -45,7 +45,8 @@ call_sum_list sum_calls(const struct trace *trace, uint32_t *rows) {
     add_piece(&sums.items[row], &piece);
     // Work comes track by track, so the pieces of a call are neighbours.
     uint32_t call = trace->work.count ? trace->work.items[i].call : NONE;
-    sums.items[row].calls -= !piece.has_cost && call != NONE && call == last_call;
+    sums.items[row].calls -=
+        !piece.has_cost && call != NONE && call == last_call && trace->slices.items[call].name == key.op;
     last_call = call;
     if (rows) rows[i] = row;
   }

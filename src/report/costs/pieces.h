@@ -8,6 +8,7 @@ struct piece {
   const struct slice *slice;
   const struct group *group;
   int64_t duration;
+  string_id op;
   bool has_cost;
 };
 
@@ -19,8 +20,12 @@ static inline struct piece piece_at(const struct trace *trace, size_t index) {
   const struct host_call *call = trace->work.count ? NULL : &trace->host_calls.items[index];
   const struct facts *facts = call ? &call->facts : &trace->work.items[index].facts;
   const struct slice *slice = &trace->slices.items[facts->slice];
-  return (struct piece){facts, slice, trace_group_of(trace, slice->track),
+  string_id costed_op = call ? 0 : trace->work.items[index].costed_op;
+  return (struct piece){facts,
+                        slice,
+                        trace_group_of(trace, slice->track),
                         call ? MIN(call->own, slice->duration) : slice->duration,
+                        costed_op ? costed_op : facts->op,
                         work_has_cost(facts, slice->class)};
 }
 

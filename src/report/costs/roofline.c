@@ -51,9 +51,9 @@ static const char *bound_of(const int64_t *row) {
   return row[COMPUTE_PS] > row[MEMORY_PS] ? "compute" : "memory";
 }
 
-// For people: "[[8,64],[64],[]]" becomes "8×64, 64".
+// For people: "[[8,64],[64],[]]", or torch_npu's "8,64;64;", becomes "8×64, 64".
 static struct cell tensors_of(struct span shape, struct table *table) {
-  if (!span_starts_with(shape, "[[")) return cell_text(shape);
+  if (!span_starts_with(shape, "[[") && !span_contains(shape, ";")) return cell_text(shape);
   AUTO_BUFFER text = {0};
   for (size_t i = 0; i < shape.size; i++) {
     if (!is_digit(shape.data[i])) continue;

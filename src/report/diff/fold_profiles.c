@@ -79,7 +79,7 @@ static void fold_memory(struct partial *partial, const struct trace *trace, size
 const struct report diff_memory_report = {.name = "diff-memory",
                                           .title = "Peak memory",
                                           .keys = {"pool", "site", "module"},
-                                          .key_needs = {[BY_HOLDING_MODULE] = NEED_ORIGINS},
+                                          .key_needs = {[BY_HOLDING_MODULE] = NEED_WORK | NEED_ORIGINS},
                                           .needs = NEED_ALLOCATIONS,
                                           .shape = FIGURES_SHAPE,
                                           .is_sound = figures_are_sound,

@@ -25,10 +25,16 @@ void answers_request_by(answer_list *answers, const struct report *report, const
   answers_request(answers, report, index == NONE ? 0 : index);
 }
 
+void answers_request_for_key(answer_list *answers, const struct report *report, const char *key) {
+  answers_request_by(answers, report, key);
+  ARRAY_LAST(*answers).is_tentative = span_is(span_of(key), "module");
+}
+
 void answers_request_same(answer_list *answers, const answer_list *others) {
   ARRAY_EACH (other, *others) {
     answers_request(answers, other->report, other->key);
     ARRAY_LAST(*answers).applies = other->applies;
+    ARRAY_LAST(*answers).is_tentative = other->is_tentative;
   }
 }
 

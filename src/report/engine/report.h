@@ -59,6 +59,8 @@ struct answer {
   struct table table;
   bool (*applies)(const struct trace *trace); // when set, other traces are not folded
   bool hidden;                                // worked out for the summary, which did not choose it
+  bool is_tentative; // its key alone picked it, among reports for other inputs. It may be absent, and is
+                     // hidden if empty
 };
 
 typedef ARRAY(struct answer) answer_list;
@@ -66,6 +68,9 @@ typedef ARRAY(struct answer) answer_list;
 void answers_request(answer_list *answers, const struct report *report, size_t key);
 // By that key, or by its first if `key` is NULL or not one of the report's.
 void answers_request_by(answer_list *answers, const struct report *report, const char *key);
+// For a key that was given with no report. A module is a binary to samples, and a part of a model to the
+// rest.
+void answers_request_for_key(answer_list *answers, const struct report *report, const char *key);
 // Asks for what `others` does, with empty partials.
 void answers_request_same(answer_list *answers, const answer_list *others);
 unsigned answers_needs(const answer_list *answers);

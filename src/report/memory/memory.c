@@ -50,7 +50,7 @@ const struct report memory_report = {
     .description = "each pool's peak, and who allocated",
     .title = "Memory",
     .keys = {"pool", "site", "module"},
-    .key_needs = {[BY_MODULE] = NEED_ORIGINS},
+    .key_needs = {[BY_MODULE] = NEED_WORK | NEED_ORIGINS},
     .needs = NEED_ALLOCATIONS,
     .shape = {{{KEY_INPUT, KEY_TEXT, KEY_TEXT, VALUE_MAX, VALUE_MIN, VALUE_SUM, VALUE_SUM, VALUE_SUM,
                 VALUE_MAX, VALUE_MAX, VALUE_MAX, VALUE_MAX}}},

@@ -110,23 +110,25 @@ static int64_t link_work(struct linker *linker, uint32_t row, bool is_first) {
   return is_first || was_launching || excess <= ODD_DELAY ? 0 : excess;
 }
 
-// Only the busiest queue is judged, since the others have little to wait for.
+// Only the queue that computes most is judged, since the others have little to wait for.
 void replay_add_devices(struct replay *replay, struct replayed *input) {
   struct linker linker = {replay, input, find_stream_waits(replay, input)};
   linker.usual = find_usual_delays(input, &linker.waits);
-  int64_t busiest = 0, unexplained = 0;
+  int64_t busiest = 0;
+  double unexplained = 0;
   ARRAY_EACH (queue, input->queues) {
     int64_t delays = 0, busy = 0;
     for (uint32_t row = queue->first; row < queue->first + queue->count; row++) {
       delays = saturating_add(delays, link_work(&linker, row, row == queue->first));
-      busy = saturating_add(busy, work_at(input, row)->duration);
+      if (work_at(input, row)->class == CLASS_COMPUTE)
+        busy = saturating_add(busy, work_at(input, row)->duration);
     }
-    if (busy > busiest) unexplained = delays;
+    int64_t span =
+        slice_end(work_at(input, queue->first + queue->count - 1)) - work_at(input, queue->first)->start;
+    if (busy > busiest) unexplained = (double)delays / (double)MAX(span, 1);
     busiest = MAX(busiest, busy);
   }
-  if (unexplained)
-    replay->unexplained =
-        MAX(replay->unexplained, MIN((double)unexplained / (double)extent_length(input->trace->extent), 1));
+  replay->unexplained = MAX(replay->unexplained, MIN(unexplained, 1));
   note_transfers(input);
   ARRAY_FREE(linker.waits);
   ARRAY_FREE(linker.causes);

@@ -72,7 +72,7 @@ struct replay {
   struct replay_graph graph;
   ARRAY(struct replayed) inputs;
   int64_t guesses[GUESS_COUNT];
-  double unexplained;       // the greatest share of any queue's span that is delays with no known cause
+  double unexplained;       // the greatest share of a queue's span that is delays with no known cause
   int64_t lone_collectives; // that lack some of their ranks
 };
 

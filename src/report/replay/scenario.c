@@ -11,6 +11,7 @@
 struct boost {
   uint32_t slice;
   double factor;
+  uint32_t change; // slices that one change matches are sped up once, however they overlap
 };
 
 // One scenario, applied to one input.
@@ -20,13 +21,13 @@ struct changer {
   struct outcome *outcome;
   double *factors; // by piece
   ARRAY(struct boost) boosts;
+  uint32_t changes;
 };
 
 static struct globs globs_for(const struct changer *changer, const char *const *glob) {
   return (struct globs){glob, 1, &changer->input->trace->strings};
 }
 
-// Nested slices that match are sped up once.
 static bool boost_slices(struct changer *changer, struct globs *names, double factor) {
   const struct trace *trace = changer->input->trace;
   size_t before = changer->boosts.count;
@@ -40,9 +41,10 @@ static bool boost_slices(struct changer *changer, struct globs *names, double fa
           !(names ? globs_match(names, slice->name) : slice->purpose == PURPOSE_LOAD_DATA))
         continue;
       covered = slice_end(slice);
-      ARRAY_PUSH(changer->boosts, (struct boost){trace->order.items[at], factor});
+      ARRAY_PUSH(changer->boosts, (struct boost){trace->order.items[at], factor, changer->changes});
     }
   }
+  changer->changes++;
   return changer->boosts.count > before;
 }
 
@@ -73,8 +75,8 @@ static void apply_roofline(struct changer *changer) {
     if (trace->work.count)
       changer->factors[i] *= (double)sum->total / least;
     else
-      ARRAY_PUSH(changer->boosts,
-                 (struct boost){trace->host_calls.items[i].facts.slice, (double)sum->total / least});
+      ARRAY_PUSH(changer->boosts, (struct boost){trace->host_calls.items[i].facts.slice,
+                                                 (double)sum->total / least, changer->changes++});
   }
 }
 
@@ -119,8 +121,11 @@ static pace_list find_paces(const struct changer *changer, sort_array *edges, in
   ARRAY_PUSH(paces, (struct pace){start, 0, 1 / base});
   sort_items(edges->items, edges->count);
   size_t active = 0;
+  AUTO_FREE uint32_t *depths = NEW(uint32_t, edges->count ? changer->changes : 0);
   ARRAY_EACH (edge, *edges) {
-    double own = changer->boosts.items[edge->row].factor;
+    const struct boost *boost = &changer->boosts.items[edge->row];
+    if (edge->tie ? depths[boost->change]++ : --depths[boost->change]) continue;
+    double own = boost->factor;
     active = edge->tie ? active + 1 : active - 1;
     factor = !active ? base : edge->tie ? factor * own : factor / own;
     struct pace last = ARRAY_LAST(paces);

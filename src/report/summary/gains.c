@@ -1,6 +1,7 @@
 // The fixes that would gain the most, with which the summary ends.
 //
-// Each input is replayed alone, so that a job needs the memory of one rank. The least gain of any rank stands.
+// Each input is replayed alone, so that a job needs the memory of one rank. The least gain of any rank
+// stands.
 #include "report/replay/scenario.h"
 #include "report/summary/composer.h"
 
@@ -44,21 +45,25 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key 
   TALLY_ADD(&partial->tallies[REPLAYS], 0, 1, 0, 0, 0, has_modules(trace));
 }
 
-static void add_row(struct table *table, const int64_t *all, struct cell description, struct cell words, int64_t gain) {
-  TABLE_ADD_ROW(table, description, words, cell_ratio(gain, MILLION), cell_int(all[MEASURED]), cell_int(all[IS_WHOLE_RUN]),
-                cell_int(all[REPLAYED]), cell_ratio(all[WAITING_PPM], MILLION), cell_int(all[HAS_MODULES]));
+static void add_row(struct table *table, const int64_t *all, struct cell description, struct cell words,
+                    int64_t gain) {
+  TABLE_ADD_ROW(table, description, words, cell_ratio(gain, MILLION), cell_int(all[MEASURED]),
+                cell_int(all[IS_WHOLE_RUN]), cell_int(all[REPLAYED]), cell_ratio(all[WAITING_PPM], MILLION),
+                cell_int(all[HAS_MODULES]));
 }
 
 // There is always a row for no change.
 static void finish(const struct partial *partial, size_t key UNUSED, struct table *table) {
-  TABLE_SET_COLUMNS(table, COLUMN(description, COLUMN_TEXT), COLUMN(words, COLUMN_TEXT), COLUMN(gain, COLUMN_SHARE),
-                    COLUMN(measured_ns, COLUMN_TIME), COLUMN(is_whole_run, COLUMN_COUNT), COLUMN(inputs, COLUMN_COUNT),
+  TABLE_SET_COLUMNS(table, COLUMN(description, COLUMN_TEXT), COLUMN(words, COLUMN_TEXT),
+                    COLUMN(gain, COLUMN_SHARE), COLUMN(measured_ns, COLUMN_TIME),
+                    COLUMN(is_whole_run, COLUMN_COUNT), COLUMN(inputs, COLUMN_COUNT),
                     COLUMN(waiting, COLUMN_SHARE), COLUMN(has_modules, COLUMN_COUNT));
   TALLY_EACH (all, &partial->tallies[REPLAYS]) {
     add_row(table, all, (struct cell){0}, (struct cell){0}, 0);
     TALLY_EACH (row, &partial->tallies[FIXES])
       if (row[INPUTS] == all[REPLAYED])
-        add_row(table, all, partial_cell(partial, row[DESCRIPTION]), partial_cell(partial, row[WORDS]), row[GAIN_PPM]);
+        add_row(table, all, partial_cell(partial, row[DESCRIPTION]), partial_cell(partial, row[WORDS]),
+                row[GAIN_PPM]);
   }
   TABLE_SORT(table, DOWN(gain), UP(description));
 }
@@ -67,7 +72,8 @@ const struct report gains_report = {
     .name = "gains",
     .title = "Gains",
     .needs = NEED_WORK | NEED_COSTS,
-    .shape = {{{KEY_TEXT, KEY_TEXT, VALUE_SUM, VALUE_MIN}, {KEY_NUMBER, VALUE_SUM, VALUE_MAX, VALUE_MAX, VALUE_MAX, VALUE_MAX}}},
+    .shape = {{{KEY_TEXT, KEY_TEXT, VALUE_SUM, VALUE_MIN},
+               {KEY_NUMBER, VALUE_SUM, VALUE_MAX, VALUE_MAX, VALUE_MAX, VALUE_MAX}}},
     .may_be_absent = true,
     .fold = fold,
     .folds_slowly = true,
@@ -79,29 +85,38 @@ static void add_sentence(const struct composer *composer, const struct gains_row
   buffer *text = finding_list_add(composer->findings, "what_if");
   buffer_add_text(text, "With ");
   composer->shorten(text, row->description.text);
-  buffer_format(text, ", %s would take %s%s less: %s in place of %s.", row->is_whole_run.integer ? "the run" : "a step",
-                bound, format_share(row->gain.real).text,
-                format_duration(saturating_round((double)measured * (1 - row->gain.real))).text, format_duration(measured).text);
+  buffer_format(text, ", %s would take %s%s less: %s in place of %s.",
+                row->is_whole_run.integer ? "the run" : "a step", bound, format_share(row->gain.real).text,
+                format_duration(saturating_round((double)measured * (1 - row->gain.real))).text,
+                format_duration(measured).text);
   struct summary_finding *finding = &ARRAY_LAST(*composer->findings);
   finding->is_closing = true;
-  for (struct span words = row->words.text; words.size;) ARRAY_PUSH(finding->what_if, span_copy(span_take_until(&words, '\n')));
+  for (struct span words = row->words.text; words.size;)
+    ARRAY_PUSH(finding->what_if, span_copy(span_take_until(&words, '\n')));
 }
 
 // No rank alone shows what a straggler costs. It is at most what the others lose in collectives.
-static bool add_straggler(const struct composer *composer) {
+static struct gains_row without_straggler(const struct composer *composer) {
   const struct ranks_row *latest = ranks_row(table_of(composer, RANKS), 0);
   struct gains_row row = *gains_row(table_of(composer, GAINS), 0);
   row.description = cell_text(SPAN("no straggler"));
   row.words = cell_text(SPAN("--no-stragglers"));
-  row.gain = cell_real(MIN(row.waiting.real, latest->behind_share.real));
-  if (!latest->straggler.integer || row.gain.real < LEAST_GAIN) return false;
-  add_sentence(composer, &row, "at most ");
-  return true;
+  row.gain = cell_real(latest->straggler.integer ? MIN(row.waiting.real, latest->behind_share.real) : 0);
+  return row;
 }
 
 void compose_gains(const struct composer *composer) {
   const struct table *gains = table_of(composer, GAINS);
-  size_t room = SHOWN_FIXES - add_straggler(composer);
-  for (size_t i = 0; i < MIN(table_rows(gains), room) && gains_row(gains, i)->gain.real >= LEAST_GAIN; i++)
-    add_sentence(composer, gains_row(gains, i), gains_row(gains, i)->inputs.integer > 1 ? "at least " : "");
+  struct gains_row straggler = without_straggler(composer);
+  for (size_t shown = 0, next = 0; shown < SHOWN_FIXES && next < table_rows(gains); shown++) {
+    const struct gains_row *row = gains_row(gains, next);
+    if (MAX(row->gain.real, straggler.gain.real) < LEAST_GAIN) return;
+    if (straggler.gain.real > row->gain.real) {
+      add_sentence(composer, &straggler, "at most ");
+      straggler.gain.real = 0;
+    } else {
+      add_sentence(composer, row, row->inputs.integer > 1 ? "at least " : "");
+      next++;
+    }
+  }
 }

@@ -121,7 +121,7 @@ def test_a_reader_that_stops_early_is_no_error(sonde):
 
 
 @pytest.mark.parametrize("arguments, word", [
-    (["-r", "slice"], "slices"), (["--format", "xml"], "csv"), (["-r", "work", "--by", "module"], "kernel"),
+    (["-r", "slice"], "slices"), (["--format", "xml"], "csv"), (["-r", "work", "--by", "comm"], "kernel"),
     (["-r", "steps", "--by", "op"], "--by"), (["--top", "-1"], "--top"), (["--from", "5"], "--from"),
     (["--from", "2s", "--until", "1s"], "before"), (["--side", "left"], "host or device"),
     (["--step", "one"], "--step"), (["--input-format", "xml"], "perf"), (["--colour"], "--colour"),

@@ -3,6 +3,7 @@ import json
 
 import pytest
 from support.findings import findings_of
+from support.samples import SAMPLES
 from support.simulated_job import Job, write_job
 from support.training_run import US, host, kernel, launched, pick, trace
 
@@ -245,3 +246,14 @@ def test_all_ranks_tell_the_transfer_from_the_wait(sonde):
     assert sonde.rows("collectives", job / "rank0.json")[0]["transfer_ns"] is None
     closing = [finding for finding in findings_of(sonde, "job") if finding["code"] == "what_if"][0]
     assert closing["command"] == "sonde what-if --no-stragglers job"
+
+
+def test_the_key_module_alone_picks_the_report_that_fits(sonde, training):
+    for path, report in (training, "work"), (SAMPLES["perf"](sonde.folder), "hot"):
+        assert list(json.loads(sonde.run("report", "--by", "module", "--format", "json", path).stdout)["reports"]) == [report]
+
+
+def test_torch_npu_launches_through_operators_of_its_own(sonde):
+    path = sonde.write("t.json", trace([host("aten::mm", 0, 30, **product(10)), *call("aclnnMm", {}, 2, 5),
+                                        *call("aclnnCast", {}, 15, 1)]))
+    assert pick(sonde.rows("roofline", path), "op", "count", "total_ns", "flops") == [("aten::mm", 1, 6, 2000)]

@@ -6,7 +6,7 @@ from support.training_run import host, kernel, launched, trace, two_steps
 
 def summary(sonde, contents, *arguments):
     lead, *tables = sonde.run("report", sonde.write("t.json", contents).name, *arguments).stdout.split("\n\n")
-    return lead, [table.splitlines()[0] for table in tables]
+    return lead, [table.splitlines()[0] for table in tables if not table.startswith("With ")]
 
 
 def test_it_leads_with_the_device_and_its_main_op(sonde):

@@ -113,3 +113,14 @@ def test_misuse(sonde, flags, complaint):
 
 def test_a_profile_with_no_timeline(sonde):
     assert "no slices to replay" in sonde.run("what-if", SAMPLES["perf"](sonde.folder), status=3).stderr
+
+
+def test_slices_that_overlap_on_two_threads_are_sped_up_once(sonde):
+    path = sonde.write("t.json", trace([host("pass", 0, 1000), host("autograd::engine::pass", 0, 1000, thread=2)]))
+    assert what_if(sonde, "--faster", "*pass=2", path)[0]["predicted_ns"] == 500 * US
+
+
+def test_a_trace_that_does_not_explain_its_delays(sonde):
+    path = sonde.write("t.json", trace([*launched(1, kernel("a", 10, 20)), *launched(6, kernel("b", 5000, 5010))]))
+    assert "replay_unexplained" in sonde.run("what-if", path).stderr
+    assert "what_if" not in [finding["code"] for finding in findings_of(sonde, path)]
