@@ -7,9 +7,9 @@ import sys
 import time
 from collections.abc import Iterator
 
-import torch
+import torch  # type: ignore[import]
 from torch import nn
-from torch.profiler import profile, record_function, schedule
+from torch.profiler import profile, record_function, schedule  # type: ignore[import]
 
 FAULTS = sys.argv[2:]
 RANK, STEPS, BATCH, WIDTH = int(os.environ.get("RANK", 0)), 30, 256, 512

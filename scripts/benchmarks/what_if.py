@@ -10,12 +10,15 @@ from .measure import print_heading, print_row, verdict
 
 GOAL = 0.1
 JOB = Path(__file__).with_name("torch_job.py")
+# glibc's thresholds otherwise follow the largest block freed, so a fault's tensors would speed up all the rest.
+SETTINGS = {"GLOO_SOCKET_IFNAME": "lo", "MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**30)}
 # The fault, what else the job is given, and the change that stands for its removal.
-CASES = [("slow-loader", [], ["--no-data-loading"]),
-         ("slow-operator", [], ["--faster", "aten::sort=1e6", "--faster", "aten::repeat=1e6"]),
-         ("slow-loader", ["distributed"], ["--no-data-loading"]),
-         ("late-rank", ["distributed"], ["--faster", "logging=1e6"]),
-         ("late-rank", ["distributed"], ["--no-stragglers"])]
+CASES: list[tuple[str, list[str], list[str]]] = [
+    ("slow-loader", [], ["--no-data-loading"]),
+    ("slow-operator", [], ["--faster", "aten::sort=1e6", "--faster", "aten::repeat=1e6"]),
+    ("slow-loader", ["distributed"], ["--no-data-loading"]),
+    ("late-rank", ["distributed"], ["--faster", "logging=1e6"]),
+    ("late-rank", ["distributed"], ["--no-stragglers"])]
 
 
 def record(python: str, words: list[str], scratch: Path) -> str:
@@ -24,7 +27,7 @@ def record(python: str, words: list[str], scratch: Path) -> str:
     ranks = range(2 if "distributed" in words else 1)
     script = "ip link set lo up; " + "".join(f'RANK={rank} "$@" & ' for rank in ranks) + "wait"
     subprocess.run(["unshare", "-rn", "sh", "-c", script, "sh", python, JOB, folder, *words], check=True,
-                   env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"}, capture_output=True)
+                   env=os.environ | SETTINGS, capture_output=True)
     return folder
 
 
@@ -41,6 +44,7 @@ def print_errors(sonde: str, python: str, runs: int, scratch: Path) -> None:
                    replay(sonde, ["--host-faster", "1"], record(python, others, scratch))) for _ in range(runs)]
         before, predicted, after = (statistics.median(pair[side][key] for pair in rounds) / 1e6
                                     for side, key in [(0, "measured_ns"), (0, "predicted_ns"), (1, "measured_ns")])
-        error = predicted / after - 1
-        print_row(", ".join([fault, *others]), f"`{' '.join(flags)}`", *(f"{time:.1f} ms" for time in (before, predicted, after)),
+        error = statistics.median(faulty["predicted_ns"] / mended["measured_ns"] - 1 for faulty, mended in rounds)
+        print_row(", ".join([fault, *others]), f"`{' '.join(flags)}`",
+                  *(f"{time:.1f} ms" for time in (before, predicted, after)),
                   f"{error:+.1%}", verdict(abs(error) <= GOAL))

@@ -7,8 +7,8 @@
   X(record)                                                                                                  \
   X(stop)                                                                                                    \
   X(restore)                                                                                                 \
-  X(doctor) X(report) X(what_if) X(annotate) X(diff) X(query) X(convert) X(view) X(summarize) X(compat)      \
-      X(help)
+  X(doctor)                                                                                                  \
+  X(report) X(what_if) X(annotate) X(diff) X(query) X(convert) X(view) X(summarize) X(compat) X(help)
 
 #define AS_COMMAND_DECLARATION(name) extern const struct command name##_command;
 COMMANDS(AS_COMMAND_DECLARATION)

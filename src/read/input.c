@@ -1,8 +1,8 @@
 // Opening an input's files, and turning it into a finished trace.
 #include "model/finish/finish.h"
 #include "model/finish/modules.h"
-#include "read/costs/attribution.h"
 #include "read/graphs/captures.h"
+#include "read/names/costs/attribution.h"
 #include "read/names/interpret.h"
 #include "read/ranks.h"
 #include "read/reader.h"

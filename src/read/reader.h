@@ -4,7 +4,7 @@
 #include "base/options.h"
 #include "base/sha256.h"
 #include "model/provenance.h"
-#include "read/costs/hardware.h"
+#include "read/names/costs/hardware.h"
 #include "wire/stream.h"
 
 struct database;

@@ -114,8 +114,9 @@ def trace_json(sonde):
     job = simulated_job.Job(100, 30, 200, steps=2, layers=3, waits="calls")
     yield pack(files_in(simulated_job.write_job(sonde.folder / "simulated", job)))
     for row in range(0, len(test_costs.COSTS), 4):
-        yield test_costs.on(test_costs.H100, [event for at, (op, given, _, _) in enumerate(test_costs.COSTS[row:row + 4])
-                                              for event in test_costs.call(op, given, 20 * at)])
+        yield test_costs.on(test_costs.H100,
+                            [event for at, (op, given, _, _) in enumerate(test_costs.COSTS[row:row + 4])
+                             for event in test_costs.call(op, given, 20 * at)])
     yield pack({"capture.json": test_costs.capture([4, 8]), "run.json": test_costs.replay("gemm", "relu")})
     yield pack(files_in(jobs.write_job(sonde.folder / "job", 3, steps=2, layers=1)))
 
@@ -258,7 +259,7 @@ def summaries(sonde):
 TARGETS = {
     "perf": (perf, "read/perf/**/*.c"),
     "memstat": (memory, "read/memstat/*.c"),
-    "trace-json": (trace_json, "read/trace_json/*.c", "read/names/*.c", "read/costs/*.c"),
+    "trace-json": (trace_json, "read/trace_json/*.c", "read/names/*.c", "read/names/costs/*.c"),
     "pypto": (pypto, "read/pypto/*.c"),
     "nx": (nx, "read/nx/*.c"),
     "nx-dump": (nx_dump, "read/nx/*.c"),

@@ -53,5 +53,6 @@ def test_a_profile_that_pprof_wrote(sonde, recording):
     run_offline(location("PPROF"), "-proto", "-symbolize=none", f"-output={sonde.folder}/theirs.pb.gz",
                 sonde.folder / "ours.pprof")
     ours, theirs = ({(event, name): weight for event, name, weight in map(dict.values, sonde.query(
-        "select event, function, sum(weight) from sample group by 1, 2", path))} for path in (recording, "theirs.pb.gz"))
+        "select event, function, sum(weight) from sample group by 1, 2", path))}
+                    for path in (recording, "theirs.pb.gz"))
     assert ours == theirs and any(re.match("work::spin", name) for _, name in theirs)

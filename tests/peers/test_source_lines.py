@@ -50,7 +50,8 @@ def test_lines_and_inlined_frames(sonde, build):
     output_of(*BUILDS[build], "-o", binary, cwd=sonde.folder)
     starts = [int(found, 16) for found in re.findall(r"^ +(\w+):", output_of("objdump", "-d", "-j.text", binary), re.M)]
     addresses = random.Random(1).sample(starts, min(len(starts), 3000))
-    pairs = [(ours, theirs) for ours, theirs in zip(our_chains(sonde, binary, addresses), their_chains(binary, addresses))
+    pairs = [(ours, theirs) for ours,
+             theirs in zip(our_chains(sonde, binary, addresses), their_chains(binary, addresses))
              if theirs[0][1]]
     differing = [pair for pair in pairs if pair[0] != pair[1]]
     print(f"{len(differing)} of {len(pairs)} differ")

@@ -43,7 +43,8 @@ def step():
 # The counter has the formulas for attention, but does not apply them to the CPU's kernel.
 ON_THE_CPU = {
     ATEN._scaled_dot_product_flash_attention_for_cpu: lambda *shapes, **_: sdpa_flop_count(*shapes[:3]),
-    ATEN._scaled_dot_product_flash_attention_for_cpu_backward: lambda *shapes, **_: sdpa_backward_flop_count(*shapes[:4])}
+    ATEN._scaled_dot_product_flash_attention_for_cpu_backward: lambda *shapes,
+    **_: sdpa_backward_flop_count(*shapes[:4])}
 with FlopCounterMode(display=False, custom_mapping=ON_THE_CPU) as counter:
     step()
 with open(f"{sys.argv[1]}/flops", "w") as out:

@@ -35,7 +35,8 @@ static void *work(void *nothing) {
 // Four threads contend for a lock, beside 32 that have nothing to do.
 static void contend(void) {
   pthread_t threads[WORKERS + IDLERS];
-  for (int i = WORKERS + IDLERS; i-- > 0;) pthread_create(&threads[i], NULL, i < WORKERS ? work : idle_in_pool, NULL);
+  for (int i = WORKERS + IDLERS; i-- > 0;)
+    pthread_create(&threads[i], NULL, i < WORKERS ? work : idle_in_pool, NULL);
   for (int i = 0; i < WORKERS; i++) pthread_join(threads[i], NULL);
   pthread_mutex_lock(&pool_lock);
   closed = 1;
@@ -51,7 +52,9 @@ static int ping_pong(void) {
   if (pipe(there) != 0 || pipe(back) != 0) return 1;
   int is_child = fork() == 0;
   for (long i = 0; i < count; i++)
-    if (write(is_child ? back[1] : there[1], &byte, 1) != 1 || read(is_child ? there[0] : back[0], &byte, 1) != 1) return 1;
+    if (write(is_child ? back[1] : there[1], &byte, 1) != 1 ||
+        read(is_child ? there[0] : back[0], &byte, 1) != 1)
+      return 1;
   return 0;
 }
 

@@ -14,7 +14,8 @@ SPEEDSCOPE = {
 
 
 def call(number, name, line, *children):
-    return {"id": number, "callFrame": {"functionName": name, "url": "file:///app.js" * (line >= 0), "lineNumber": line},
+    return {"id": number,
+            "callFrame": {"functionName": name, "url": "file:///app.js" * (line >= 0), "lineNumber": line},
             "children": children}
 
 

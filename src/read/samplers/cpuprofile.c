@@ -104,8 +104,7 @@ static void add_timed_samples(struct cpuprofile *reader, const struct json_value
   struct trace *trace = reader->trace;
   trace_add_event(trace, (struct event){strings_add_text(&trace->strings, "time"), true});
   AUTO(json_close)
-  struct json samples = json_array_of(members[SAMPLES]),
-              deltas = json_array_of(members[DELTAS]);
+  struct json samples = json_array_of(members[SAMPLES]), deltas = json_array_of(members[DELTAS]);
   int64_t time = nanoseconds_in(members[START]), end = nanoseconds_in(members[END]);
   extent_cover(&trace->extent, time, MAX(time, end));
   bool has_deltas = json_enter(&deltas, '[');

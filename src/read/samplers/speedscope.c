@@ -57,8 +57,7 @@ static void add_weight(struct speedscope *reader, uint32_t stack, double value) 
 
 static void add_sampled(struct speedscope *reader, const struct json_value *members) {
   AUTO(json_close)
-  struct json samples = json_array_of(members[SAMPLES]),
-              weights = json_array_of(members[WEIGHTS]);
+  struct json samples = json_array_of(members[SAMPLES]), weights = json_array_of(members[WEIGHTS]);
   bool has_weights = json_enter(&weights, '[');
   EACH_ELEMENT_OF (&samples) {
     uint32_t stack = NONE;

@@ -4,8 +4,8 @@
 
 #include "base/hash.h"
 #include "base/numbers.h"
-#include "read/costs/operators.h"
 #include "read/names/collectives.h"
+#include "read/names/costs/operators.h"
 
 struct operator_arguments take_operator_arguments(struct json *args) {
   struct operator_arguments found = {0};

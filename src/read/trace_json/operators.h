@@ -1,6 +1,6 @@
 #pragma once
 
-#include "read/costs/signature.h"
+#include "read/names/costs/signature.h"
 #include "read/trace_json/reading.h"
 
 struct operator_arguments {

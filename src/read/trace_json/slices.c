@@ -1,7 +1,7 @@
 // What a slice's category, name and arguments say about it, for each producer.
 #include "base/hash.h"
-#include "read/costs/operators.h"
 #include "read/names/collectives.h"
+#include "read/names/costs/operators.h"
 #include "read/names/frameworks.h"
 #include "read/names/vendors.h"
 #include "read/ranks.h"

@@ -4,7 +4,7 @@
 #include "base/bounds.h"
 #include "base/files.h"
 #include "model/finish/finish.h"
-#include "read/costs/hardware.h"
+#include "read/names/costs/hardware.h"
 #include "read/pypto/pypto.h"
 #include "read/reader.h"
 #include "read/trace_json/reading.h"

@@ -59,7 +59,7 @@ static void add_figures(struct trace *part, const struct xevent *event, struct f
   facts->bytes = figure(event, ROLE_BYTES, bytes_copied(event_text(event, ROLE_COPY_DETAILS)));
 }
 
-// Which of an op's kernels stands for its call is settled later, in read/costs/attribution.c.
+// Which of an op's kernels stands for its call is settled later, in read/names/costs/attribution.c.
 static void add_estimate(const struct hlo_op *op, struct facts *facts) {
   facts->kind = (uint8_t)op->cost.kind;
   facts->dtype = (uint8_t)op->cost.type;

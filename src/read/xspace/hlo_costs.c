@@ -2,7 +2,7 @@
 
 #include "abi/xspace.h"
 #include "base/numbers.h"
-#include "read/costs/signature.h"
+#include "read/names/costs/signature.h"
 #include "wire/proto_read.h"
 
 static struct span part_of(struct span message, uint32_t number) { return proto_find(message, number).bytes; }

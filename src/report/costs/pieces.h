@@ -1,7 +1,7 @@
 // What a trace's operators did: the devices' work, or where there is none, the calls on the host.
 #pragma once
 
-#include "read/costs/hardware.h"
+#include "read/names/costs/hardware.h"
 
 struct piece {
   const struct facts *facts;

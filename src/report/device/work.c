@@ -1,6 +1,6 @@
 // work: what the devices spent their time on.
 #include "report/device/work.h"
-#include "read/costs/hardware.h"
+#include "read/names/costs/hardware.h"
 #include "report/rows.h"
 
 typedef struct work_row output_row;

@@ -29,12 +29,6 @@ static void add_leading_ops(struct fixes *fixes, const struct replay *replay) {
   }
 }
 
-static bool loads_data(const struct replayed *input) {
-  ARRAY_EACH (slice, input->trace->slices)
-    if (slice->purpose == PURPOSE_LOAD_DATA && input->lane_of[slice->track] != NONE) return true;
-  return false;
-}
-
 // Where only the host works, the gain of a faster one needs no replay.
 struct fixes likely_fixes(const struct replay *replay) {
   struct fixes fixes = {0};
@@ -42,7 +36,7 @@ struct fixes likely_fixes(const struct replay *replay) {
   ARRAY_EACH (input, replay->inputs) {
     launches |= input->trace->work.count && input->lanes.count;
     communicates |= input->exchanges.count > 0;
-    loads = loads || loads_data(input);
+    loads |= input->loads_data && input->lanes.count;
     has_straggler |= input->is_straggler;
   }
   if (has_straggler) ARRAY_PUSH(fixes.list, (struct fix){{.no_stragglers = true}, "no straggler"});

@@ -2,7 +2,7 @@
 
 #include "base/units.h"
 #include "model/finish/finish.h"
-#include "read/costs/kinds.h"
+#include "read/names/costs/kinds.h"
 #include "read/names/frameworks.h"
 
 #define CLOCK_ERROR (20 * MICROSECOND) // between the host and a device
@@ -15,7 +15,6 @@ struct finder {
   const struct replayed *input;
   struct host_waits found;
   struct keys known; // by lane and start
-  bool has_syncs;
   u32_array main_tracks;
   sort_array requests; // the operators that ask for collectives, by start
   size_t next_request;
@@ -187,20 +186,19 @@ struct host_waits find_host_waits(struct replay *replay, const struct replayed *
   struct finder finder = {replay, input};
   for (uint32_t id = 0; id < trace->tracks.count && finder.main_tracks.count < LANE_THREAD_LIMIT; id++)
     if (input->lane_of[id] == 0) ARRAY_PUSH(finder.main_tracks, id);
-  bool has_calls = false;
-  for (uint32_t id = 0; trace->work.count && id < trace->slices.count; id++) {
-    const struct slice *slice = &trace->slices.items[id];
-    if (slice->class == CLASS_SYNC && input->lane_of[slice->track] != NONE) add_sync(&finder, id);
-    has_calls |= slice->class == CLASS_OPERATOR && input->lane_of[slice->track] == 0;
-    finder.has_syncs |= slice->class == CLASS_SYNC && input->lane_of[slice->track] == 0;
+  bool records_waits = input->runs_operators;
+  ARRAY_EACH (id, input->syncs) {
+    uint32_t lane = input->lane_of[trace->slices.items[*id].track];
+    if (lane != NONE) add_sync(&finder, *id);
+    records_waits |= lane == 0;
   }
   ARRAY_EACH (queue, input->queues)
     for (uint32_t row = queue->first; row < queue->first + queue->count; row++)
       if (trace->work.items[row].launch != NONE) add_blocking_launch(&finder, queue, row);
   if (input->exchanges.count && input->exchanges.items->work == NONE) find_requests(&finder);
   for (uint32_t i = 0; i < input->exchanges.count; i++)
-    if (input->exchanges.items[i].work == NONE && input->lanes.count) add_host_collective(&finder, i);
-  if (!finder.has_syncs && !has_calls && input->lanes.count) add_drains(&finder);
+    if (input->exchanges.items[i].work == NONE) add_host_collective(&finder, i);
+  if (!records_waits) add_drains(&finder);
   keys_free(&finder.known);
   ARRAY_FREE(finder.main_tracks);
   ARRAY_FREE(finder.requests);

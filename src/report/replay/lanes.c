@@ -5,7 +5,7 @@ struct thread_use {
   bool marks_steps, runs_backward, runs_operators, launches, communicates;
 };
 
-static struct thread_use *survey_threads(const struct replayed *input) {
+static struct thread_use *survey_threads(struct replayed *input) {
   const struct trace *trace = input->trace;
   struct thread_use *uses = NEW(struct thread_use, trace->tracks.count);
   ARRAY_EACH (slice, trace->slices) {
@@ -13,6 +13,8 @@ static struct thread_use *survey_threads(const struct replayed *input) {
     use->marks_steps |= slice->class == CLASS_STEP || slice->purpose == PURPOSE_SERVE_BATCH;
     use->runs_backward |= slice->purpose == PURPOSE_BACKWARD;
     use->runs_operators |= slice->class == CLASS_OPERATOR;
+    input->loads_data |= slice->purpose == PURPOSE_LOAD_DATA;
+    if (slice->class == CLASS_SYNC) ARRAY_PUSH(input->syncs, (uint32_t)(slice - trace->slices.items));
   }
   ARRAY_EACH (work, trace->work)
     if (work->launch != NONE) uses[trace->slices.items[work->launch].track].launches = true;
@@ -52,6 +54,7 @@ void replay_find_lanes(struct replayed *input) {
   }
   if (first == NONE || (trace->work.count && !has_launches)) return;
   add_lane(input, first, NONE);
+  input->runs_operators = uses[first].runs_operators;
   for (uint32_t id = 0; id < trace->tracks.count; id++) {
     uint32_t main = mains[trace->tracks.items[id].group];
     if (main == NONE || !(uses[id].launches || uses[id].communicates || uses[id].runs_backward)) continue;

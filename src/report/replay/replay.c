@@ -44,6 +44,7 @@ static void replayed_free(struct replayed *input) {
   ARRAY_FREE(input->by_end);
   ARRAY_FREE(input->lanes);
   ARRAY_FREE(input->points);
+  ARRAY_FREE(input->syncs);
   ARRAY_FREE(input->exchanges);
   ARRAY_FREE(input->transfers);
   ARRAY_FREE(input->milestones);

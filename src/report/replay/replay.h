@@ -48,6 +48,8 @@ struct replayed {
   ARRAY(struct host_lane) lanes; // the first is the main lane of the process that steps
   uint32_t *lane_of;             // by track, or NONE
   ARRAY(struct point) points;
+  u32_array syncs; // the slices of class sync, on any track
+  bool loads_data, runs_operators;
 
   exchange_list exchanges;
   ARRAY(struct transfer) transfers; // by exchange

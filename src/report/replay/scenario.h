@@ -31,7 +31,7 @@ struct outcome {
   int64_t *shifts;        // by node
   ARRAY(pace_list) paces; // by input and then by lane
   int64_t measured, predicted;
-  int64_t replayed; // the second, before hidden transfers are given their time
+  int64_t replayed;  // the second, before hidden transfers are given their time
   bool *has_matched; // by speedup, the named ones first
   bool changes_anything;
 };

@@ -1,5 +1,5 @@
 // What the summary says of the hardware's peaks, and of what the trace lacks for that.
-#include "read/costs/operators.h"
+#include "read/names/costs/operators.h"
 #include "report/summary/composer.h"
 
 static void add_peak_share(const struct composer *composer) {
@@ -40,8 +40,12 @@ static void add_advice(const struct composer *composer) {
   if (known < NOTABLE || (has_shapes && !lacks_modules)) return;
   buffer_format(finding_list_add(composer->findings, "record_more"),
                 "For %s, record with torch.profiler.profile(%s).",
-                has_shapes ? "each module's time" : lacks_modules ? "operators' costs and each module's time" : "operators' costs",
-                has_shapes ? "with_stack=True" : lacks_modules ? "record_shapes=True, with_stack=True" : "record_shapes=True");
+                has_shapes      ? "each module's time"
+                : lacks_modules ? "operators' costs and each module's time"
+                                : "operators' costs",
+                has_shapes      ? "with_stack=True"
+                : lacks_modules ? "record_shapes=True, with_stack=True"
+                                : "record_shapes=True");
 }
 
 void compose_roofline(const struct composer *composer) {

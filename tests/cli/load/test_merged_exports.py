@@ -140,7 +140,8 @@ def test_flags_that_names_do_not_give_are_kept(sonde, export):
     sonde.run("convert", "run.json", "-o", export)
     events = json.loads(sonde.run("convert", export, "--format", "json", "-o", "-").stdout)["traceEvents"]
     assert {event["name"]: event["sonde"] for event in events if event["ph"] == "X"} == {
-        "call": {"class": "launch", "work_lost": True}, "migration": {"class": "memory", "kind": "copy", "spontaneous": True}}
+        "call": {"class": "launch", "work_lost": True},
+        "migration": {"class": "memory", "kind": "copy", "spontaneous": True}}
 
 
 @both_formats

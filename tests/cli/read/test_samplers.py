@@ -16,7 +16,8 @@ def test_pprof(sonde):
     assert sonde.column("hot", "total_weight", path) == {"main": 40e6, "parse": 30e6, "draw": 10e6}
     assert lines(sonde, path) == {"app.go:21": 3, "app.go:30": 1, "app.go:7": 0, "app.go:8": 0}
     assert sonde.query("select function from frame where inlined", path) == [{"function": "parse"}]
-    assert {(row["time_ns"], row["count"]) for row in sonde.query("select * from sample", path)} == {(None, 3), (None, 1)}
+    assert {(row["time_ns"], row["count"]) for row in sonde.query("select * from sample", path)} == {(None, 3),
+                                                                                                     (None, 1)}
 
 
 def test_each_type_of_value_is_an_event(sonde):

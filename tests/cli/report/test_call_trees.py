@@ -33,7 +33,8 @@ def test_top_down(sonde, stacks):
 
 
 def test_bottom_up(sonde, stacks):
-    assert tree(sonde, "bottom-up", stacks)[:6] == [(0, "alloc", 60), (1, "parse", 40), (2, "main", 30), (2, "parse", 10),
+    assert tree(sonde, "bottom-up", stacks)[:6] == [(0, "alloc", 60), (1, "parse", 40), (2, "main", 30),
+                                                    (2, "parse", 10),
                                                     (3, "main", 10), (1, "draw", 20)]
 
 

@@ -35,13 +35,17 @@ COSTS = [
     ("aten::addmm", arguments((FLOAT, [5]), (FLOAT, [2, 3]), (FLOAT, [3, 5]), "0", "1"), 60, 4 * 31),
     ("aten::_scaled_mm", arguments(("c10::Float8_e4m3fn", [2, 3]), ("c10::Float8_e4m3fn", [3, 5])), 60, 21 + 20),
     ("aten::_grouped_mm", arguments((HALF, [6, 3]), (HALF, [2, 3, 5]), ("int", [2])), 180, 2 * (18 + 30 + 30)),
-    ("aten::cudnn_convolution", arguments((FLOAT, [1, 4, 8, 8]), (FLOAT, [6, 2, 3, 3]), "[1, 1]", "[2, 2]", "[1, 1]", "2"),
+    ("aten::cudnn_convolution",
+     arguments((FLOAT, [1, 4, 8, 8]), (FLOAT, [6, 2, 3, 3]), "[1, 1]", "[2, 2]", "[1, 1]", "2"),
      2 * 16 * 108, 4 * (256 + 108 + 96)),
     ("aten::cudnn_convolution", arguments((FLOAT, [1, 4, 8, 8]), (FLOAT, [6, 2, 3, 3]), "", "", "", ""), None, None),
-    ("aten::cudnn_convolution_transpose", arguments((FLOAT, [1, 4, 5]), (FLOAT, [4, 3, 2]), "[0]", "[1]", "[2]", "[1]", "1"),
+    ("aten::cudnn_convolution_transpose",
+     arguments((FLOAT, [1, 4, 5]), (FLOAT, [4, 3, 2]), "[0]", "[1]", "[2]", "[1]", "1"),
      2 * 5 * 24, 4 * (20 + 24 + 33)),
-    ("aten::_flash_attention_forward", arguments(*QKV, "", "", "16", "16", "0.", "True"), 2 * 8 * 128 * 16, 2 * 4 * 1024),
-    ("aten::_flash_attention_forward", arguments(*[(HALF, [32, 4, 8])] * 3, "", "", "16", "16", "0.", "True"), None, None),
+    ("aten::_flash_attention_forward", arguments(*QKV, "", "", "16", "16", "0.", "True"), 2 * 8 * 128 * 16,
+     2 * 4 * 1024),
+    ("aten::_flash_attention_forward", arguments(*[(HALF, [32, 4, 8])] * 3, "", "", "16", "16", "0.", "True"), None,
+     None),
     ("aten::mul", arguments((HALF, [4, 1]), (FLOAT, [5])), 20, 8 + 20 + 80),
     ("aten::mul", arguments((HALF, [4, 5]), ("double", [])), 20, 80),
     ("aten::mul", arguments((HALF, [4, 5]), (HALF, [4, 5])) | {"Input Strides": [[5, 1], [0, 1]]}, 20, 40 + 10 + 40),
@@ -73,7 +77,8 @@ def test_bounds_and_the_time_that_is_lost(sonde):
     rows = sonde.rows("roofline", path)
     ideal = round(2 * 4096**3 / 989.4e3)
     assert [(row["bound"], row["ideal_ns"], row["headroom_ns"]) for row in rows] == [
-        ("compute", ideal, 1000 * US - ideal), ("memory", 400 * US, 100 * US), ("launch", 0, 3 * US), (None, None, None)]
+        ("compute", ideal, 1000 * US - ideal), ("memory", 400 * US, 100 * US), ("launch", 0, 3 * US),
+        (None, None, None)]
     assert "Costs cover 75.1%" in sonde.run("report", "-r", "roofline", path).stdout
     text, = (finding["text"] for finding in findings_of(sonde, path) if finding["code"] == "peak_share")
     assert "30.6 TFLOP/s, 3.2% of its peak" in text
@@ -81,7 +86,8 @@ def test_bounds_and_the_time_that_is_lost(sonde):
 
 @pytest.mark.parametrize("device, name, peak", [
     (H100, "sgemm", 67), (H100, "cutlass_tensorop_s1688gemm", 494.7), ({"name": "NVIDIA H100 PCIe"}, "k", 51.2),
-    ({"name": "NVIDIA A10"}, "k", 31.2), ({"name": "NVIDIA H100 NVL"}, "k", None), ({"name": "NVIDIA A1000"}, "k", None),
+    ({"name": "NVIDIA A10"}, "k", 31.2), ({"name": "NVIDIA H100 NVL"}, "k", None),
+    ({"name": "NVIDIA A1000"}, "k", None),
     ({"name": "", "computeMajor": 9, "computeMinor": 4, "numSms": 304, "totalGlobalMem": 192 << 30}, "k", 163.4)])
 def test_peaks(sonde, device, name, peak):
     row, = sonde.rows("roofline", sonde.write("t.json", on(device | {"id": 0}, call(
@@ -132,7 +138,8 @@ def backward(number, start, end):
 def training(sonde):
     """The backward pass of the norm runs it again."""
     def work(op, at, time, thread=1, **given):
-        return [host(op, at, at + 8, thread=thread, **given), *launched(at + 1, kernel("k", 10 * at, 10 * at + time), thread)]
+        return [host(op, at, at + 8, thread=thread, **given),
+                *launched(at + 1, kernel("k", 10 * at, 10 * at + time), thread)]
     return sonde.write("t.json", trace([
         module("Net_0", 0, 100), module("Linear_0", 5, 30), *work("aten::mm", 10, 1, **autograd(5, 0)),
         module("Block_0", 40, 90), module("Norm_12", 45, 80), *work("aten::native_layer_norm", 50, 2, **autograd(6, 0)),
@@ -152,7 +159,8 @@ def test_modules_phases_and_kinds(sonde, training, export):
     assert times("module") == {"Linear": 17, "Norm": 14, None: 32}
     assert times("phase") == {"forward": 3, "backward": 28, "optimizer": 32}
     assert times("kind") == {"matmul": 17, "normalization": 14, "elementwise": 32}
-    assert [(row["path"], row["total_ns"] // US, row["recomputed_ns"]) for row in sonde.rows("modules", "--by", "instance", path)] == [
+    assert [(row["path"], row["total_ns"] // US, row["recomputed_ns"])
+            for row in sonde.rows("modules", "--by", "instance", path)] == [
         (None, 32, None), ("Net_0", 31, 4 * US), ("Net_0/Linear_0", 17, None), ("Net_0/Block_0", 14, 4 * US),
         ("Net_0/Block_0/Norm_12", 14, 4 * US)]
 
@@ -191,7 +199,8 @@ def capture(sizes, named=True):
                    host("cudaStreamEndCapture", at + 80, at + 81, "cuda_runtime")]
         for start, op, name in (at + 10, "aten::mm", "gemm"), (at + 40, "aten::relu", "relu"):
             events += [host(op, start, start + 20, **arguments((HALF, [size, 10]), (HALF, [10, 10]))),
-                       host("cudaLaunchKernel", start + 1, start + 5, "cuda_runtime", **({"kernel": name} if named else {}))]
+                       host("cudaLaunchKernel", start + 1, start + 5, "cuda_runtime",
+                            **({"kernel": name} if named else {}))]
     return trace(events + call("warm_up", {}))
 
 
@@ -202,8 +211,9 @@ def replay(*kernels):
 
 
 @pytest.mark.parametrize("named", [True, False])
-@pytest.mark.parametrize("place, inputs", [("run/capture_traces/bs.json", ["run"]), ("run/graph_capture.json", ["run/t.json"]),
-                                           ("other/capture.json", ["run/t.json", "other/capture.json"])])
+@pytest.mark.parametrize("place, inputs",
+                         [("run/capture_traces/bs.json", ["run"]), ("run/graph_capture.json", ["run/t.json"]),
+                          ("other/capture.json", ["run/t.json", "other/capture.json"])])
 def test_a_replayed_graph_gets_the_operators_of_its_capture(sonde, place, inputs, named):
     sonde.write(place, capture([16, 8, 4], named))
     sonde.write("run/t.json", replay("gemm", "relu"))
@@ -216,14 +226,17 @@ def test_a_replayed_graph_gets_the_operators_of_its_capture(sonde, place, inputs
 def test_a_graph_that_differs_is_not_joined(sonde, kernels):
     sonde.write("run/capture.json", capture([8]))
     sonde.write("run/t.json", replay(*kernels))
-    assert list(sonde.column("work", "count", "--by", "op", "run")) == [None] and "graph_unmatched" in sonde.notes("run")
+    assert list(sonde.column("work", "count", "--by", "op",
+                             "run")) == [None] and "graph_unmatched" in sonde.notes("run")
 
 
 @pytest.mark.parametrize("name, counts, size, factor", [
-    ("allreduce", (100, 100), 400, 1.5), ("_allgather_base", (25, 100), 400, 0.75), ("_reduce_scatter_base", (100, 25), 400, 0.75),
+    ("allreduce", (100, 100), 400, 1.5), ("_allgather_base", (25, 100), 400, 0.75),
+    ("_reduce_scatter_base", (100, 25), 400, 0.75),
     ("broadcast", (100, 100), 400, 1), ("recv", (0, 50), 200, 1), ("barrier", (1, 1), 0, None)])
 def test_bandwidths(sonde, name, counts, size, factor):
-    stated = {"Collective name": name, "In msg nelems": counts[0], "Out msg nelems": counts[1], "dtype": "Float", "Group size": 4}
+    stated = {"Collective name": name, "In msg nelems": counts[0], "Out msg nelems": counts[1], "dtype": "Float",
+              "Group size": 4}
     row, = sonde.rows("collectives", sonde.write("t.json", trace([kernel("ncclDevKernel_Generic", 0, 2, **stated)])))
     assert (row["message_bytes"], row["bus_bytes_per_s"]) == (size, factor and factor * size / 2e-6)
 
@@ -234,7 +247,8 @@ def test_older_traces_state_the_size_around_the_launch(sonde):
               host("c10d::_allgather_base_", 30, 50, **arguments((FLOAT, [80]), (FLOAT, [10]))),
               host("nccl:_all_gather_base", 31, 49, "user_annotation", **arguments((FLOAT, [10]))),
               *launched(32, kernel("ncclKernel_AllGather", 50, 55))]
-    assert pick(sonde.rows("collectives", sonde.write("t.json", trace(events))), "collective", "message_bytes", "group_size") == [
+    assert pick(sonde.rows("collectives", sonde.write("t.json", trace(events))), "collective", "message_bytes",
+                "group_size") == [
         ("all_reduce", 128, None), ("all_gather", 320, None)]
 
 
@@ -250,7 +264,8 @@ def test_all_ranks_tell_the_transfer_from_the_wait(sonde):
 
 def test_the_key_module_alone_picks_the_report_that_fits(sonde, training):
     for path, report in (training, "work"), (SAMPLES["perf"](sonde.folder), "hot"):
-        assert list(json.loads(sonde.run("report", "--by", "module", "--format", "json", path).stdout)["reports"]) == [report]
+        assert list(json.loads(sonde.run("report", "--by", "module", "--format", "json",
+                                         path).stdout)["reports"]) == [report]
 
 
 def test_torch_npu_launches_through_operators_of_its_own(sonde):

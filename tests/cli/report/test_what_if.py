@@ -98,7 +98,8 @@ def test_a_graph_of_tasks_moves_to_its_next_longest_path(sonde):
     def task(name, start, end, core):
         return kernel(name, start, end, stream=core)
     tasks = [task("long", 0, 100, 1), task("short", 0, 70, 2), task("join", 101, 111, 3)]
-    flows = [{"ph": phase, "id": number, "cat": "dep", "name": "dep", "pid": 0, "tid": each["tid"], "ts": each["ts"], "bp": "e"}
+    flows = [{"ph": phase, "id": number, "cat": "dep", "name": "dep", "pid": 0, "tid": each["tid"], "ts": each["ts"],
+              "bp": "e"}
              for number in (0, 1) for phase, each in (("s", tasks[number]), ("f", tasks[2]))]
     row, = what_if(sonde, "--faster", "long=10", sonde.write("t.json", trace(tasks + flows)))
     assert (row["measured_ns"], row["predicted_ns"]) == (111 * US, 81 * US)

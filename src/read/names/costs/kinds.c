@@ -1,7 +1,7 @@
-#include "read/costs/kinds.h"
+#include "read/names/costs/kinds.h"
 
-#include "read/costs/operators.h"
 #include "read/names/collectives.h"
+#include "read/names/costs/operators.h"
 #include "read/names/vendors.h"
 
 // The first row with a word that the name contains, in any case. An implicit GEMM is a convolution.

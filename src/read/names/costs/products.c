@@ -1,7 +1,7 @@
 // The operators that multiply matrices. Each product of two numbers, with its addition, is two FLOPs.
 #include <math.h>
 
-#include "read/costs/operators.h"
+#include "read/names/costs/operators.h"
 
 static double from_end(const struct operand *tensor, size_t back) {
   return tensor->dims.items[tensor->dims.count - 1 - back];

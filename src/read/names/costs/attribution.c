@@ -1,9 +1,9 @@
 // An operator's call can launch several pieces of work. The longest gets the call's FLOPs and bytes, and the
 // others 0, so that every sum counts them once.
-#include "read/costs/attribution.h"
+#include "read/names/costs/attribution.h"
 
-#include "read/costs/hardware.h"
-#include "read/costs/kinds.h"
+#include "read/names/costs/hardware.h"
+#include "read/names/costs/kinds.h"
 
 enum { MESSAGE_SEARCH_DEPTH = 8, VENDOR_DEPTH = 3 };
 
@@ -59,7 +59,9 @@ static void share_calls(struct trace *trace) {
     if (!call->lead || outranks(slice, slice_of(trace, &trace->work.items[call->lead - 1])))
       call->lead = i + 1;
     call->kernels += slice->class == CLASS_COMPUTE;
-    call->crosses_bus |= slice->class == CLASS_MEMORY && copy_leaves_device(trace_span(trace, slice->name));
+    call->crosses_bus |= slice->class == CLASS_MEMORY &&
+                         (copy_leaves_device(trace_span(trace, slice->name)) ||
+                          copy_leaves_device(trace_span(trace, trace->work.items[i].facts.op)));
   }
   for (uint32_t i = 0; i < trace->work.count; i++) {
     struct facts *facts = &trace->work.items[i].facts;

@@ -1,7 +1,7 @@
 // The FLOPs of PyTorch's operators, and the least bytes that they must move, from their arguments.
 #pragma once
 
-#include "read/costs/signature.h"
+#include "read/names/costs/signature.h"
 
 // Negative where a model cannot tell.
 struct cost {

@@ -1,4 +1,4 @@
-#include "read/costs/hardware.h"
+#include "read/names/costs/hardware.h"
 
 #include <strings.h>
 

@@ -1,5 +1,5 @@
 // The table of operators, and the models of those that memory bounds, whose FLOPs are only nominal.
-#include "read/costs/operators.h"
+#include "read/names/costs/operators.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "read/costs/signature.h"
+#include "read/names/costs/signature.h"
 
 #include <strings.h>
 
