@@ -29,26 +29,33 @@ static void unpack_section(struct elf_file *file, Elf_Scn *section, GElf_Shdr *h
   header->sh_flags &= ~(uint64_t)SHF_COMPRESSED;
 }
 
+// libdw reads past a damaged section whose last string has no end.
+static void end_last_string(Elf_Scn *section) {
+  Elf_Data *data = ELF_CHECKED(elf_getdata(section, NULL));
+  if (data && data->d_buf && data->d_size) ((char *)data->d_buf)[data->d_size - 1] = '\0';
+}
+
 // libdw would unpack every section, with a slower zlib, and before 0.189 none with zstd.
-static void unpack_sections(struct elf_file *file) {
+static void prepare_sections(struct elf_file *file) {
   size_t names;
   GElf_Shdr header;
   if (elf_getshdrstrndx(file->elf, &names) != 0) return;
   for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-    if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_COMPRESSED) ||
-        header.sh_type == SHT_NOBITS)
-      continue;
+    if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS) continue;
     struct span name = span_of(elf_strptr(file->elf, names, header.sh_name));
-    if (span_starts_with(name, ".debug_loc") || span_starts_with(name, ".debug_mac"))
+    if (!span_take_prefix(&name, ".debug_")) continue;
+    if (span_starts_with(name, "loc") || span_starts_with(name, "mac"))
       header.sh_type = SHT_NOBITS;
-    else if (span_starts_with(name, ".debug_"))
+    else if (header.sh_flags & SHF_COMPRESSED)
       unpack_section(file, section, &header);
     gelf_update_shdr(section, &header);
+    if ((span_is(name, "str") || span_is(name, "line_str")) && !(header.sh_flags & SHF_COMPRESSED))
+      end_last_string(section);
   }
 }
 
 Dwarf *dwarf_open(const struct elf_file *file) {
-  unpack_sections((struct elf_file *)file);
+  prepare_sections((struct elf_file *)file);
   Dwarf *dwarf = ELF_CHECKED(dwarf_begin_elf(file->elf, DWARF_C_READ, NULL));
   if (dwarf) dwarf_new_oom_handler(dwarf, give_up);
   return dwarf;

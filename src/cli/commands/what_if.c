@@ -50,9 +50,9 @@ static bool take_host(void *request, const char *given, struct error *error) {
 }
 
 static const struct option options[] = {
-    {"faster", 0, "GLOB=FACTOR", "divide the time of kernels and host slices with this name; may be repeated",
+    {"faster", 0, "GLOB=FACTOR", "divide the time of such kernels, operators or host slices; may be repeated",
      BIND_PARSER(take_named)},
-    {"faster-op", 0, "GLOB=FACTOR", "the same for the work that such operators launch",
+    {"faster-op", 0, "GLOB=FACTOR", "the same for only the work that such operators launch",
      BIND_PARSER(take_by_op)},
     {"host-faster", 0, "FACTOR", "divide all of the host's own time", BIND_PARSER(take_host)},
     {"at-roofline", 0, NULL, "run operators as fast as the hardware's peaks allow",

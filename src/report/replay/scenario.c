@@ -53,8 +53,10 @@ static bool apply_speedup(struct changer *changer, const struct speedup *speedup
   AUTO(globs_free) struct globs names = globs_for(changer, &speedup->glob);
   bool matched = (!by_op || !trace->work.count) && boost_slices(changer, &names, speedup->factor);
   for (uint32_t row = 0; row < trace->work.count; row++) {
-    string_id name = by_op ? trace->work.items[row].facts.op : work_at(changer->input, row)->name;
-    if (!name || !globs_match(&names, name)) continue;
+    string_id op = trace->work.items[row].facts.op;
+    if (!(op && globs_match(&names, op)) &&
+        (by_op || !globs_match(&names, work_at(changer->input, row)->name)))
+      continue;
     changer->factors[row] *= speedup->factor;
     matched = true;
   }

@@ -12,8 +12,8 @@ typedef ARRAY(struct speedup) speedup_list;
 
 // A zeroed one changes nothing.
 struct scenario {
-  speedup_list named; // work and host slices, by their own names
-  speedup_list by_op; // work, by its operator's
+  speedup_list named; // work and host slices, and the work of operators
+  speedup_list by_op; // only the last
   double host_factor; // or 0
   bool at_roofline, no_stragglers, hides_communication, no_loading;
   const char *roofline_op; // a glob that limits `at_roofline`, or NULL

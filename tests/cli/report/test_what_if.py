@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 from support.findings import findings_of
+from support.random_profiles import Maker
 from support.samples import SAMPLES
 from support.simulated_job import Job, step_time, write_job
 from support.training_run import US, host, kernel, launched, trace
@@ -90,6 +91,7 @@ def test_operators_at_their_roofline(sonde):
     best = what_if(sonde, "--peak-flops", "10T", "--peak-bandwidth", "1T", path)[0]
     assert (best["scenario"], best["predicted_ns"]) == ("aten::mm at its roofline", 210 * US)
     assert what_if(sonde, "--faster-op", "aten::mm=4", path)[0]["predicted_ns"] == 260 * US
+    assert what_if(sonde, "--faster", "aten::mm=4", path)[0]["predicted_ns"] == 258.5 * US
     assert "change_unmatched" in sonde.run("what-if", "--at-roofline", path).stderr
 
 
@@ -125,3 +127,15 @@ def test_a_trace_that_does_not_explain_its_delays(sonde):
     path = sonde.write("t.json", trace([*launched(1, kernel("a", 10, 20)), *launched(6, kernel("b", 5000, 5010))]))
     assert "replay_unexplained" in sonde.run("what-if", path).stderr
     assert "what_if" not in [finding["code"] for finding in findings_of(sonde, path)]
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("form", ["pytorch", "chrome", "xspace", "rocpd", "pypto"])
+def test_any_trace_replays_unchanged_and_its_prediction_reads_back(sonde, form, seed):
+    path = getattr(Maker(sonde.folder / "made", seed), form)()
+    row, = what_if(sonde, "--faster", "*=1", path)
+    assert row["predicted_ns"] == row["measured_ns"]
+    for output, factor in ("faster.pftrace", 7), ("slower.json", 0.3):
+        what_if(sonde, "--faster", f"*={factor}", "--hide-communication", "-o", output, path)
+        assert sonde.column("work", "count", output) == sonde.column("work", "count", path)
+        assert sonde.rows("info", output)[0]["slices"] == sonde.rows("info", path)[0]["slices"]
