@@ -35,9 +35,18 @@ static bool has_modules(const struct trace *trace) {
   return false;
 }
 
+// Every fix concerns the host, communication or a cost.
+static bool could_be_fixed(const struct trace *trace) {
+  ARRAY_EACH (work, trace->work)
+    if (work->launch != NONE || work->facts.bytes != UNKNOWN || work->facts.flops != UNKNOWN ||
+        work->facts.kind == KIND_COMMUNICATION)
+      return true;
+  return trace->host_calls.count;
+}
+
 // A selection leaves out what the rest waited for.
 static void fold(struct partial *partial, const struct trace *trace, size_t key UNUSED) {
-  if (trace->is_narrowed || (!trace->work.count && !trace->host_calls.count)) return;
+  if (trace->is_narrowed || !could_be_fixed(trace)) return;
   AUTO(replay_free) struct replay replay = replay_build(trace, 1);
   AUTO(fixes_free) struct fixes fixes = likely_fixes(&replay);
   ARRAY_EACH (fix, fixes.list)
