@@ -72,7 +72,7 @@ static enum dtype dtype_of(uint64_t type) {
 static struct operand tensor_of(struct span instruction) {
   struct span shape = part_of(instruction, HLO_INSTRUCTION_SHAPE);
   if (proto_find(shape, HLO_SHAPE_TYPE).value == HLO_TYPE_TUPLE) {
-    struct proto_field field;
+    struct proto_field field = {0};
     struct cursor members = proto_message(shape);
     while (proto_next(&members, &field) && field.number != HLO_SHAPE_MEMBER) continue;
     shape = field.number == HLO_SHAPE_MEMBER ? field.bytes : SPAN("");

@@ -152,8 +152,8 @@ void replay_add_host(struct replay *replay, struct replayed *input) {
   if (!input->lanes.count) return;
   struct builder builder = {replay, input, find_host_waits(replay, input),
                             NEW(sort_array, input->lanes.count)};
-  AUTO_FREE uint32_t *starts = builder.starts = NEW(uint32_t, builder.found.waits.count),
-                     *ends = builder.ends = NEW(uint32_t, builder.found.waits.count);
+  builder.starts = NEW(uint32_t, builder.found.waits.count);
+  builder.ends = NEW(uint32_t, builder.found.waits.count);
   mark_threads(&builder);
   mark_waits_and_steps(&builder);
   make_points(&builder);
@@ -161,6 +161,8 @@ void replay_add_host(struct replay *replay, struct replayed *input) {
   link_waits(&builder);
   for (size_t lane = 0; lane < input->lanes.count; lane++) ARRAY_FREE(builder.marks[lane]);
   free(builder.marks);
+  free(builder.starts);
+  free(builder.ends);
   ARRAY_FREE(builder.causes);
   host_waits_free(&builder.found);
 }

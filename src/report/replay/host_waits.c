@@ -159,6 +159,7 @@ static void add_host_collective(struct finder *finder, uint32_t index) {
   const struct trace *trace = finder->input->trace;
   const struct slice *slice = &trace->slices.items[finder->input->exchanges.items[index].facts.slice];
   uint32_t lane = finder->input->lane_of[slice->track], step = trace_step_at(trace, slice->start);
+  if (lane == NONE) return;
   add_wait(finder,
            (struct host_wait){slice->start, slice_end(slice), lane, index,
                               time_of_request(finder, &finder->input->exchanges.items[index], slice->start)},

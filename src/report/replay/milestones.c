@@ -49,7 +49,8 @@ static size_t count_warm_up(const sort_array *ends) {
   for (size_t i = 1; i < ends->count; i++)
     ARRAY_PUSH(periods, (struct sort_item){ends->items[i].key - ends->items[i - 1].key});
   sort_items(periods.items, periods.count);
-  double longest = SLOW_STEP * (double)periods.items[(periods.count - 1) / 2].key;
+  int64_t median = periods.items[(periods.count - 1) / 2].key;
+  double longest = SLOW_STEP * (double)median;
   size_t skipped = 0;
   while (skipped + 2 < ends->count &&
          (double)(ends->items[skipped + 1].key - ends->items[skipped].key) > longest)

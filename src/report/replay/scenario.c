@@ -118,7 +118,7 @@ static void change_work(struct changer *changer) {
 
 // `edges` has each boost twice: as it begins, and with a `tie` of 0 as it ends.
 static pace_list find_paces(const struct changer *changer, sort_array *edges, int64_t start) {
-  double base = changer->scenario->host_factor ? changer->scenario->host_factor : 1, factor = base;
+  double base = changer->scenario->host_factor > 0 ? changer->scenario->host_factor : 1, factor = base;
   pace_list paces = {0};
   ARRAY_PUSH(paces, (struct pace){start, 0, 1 / base});
   sort_items(edges->items, edges->count);
@@ -254,7 +254,7 @@ static void add_speedups(const speedup_list *speedups, const char *flag, text_li
 void scenario_add_words(const struct scenario *scenario, text_list *words) {
   add_speedups(&scenario->named, "--faster", words);
   add_speedups(&scenario->by_op, "--faster-op", words);
-  if (scenario->host_factor) {
+  if (scenario->host_factor > 0) {
     text_list_add(words, "--host-faster");
     ARRAY_PUSH(*words, memory_format("%g", scenario->host_factor));
   }

@@ -139,3 +139,19 @@ def test_any_trace_replays_unchanged_and_its_prediction_reads_back(sonde, form, 
         what_if(sonde, "--faster", f"*={factor}", "--hide-communication", "-o", output, path)
         assert sonde.column("work", "count", output) == sonde.column("work", "count", path)
         assert sonde.rows("info", output)[0]["slices"] == sonde.rows("info", path)[0]["slices"]
+
+
+def test_a_rank_waits_for_gloo_with_no_call_to_show_it(sonde):
+    """Rank 1 logs for 4 ms before each collective, and rank 0 is silent until that has ended."""
+    for rank, logging in (0, 0), (1, 4000):
+        events = []
+        for step, at in enumerate(range(0, 28000, 7000)):
+            asked = at + logging + 1000
+            events += [host(f"ProfilerStep#{step}", at, at + 7000, "user_annotation"),
+                       host("logging", at, at + logging, "user_annotation"), host("aten::mm", at + logging, asked),
+                       host("c10d::allreduce_", asked, asked + 10), host("aten::add_", at + 6050, at + 7000),
+                       host("gloo:all_reduce", asked + 50, at + 6000, "user_annotation", thread=2)]
+        sonde.write(f"job/rank{rank}.json", trace(events))
+    for flags in ["--faster", "logging=1e6"], ["--no-stragglers"]:
+        assert what_if(sonde, *flags, "job")[0]["predicted_ns"] == pytest.approx(3000 * US, rel=0.01)
+    assert what_if(sonde, "--faster", "gloo*=2", "job")[0]["predicted_ns"] == pytest.approx(6525 * US, rel=0.01)
