@@ -112,7 +112,7 @@ struct readable format_count(int64_t count) {
 
 struct readable format_share(double share) {
   struct readable result;
-  snprintf(result.text, sizeof result.text, "%.1f%%", share * 100);
+  snprintf(result.text, sizeof result.text, "%.1f%%", share > -0.0005 && share <= 0 ? 0 : share * 100);
   return result;
 }
 

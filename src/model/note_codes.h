@@ -300,6 +300,7 @@ WARNING(replay_lacks_ranks, 0, "Some ranks are missing, so waits for them count 
 WARNING(replay_unexplained, 0, "Much of the time is delays with no known cause, which no change moves")
 INFO(inferred_syncs, 0, "What a call waited for was inferred")
 INFO(inferred_silences, 0, "A wait that no call shows was inferred")
+INFO(inferred_backlog, 0, "The start of a run was taken for work from before the recording")
 INFO(inferred_full_queues, 0, "Slow launches were taken to wait for room in their queue")
 INFO(inferred_events, 0, "Waits between streams were inferred from the order of calls")
 INFO(inferred_by_timing, 0, "Waits between streams were inferred from when work began")

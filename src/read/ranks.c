@@ -25,8 +25,7 @@ static bool rank_in_side_file(const char *path, int64_t *rank) {
   return found == 1;
 }
 
-// The last word such as rank3, rank-3 or rank_3.
-static bool rank_in_path(const char *path, int64_t *rank) {
+bool rank_in_path(const char *path, int64_t *rank) {
   bool found = false;
   for (const char *word = path; (word = strcasestr(word, "rank")); word++) {
     const char *after = word + strlen("rank");

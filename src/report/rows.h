@@ -42,4 +42,4 @@ SHARED_ROW(memory_chart, input, pool, bytes)
 SHARED_ROW(pace, span_ns, idle_ns, host_ns, brief_ns, longest_ns, drains, drained_ns, runs, hidden_ns, steps,
            from_ns, until_ns, warms_up, latency_ns, latencies, dispatch_ns, migration_ns, lost_ns, stalled_ns,
            in_graph_ns, unlaunched_ns, times_operators, cuts_gap, stall, first, first_ns, second, second_ns,
-           named_ns)
+           named_ns, flops, at_peak_ns)

@@ -6,6 +6,7 @@
 // A malformed field ends the loop and sets the cursor's `failed`.
 #pragma once
 
+#include "base/array.h"
 #include "wire/cursor.h"
 
 enum proto_wire { PROTO_VARINT = 0, PROTO_FIXED64 = 1, PROTO_BYTES = 2, PROTO_FIXED32 = 5 };
@@ -74,6 +75,9 @@ static inline struct proto_field proto_find(struct span bytes, uint32_t number) 
     if (field.number == number) found = field;
   return found;
 }
+
+// Replaces `values` with those of a repeated number, packed or not.
+void proto_gather(u64_array *values, struct span bytes, uint32_t number, enum proto_wire wire);
 
 static inline double proto_as_double(uint64_t bits) {
   double value;

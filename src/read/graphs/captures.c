@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/sort.h"
 #include "read/names/vendors.h"
+#include "read/ranks.h"
 
 static bool is_named_like_capture(const char *path) {
   AUTO_FREE char *folder = path_folder(path);
@@ -39,9 +40,8 @@ static void add_captures_in(const char *folder, bool descends, text_list *found)
 }
 
 static bool names_rank(const char *path, int64_t wanted) {
-  const char *word = strstr(path_name(path), "rank");
-  if (word) word += strlen("rank") + (word[strlen("rank")] == '_' || word[strlen("rank")] == '-');
-  return word && is_digit(*word) && strtoll(word, NULL, 10) == wanted;
+  int64_t rank;
+  return rank_in_path(path_name(path), &rank) && rank == wanted;
 }
 
 static bool captures_graphs(const struct trace *trace) {

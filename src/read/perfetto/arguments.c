@@ -8,7 +8,7 @@ string_id read_category(struct reading *reading, struct sequence *sequence, stru
   buffer *joined = &reading->text;
   struct proto_field field;
   joined->count = 0;
-  gather_repeated(&reading->numbers, event, EVENT_CATEGORY_ID, PROTO_VARINT);
+  proto_gather(&reading->numbers, event, EVENT_CATEGORY_ID, PROTO_VARINT);
   ARRAY_EACH (id, reading->numbers) {
     if (joined->count > KEY_LIMIT) break;
     buffer_add(joined, trace_span(reading->trace, sequence_text(reading, sequence, INTERNED_CATEGORY, *id)));

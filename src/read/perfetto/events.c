@@ -64,12 +64,12 @@ static void add_extra_points(struct reading *reading, const struct packet *packe
                              const struct track_event *event, bool doubles) {
   u64_array *values = &reading->numbers, *uuids = &reading->more_numbers;
   uint32_t tracks = doubles ? EVENT_EXTRA_DOUBLE_TRACKS : EVENT_EXTRA_INT_TRACKS;
-  gather_repeated(values, event->bytes, doubles ? EVENT_EXTRA_DOUBLES : EVENT_EXTRA_INTS,
-                  doubles ? PROTO_FIXED64 : PROTO_VARINT);
-  gather_repeated(uuids, event->bytes, tracks, PROTO_VARINT);
+  proto_gather(values, event->bytes, doubles ? EVENT_EXTRA_DOUBLES : EVENT_EXTRA_INTS,
+               doubles ? PROTO_FIXED64 : PROTO_VARINT);
+  proto_gather(uuids, event->bytes, tracks, PROTO_VARINT);
   if (!uuids->count)
-    gather_repeated(uuids, strings_span(&reading->messages, packet->sequence->event_defaults), tracks,
-                    PROTO_VARINT);
+    proto_gather(uuids, strings_span(&reading->messages, packet->sequence->event_defaults), tracks,
+                 PROTO_VARINT);
   if (values->count > uuids->count)
     NOTE(&reading->trace->notes, counter_without_track, (int64_t)(values->count - uuids->count),
          "counter values that name no track were left out");

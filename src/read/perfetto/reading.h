@@ -9,9 +9,6 @@
 #define EACH_FIELD(field, bytes)                                                                             \
   for (struct cursor field##_rest = proto_message(bytes); proto_next(&field##_rest, &(field));)
 
-// Replaces `values` with the elements of a repeated field, packed or not.
-void gather_repeated(u64_array *values, struct span message, uint32_t number, enum proto_wire wire);
-
 // For link_key.
 enum { JOINED_SPACE = 1, LEGACY_SPACE };
 

@@ -66,7 +66,7 @@ static uint32_t stack_for(struct reading *reading, struct sequence *sequence, ui
   struct interned *entry = sequence_entry(reading, sequence, INTERNED_CALLSTACK, id);
   if (!entry || entry->meaning != NONE) return entry ? entry->meaning : NONE;
   AUTO_FREE u64_array frames = {0};
-  gather_repeated(&frames, message_of(reading, entry), CALLSTACK_FRAME, PROTO_VARINT);
+  proto_gather(&frames, message_of(reading, entry), CALLSTACK_FRAME, PROTO_VARINT);
   ARRAY_EACH (frame, frames)
     entry->meaning =
         stacks_add(&reading->trace->stacks, entry->meaning, frame_for(reading, sequence, *frame));
@@ -157,8 +157,8 @@ void read_perf_sample(struct reading *reading, const struct packet *packet, stru
 void read_streaming_profile(struct reading *reading, const struct packet *packet, struct span bytes) {
   struct sequence *sequence = packet->sequence;
   u64_array *stacks = &reading->numbers, *deltas = &reading->more_numbers;
-  gather_repeated(stacks, bytes, STREAMING_CALLSTACK, PROTO_VARINT);
-  gather_repeated(deltas, bytes, STREAMING_DELTA_US, PROTO_VARINT);
+  proto_gather(stacks, bytes, STREAMING_CALLSTACK, PROTO_VARINT);
+  proto_gather(deltas, bytes, STREAMING_DELTA_US, PROTO_VARINT);
   for (size_t i = 0; i < stacks->count; i++) {
     struct sample sample = {UNKNOWN, 1, stack_for(reading, sequence, stacks->items[i]), sequence->thread,
                             .cpu = NO_CPU};

@@ -2,21 +2,6 @@
 #include "read/perfetto/reading.h"
 
 // One element of a repeated field, or a packed list of them.
-static void append_repeated(u64_array *values, const struct proto_field *field, enum proto_wire wire) {
-  if (field->wire != PROTO_BYTES) ARRAY_PUSH(*values, field->value);
-  for (struct cursor packed = proto_message(field->bytes); cursor_left(&packed);) {
-    uint64_t value = wire == PROTO_FIXED64 ? cursor_u64(&packed) : proto_varint(&packed);
-    if (!packed.failed) ARRAY_PUSH(*values, value);
-  }
-}
-
-void gather_repeated(u64_array *values, struct span message, uint32_t number, enum proto_wire wire) {
-  struct proto_field field;
-  values->count = 0;
-  EACH_FIELD (field, message)
-    if (field.number == number) append_repeated(values, &field, wire);
-}
-
 struct sequence *sequence_for(struct reading *reading, uint64_t machine, uint64_t id, bool *is_new) {
   uint32_t index = keys_add(&reading->sequence_keys, machine, id);
   *is_new = index == reading->sequences.count;

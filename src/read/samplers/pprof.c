@@ -128,20 +128,9 @@ static uint32_t make_frames(struct pprof *pprof, struct span location) {
 }
 
 // Packed or not.
-static void gather_numbers(u64_array *numbers, struct span sample, uint32_t number) {
-  struct proto_field field;
-  numbers->count = 0;
-  for (struct cursor message = proto_message(sample); proto_next(&message, &field);) {
-    if (field.number != number) continue;
-    if (field.wire == PROTO_VARINT) ARRAY_PUSH(*numbers, field.value);
-    for (struct cursor packed = proto_message(field.bytes); cursor_left(&packed);)
-      ARRAY_PUSH(*numbers, proto_varint(&packed));
-  }
-}
-
 static uint32_t stack_of(struct pprof *pprof, struct span sample) {
   uint32_t stack = NONE;
-  gather_numbers(&pprof->numbers, sample, PPROF_SAMPLE_LOCATIONS);
+  proto_gather(&pprof->numbers, sample, PPROF_SAMPLE_LOCATIONS, PROTO_VARINT);
   if (!pprof->numbers.count) ARRAY_PUSH(pprof->numbers, 0);
   for (size_t i = pprof->numbers.count; i-- > 0;) {
     uint32_t index = keys_find(&pprof->locations.ids, pprof->numbers.items[i], 0);
@@ -167,7 +156,7 @@ static uint32_t track_of(struct pprof *pprof, struct span sample) {
 
 static void add_sample(struct pprof *pprof, struct span sample) {
   uint32_t stack = stack_of(pprof, sample), track = track_of(pprof, sample);
-  gather_numbers(&pprof->numbers, sample, PPROF_SAMPLE_VALUES);
+  proto_gather(&pprof->numbers, sample, PPROF_SAMPLE_VALUES, PROTO_VARINT);
   pprof->unresolved += pprof->numbers.count != pprof->values.count;
   size_t types = MIN(pprof->numbers.count, pprof->values.count);
   int64_t count = 1;

@@ -71,12 +71,11 @@ static void add_shape(buffer *text, struct span shape, unsigned depth) {
     if (tuple && field.number == HLO_SHAPE_MEMBER && depth < TUPLE_DEPTH_LIMIT) {
       if (ARRAY_LAST(*text) != '(') buffer_add_text(text, ", ");
       add_shape(text, field.bytes, depth + 1);
-    } else if (!tuple && field.number == HLO_SHAPE_DIMENSION) {
-      if (field.wire == PROTO_VARINT) add_dimension(text, field.value);
-      for (struct cursor packed = proto_message(field.bytes); cursor_left(&packed);)
-        add_dimension(text, proto_varint(&packed));
     }
   }
+  AUTO_FREE u64_array dimensions = {0};
+  if (!tuple) proto_gather(&dimensions, shape, HLO_SHAPE_DIMENSION, PROTO_VARINT);
+  ARRAY_EACH (dimension, dimensions) add_dimension(text, *dimension);
   buffer_add_char(text, tuple ? ')' : ']');
 }
 

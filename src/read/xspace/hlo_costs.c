@@ -32,13 +32,7 @@ void hlo_index_free(struct hlo_index *index) {
 // Packed or not. The caller frees it.
 static u64_array list_of(struct span bytes, uint32_t number) {
   u64_array list = {0};
-  struct proto_field field;
-  for (struct cursor message = proto_message(bytes); proto_next(&message, &field);) {
-    if (field.number != number) continue;
-    if (field.wire == PROTO_VARINT) ARRAY_PUSH(list, field.value);
-    for (struct cursor packed = proto_message(field.bytes); cursor_left(&packed);)
-      ARRAY_PUSH(list, proto_varint(&packed));
-  }
+  proto_gather(&list, bytes, number, PROTO_VARINT);
   return list;
 }
 

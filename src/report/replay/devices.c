@@ -28,7 +28,7 @@ static struct usual_delays find_usual_delays(const struct replayed *input, const
   size_t count = input->trace->work.count;
   for (uint32_t row = 1; row < count; row += (uint32_t)(count / SAMPLE_LIMIT) | 1) {
     const struct work *work = &input->trace->work.items[row];
-    const struct slice *slice = work_at(input, row), *before = work_at(input, row - 1);
+    const struct slice *slice = work_slice(input->trace, row), *before = work_slice(input->trace, row - 1);
     if (slice->class != CLASS_COMPUTE || before->track != slice->track) continue;
     if (work->launch == NONE || work->launch_start + LONGEST_USUAL_DELAY < slice_end(before))
       ARRAY_PUSH(queue, (struct sort_item){MAX(slice->start - slice_end(before), 0)});
@@ -36,8 +36,8 @@ static struct usual_delays find_usual_delays(const struct replayed *input, const
       ARRAY_PUSH(launch, (struct sort_item){slice->start - work->launch_start});
   }
   for (size_t i = 0; i < waits->count; i += waits->count / SAMPLE_LIMIT + 1) {
-    int64_t delay =
-        work_at(input, (uint32_t)waits->items[i].key)->start - slice_end(work_at(input, waits->items[i].row));
+    int64_t delay = work_slice(input->trace, (uint32_t)waits->items[i].key)->start -
+                    slice_end(work_slice(input->trace, waits->items[i].row));
     if (delay < ODD_DELAY) ARRAY_PUSH(other, (struct sort_item){MAX(delay, 0)});
   }
   return (struct usual_delays){median_delay(&launch, 10 * MICROSECOND), median_delay(&queue, MICROSECOND),
@@ -46,7 +46,7 @@ static struct usual_delays find_usual_delays(const struct replayed *input, const
 
 // Graphs and default streams wait with no call, and some profilers record none. NONE if nothing fits.
 static uint32_t awaited_by_timing(const struct replayed *input, uint32_t row, const cause_list *causes) {
-  const struct slice *slice = work_at(input, row);
+  const struct slice *slice = work_slice(input->trace, row);
   int64_t ready = causes->count ? INT64_MIN : input->trace->extent.start;
   ARRAY_EACH (cause, *causes) ready = MAX(ready, cause->time + cause->usual_delay);
   int64_t delay = slice->start - ready;
@@ -56,7 +56,7 @@ static uint32_t awaited_by_timing(const struct replayed *input, uint32_t row, co
     struct sort_item other = input->by_end.items[ended - back];
     if (other.key <= ready || slice->start - other.key > MAX(delay / 10, MIN(delay / 2, 2 * ODD_DELAY)))
       break;
-    const struct slice *candidate = work_at(input, other.row);
+    const struct slice *candidate = work_slice(input->trace, other.row);
     if (candidate->track != slice->track && candidate->start < slice->start &&
         input->asked.items[other.row] <= input->asked.items[row])
       return other.row;
@@ -65,7 +65,7 @@ static uint32_t awaited_by_timing(const struct replayed *input, uint32_t row, co
 }
 
 static struct cause end_of(const struct replayed *input, uint32_t row, int64_t usual_delay) {
-  return (struct cause){end_node(input, row), slice_end(work_at(input, row)), usual_delay};
+  return (struct cause){end_node(input, row), slice_end(work_slice(input->trace, row)), usual_delay};
 }
 
 // The end of a collective is set when the ranks are joined.
@@ -102,11 +102,12 @@ static int64_t link_work(struct linker *linker, uint32_t row, bool is_first) {
   if (other != NONE) ARRAY_PUSH(*causes, end_of(input, other, linker->usual.other));
   linker->replay->guesses[GUESS_TIMING] += other != NONE;
   struct replay_graph *graph = &linker->replay->graph;
-  if (work_at(input, row)->class != CLASS_COMMUNICATION)
+  if (work_slice(input->trace, row)->class != CLASS_COMMUNICATION)
     ARRAY_PUSH(graph->edges, (struct edge){start_node(input, row), end_node(input, row)});
-  int64_t excess = graph_add_causes(graph, start_node(input, row), work_at(input, row)->start, causes);
-  bool was_launching = work->launch != NONE &&
-                       work_at(input, row)->start <= work->launch_start + work->launch_duration + ODD_DELAY;
+  int64_t excess =
+      graph_add_causes(graph, start_node(input, row), work_slice(input->trace, row)->start, causes);
+  bool was_launching = work->launch != NONE && work_slice(input->trace, row)->start <=
+                                                   work->launch_start + work->launch_duration + ODD_DELAY;
   return is_first || was_launching || excess <= ODD_DELAY ? 0 : excess;
 }
 
@@ -120,11 +121,11 @@ void replay_add_devices(struct replay *replay, struct replayed *input) {
     int64_t delays = 0, busy = 0;
     for (uint32_t row = queue->first; row < queue->first + queue->count; row++) {
       delays = saturating_add(delays, link_work(&linker, row, row == queue->first));
-      if (work_at(input, row)->class == CLASS_COMPUTE)
-        busy = saturating_add(busy, work_at(input, row)->duration);
+      if (work_slice(input->trace, row)->class == CLASS_COMPUTE)
+        busy = saturating_add(busy, work_slice(input->trace, row)->duration);
     }
-    int64_t span =
-        slice_end(work_at(input, queue->first + queue->count - 1)) - work_at(input, queue->first)->start;
+    int64_t span = slice_end(work_slice(input->trace, queue->first + queue->count - 1)) -
+                   work_slice(input->trace, queue->first)->start;
     if (busy > busiest) unexplained = (double)delays / (double)MAX(span, 1);
     busiest = MAX(busiest, busy);
   }

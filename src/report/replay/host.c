@@ -140,8 +140,9 @@ static void link_waits(struct builder *builder) {
     if (awaited->work == NONE)
       add_point_cause(builder, exchange_ends[awaited->exchange], USUAL_WAKE_UP);
     else
-      ARRAY_PUSH(builder->causes, (struct cause){end_node(input, awaited->work),
-                                                 slice_end(work_at(input, awaited->work)), USUAL_WAKE_UP});
+      ARRAY_PUSH(builder->causes,
+                 (struct cause){end_node(input, awaited->work),
+                                slice_end(work_slice(input->trace, awaited->work)), USUAL_WAKE_UP});
     if (i + 1 < order.count && order.items[i + 1].key == awaited->wait) continue;
     add_point_cause(builder, builder->starts[awaited->wait], USUAL_CALL);
     settle_point(builder, builder->ends[awaited->wait]);

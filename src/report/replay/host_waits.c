@@ -58,16 +58,17 @@ static void add_sync(struct finder *finder, uint32_t id) {
   uint32_t last_ended = NONE, last_asked = NONE;
   for (size_t i = 0; i < MIN(input->queues.count, QUEUE_LIMIT); i++) {
     uint32_t row = queue_last_asked(input, &input->queues.items[i], call->start);
-    if (row == NONE || slice_end(work_at(input, row)) > deadline) continue;
+    if (row == NONE || slice_end(work_slice(input->trace, row)) > deadline) continue;
     if (is_for_all) add_call(finder, call, row);
-    if (last_ended == NONE || slice_end(work_at(input, row)) > slice_end(work_at(input, last_ended)))
+    if (last_ended == NONE ||
+        slice_end(work_slice(input->trace, row)) > slice_end(work_slice(input->trace, last_ended)))
       last_ended = row;
     if (last_asked == NONE || input->asked.items[row] > input->asked.items[last_asked]) last_asked = row;
   }
   if (is_stated || is_for_all) return;
   uint32_t earlier = work_last_ended(input, slice_end(call));
-  if (last_ended == NONE || slice_end(work_at(input, last_ended)) <= call->start)
-    last_ended = earlier != NONE && slice_end(work_at(input, earlier)) > call->start &&
+  if (last_ended == NONE || slice_end(work_slice(input->trace, last_ended)) <= call->start)
+    last_ended = earlier != NONE && slice_end(work_slice(input->trace, earlier)) > call->start &&
                          input->asked.items[earlier] < call->start
                      ? earlier
                      : last_asked;
@@ -78,17 +79,17 @@ static void add_sync(struct finder *finder, uint32_t id) {
 // A launch blocks until its copy to or from the host is done, or until its queue has room.
 static void add_blocking_launch(struct finder *finder, const struct queue *queue, uint32_t row) {
   const struct replayed *input = finder->input;
-  const struct slice *work = work_at(input, row),
+  const struct slice *work = work_slice(input->trace, row),
                      *call = &input->trace->slices.items[input->trace->work.items[row].launch];
   if (input->lane_of[call->track] == NONE) return;
   if (work->class == CLASS_MEMORY && slice_end(work) <= slice_end(call) && work->start >= call->start &&
       copy_leaves_device(trace_span(input->trace, work->name)))
     add_call(finder, call, row);
   if (call->duration < SLOW_LAUNCH || row - queue->first < LONG_QUEUE ||
-      work_at(input, row - LONG_QUEUE)->start < slice_end(call))
+      work_slice(input->trace, row - LONG_QUEUE)->start < slice_end(call))
     return;
   uint32_t ended = work_last_ended(input, slice_end(call));
-  if (ended == NONE || slice_end(work_at(input, ended)) <= call->start ||
+  if (ended == NONE || slice_end(work_slice(input->trace, ended)) <= call->start ||
       input->asked.items[ended] >= call->start)
     return;
   add_call(finder, call, ended);

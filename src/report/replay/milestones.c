@@ -1,4 +1,5 @@
 // What a replay measures: the time from the end of one step to the end of the next, or else the whole run.
+#include "report/device/gap_walk.h"
 #include "report/replay/replay.h"
 
 #define SLOW_STEP 1.5    // times the median. Such steps at the start are warm-up
@@ -11,7 +12,7 @@ static void add_work_ends(struct replayed *input, bool by_step) {
       if (by_step ? work[row].step != NONE && (row == last || work[row + 1].step != work[row].step)
                   : row == last)
         ARRAY_PUSH(input->milestones, (struct milestone){by_step ? work[row].step : 1, end_node(input, row),
-                                                         slice_end(work_at(input, row))});
+                                                         slice_end(work_slice(input->trace, row))});
 }
 
 static void add_point(struct replayed *input, uint32_t step, uint32_t point) {
@@ -28,17 +29,37 @@ static void add_host_step_ends(struct replayed *input) {
   }
 }
 
+// The work with which the run really begins, if until then the devices were busy with what was launched
+// before the recording. Otherwise NONE.
+static uint32_t find_end_of_backlog(const struct trace *trace) {
+  uint32_t first = NONE;
+  for (uint32_t row = 0; row < trace->work.count; row++)
+    if (work_may_follow_backlog(trace, &trace->work.items[row]) &&
+        (first == NONE || work_slice(trace, row)->start < work_slice(trace, first)->start))
+      first = row;
+  if (first == NONE) return NONE;
+  int64_t start = work_slice(trace, first)->start, quiet_from = trace->origin + (start - trace->origin) / 5;
+  for (uint32_t row = 0; row < trace->work.count; row++)
+    if (work_slice(trace, row)->start < start && slice_end(work_slice(trace, row)) > quiet_from) return NONE;
+  return first;
+}
+
 static void measure_whole_run(struct replayed *input) {
   int64_t start = INT64_MAX;
   input->milestones.count = 0;
   add_work_ends(input, false);
-  ARRAY_EACH (queue, input->queues) start = MIN(start, work_at(input, queue->first)->start);
+  ARRAY_EACH (queue, input->queues) start = MIN(start, work_slice(input->trace, queue->first)->start);
   ARRAY_EACH (lane, input->lanes) {
     if (!lane->count) continue;
     start = MIN(start, input->points.items[lane->first].time);
     add_point(input, 1, lane->first + lane->count - 1);
   }
   ARRAY_PUSH(input->milestones, (struct milestone){0, NONE, start});
+  uint32_t first = find_end_of_backlog(input->trace);
+  if (first != NONE) {
+    input->backlog = work_slice(input->trace, first)->start - start;
+    ARRAY_PUSH(input->milestones, (struct milestone){0, start_node(input, first), start + input->backlog});
+  }
   input->periods = 1;
   input->is_whole_run = true;
 }

@@ -9,8 +9,8 @@ void replay_index_work(struct replayed *input) {
   ARRAY_PREFAULT(input->by_end, trace->work.count);
   for (uint32_t row = 0; row < trace->work.count; row++) {
     const struct work *work = &trace->work.items[row];
-    const struct slice *slice = work_at(input, row);
-    bool is_first = !row || work_at(input, row - 1)->track != slice->track;
+    const struct slice *slice = work_slice(input->trace, row);
+    bool is_first = !row || work_slice(input->trace, row - 1)->track != slice->track;
     if (is_first) ARRAY_PUSH(input->queues, (struct queue){row, 0, trace->tracks.items[slice->track].group});
     ARRAY_LAST(input->queues).count++;
     int64_t before = is_first ? INT64_MIN : ARRAY_LAST(input->asked);
@@ -97,6 +97,11 @@ void replay_add_notes(const struct replay *replay, note_list *notes) {
   NOTE(notes, inferred_collectives, guesses[GUESS_COLLECTIVE],
        "collectives were taken to follow the compute launched before them, and to end before the optimizer "
        "or the next step");
+  ARRAY_EACH (input, replay->inputs)
+    NOTE(notes, inferred_backlog, input->backlog > 0,
+         "the first %s are left out, as the device seems to have been busy with work from before the "
+         "recording",
+         format_duration(input->backlog).text);
   NOTE(notes, replay_unexplained, replay->unexplained > UNEXPLAINED_LIMIT,
        "for %s of the time work was delayed by nothing that the trace shows. Those delays stay as they are, "
        "so gains may be far off",

@@ -3,6 +3,7 @@
 
 #include "base/sort.h"
 #include "report/costs/exchanges.h"
+#include "report/device/activity.h"
 #include "report/replay/graph.h"
 
 // A moment on the host. The time since the point before is the host's own, unless a wait ends here.
@@ -58,6 +59,7 @@ struct replayed {
   ARRAY(struct milestone) milestones;
   uint32_t periods;  // between the steps that are measured
   bool is_whole_run; // since it has no steps
+  int64_t backlog;   // what is left out of the start of such a run
 };
 
 enum guess {
@@ -105,10 +107,6 @@ uint32_t work_last_ended(const struct replayed *input, int64_t time);
 
 // Past this many, searches over all queues are left out.
 enum { QUEUE_LIMIT = 128 };
-
-static inline const struct slice *work_at(const struct replayed *input, uint32_t row) {
-  return &input->trace->slices.items[input->trace->work.items[row].facts.slice];
-}
 
 static inline uint32_t start_node(const struct replayed *input, uint32_t row) {
   return input->first_work + 2 * row;

@@ -51,21 +51,23 @@ static int64_t time_elsewhere(const void *context, int64_t time) {
 
 static struct extent place_work(const struct retimer *retimer, uint32_t first, uint32_t last) {
   const struct replayed *input = retimer->input;
-  return (struct extent){moved(retimer, work_at(input, first)->start, start_node(input, first)),
-                         moved(retimer, slice_end(work_at(input, last)), end_node(input, last)), true};
+  return (struct extent){moved(retimer, work_slice(input->trace, first)->start, start_node(input, first)),
+                         moved(retimer, slice_end(work_slice(input->trace, last)), end_node(input, last)),
+                         true};
 }
 
 // A range on a device goes with the work in it: that of its own queue, if it is on one.
 static struct extent place_on_device(const struct retimer *retimer, const struct queue *queue,
                                      const struct slice *slice) {
   const struct replayed *input = retimer->input;
-  uint32_t first = queue->first +
-                   (uint32_t)COUNT_LEADING(i, queue->count,
-                                           work_at(input, queue->first + (uint32_t)i)->start < slice->start);
-  uint32_t end =
+  uint32_t first =
       queue->first +
       (uint32_t)COUNT_LEADING(i, queue->count,
-                              slice_end(work_at(input, queue->first + (uint32_t)i)) <= slice_end(slice));
+                              work_slice(input->trace, queue->first + (uint32_t)i)->start < slice->start);
+  uint32_t end =
+      queue->first + (uint32_t)COUNT_LEADING(
+                         i, queue->count,
+                         slice_end(work_slice(input->trace, queue->first + (uint32_t)i)) <= slice_end(slice));
   if (first < end) return place_work(retimer, first, end - 1);
   return (struct extent){time_on_devices(retimer, slice->start), time_on_devices(retimer, slice_end(slice)),
                          true};
@@ -135,7 +137,7 @@ void outcome_retime(const struct outcome *outcome, const struct replay *replay, 
     work_ends[i] = MAX(place_work(&retimer, input->by_end.items[i].row, input->by_end.items[i].row).end,
                        i ? work_ends[i - 1] : INT64_MIN);
   AUTO_FREE struct queue *queues = NEW(struct queue, trace->tracks.count);
-  ARRAY_EACH (queue, input->queues) queues[work_at(input, queue->first)->track] = *queue;
+  ARRAY_EACH (queue, input->queues) queues[work_slice(input->trace, queue->first)->track] = *queue;
   AUTO_FREE struct extent *places = NEW(struct extent, trace->slices.count);
   for (uint32_t track = 0; track < trace->tracks.count; track++)
     place_track(&retimer, track, &queues[track], places);

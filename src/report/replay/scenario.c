@@ -55,7 +55,7 @@ static bool apply_speedup(struct changer *changer, const struct speedup *speedup
   for (uint32_t row = 0; row < trace->work.count; row++) {
     string_id op = trace->work.items[row].facts.op;
     if (!(op && globs_match(&names, op)) &&
-        (by_op || !globs_match(&names, work_at(changer->input, row)->name)))
+        (by_op || !globs_match(&names, work_slice(changer->input->trace, row)->name)))
       continue;
     changer->factors[row] *= speedup->factor;
     matched = true;
@@ -92,7 +92,8 @@ static void change_work(struct changer *changer) {
   int64_t *shifts = changer->outcome->shifts;
   for (uint32_t row = 0; row < input->trace->work.count; row++)
     if (changer->factors[row] != 1)
-      shifts[end_node(input, row)] = change_of(work_at(input, row)->duration, changer->factors[row]);
+      shifts[end_node(input, row)] =
+          change_of(work_slice(input->trace, row)->duration, changer->factors[row]);
   AUTO(keys_free) struct keys boosted = {0};
   AUTO_FREE ARRAY(double) factors = {0};
   ARRAY_EACH (boost, changer->boosts) {

@@ -15,9 +15,10 @@ struct finder {
 };
 
 static bool could_wait(const struct replayed *input, uint32_t row, uint32_t other) {
-  return other != NONE && slice_end(work_at(input, other)) - ROUNDING <= work_at(input, row)->start &&
-         work_at(input, other)->start <= work_at(input, row)->start &&
-         work_at(input, other)->track != work_at(input, row)->track;
+  return other != NONE &&
+         slice_end(work_slice(input->trace, other)) - ROUNDING <= work_slice(input->trace, row)->start &&
+         work_slice(input->trace, other)->start <= work_slice(input->trace, row)->start &&
+         work_slice(input->trace, other)->track != work_slice(input->trace, row)->track;
 }
 
 // Returns whether the trace states waits between streams, as it then does all.
@@ -41,14 +42,16 @@ static bool add_stated(struct finder *finder) {
 // this takes the one that ended last.
 static void add_latest_before(struct finder *finder, uint32_t row, int64_t time, enum guess guess) {
   const struct replayed *input = finder->input;
-  uint32_t group = input->trace->tracks.items[work_at(input, row)->track].group, best = NONE;
+  uint32_t group = input->trace->tracks.items[work_slice(input->trace, row)->track].group, best = NONE;
   for (size_t i = 0; i < MIN(input->queues.count, QUEUE_LIMIT); i++) {
     uint32_t other =
         input->queues.items[i].group == group ? queue_last_asked(input, &input->queues.items[i], time) : NONE;
     if (!could_wait(input, row, other) ||
-        (guess == GUESS_COLLECTIVE && work_at(input, other)->class == CLASS_COMMUNICATION))
+        (guess == GUESS_COLLECTIVE && work_slice(input->trace, other)->class == CLASS_COMMUNICATION))
       continue;
-    if (best == NONE || slice_end(work_at(input, other)) > slice_end(work_at(input, best))) best = other;
+    if (best == NONE ||
+        slice_end(work_slice(input->trace, other)) > slice_end(work_slice(input->trace, best)))
+      best = other;
   }
   if (best == NONE) return;
   ARRAY_PUSH(finder->waits, (struct sort_item){row, .row = best});
@@ -74,8 +77,8 @@ static void add_awaits(struct finder *finder) {
     if (place == end) continue;
     add_latest_before(finder, launches[place].row, call->start, GUESS_EVENT);
     size_t other = place == last_place ? place : end;
-    while (other < end &&
-           work_at(input, launches[other].row)->track == work_at(input, launches[place].row)->track)
+    while (other < end && work_slice(input->trace, launches[other].row)->track ==
+                              work_slice(input->trace, launches[place].row)->track)
       other++;
     if (other < end) add_latest_before(finder, launches[other].row, last_time, GUESS_EVENT);
     last_place = place;
@@ -92,7 +95,7 @@ static void add_consumer(struct finder *finder, uint32_t row) {
   for (size_t i = first; i < MIN(first + SEARCH_LIMIT, finder->by_launch.count); i++) {
     uint32_t later = finder->by_launch.items[i].row;
     const struct work *work = &trace->work.items[later];
-    if (work_at(input, later)->class != CLASS_COMPUTE) continue;
+    if (work_slice(input->trace, later)->class != CLASS_COMPUTE) continue;
     bool needs_it = work->step != trace->work.items[row].step ||
                     (work->facts.scope != plain_scope &&
                      phase_of_name(trace_span(trace, work->facts.scope)) == PHASE_OPTIMIZER);
@@ -114,7 +117,7 @@ static void add_collectives(struct finder *finder) {
     if (row == NONE || work[row].launch == NONE || !exchange->id) continue;
     add_latest_before(finder, row, work[row].launch_start, GUESS_COLLECTIVE);
     bool is_last = row + 1 == input->trace->work.count || work[row + 1].step != work[row].step ||
-                   work_at(input, row + 1)->track != work_at(input, row)->track;
+                   work_slice(input->trace, row + 1)->track != work_slice(input->trace, row)->track;
     if (is_last && work[row].step != NONE) add_consumer(finder, row);
   }
 }

@@ -1,5 +1,6 @@
 // Why the devices stood idle once the run was under way: one row for all inputs, never shown.
 #include "base/search.h"
+#include "report/costs/pieces.h"
 #include "report/device/host_walk.h"
 #include "report/rows.h"
 #include "report/summary/composer.h"
@@ -34,6 +35,8 @@ enum {
   TIMES_OPERATORS,
   CUTS_GAP, // the selection does
   STALL,    // a text
+  FLOPS,    // of the work that has a peak
+  AT_PEAK_NS,
   FIELD_COUNT
 };
 
@@ -137,6 +140,23 @@ static void find_limits(struct pace_fold *pace) {
   ARRAY_EACH (track, trace->tracks) pace->row[TIMES_OPERATORS] |= track->times_operators;
 }
 
+static void add_flops(struct pace_fold *pace, const struct activity *activity,
+                      const struct steady_window *windows) {
+  double at_peak = 0;
+  for (size_t row = 0; row < pace->trace->work.count; row++) {
+    struct piece piece = piece_at(pace->trace, row);
+    struct extent window = windows[activity->device_of_group[piece.group - pace->trace->groups.items]].time;
+    if (!piece.has_cost || !window.known || piece.slice->start < window.start ||
+        piece.slice->start > window.end)
+      continue;
+    double least = hardware_ideal_time(piece.group, piece.facts).compute;
+    if (least <= 0) continue;
+    at_peak += least;
+    add(pace, FLOPS, piece.facts->flops);
+  }
+  pace->row[AT_PEAK_NS] = saturating_round(at_peak);
+}
+
 static void fold(struct partial *partial, const struct trace *trace, size_t key UNUSED) {
   struct steady_steps steps = find_steady_steps(trace);
   struct pace_fold pace = {trace, partial, .hosts = {trace},
@@ -157,6 +177,7 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key 
   }
   if (judged.known) find_causes(&pace, &activity, windows, judged);
   find_limits(&pace);
+  add_flops(&pace, &activity, windows);
   pace.row[FROM_NS] = judged.start > all.start ? judged.start - trace->origin : 0;
   pace.row[UNTIL_NS] = judged.end < all.end ? judged.end - trace->origin : INT64_MAX;
   if (judged.known) tally_add(&partial->tallies[TOTALS], pace.row);
@@ -182,7 +203,8 @@ static void finish(const struct partial *partial, size_t key UNUSED, struct tabl
       COLUMN(stalled_ns, COLUMN_TIME), COLUMN(in_graph_ns, COLUMN_TIME), COLUMN(unlaunched_ns, COLUMN_TIME),
       COLUMN(times_operators, COLUMN_COUNT), COLUMN(cuts_gap, COLUMN_COUNT), COLUMN(stall, COLUMN_COUNT),
       COLUMN(first, COLUMN_COUNT), COLUMN(first_ns, COLUMN_TIME), COLUMN(second, COLUMN_COUNT),
-      COLUMN(second_ns, COLUMN_TIME), COLUMN(named_ns, COLUMN_TIME));
+      COLUMN(second_ns, COLUMN_TIME), COLUMN(named_ns, COLUMN_TIME), COLUMN(flops, COLUMN_COUNT),
+      COLUMN(at_peak_ns, COLUMN_TIME));
   if (!partial->tallies[TOTALS].row_count) return;
   const int64_t *totals = tally_row(&partial->tallies[TOTALS], 0);
   const struct tally *slices = &partial->tallies[HOST_SLICES];
@@ -203,18 +225,20 @@ static void finish(const struct partial *partial, size_t key UNUSED, struct tabl
                 .times_operators = cell_int(totals[TIMES_OPERATORS]), .cuts_gap = cell_int(totals[CUTS_GAP]),
                 .stall = partial_cell(partial, totals[STALL]), .first = partial_cell(partial, first[0]),
                 .first_ns = cell_int(first[1]), .second = partial_cell(partial, second[0]),
-                .second_ns = cell_int(second[1]), .named_ns = cell_int(named));
+                .second_ns = cell_int(second[1]), .named_ns = cell_int(named),
+                .flops = cell_int(totals[FLOPS]), .at_peak_ns = cell_int(totals[AT_PEAK_NS]));
 }
 
 const struct report pace_report = {
     .name = "pace",
     .title = "Pace",
-    .needs = NEED_WORK,
+    .needs = NEED_WORK | NEED_COSTS,
     .shape = {{{KEY_NUMBER,      VALUE_SUM,       VALUE_SUM,       VALUE_SUM,       VALUE_SUM,
                 VALUE_MAX,       VALUE_SUM,       VALUE_SUM,       VALUE_SUM,       VALUE_SUM,
                 VALUE_SUM,       VALUE_MIN,       VALUE_MAX,       VALUE_MAX,       VALUE_KNOWN_SUM,
                 VALUE_KNOWN_SUM, VALUE_KNOWN_SUM, VALUE_KNOWN_SUM, VALUE_KNOWN_SUM, VALUE_KNOWN_SUM,
-                VALUE_KNOWN_SUM, VALUE_KNOWN_SUM, VALUE_MAX,       VALUE_MAX,       VALUE_TEXT},
+                VALUE_KNOWN_SUM, VALUE_KNOWN_SUM, VALUE_MAX,       VALUE_MAX,       VALUE_TEXT,
+                VALUE_KNOWN_SUM, VALUE_KNOWN_SUM},
                {KEY_TEXT, VALUE_SUM}}},
     .fold = fold,
     .folds_slowly = true,

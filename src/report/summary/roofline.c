@@ -4,20 +4,20 @@
 
 static void add_peak_share(const struct composer *composer) {
   const struct table *roofline = table_of(composer, ROOFLINE), *devices = table_of(composer, DEVICES);
-  int64_t span = COLUMN_SUM(devices, devices, span_ns), flops = 0, at_peak = 0;
+  const struct pace_row *pace = pace_of(composer);
+  int64_t span = pace->span_ns.integer, at_peak = pace->at_peak_ns.integer;
   double covered = 0;
-  for (size_t i = 0; i < table_rows(roofline); i++) {
-    const struct roofline_row *row = roofline_row(roofline, i);
-    if (row->ideal_ns.type != CELL_NULL) covered += row->share.real;
-    if (row->compute_ns.type == CELL_NULL) continue;
-    flops = saturating_add(flops, row->flops.integer);
-    at_peak = saturating_add(at_peak, row->compute_ns.integer);
-  }
-  if (covered < 0.5 || !at_peak || !span || has_only_cores(devices)) return;
+  for (size_t i = 0; i < table_rows(roofline); i++)
+    if (roofline_row(roofline, i)->ideal_ns.type != CELL_NULL)
+      covered += roofline_row(roofline, i)->share.real;
+  if (covered < 0.5 || at_peak <= 0 || !span) return;
   buffer *text = finding_list_add(composer->findings, "peak_share");
-  buffer_format(text, "From its first work to its last, %s device achieved %s, %s of its peak.",
+  buffer_format(text, "%s, %s device achieved %s, %s of its peak.",
+                pace->warms_up.integer ? "After warm-up"
+                : pace->steps.integer  ? "Over its steps"
+                                       : "From its first work to its last",
                 table_rows(devices) > 1 ? "the mean" : "the",
-                format_scaled((double)flops * 1e9 / (double)span, "FLOP/s").text,
+                format_scaled((double)pace->flops.integer * 1e9 / (double)span, "FLOP/s").text,
                 format_share(ratio(at_peak, span)).text);
   if (covered < 0.9)
     buffer_format(text, " That leaves out %s of the work, which has no known cost.",

@@ -272,3 +272,17 @@ def test_torch_npu_launches_through_operators_of_its_own(sonde):
     path = sonde.write("t.json", trace([host("aten::mm", 0, 30, **product(10)), *call("aclnnMm", {}, 2, 5),
                                         *call("aclnnCast", {}, 15, 1)]))
     assert pick(sonde.rows("roofline", path), "op", "count", "total_ns", "flops") == [("aten::mm", 1, 6, 2000)]
+
+
+def test_the_wait_for_work_from_before_the_recording_is_not_judged(sonde):
+    """The first launches return at once, and their kernels begin 100 ms later."""
+    late = [event for i in range(20) for event in (
+        host("aten::mm", 100 + 20 * i, 110 + 20 * i, **product(4096)),
+        *launched(101 + 20 * i, kernel("k", 100_000 + 1000 * i, 101_000 + 1000 * i)))]
+    path = sonde.write("t.json", on(H100, [*call("aten::sort", {}, time=5), *late]))
+    text, = (finding["text"] for finding in findings_of(sonde, path) if finding["code"] == "peak_share")
+    assert text == "After warm-up, the device achieved 137 TFLOP/s, 13.9% of its peak."
+    result = sonde.run("what-if", "--format", "json", "--faster", "k=2", path)
+    row, = json.loads(result.stdout)["reports"]["what-if"]
+    assert (row["measured_ns"], row["predicted_ns"]) == (20_000 * US, 10_000 * US)
+    assert "the first 100 ms are left out" in result.stderr
