@@ -65,7 +65,7 @@ set_source_files_properties(src/record/sources/pjrt/pjrt.c PROPERTIES
 target_link_libraries(sonde_core PUBLIC PkgConfig::LIBRARIES ${LIBIBERTY} Threads::Threads m)
 
 include(cmake/embed.cmake)
-file(GLOB_RECURSE embedded_scripts CONFIGURE_DEPENDS src/*.sh src/*.zsh)
+file(GLOB_RECURSE embedded_scripts CONFIGURE_DEPENDS src/*.py src/*.sh src/*.zsh)
 file(GLOB embedded_web CONFIGURE_DEPENDS web/*.js web/*.css)
 sonde_embed(sonde_core ${embedded_scripts} ${embedded_web})
 sonde_embed_folder(sonde_core page_files "${CMAKE_CURRENT_SOURCE_DIR}/web/page")

@@ -67,7 +67,7 @@ struct source {
 };
 
 // The first is the default.
-#define SOURCES(X) X(perf) X(pjrt) X(pypto) X(memstat) X(nx)
+#define SOURCES(X) X(perf) X(torch) X(jax) X(pjrt) X(pypto) X(memstat) X(nx)
 
 #define AS_SOURCE_DECLARATION(name) extern const struct source name##_source;
 SOURCES(AS_SOURCE_DECLARATION)

@@ -50,8 +50,19 @@ static const struct option recording_options[] = {
 };
 static const struct option_group recording_group = OPTION_GROUP("Recording", recording_options);
 
+// Neighbours can share their options.
+static const struct option_group *options_first_of(size_t source) {
+  return source && sources[source - 1]->options == sources[source]->options ? NULL : sources[source]->options;
+}
+
+static bool plan_takes(const struct record_plan *plan, const struct option_group *group) {
+  ARRAY_EACH (source, plan->sources)
+    if ((*source)->options == group) return true;
+  return false;
+}
+
 static void add_source_groups(struct option_groups *groups) {
-  for (size_t i = 0; i < source_count; i++) option_groups_add(groups, sources[i]->options);
+  for (size_t i = 0; i < source_count; i++) option_groups_add(groups, options_first_of(i));
 }
 
 static bool settle_timing(struct record_plan *plan, struct error *error) {
@@ -77,9 +88,9 @@ static bool choose_sources(struct request *request, struct error *error) {
 static bool take_source_options(struct record_plan *plan, const struct arguments *arguments,
                                 struct error *error) {
   for (size_t i = 0; i < source_count; i++) {
-    if (!sources[i]->options) continue;
+    if (!options_first_of(i)) continue;
     const struct option *given = options_first_given(sources[i]->options, arguments);
-    if (given && i > 0 && !plan_has_source(plan, sources[i]))
+    if (given && i > 0 && !plan_takes(plan, sources[i]->options))
       return FAIL(error, "--%s needs --with %s", given->name, sources[i]->name);
     if (!settings_take(&plan->settings, sources[i]->options, arguments, error)) return false;
   }
@@ -225,7 +236,8 @@ const struct command record_command = {
     .examples = "sonde record -o run -- ./program\n"
                 "sonde record --pid 1234 --duration 10s\n"
                 "sonde record --all-cpus --call-graph dwarf -- make\n"
-                "sonde record --with perf,pjrt -- python train.py\n"
+                "sonde record --with torch -- torchrun --nproc-per-node 8 train.py\n"
+                "sonde record --with perf,jax -- python train.py\n"
                 "sonde record --on ssh://dut --all-cpus --call-graph none --rotate 60s\n"
                 "sonde record --on adb:// --with nx --workload model --layer libVkLayerNeuralStatistics.so\n",
     .groups = {&target_options, &recording_group},

@@ -337,6 +337,8 @@ static inline void look_up(struct slice_draft *draft, string_id category, struct
   if (*known_name == NAME_UNSEEN) *known_name = (uint8_t)name_kind_of(name);
   draft->category = *known_category;
   draft->name_kind = *known_name;
+  // Sonde's recorder marks modules in the cheapest way, which is as operators.
+  if (draft->name_kind == NAME_PHASE && module_in_name(name).size) draft->category = CATEGORY_PYTHON;
   if (draft->name_kind == NAME_QUEUE_WAIT && draft->category == CATEGORY_RUNTIME)
     draft->category = CATEGORY_SYNC;
 }

@@ -20,6 +20,7 @@ enum {
   WARM_UP,
   LEAD_IN,
   FEEDING,
+  BETWEEN_STEPS,
   GAPS_UNITS,
   STEPS,
   RANKS,
@@ -45,7 +46,7 @@ enum {
 #define MATERIAL MILLISECOND
 
 extern const struct report pace_report, warm_up_report, lead_in_report, feeding_report, helper_slices_report,
-    gains_report;
+    gains_report, between_steps_report;
 
 struct composer {
   struct answer *answers;
@@ -67,6 +68,7 @@ static inline const struct pace_row *pace_of(const struct composer *composer) {
 }
 
 bool has_only_cores(const struct table *devices);
+void compose_between_steps(const struct composer *composer);
 void compose_cores(const struct composer *composer);
 void compose_cycles(const struct composer *composer);
 void compose_feeding(const struct composer *composer);

@@ -34,6 +34,7 @@ static const struct {
     [WARM_UP] = {&warm_up_report, NULL, has_no_cores},
     [LEAD_IN] = {&lead_in_report, NULL, has_no_cores},
     [FEEDING] = {&feeding_report},
+    [BETWEEN_STEPS] = {&between_steps_report, NULL, has_no_work},
     [GAPS_UNITS] = {&gaps_report, "unit", has_cores},
     [STEPS] = {&steps_report},
     [RANKS] = {&ranks_report, NULL, may_be_rank},
@@ -131,6 +132,7 @@ void summary_compose(answer_list *answers, name_shortener *shorten, buffer *head
   compose_roofline(&composer);
   compose_ranks(&composer);
   compose_steps(&composer);
+  compose_between_steps(&composer);
   compose_rounds(&composer);
   compose_waiting(&composer);
   compose_samples(&composer);

@@ -185,8 +185,8 @@ static bool store_capture(struct source_run *run, const struct outcome *outcome,
 static bool fail_for_no_plugin(bool probe_was_loaded, struct error *error) {
   if (probe_was_loaded) {
     error_set(error, "the command loaded no PJRT plugin");
-    return FAIL_FIX(error,
-                    "check that it runs on the accelerator: JAX's CPU backend is built in, and is no plugin");
+    return FAIL_FIX(error, "check that it runs on the accelerator: JAX's CPU backend is built in, and is no "
+                           "plugin; --with jax records that");
   }
   error_set(error, "the command did not load Sonde's probe");
   return FAIL_FIX(error,
