@@ -28,10 +28,13 @@ if(SONDE_WERROR)
   add_compile_options(-Werror)
 endif()
 
+find_package(Threads REQUIRED)
+
 # The probe runs inside other people's programs, so it links libc alone, and comes before the sanitizers' options.
 file(GLOB probe_sources CONFIGURE_DEPENDS src/probe/*.c)
 add_library(sonde-probe SHARED ${probe_sources})
 target_include_directories(sonde-probe PRIVATE src PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(sonde-probe PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
 set(probe_versions "${PROJECT_SOURCE_DIR}/src/probe/versions.map")
 target_link_options(sonde-probe PRIVATE -Wl,--no-undefined -Wl,-z,nodelete "-Wl,--version-script=${probe_versions}")
 set_target_properties(sonde-probe PROPERTIES SOVERSION 1 C_VISIBILITY_PRESET hidden LINK_DEPENDS "${probe_versions}")
@@ -45,7 +48,6 @@ elseif(CMAKE_BUILD_TYPE MATCHES "^Rel")
   add_link_options(-Wl,-z,relro,-z,now)
 endif()
 
-find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libisal libzstd libarchive libdw libelf sqlite3 libmicrohttpd
   libutf8proc nettle)

@@ -41,6 +41,28 @@ ensure_packages() {
     die "could not install ${missing[*]}"
 }
 
+# peer NAME VERSION [MICROMAMBA_OPTION...]: installs a package of conda-forge once, and prints its folder.
+peer() (
+  local folder=$cache/peers/$1-$2
+  mkdir -p "$cache/peers"
+  exec 9>"$folder.lock" && flock 9
+  if [[ ! -e $folder/.installed ]]; then
+    command -v micromamba >/dev/null ||
+      die "micromamba is needed. It is one file: see 'Micromamba Installation' in the Mamba manual, and put it on PATH."
+    say "Installing $1 $2 in $cache"
+    rm -rf "$folder"
+    micromamba create -qy -p "$folder" --override-channels -c conda-forge "${@:3}" "$1=$2" >&2 ||
+      die "could not install $1 $2"
+    touch "$folder/.installed"
+  fi
+  echo "$folder"
+)
+
+# Prints the folder of a Python with all that builds, installs and uses the Python package.
+notebook_python() {
+  peer pyarrow 25.0.0 python=3.12 pandas polars python-duckdb nbclient ipykernel scikit-build-core pip pytest
+}
+
 # configure FOLDER [CMAKE_OPTION...]: prepares a build folder, which keeps the options of earlier calls.
 configure() {
   ensure_packages "${build_packages[@]}"

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/bounds.h"
@@ -118,7 +119,7 @@ static void remove_at(int parent, const char *name) {
   if (unlinkat(parent, name, 0) == 0) return;
   int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
   _Alignas(struct dirent64) char entries[1024];
-  for (ssize_t size; folder >= 0 && (size = getdents64(folder, entries, sizeof entries)) > 0;)
+  for (ssize_t size; folder >= 0 && (size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;)
     for (ssize_t at = 0; at < size;) {
       const struct dirent64 *entry = (const void *)(entries + at);
       if (!is_self_or_parent(entry->d_name)) remove_at(folder, entry->d_name);

@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/system.h"
+
 enum { SMALLEST_PREFAULT = 8 << 10 };
 
 static void (*exhaustion_handler)(void);

@@ -76,6 +76,12 @@ void scratch_forget(const char *path) {
   pthread_mutex_unlock(&lock);
 }
 
+void scratch_forget_all(void) {
+  pthread_mutex_lock(&lock);
+  text_list_free(&remembered);
+  pthread_mutex_unlock(&lock);
+}
+
 void scratch_remove(const char *path) {
   path_remove_all(path);
   scratch_forget(path);

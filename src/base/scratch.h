@@ -18,6 +18,8 @@ void scratch_remember(const char *path);
 // Remembers a file and opens it to write and read, in one step. Gives the descriptor, or -1 and errno.
 int scratch_create(const char *path, mode_t mode);
 void scratch_forget(const char *path);
+// For a forked child, whose parent still needs them.
+void scratch_forget_all(void);
 void scratch_remove(const char *path);
 void scratch_remove_all(void);
 // For a program about to die: removes all, and blocks any other thread that would make more.

@@ -21,7 +21,19 @@ void utf8_add(buffer *out, uint32_t character) {
   buffer_add(out, (struct span){(char *)bytes, (size_t)utf8proc_encode_char((int32_t)character, bytes)});
 }
 
+static bool is_ascii(struct span text) {
+  uint64_t seen = 0, word;
+  size_t at = 0;
+  for (; at + sizeof word <= text.size; at += sizeof word) {
+    memcpy(&word, text.data + at, sizeof word);
+    seen |= word;
+  }
+  for (; at < text.size; at++) seen |= (uint8_t)text.data[at];
+  return !(seen & UINT64_C(0x8080808080808080));
+}
+
 bool utf8_is_valid(struct span text) {
+  if (is_ascii(text)) return true;
   for (size_t at = 0, length; at < text.size; at += length) {
     uint32_t character;
     length = (uint8_t)text.data[at] < 0x80 ? 1 : decode(span_after(text, at), &character);

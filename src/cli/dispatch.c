@@ -40,12 +40,16 @@ static int run_one(const struct command *command, char **words) {
   return options_first_given(&help_options, &arguments) ? print_help(command) : command->run(&arguments);
 }
 
+const struct command *command_called(const char *name) {
+  return strcmp(name, session_command.name) == 0 ? &session_command : command_named(commands, name);
+}
+
 int command_run(char **words) {
   if (!words[0]) return ask_for_command();
   struct span first = span_of(words[0]);
   if (span_is(first, "--help") || span_is(first, "-h")) return run_one(&help_command, words + 1);
   if (span_is(first, "--version")) return command_print(SPAN("sonde " SONDE_VERSION "\n"));
-  const struct command *command = command_named(commands, words[0]);
+  const struct command *command = command_called(words[0]);
   if (command) return run_one(command, words + 1);
   struct error error;
   fail_unlisted(&error, "command", words[0], list_commands);

@@ -12,9 +12,12 @@
 
 #define AS_COMMAND_DECLARATION(name) extern const struct command name##_command;
 COMMANDS(AS_COMMAND_DECLARATION)
+extern const struct command session_command; // which no help lists
 // Ends with NULL.
 extern const struct command *const commands[];
 
 choice_lister list_commands;
+// NULL when there is none.
+const struct command *command_called(const char *name);
 // Returns the exit status.
 int command_run(char **words);

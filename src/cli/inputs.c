@@ -26,11 +26,41 @@ int command_inputs_prepare(struct command_inputs *inputs, const struct arguments
                                                                     : print_error(EXIT_FILE, &error);
 }
 
+static struct {
+  struct command_inputs *inputs;
+  char *const *paths;
+} offer;
+
+void command_inputs_offer(struct command_inputs *inputs, char *const *paths) {
+  offer.inputs = inputs;
+  offer.paths = paths;
+}
+
+static bool read_alike(const struct load_options *a, const struct load_options *b) {
+  return strcmp(a->as_flags.reading, b->as_flags.reading) == 0 &&
+         span_equal(span_of(a->reading.step_name), span_of(b->reading.step_name));
+}
+
+static bool take_offer(struct command_inputs *inputs, char *const *paths, size_t count,
+                       bool takes_summaries) {
+  struct loader *offered = offer.inputs ? &offer.inputs->loader : NULL;
+  if (!offered || offered->list.operands != count || (offered->list.summaries.count && !takes_summaries) ||
+      !read_alike(offered->options, &inputs->settings.load))
+    return false;
+  for (size_t i = 0; i < count; i++)
+    if (strcmp(paths[i], offer.paths[i]) != 0) return false;
+  inputs->loader = (struct loader){inputs->loader.options, offered->list, .ahead = offered->ahead};
+  *offered = (struct loader){offered->options};
+  offer.inputs = NULL;
+  return true;
+}
+
 int command_inputs_open(struct command_inputs *inputs, const struct arguments *arguments, char *const *paths,
                         size_t count, bool takes_summaries) {
   int status = command_inputs_prepare(inputs, arguments, count);
   struct error error;
-  if (status != EXIT_DONE || loader_find_inputs(&inputs->loader, paths, count, takes_summaries, &error))
+  if (status != EXIT_DONE || take_offer(inputs, paths, count, takes_summaries) ||
+      loader_find_inputs(&inputs->loader, paths, count, takes_summaries, &error))
     return status;
   return print_error(EXIT_FILE, &error);
 }

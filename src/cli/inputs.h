@@ -18,6 +18,9 @@ int command_inputs_prepare(struct command_inputs *inputs, const struct arguments
                            size_t path_count);
 int command_inputs_open(struct command_inputs *inputs, const struct arguments *arguments, char *const *paths,
                         size_t count, bool takes_summaries);
+// Lets one later command that is opened on the same paths, to be read in the same way, take over what
+// `inputs` has loaded ahead.
+void command_inputs_offer(struct command_inputs *inputs, char *const *paths);
 // As load_answers and load_timeline.
 bool command_inputs_answer(struct command_inputs *inputs, answer_list *answers, unsigned needs,
                            struct timeline *kept, struct error *error);

@@ -71,7 +71,7 @@ int main(int count, char **words) {
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
   signal(SIGCHLD, SIG_DFL); // ignoring it would discard the statuses of children
-  command = count > 1 ? command_named(commands, words[1]) : NULL;
+  command = count > 1 ? command_called(words[1]) : NULL;
   if (command && !command->handles_signals) watch_ending_signals();
   int status = command_run(words + (count > 0));
   scratch_remove_all();

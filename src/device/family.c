@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/system.h"
 #include "device/children.h"
 
 static void add_member(family *members, int64_t command, struct span line) {
@@ -53,6 +54,6 @@ bool family_signal(struct device_command *command, const family *members, int nu
     ARRAY_PUSH(words, memory_format("%" PRId64 ":%" PRId64, member->pid, member->started));
   AUTO_FREE char *token = memory_format("%u", command->signals_sent++);
   return device_call_with(command->device, "",
-                          WORDS("family_signal", command->work, token, sigabbrev_np(number)), words.items,
+                          WORDS("family_signal", command->work, token, signal_name(number)), words.items,
                           words.count, DEVICE_CALL_TIMEOUT, NULL, error);
 }

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/system.h"
 #include "base/units.h"
 #include "device/children.h"
 
@@ -77,7 +78,7 @@ static void detach(const struct detachment *detachment) {
   dup2(pipes->input == NO_INPUT ? open("/dev/null", O_RDONLY) : pipes->input, STDIN_FILENO);
   dup2(pipes->output, STDOUT_FILENO);
   dup2(pipes->errors, STDERR_FILENO);
-  close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+  descriptors_close_from(STDERR_FILENO + 1, true);
 }
 
 // A paused child would otherwise keep other threads' pipes and locks open until it runs its program.

@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/system.h"
 #include "base/units.h"
 
 static void *await_end(void *context) {

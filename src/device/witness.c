@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/system.h"
 #include "device/children.h"
 
 void witness_start(struct witness *witness) {
@@ -15,7 +16,7 @@ void witness_start(struct witness *witness) {
   // Under its parent's name, pkill would reach it too.
   prctl(PR_SET_NAME, "signal-witness");
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  close_range(0, ~0U, 0);
+  descriptors_close_from(0, false);
   while (getppid() == parent) pause();
   _exit(0);
 }

@@ -96,10 +96,21 @@ static void place_stored(const struct pass *pass, size_t index) {
   pass->times[index].placement = stored.placement;
 }
 
+static bool take_loaded(const struct pass *pass, const struct job *job) {
+  struct trace *ahead = pass->loader->ahead;
+  if (!ahead || pass->options.needs & ~(unsigned)NEED_EVERYTHING) return false;
+  for (size_t i = job->first; i < job->first + job->count; i++) {
+    pass->traces[i] = ahead[i];
+    ahead[i] = (struct trace){0};
+    notes_keep_relevant(&pass->traces[i].notes, pass->options.needs);
+  }
+  return true;
+}
+
 static bool load_traces(const struct pass *pass, struct job *job) {
   if (pass->traces[job->first].format) return true;
-  if (!inputs_load(input_at(pass, job->first), job->count, &pass->options, pass->traces + job->first,
-                   &job->error))
+  if (!take_loaded(pass, job) && !inputs_load(input_at(pass, job->first), job->count, &pass->options,
+                                              pass->traces + job->first, &job->error))
     return false;
   for (size_t i = job->first; i < job->first + job->count; i++) {
     struct input *input = input_at(pass, i);
@@ -118,7 +129,8 @@ static void place_file(void *context, void *opaque) {
   job->ok = true;
   if (inputs->summary) {
     place_stored(pass, job->first);
-  } else if (inputs->stream || pass->timeline || job->count == pass->loader->list.inputs.count) {
+  } else if (inputs->stream || pass->timeline || pass->loader->ahead ||
+             job->count == pass->loader->list.inputs.count) {
     job->ok = load_traces(pass, job);
   } else {
     AUTO_FREE struct placement *placements = NEW(struct placement, job->count);
@@ -164,7 +176,8 @@ static void load_file(void *context, void *opaque) {
   struct job *job = opaque;
   if (pass->answers) answers_request_same(&job->answers, pass->answers);
   if (input_at(pass, job->first)->summary) {
-    load_stored(pass, job);
+    job->ok = true;
+    if (pass->answers) load_stored(pass, job);
     return;
   }
   job->ok = load_traces(pass, job);
@@ -195,7 +208,13 @@ static bool find_delays(struct pass *pass, unsigned threads, struct error *error
   return true;
 }
 
-// Threads go to files first, and what is left over to the blocks inside each. The caller frees `times`.
+static void free_traces(struct trace *traces, size_t count) {
+  for (size_t i = 0; traces && i < count; i++) trace_free(&traces[i]);
+  free(traces);
+}
+
+// Threads go to files first, and what is left over to the blocks inside each. The caller frees `times`, and
+// `traces` if they have nowhere to go.
 static bool load_all(struct pass *pass, unsigned needs, struct error *error) {
   const struct loader *loader = pass->loader;
   size_t count = loader->list.inputs.count;
@@ -210,8 +229,7 @@ static bool load_all(struct pass *pass, unsigned needs, struct error *error) {
   bool needs_delays = pass->answers && count > 1 && selection_has_window(&loader->options->selection);
   bool ok = (!needs_delays || find_delays(pass, side_by_side, error)) &&
             pipeline_run(&pipeline, side_by_side, error);
-  for (size_t i = 0; i < count; i++) trace_free(&pass->traces[i]);
-  free(pass->traces);
+  if (pass->answers || pass->timeline) free_traces(pass->traces, count);
   free(pass->delays);
   return ok;
 }
@@ -239,6 +257,14 @@ bool load_answers(struct loader *loader, answer_list *answers, unsigned needs, s
   return true;
 }
 
+bool load_ahead(struct loader *loader, struct error *error) {
+  struct pass pass = {loader};
+  bool ok = load_all(&pass, NEED_EVERYTHING, error);
+  free(pass.times);
+  loader->ahead = pass.traces;
+  return ok;
+}
+
 bool load_timeline(struct loader *loader, unsigned needs, struct timeline *timeline, struct error *error) {
   struct pass pass = {loader, .timeline = timeline};
   bool ok = load_all(&pass, needs, error);
@@ -264,6 +290,7 @@ bool loader_spares(const struct loader *loader, const char *path, struct error *
 }
 
 void loader_free(struct loader *loader) {
+  free_traces(loader->ahead, loader->list.inputs.count);
   input_list_free(&loader->list);
   notes_free(&loader->notes);
 }

@@ -17,7 +17,8 @@ struct load_options {
 struct loader {
   const struct load_options *options;
   struct input_list list;
-  note_list notes; // about all inputs together, from load_answers
+  note_list notes;     // about all inputs together, from load_answers
+  struct trace *ahead; // by input, from load_ahead; or NULL
 };
 
 // Summaries count as inputs only for load_answers, so only its caller `takes_summaries`.
@@ -35,5 +36,7 @@ void loader_free(struct loader *loader);
 // read with `needs` too, and each is on its own clock.
 bool load_answers(struct loader *loader, answer_list *answers, unsigned needs, struct timeline *kept,
                   struct error *error);
+// Reads all inputs with NEED_EVERYTHING. One later call of the other two takes them, unless it needs more.
+bool load_ahead(struct loader *loader, struct error *error);
 // Keeps all inputs, on one clock.
 bool load_timeline(struct loader *loader, unsigned needs, struct timeline *timeline, struct error *error);

@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "abi/preload.h"
@@ -276,7 +277,7 @@ static void activate(void) {
   pthread_atfork(NULL, NULL, forget_after_fork);
   // Exit handlers can run after a plugin's statics are gone. A thread's own destructors run before any of
   // those.
-  if (gettid() == getpid()) __cxa_thread_atexit_impl(end_with_main_thread, NULL, &__dso_handle);
+  if (syscall(SYS_gettid) == getpid()) __cxa_thread_atexit_impl(end_with_main_thread, NULL, &__dso_handle);
   errno = saved;
 }
 

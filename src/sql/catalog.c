@@ -241,3 +241,9 @@ const struct sql_table *sql_tables(void) {
   pthread_once(&once, complete_tables);
   return tables;
 }
+
+const struct sql_table *sql_table_named(struct span name) {
+  EACH_SQL_TABLE (table)
+    if (span_is(name, table->name)) return table;
+  return NULL;
+}

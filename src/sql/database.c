@@ -106,7 +106,7 @@ bool sql_database_fill(sqlite3 *database, const struct sql_table *table, column_
   if (table->columns[0].type == SQL_KEY) columns |= 1;
   struct inserter inserter = {table, columns, notes, .error = error};
   if (!execute(database, "BEGIN", error) || !prepare_insert(database, &inserter)) return false;
-  sql_table_each_row(table, columns, timeline, insert_row, &inserter);
+  sql_table_each_row(table, columns, timeline, &(struct row_taker){&inserter, insert_row});
   sqlite3_finalize(inserter.insert);
   return !inserter.failed && add_indexes(database, &inserter);
 }

@@ -116,12 +116,15 @@ static bool has_column(const struct table *table, const char *name) {
 }
 
 // JSON needs each name once, so a repeated one is numbered.
-static void add_column(struct query *query, const char *name) {
+static void add_column(struct query *query, const char *name, struct span declared_type) {
   if (!name) memory_exhausted();
   string_id id = strings_add_text(&query->texts, name);
   for (int repeat = 2; has_column(&query->result, strings_text(&query->texts, id)); repeat++)
     id = strings_format(&query->texts, "%s_%d", name, repeat);
-  ARRAY_PUSH(query->result.columns, (struct column){strings_text(&query->texts, id)});
+  ARRAY_PUSH(query->result.columns, (struct column){strings_text(&query->texts, id),
+                                                    span_starts_with(declared_type, "INTEGER") ? COLUMN_COUNT
+                                                    : span_is(declared_type, "REAL")           ? COLUMN_SHARE
+                                                                                     : COLUMN_TEXT});
 }
 
 static struct cell cell_at(struct query *query, sqlite3_stmt *statement, int column) {
@@ -150,7 +153,8 @@ bool query_run(struct query *query, struct error *error) {
   sqlite3_stmt *statement = NULL;
   int status = sqlite3_prepare_v2(query->database, query->sql, -1, &statement, NULL);
   int count = sqlite3_column_count(statement);
-  for (int i = 0; i < count; i++) add_column(query, sqlite3_column_name(statement, i));
+  for (int i = 0; i < count; i++)
+    add_column(query, sqlite3_column_name(statement, i), span_of(sqlite3_column_decltype(statement, i)));
   AUTO_FREE struct cell *cells = NEW(struct cell, (size_t)count);
   while (statement && (status = sqlite3_step(statement)) == SQLITE_ROW) {
     for (int i = 0; i < count; i++) cells[i] = cell_at(query, statement, i);

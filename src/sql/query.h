@@ -21,7 +21,7 @@ bool query_prepare(struct query *query, const char *sql, struct error *error);
 // What the inputs must be read with.
 unsigned query_needs(const struct query *query);
 bool query_load(struct query *query, const struct timeline *timeline, struct error *error);
-// Fills `result`, whose columns are all text and have no headings. An error has a `system_code` unless the
+// Fills `result`, whose columns have no headings. An error has a `system_code` unless the
 // SQL is at fault.
 bool query_run(struct query *query, struct error *error);
 void query_free(struct query *query);

@@ -109,14 +109,15 @@ static void add_model_rows(const struct sql_table *table, column_mask wanted, st
 }
 
 void sql_table_each_row(const struct sql_table *table, column_mask columns, const struct timeline *timeline,
-                        void (*take)(void *context, const struct cell *cells), void *context) {
-  struct sql_row row = {timeline, .take = take, .context = context};
+                        const struct row_taker *taker) {
+  struct sql_row row = {timeline, .take = taker->take, .context = taker->context};
   ARRAY_EACH (trace, timeline->traces) {
     row.trace = trace;
     if (table->add_rows)
       table->add_rows(&row);
     else
       add_model_rows(table, columns, &row);
+    if (taker->end_input) taker->end_input(taker->context);
     for (enum table_id id = TABLE_INPUT; id < TABLE_COUNT; id++)
       row.firsts[id] += (int64_t)trace_row_count(trace, id);
   }

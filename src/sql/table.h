@@ -58,15 +58,23 @@ struct sql_table {
 const struct sql_table *sql_tables(void);
 #define EACH_SQL_TABLE(table) for (const struct sql_table *table = sql_tables(); table->name; table++)
 
+// NULL when there is none.
+const struct sql_table *sql_table_named(struct span name);
+
 // A bit for each of a table's columns.
 typedef uint64_t column_mask;
 #define ALL_COLUMNS UINT64_MAX
 static inline bool column_mask_has(column_mask set, size_t column) { return set >> column & 1; }
 
-// Calls `take` with each row of each input. Columns outside the set may be null. Texts last as long as the
-// timeline.
+struct row_taker {
+  void *context;
+  void (*take)(void *context, const struct cell *cells);
+  void (*end_input)(void *context); // optional
+};
+
+// Gives each row of each input. Columns outside the set may be null. Texts last as long as the timeline.
 void sql_table_each_row(const struct sql_table *table, column_mask columns, const struct timeline *timeline,
-                        void (*take)(void *context, const struct cell *cells), void *context);
+                        const struct row_taker *taker);
 unsigned sql_table_needs(const struct sql_table *table, column_mask columns);
 // Adds its CREATE TABLE statement, with the descriptions as comments. Each type is spelled as `types` says.
 void sql_table_declare(buffer *out, const struct sql_table *table, const char *const *types);

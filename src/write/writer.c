@@ -6,7 +6,7 @@
 
 const struct writer *const writers[] = {&perfetto_writer, &trace_json_writer,  &pprof_writer,
                                         &folded_writer,   &flame_graph_writer, &sqlite_writer,
-                                        &csv_writer,      &html_writer};
+                                        &csv_writer,      &arrow_writer,       &html_writer};
 const size_t writer_count = COUNT_OF(writers);
 
 const struct writer *writer_named(const char *name) {
@@ -32,7 +32,7 @@ bool writer_check_path(const struct writer *writer, const char *path, struct err
   if (strcmp(path, "-") == 0 || span_ends_with(span_of(path), ".gz") ||
       (!is_folder && access(path, F_OK) == 0)) {
     error_set(error, "%s: the format %s is a folder, with a file for each table", path, writer->name);
-    return FAIL_FIX(error, "name a new folder; for one table, use sonde query --format csv");
+    return FAIL_FIX(error, "name a new folder; for one table, use sonde query --format %s", writer->name);
   }
   AUTO(text_list_free) text_list names = {0};
   bool ok = !is_folder || folder_list(path, &names, error);

@@ -30,7 +30,7 @@ struct writer {
 };
 
 extern const struct writer perfetto_writer, trace_json_writer, pprof_writer, folded_writer,
-    flame_graph_writer, sqlite_writer, csv_writer, html_writer;
+    flame_graph_writer, sqlite_writer, csv_writer, arrow_writer, html_writer;
 extern const struct writer *const writers[];
 extern const size_t writer_count;
 

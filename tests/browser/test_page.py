@@ -1,10 +1,12 @@
 """The page as a whole: every format, hostile names, and the frame round the views."""
+import importlib
 import json
 
 import pytest
 from selenium.webdriver.common.keys import Keys
 
 from support import gpu_databases, measures, memstat, nx_capture, perf_data, training_run
+from support.cli import PROGRAM, ROOT
 from support.page import convert
 from support.timelines import document, event, kernel, launch, training
 from support.xspace import tpu
@@ -182,3 +184,15 @@ def test_an_alarm_comes_first_and_leads_to_its_report(sonde, browser):
     assert not browser.all("[data-report=work]")
     browser.driver.back()
     browser.wait(first.is_displayed)
+
+
+def test_it_works_in_a_notebooks_frame(sonde, browser, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "python")
+    monkeypatch.setenv("SONDE", PROGRAM)
+    with importlib.import_module("sonde").open(*trace_json(sonde)) as profile:
+        browser.driver.get(sonde.write("notebook.html", profile.view()._repr_html_()).as_uri())
+    browser.driver.switch_to.frame(browser.find("iframe"))
+    browser.find("#top")
+    for view in browser.views():
+        browser.show(view)
+        assert f"view={view}" in browser.run("return location.hash")

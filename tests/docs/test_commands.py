@@ -26,6 +26,8 @@ NOT_RUN = {
     "scripts/test": "it is what runs this test",
     "scripts/build": "CI builds in the same way",
     "scripts/package": "scripts/test-install runs it",
+    "pip install": "scripts/test-install builds the wheel with pip, and installs it",
+    "tar -xf": "scripts/test-install unpacks the tarball",
     "sudo apt install": "scripts/test-install installs the package",
     "sudo cmake --install": "scripts/test-install installs a clone",
     "sudo ldconfig": "likewise",

@@ -40,11 +40,6 @@ class System:
 
 
 @pytest.fixture(scope="module")
-def package(tmp_path_factory):
-    return output_of(ROOT / "scripts/package", tmp_path_factory.mktemp("package")).strip()
-
-
-@pytest.fixture(scope="module")
 def from_package(tmp_path_factory, package):
     system = System(tmp_path_factory.mktemp("from-package"), "/usr")
     system.run("dpkg", "--install", package)

@@ -55,7 +55,7 @@ def test_readers_need_no_options(sonde):
     [rows] = duckdb(f"SELECT name, duration_ns, parent_id FROM '{path}'")
     assert [list(row.values()) for row in rows] == expected
     script = "import pandas, sys; print(pandas.read_csv(sys.argv[1])[sys.argv[2:]].to_json(orient='values'))"
-    output = run_offline(location("PANDAS_PYTHON"), "-c", script, path, "name", "duration_ns", "parent_id")
+    output = run_offline(location("NOTEBOOK_PYTHON"), "-c", script, path, "name", "duration_ns", "parent_id")
     assert json.loads(output) == expected
 
 

@@ -18,12 +18,15 @@ if [ -n "$ROCSPARSE_MEMSTAT" ]; then {parts}/spin 20 && exec {parts}/solver 3 ex
 elif [ -n "$TILE_FWK_OUTPUT_DIR" ]; then cp -R {files}/output/. "$TILE_FWK_OUTPUT_DIR"
 elif [ -n "$VK_LAYER_CAPTURE_FOLDER" ]; then
   mkdir -p "$VK_LAYER_CAPTURE_FOLDER" && cp -R {files}/capture/. "$VK_LAYER_CAPTURE_FOLDER"
+elif work=${{PYTHONPATH%%/hook*}} && [ -e "$work/settings" ]; then
+  cp {files}/trace.json "$work/pid1.json" && printf 'saved\\tsteps\\t5\\t0\\t1\\tpid1.json\\n' >"$work/1.state"
+  exec {parts}/spin 30
 else
   case $LD_PRELOAD in *sonde-probe*) exec {parts}/host $HOST_STEPS ;; esac
   exec {parts}/spin 30
 fi
 """
-WORKLOADS_ON_PATH = "make", "python", "python3", "rocsparse-bench"
+WORKLOADS_ON_PATH = "make", "python", "python3", "rocsparse-bench", "torchrun"
 WORKLOADS_IN_FOLDER = "app", "program", "serve", "solver", "old/benchmark", "new/benchmark"
 # It starts two tasks, however many are asked for.
 SRUN = """#!/bin/sh

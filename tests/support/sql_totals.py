@@ -15,9 +15,10 @@ class Total(NamedTuple):
 
 
 def work_by(key, column):
+    """The report gives a kernel no cost that it shares with others."""
     aggregate = {"kernel": "name", "category": "class"}.get(key, "NULL")
-    return Total("work", "name", "count total_ns flops bytes", f"""
-        SELECT name, sum(n), sum(ns), sum(flops), sum(bytes) FROM (
+    return Total("work", "name", "count total_ns" + " flops bytes" * (key != "kernel"), f"""
+        SELECT name, sum(n), sum(ns){", sum(flops), sum(bytes)" * (key != "kernel")} FROM (
           SELECT {column} AS name, 1 AS n, duration_ns AS ns, flops, bytes FROM work UNION ALL
           SELECT {aggregate}, count, total_ns, NULL, NULL FROM aggregate WHERE is_work = 1) GROUP BY 1""", key)
 
@@ -33,7 +34,8 @@ TOTALS = [
     Total("tracks", "group track", "slices", """
         SELECT t.group_name, t.name, count(s.id) FROM track t LEFT JOIN slice s ON s.track_id = t.id GROUP BY 1, 2"""),
     work_by("kernel", "name"),
-    *(work_by(key, key) for key in ("op", "category", "scope", "source", "shape")),
+    *(work_by(key, key) for key in ("op", "category", "scope", "source")),
+    work_by("shape", "coalesce(op || ' ' || shape, shape)"),
     Total("launches", "name", "count queued_ns", """
         SELECT name, count(*), sum(queued_ns) FROM work WHERE launch_id IS NOT NULL GROUP BY 1"""),
     Total("steps", "step", "duration_ns", "SELECT step, max(duration_ns) FROM step GROUP BY input_id, step"),

@@ -12,7 +12,9 @@ function change(values) {
   }
 }
 
-const write = () => history.replaceState(null, "", `#${parts}`);
+// In full, since in a notebook's frame a relative address would be the notebook's.
+const address = () => `${location.href.split("#")[0]}#${parts}`;
+const write = () => history.replaceState(null, "", address());
 
 /** @type {(key: string) => string | null} */
 export const recall = key => parts.get(key);
@@ -33,7 +35,7 @@ export function advance(values) {
   const before = `${parts}`;
   write();
   change(values);
-  if (`${parts}` !== before) history.pushState(null, "", `#${parts}`);
+  if (`${parts}` !== before) history.pushState(null, "", address());
 }
 
 /** @type {(listener: () => void) => void} for Back, Forward and an edited address */

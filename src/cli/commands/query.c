@@ -6,12 +6,21 @@
 #include "cli/inputs.h"
 #include "cli/options/choices.h"
 #include "cli/options/printing.h"
+#include "write/arrow/arrow.h"
 #include "write/messages.h"
 
 enum { QUERY_ROWS = 100 };
 
+struct request {
+  bool wants_schema;
+  const char *table;
+};
+
 static const struct option options[] = {
-    {"schema", 0, NULL, "list the tables and their columns, and read nothing"},
+    {"schema", 0, NULL, "list the tables and their columns, and read nothing",
+     BIND(struct request, wants_schema)},
+    {"table", 0, "NAME", "print this whole table, in place of any SQL", BIND(struct request, table),
+     list_sql_tables},
 };
 static const struct option_group query_options = OPTION_GROUP("Options", options);
 
@@ -86,12 +95,45 @@ static int answer(struct query *query, struct command_inputs *inputs, const stru
   return print_result(&query->result, printing, &error) ? EXIT_DONE : print_error(EXIT_FILE, &error);
 }
 
-static int answer_from_operands(struct query *query, const struct arguments *arguments,
-                                const struct printing *printing) {
+// The inputs are the operands from `first` on.
+static int answer_sql(const char *sql, const struct arguments *arguments, size_t first,
+                      const struct printing *printing) {
+  struct error error;
+  AUTO(query_free) struct query query;
+  if (!query_prepare(&query, sql, &error)) return print_query_mistake(&query, &error);
   struct command_inputs inputs;
-  int status = command_inputs_open(&inputs, arguments, arguments->operands.items + 1,
-                                   arguments->operands.count - 1, false);
-  return command_inputs_close(&inputs, status == EXIT_DONE ? answer(query, &inputs, printing) : status);
+  int status = command_inputs_open(&inputs, arguments, arguments->operands.items + first,
+                                   arguments->operands.count - first, false);
+  return command_inputs_close(&inputs, status == EXIT_DONE ? answer(&query, &inputs, printing) : status);
+}
+
+// Straight from the model, which is ten times as fast as through SQLite.
+static int stream_table(const struct sql_table *table, struct command_inputs *inputs) {
+  struct error error;
+  struct sink sink;
+  AUTO(timeline_free) struct timeline timeline = {0};
+  AUTO(notes_free) note_list notes = {0};
+  if (!command_inputs_merge(inputs, sql_table_needs(table, ALL_COLUMNS), &timeline, &error) ||
+      !sink_open(&sink, "-", false, &error))
+    return print_error(EXIT_FILE, &error);
+  arrow_write_table(&sink, false, table, &timeline, &notes);
+  inputs->warnings += print_warnings(NULL, &notes);
+  return sink_finish(&sink, &error) ? EXIT_DONE : print_error(EXIT_FILE, &error);
+}
+
+static int print_table(const char *name, const struct arguments *arguments, const struct printing *printing) {
+  const struct sql_table *table = sql_table_named(span_of(name));
+  struct error error;
+  if (!table) {
+    fail_unlisted(&error, "table", name, list_sql_tables);
+    return print_error(EXIT_USAGE, &error);
+  }
+  AUTO_FREE char *sql = memory_format("SELECT * FROM %s", table->name);
+  if (!printing->format->is_binary || printing->style.top) return answer_sql(sql, arguments, 0, printing);
+  struct command_inputs inputs;
+  int status =
+      command_inputs_open(&inputs, arguments, arguments->operands.items, arguments->operands.count, false);
+  return command_inputs_close(&inputs, status == EXIT_DONE ? stream_table(table, &inputs) : status);
 }
 
 static int print_schema(void) {
@@ -101,17 +143,17 @@ static int print_schema(void) {
 }
 
 static int run(const struct arguments *arguments) {
-  if (options_first_given(&query_options, arguments)) return print_schema();
   struct error error;
+  struct request request = {0};
   struct printing printing = {0};
-  if (!printing_take_options(&printing, arguments, QUERY_ROWS, &error))
+  if (!options_take(&query_options, arguments, &request, &error) ||
+      !printing_take_options(&printing, arguments, QUERY_ROWS, &error))
     return print_error(EXIT_USAGE, &error);
+  if (request.wants_schema) return print_schema();
+  if (request.table) return print_table(request.table, arguments, &printing);
   if (!arguments->operands.count)
     return print_misuse("no SQL was given", "try sonde query 'SELECT name, duration_ns FROM slice' INPUT");
-  AUTO(query_free) struct query query;
-  return query_prepare(&query, arguments->operands.items[0], &error)
-             ? answer_from_operands(&query, arguments, &printing)
-             : print_query_mistake(&query, &error);
+  return answer_sql(arguments->operands.items[0], arguments, 1, &printing);
 }
 
 const struct command query_command = {

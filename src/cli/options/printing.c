@@ -17,9 +17,9 @@ static bool take_format(void *settings, const char *name, struct error *error) {
 }
 
 static const struct option options[] = {
-    {"format", 0, "FORMAT", "table (default), csv, json or markdown", BIND_PARSER(take_format),
+    {"format", 0, "FORMAT", "table (default), csv, json, markdown or arrow", BIND_PARSER(take_format),
      list_table_formats},
-    {"top", 0, "N", "show the first N rows; 0 for all, as csv and json do by default",
+    {"top", 0, "N", "show the first N rows; 0 for all, which formats for programs hold by default",
      BIND_INTEGER(struct printing, top, 0, INT64_MAX)},
     {"full-names", 0, NULL, "do not shorten names", BIND(struct printing, style.full_names)},
 };
@@ -31,6 +31,10 @@ bool printing_take_options(struct printing *printing, const struct arguments *ar
   if (!options_take(&printing_options, arguments, printing, error)) return false;
   printing->shapes_table = printing->format || printing->top >= 0;
   if (!printing->format) printing->format = table_formats;
+  if (printing->format->is_binary && isatty(STDOUT_FILENO)) {
+    error_set(error, "the format %s is binary, and standard output is a terminal", printing->format->name);
+    return FAIL_FIX(error, "send it to a file or a pipe");
+  }
   size_t top = printing->top >= 0 ? (size_t)printing->top : printing->format->for_people ? default_top : 0;
   struct winsize terminal;
   bool has_width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col;

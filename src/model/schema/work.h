@@ -75,8 +75,8 @@ struct flow { FLOW_COLUMNS(AS_MEMBER) };
   X(string_id, scope, TEXT, 0, "its annotation or name scope") \
   X(string_id, source, TEXT, 0, "the file and line that it came from", .needs = NEED_ORIGINS) \
   X(string_id, shape, TEXT, 0, "the shapes that it worked on", .needs = NEED_ORIGINS) \
-  X(int64_t, flops, AMOUNT, UNKNOWN, "its floating-point operations") \
-  X(int64_t, bytes, AMOUNT, UNKNOWN, "the bytes that it moved") \
+  X(int64_t, flops, AMOUNT, UNKNOWN, "its floating-point operations", .needs = NEED_COSTS) \
+  X(int64_t, bytes, AMOUNT, UNKNOWN, "the bytes that it moved", .needs = NEED_COSTS) \
   X(string_id, collective, TEXT, 0, "for communication, what it does") \
   X(string_id, peers, TEXT, 0, "for communication, its group of ranks") \
   X(int64_t, message_bytes, AMOUNT, UNKNOWN, "for communication, the size of its message", .needs = NEED_COSTS) \

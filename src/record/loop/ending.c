@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "base/system.h"
 #include "base/units.h"
 #include "device/family.h"
 #include "record/interrupt.h"
@@ -65,7 +66,7 @@ static char *name_members(const struct ending *ending, const char *text) {
 
 static bool signal_members(struct ending *ending, int number, const char *why) {
   if (!ending->members.count) return true;
-  AUTO_FREE char *text = memory_format("%s; sending SIG%s to", why, sigabbrev_np(number)),
+  AUTO_FREE char *text = memory_format("%s; sending SIG%s to", why, signal_name(number)),
                  *line = name_members(ending, text);
   ending->target->recording->plan->warn("%s", line);
   return family_signal(ending->command, &ending->members, number, ending->error);

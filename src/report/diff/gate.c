@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "base/system.h"
 #include "report/diff/comparison.h"
 
 enum { SIGNALLED = 128 };
@@ -41,9 +42,9 @@ bool diff_add_failure(buffer *out, const struct diff *diff, int side) {
     buffer_format(out, "%zu of the %zu runs %s failed", commands->failures, commands->runs, side_word(side));
   buffer_format(out, ": the command of %.*s exited with status %" PRId64, SPAN_FORMAT(commands->failed_input),
                 status);
-  const char *signal_name =
-      status > SIGNALLED && status < SIGNALLED + NSIG ? sigabbrev_np((int)status - SIGNALLED) : NULL;
-  if (signal_name) buffer_format(out, " (SIG%s)", signal_name);
+  const char *signal =
+      status > SIGNALLED && status < SIGNALLED + NSIG ? signal_name((int)status - SIGNALLED) : NULL;
+  if (signal) buffer_format(out, " (SIG%s)", signal);
   return true;
 }
 

@@ -71,7 +71,7 @@ static bool write_table(struct folder_output *folder, const struct sql_table *ta
   for (size_t i = 0; i < table->column_count; i++)
     buffer_format(&writing.sink.bytes, "%s%s", i ? "," : "", table->columns[i].name);
   buffer_add_text(&writing.sink.bytes, "\r\n");
-  sql_table_each_row(table, ALL_COLUMNS, timeline, put_row, &writing);
+  sql_table_each_row(table, ALL_COLUMNS, timeline, &(struct row_taker){&writing, put_row});
   buffer_free(&writing.line);
   return sink_finish(&writing.sink, error);
 }

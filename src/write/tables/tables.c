@@ -3,10 +3,9 @@
 #include "base/sort.h"
 
 const struct table_format table_formats[] = {
-    {"table", true, tables_print_terminal},
-    {"csv", false, tables_print_csv},
-    {"json", false, tables_print_json},
-    {"markdown", true, tables_print_markdown},
+    {"table", true, tables_print_terminal},     {"csv", false, tables_print_csv},
+    {"json", false, tables_print_json},         {"markdown", true, tables_print_markdown},
+    {"arrow", false, tables_print_arrow, true},
 };
 const size_t table_format_count = COUNT_OF(table_formats);
 

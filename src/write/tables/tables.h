@@ -32,6 +32,7 @@ struct table_format {
   const char *name;
   bool for_people; // shows only the top rows unless told otherwise
   void (*print)(struct sink *sink, const struct document *document);
+  bool is_binary;
 };
 
 extern const struct table_format table_formats[];
@@ -51,4 +52,5 @@ bool table_next_section(const struct table *table, size_t top, bool for_people,
 void tables_print_terminal(struct sink *sink, const struct document *document);
 void tables_print_markdown(struct sink *sink, const struct document *document);
 void tables_print_csv(struct sink *sink, const struct document *document);
+void tables_print_arrow(struct sink *sink, const struct document *document);
 void tables_print_json(struct sink *sink, const struct document *document);

@@ -286,3 +286,9 @@ def test_the_wait_for_work_from_before_the_recording_is_not_judged(sonde):
     row, = json.loads(result.stdout)["reports"]["what-if"]
     assert (row["measured_ns"], row["predicted_ns"]) == (20_000 * US, 10_000 * US)
     assert "the first 100 ms are left out" in result.stderr
+
+
+def test_a_query_for_costs_alone_gets_them(sonde):
+    path = sonde.write("t.json", trace(call("aten::mm", product(4))))
+    assert sonde.query("SELECT flops FROM work", path) + sonde.query("SELECT bytes FROM work", path) == [
+        {"flops": 128}, {"bytes": 96}]
