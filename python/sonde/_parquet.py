@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import itertools
+import operator
 from pathlib import Path
 
 import pyarrow
@@ -20,10 +21,10 @@ def write_partitions(stream: pyarrow.ipc.RecordBatchStreamReader, folder: Path) 
         (folder / f"{KEY}={input_id}").mkdir(parents=True)
         return pyarrow.parquet.ParquetWriter(folder / f"{KEY}={input_id}" / PART, schema, compression="zstd")
 
-    batches = stream.iter_batches_with_custom_metadata()
-    for input_id, group in itertools.groupby(batches, lambda batch: batch.custom_metadata["sonde.input_id"]):
+    batches = ((metadata["sonde.input_id"], batch) for batch, metadata in stream.iter_batches_with_custom_metadata())
+    for input_id, group in itertools.groupby(batches, operator.itemgetter(0)):
         with create(input_id.decode()) as writer:
-            for batch, _ in group:
+            for _, batch in group:
                 writer.write_batch(batch.select(names))
     if not folder.exists():
         create("0").close()

@@ -58,7 +58,8 @@ class Profile:
                 warnings.warn(note, stacklevel=4)
 
     def _run(self, command: str, options: Mapping[str, object], *operands: str, **fixed: object) -> Answer:
-        answer = self._session.run([command, *flags({**self.options, **options, **fixed}), "--", *operands, *self.paths])
+        words = flags({**self.options, **options, **fixed})
+        answer = self._session.run([command, *words, "--", *operands, *self.paths])
         self._warn(answer.said)
         return answer
 
@@ -98,7 +99,7 @@ class Profile:
         self._run("convert", options, output=os.path.join(os.getcwd(), path))
 
     def to_parquet(self, folder: PathName, /, **options: object) -> None:
-        """Writes FOLDER/TABLE/input_id=N/part-0.parquet. The folder appears whole, and replaces only an older export."""
+        """Writes FOLDER/TABLE/input_id=N/part-0.parquet. It appears whole, and replaces only an older export."""
         import pyarrow
 
         from ._parquet import holds_only_tables, write_partitions

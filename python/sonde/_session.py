@@ -10,7 +10,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Sequence
-from typing import BinaryIO, NamedTuple
+from typing import IO, NamedTuple
 
 from ._errors import Error, UsageError, failure
 from ._program import program
@@ -23,17 +23,17 @@ class Answer(NamedTuple):
     said: str
 
 
-def memory_file() -> BinaryIO:
+def memory_file() -> IO[bytes]:
     # Not every build of Python has memfd_create.
     return open(os.memfd_create("sonde"), "r+b") if hasattr(os, "memfd_create") else tempfile.TemporaryFile()
 
 
-def text_of(file: BinaryIO) -> str:
+def text_of(file: IO[bytes]) -> str:
     file.seek(0)
     return file.read().decode(errors="replace")
 
 
-def collect(status: int, output: BinaryIO, errors: BinaryIO) -> Answer:
+def collect(status: int, output: IO[bytes], errors: IO[bytes]) -> Answer:
     if status:
         raise failure(status, text_of(errors))
     is_empty = not os.fstat(output.fileno()).st_size
@@ -61,8 +61,8 @@ class Session:
         self.replies.register(self.connection, select.POLLIN)
         with theirs, memory_file() as errors:
             # In a session of its own, so that interrupting a notebook's cell does not end it.
-            self.process = subprocess.Popen([program(), "session", *words], stdin=theirs, stdout=subprocess.DEVNULL,
-                                            stderr=errors, start_new_session=True)
+            self.process = subprocess.Popen([program(), "session", *words], stdin=theirs.fileno(),
+                                            stdout=subprocess.DEVNULL, stderr=errors, start_new_session=True)
             self.close = weakref.finalize(self, end, self.process, self.connection, self.owner)
             theirs.close()
             try:

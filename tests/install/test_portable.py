@@ -36,7 +36,8 @@ def test_the_tarball_needs_only_an_old_glibc(package, program, tmp_path, real_pe
     require_namespaces()
     root = tmp_path / "root"
     sysroot, = Path(location("NOTEBOOK_PYTHON")).parents[2].glob("sysroot_*-2.28/*-conda-linux-gnu/sysroot")
-    shutil.copytree(sysroot / "lib64", root / "lib64", symlinks=True, ignore=shutil.ignore_patterns("*.a", "gconv", "locale"))
+    shutil.copytree(sysroot / "lib64", root / "lib64", symlinks=True,
+                    ignore=shutil.ignore_patterns("*.a", "gconv", "locale"))
     (root / "lib").symlink_to("lib64")
     (root / "tmp").mkdir()
     (root / "tmp/trace.json").write_text(two_steps(), encoding="utf-16")

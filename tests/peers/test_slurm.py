@@ -51,8 +51,8 @@ def test_a_batch_script_is_one_process(sonde, slurm):
 
 def test_the_captures_of_all_tasks_are_one_job(sonde, slurm):
     (sonde.folder / "job").mkdir()
-    result = slurm.run(sonde.folder / "job", "srun", "-n", 2, PROGRAM, "record", "-q", "--with", "torch", "--", "sh", "-c",
-                       AS_RANK, "sh", location("TORCH_PYTHON"), Path(__file__).with_name("training.py"))
+    result = slurm.run(sonde.folder / "job", "srun", "-n", 2, PROGRAM, "record", "-q", "--with", "torch", "--",
+                       "sh", "-c", AS_RANK, "sh", location("TORCH_PYTHON"), Path(__file__).with_name("training.py"))
     assert result.returncode == 0, result.stderr
     assert sorted(row["rank"] for row in sonde.rows("ranks", "job")) == [0, 1]
     assert findings_of(sonde, "job")[0]["code"] == "input_bound"

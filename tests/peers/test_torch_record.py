@@ -126,8 +126,8 @@ def test_memory_is_bounded(sonde, option, words):
     finally:
         sonde.run("stop", "run")
     assert "trace_memory_limit" in sonde.notes("run")
-    late, = sonde.query("SELECT max(start_ns + duration_ns) - (SELECT start_ns + duration_ns FROM slice WHERE name GLOB "
-                        "'PyTorch Profiler*') AS ns FROM slice WHERE class IN ('operator', 'other')", "run")
+    late, = sonde.query("SELECT max(start_ns + duration_ns) - (SELECT start_ns + duration_ns FROM slice WHERE "
+                        "name GLOB 'PyTorch Profiler*') AS ns FROM slice WHERE class IN ('operator', 'other')", "run")
     assert late["ns"] < 1e6
 
 
@@ -181,6 +181,7 @@ def test_the_users_sitecustomize_runs_behind_two_hooks(sonde):
 
 def test_doctor_finds_the_framework(sonde):
     path = f"{Path(location('TORCH_PYTHON')).parent}:{os.environ['PATH']}"
-    lines = [" ".join(line.split()) for line in sonde.run("doctor", env=os.environ | {"PATH": path}).stdout.splitlines()]
+    said = sonde.run("doctor", env=os.environ | {"PATH": path}).stdout
+    lines = [" ".join(line.split()) for line in said.splitlines()]
     assert f"torch version 2.13.0, for {shutil.which('python', path=path)}" in lines
     assert any(line.startswith("jax not installed") for line in lines)

@@ -57,4 +57,5 @@ class Slurm(Machine):
     def run(self, folder, *command):
         words = ["nsenter", "--target", self.init, "--mount", "--uts", "--pid", "--net", f"--wd={folder}", "env",
                  self.setting, *command]
-        return subprocess.run(list(map(str, words)), stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=240)
+        return subprocess.run(list(map(str, words)), stdin=subprocess.DEVNULL, capture_output=True, text=True,
+                              timeout=240)

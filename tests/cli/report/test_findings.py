@@ -172,7 +172,8 @@ def test_samples_name_their_leader_and_warn_when_few(sonde):
      "that in sleep, inside load."), (9000, "between_steps", "")])
 def test_time_between_steps_that_return_at_once(sonde, computing, code, text):
     events = [event for at in range(0, 60_000, 10_000) for event in (
-        host(f"ProfilerStep#{at}", at, at + 100, "user_annotation"), host("dot", at + 100, at + 100 + computing, thread=2),
+        host(f"ProfilerStep#{at}", at, at + 100, "user_annotation"),
+        host("dot", at + 100, at + 100 + computing, thread=2),
         host("load", at + 1500, at + 9900, "python_function"), host("sleep", at + 1600, at + 9600, "python_function"))]
     assert findings(sonde, trace(events))[code]["text"] == (
         "A step begins every 10.0 ms, and 99.0% of that lies between steps." + text)

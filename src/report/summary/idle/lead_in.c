@@ -2,7 +2,7 @@
 // two steps nothing else would speak of it.
 #include "report/device/host_walk.h"
 #include "report/summary/composer.h"
-#include "report/summary/steady.h"
+#include "report/summary/idle/steady.h"
 
 typedef struct {
   struct cell input, steps_ns, lead_in_ns, end_ns, slice_ns, slice;

@@ -1,4 +1,4 @@
-#include "report/summary/idle_causes.h"
+#include "report/summary/idle/idle_causes.h"
 
 #include "base/numbers.h"
 #include "base/search.h"

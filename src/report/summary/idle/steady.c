@@ -1,4 +1,4 @@
-#include "report/summary/steady.h"
+#include "report/summary/idle/steady.h"
 
 struct steady_steps find_steady_steps(const struct trace *trace) {
   AUTO_FREE struct extent *steps = NEW(struct extent, trace->steps.count);

@@ -2,8 +2,8 @@
 // pause.
 #include "report/device/host_walk.h"
 #include "report/summary/composer.h"
-#include "report/summary/idle_causes.h"
-#include "report/summary/steady.h"
+#include "report/summary/idle/idle_causes.h"
+#include "report/summary/idle/steady.h"
 
 typedef struct {
   struct cell input, device, span_ns, idle_ns, start_ns, longest_ns, host_ns, after_launch_ns, backlog_ns,

@@ -3,7 +3,7 @@
 #include "report/device/host_walk.h"
 #include "report/device/stretches.h"
 #include "report/summary/composer.h"
-#include "report/summary/steady.h"
+#include "report/summary/idle/steady.h"
 
 typedef struct {
   struct cell periods, period_ns, between_ns, idle_ns, slice, caller, slice_ns;

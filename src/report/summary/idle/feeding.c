@@ -1,7 +1,7 @@
 // How long steps waited for their data: the time in a data loader during which no device had work.
 #include "report/device/stretches.h"
 #include "report/summary/composer.h"
-#include "report/summary/steady.h"
+#include "report/summary/idle/steady.h"
 #include "report/summary/threads.h"
 
 typedef struct {

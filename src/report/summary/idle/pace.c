@@ -4,8 +4,8 @@
 #include "report/device/host_walk.h"
 #include "report/rows.h"
 #include "report/summary/composer.h"
-#include "report/summary/idle_causes.h"
-#include "report/summary/steady.h"
+#include "report/summary/idle/idle_causes.h"
+#include "report/summary/idle/steady.h"
 
 typedef struct pace_row output_row;
 
