@@ -156,6 +156,7 @@ INFO(trailing_zero, 0, "The zero byte that a PJRT plugin adds after its data was
 TOPIC("Perfetto")
 WARNING(packet_damaged, 0, "Packets that are not valid were left out")
 WARNING(packets_lost, 0, "Packets were lost while recording")
+WARNING(gpus_numbered_twice, 0, "A ROCm trace numbers GPUs in two ways, so one may be shown as two")
 WARNING(packets_skipped, 0, "Packets that are neither track events nor samples were skipped")
 WARNING(packets_without_state, 0, "Packets that depend on lost ones were left out")
 WARNING(interned_missing, 0, "Names or stacks that the trace does not define were left empty")
@@ -174,7 +175,7 @@ WARNING(own_rows_damaged, 0, "Rows that Sonde stored in the export are damaged, 
 WARNING(newer_version, 0, "A later Sonde wrote it, so only what a viewer shows was read")
 INFO(newer_tables_skipped, 0, "A later Sonde added tables that this one does not use")
 
-TOPIC("Nsight Systems and rocpd")
+TOPIC("Nsight Systems, rocprofv3 and Ascend's databases")
 WARNING(database_unfinished, 0, "A -journal or -wal file was not applied in full")
 WARNING(table_damaged, 0, "Tables were read only up to a fault")
 INFO(database_log_read, 0, "The database's -wal file was read too")

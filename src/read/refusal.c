@@ -77,8 +77,9 @@ bool reader_explain_database(const struct database *database, struct error *erro
     error_set_fix(error, "check that the profiler ended normally, and copy any -wal file along with it");
     return false;
   }
-  error_set(error, "it is a SQLite database, but neither rocprofv3's nor an export of Nsight Systems");
-  error_set_fix(error, "give rocprofv3's _results.db, or what nsys export --type sqlite writes");
+  error_set(error, "it is a SQLite database, but not one of rocprofv3, torch_npu, msprof or Nsight Systems");
+  error_set_fix(error, "give rocprofv3's _results.db, Ascend's ascend_pytorch_profiler_*.db or msprof_*.db, "
+                       "or what nsys export --type sqlite writes");
   return false;
 }
 

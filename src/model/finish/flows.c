@@ -16,11 +16,20 @@ struct flow_job {
   note_list notes;
 };
 
+// Work is joined to the innermost call that was traced, but users know the runtime's call around the
+// driver's.
+static uint32_t known_call(const struct slice *slices, uint32_t call) {
+  uint32_t parent = slices[call].parent;
+  bool is_inner = slices[call].class == CLASS_LAUNCH && slices[call].purpose == PURPOSE_PLUMBING;
+  return is_inner && parent != NONE && slices[parent].class == CLASS_LAUNCH ? parent : call;
+}
+
 static void add_flow(struct flow_job *job, uint32_t from, uint32_t to, enum flow_kind kind) {
   const struct trace *trace = job->trace;
   if (from == to) return;
   bool launches = trace_group_of(trace, trace->slices.items[from].track)->side == SIDE_HOST &&
                   trace_group_of(trace, trace->slices.items[to].track)->side == SIDE_DEVICE;
+  if (launches) from = known_call(trace->slices.items, from);
   if (launches)
     kind = FLOW_LAUNCH;
   else if (kind == FLOW_LAUNCH)

@@ -23,7 +23,13 @@
   X(uint32_t, instant, ROW(SLICES), NEVER, "its slice", ONLY_WITH(has_instant), .flags = FOR_FINISH | NOT_IN_SQL) \
   X(uint32_t, block, ROW(ALLOCATIONS), NONE, "shared by an allocation and its release", .name = "block_id", \
     .flags = WORKED_OUT) \
-  X(string_id, module, TEXT, 0, "the class of the module that allocated the block", .needs = NEED_ORIGINS)
+  X(string_id, module, TEXT, 0, "the class of the module that allocated the block", .needs = NEED_ORIGINS) \
+  X(int64_t, reserved, AMOUNT, 0, "what the pool had taken from the system afterwards", .name = "reserved_bytes") \
+  X(int64_t, refused, AMOUNT, 0, "the size of a request that failed, and so changed nothing", .name = "refused_bytes") \
+  X(bool, untimed, FLAG, false, "the input gives its order, but no time", .flags = NOT_IN_SQL) \
+  X(bool, has_stack, FLAG, false, "it has the next", .flags = NOT_IN_SQL) \
+  X(uint32_t, stack, ROW(STACKS), NEVER, "where the block was allocated", .name = "stack_id", ONLY_WITH(has_stack), \
+    .needs = NEED_STACKS)
 struct allocation { ALLOCATION_COLUMNS(AS_MEMBER) };
 
 // clang-format on

@@ -52,6 +52,16 @@ static void note_damage(struct database_reading *reading) {
            database->tables.items[id].damage);
 }
 
+void reading_free_maps(struct database_reading *reading) {
+  pair_map_free(&reading->hosts);
+  pair_map_free(&reading->devices);
+  pair_map_free(&reading->tracks);
+  pair_map_free(&reading->first_work);
+  pair_map_free(&reading->device_names);
+  keys_free(&reading->working);
+  buffer_free(&reading->scratch);
+}
+
 bool database_read(struct input *input, const struct read_options *options, struct trace *trace,
                    bool (*fill)(struct database_reading *, struct error *), struct error *error) {
   struct blob blob;
@@ -61,18 +71,12 @@ bool database_read(struct input *input, const struct read_options *options, stru
   if (ok) {
     note_skipped_tables(&reading);
     note_damage(&reading);
-    NOTE(&trace->notes, no_events, !trace->slices.count,
+    NOTE(&trace->notes, no_events, !trace->extent.known,
          "it holds no kernels, copies, calls or ranges: tracing was off, or nothing ran meanwhile");
   }
   progress_advance(options->progress, input->size);
   database_close(&reading.database);
-  pair_map_free(&reading.hosts);
-  pair_map_free(&reading.devices);
-  pair_map_free(&reading.tracks);
-  pair_map_free(&reading.first_work);
-  pair_map_free(&reading.device_names);
-  keys_free(&reading.working);
-  buffer_free(&reading.scratch);
+  reading_free_maps(&reading);
   return ok;
 }
 

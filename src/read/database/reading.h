@@ -30,6 +30,8 @@ struct database_reading {
 // Opens the input, has `fill` read it, and notes what was damaged or left unread.
 bool database_read(struct input *input, const struct read_options *options, struct trace *trace,
                    bool (*fill)(struct database_reading *, struct error *), struct error *error);
+// For a reader of records that are in no database, which leaves that member zeroed.
+void reading_free_maps(struct database_reading *reading);
 // `arguments` are further columns, which are taken only if the caller needs arguments.
 struct rows reading_rows(struct database_reading *reading, const char *table, const char *columns,
                          const char *arguments);
@@ -53,6 +55,8 @@ uint32_t reading_stream(struct database_reading *reading, uint32_t device, const
 // Sets the slice's times. False, with a note, for a row that has none.
 bool reading_times(struct database_reading *reading, const struct rows *rows, int64_t start, int64_t end,
                    struct slice *slice);
+bool reading_times_in(struct database_reading *reading, const char *table, int64_t start, int64_t end,
+                      struct slice *slice);
 // Arguments go to the next slice that is added.
 void reading_add_argument(struct database_reading *reading, struct argument argument);
 void reading_add_columns(struct database_reading *reading, const struct rows *rows, int first);

@@ -8,7 +8,11 @@ static bool is_time(int64_t time) { return time > -TIME_LIMIT && time < TIME_LIM
 
 bool reading_times(struct database_reading *reading, const struct rows *rows, int64_t start, int64_t end,
                    struct slice *slice) {
-  const char *table = strings_text(&reading->database.names, rows->table);
+  return reading_times_in(reading, strings_text(&reading->database.names, rows->table), start, end, slice);
+}
+
+bool reading_times_in(struct database_reading *reading, const char *table, int64_t start, int64_t end,
+                      struct slice *slice) {
   if (!is_time(start)) {
     NOTE(&reading->trace->notes, time_invalid, 1,
          "rows whose time is missing or unusable were left out, such as one of %s", table);

@@ -5,6 +5,7 @@
 static enum purpose purpose_of_call(struct span name) {
   if (NAME_ANY(span_contains, name, "LaunchKernel", "LaunchCooperativeKernel", "GraphLaunch"))
     return PURPOSE_LAUNCH_KERNEL;
+  if (span_starts_with(name, "hsa_")) return PURPOSE_PLUMBING;
   if (NAME_ANY(span_contains, name, "EventRecord", "RecordEvent")) return PURPOSE_RECORD_EVENT;
   if (span_contains(name, "StreamWaitEvent")) return PURPOSE_AWAIT_EVENT;
   if (span_contains(name, "StreamBeginCapture")) return PURPOSE_BEGIN_CAPTURE;
@@ -101,6 +102,18 @@ enum purpose purpose_of_name(struct span name, enum slice_class class) {
   if (span_is(name, "record_param_comms")) return PURPOSE_PLUMBING;
   if (span_starts_with(name, "cncl:")) return PURPOSE_COLLECTIVE;
   return is_backward(name) ? PURPOSE_BACKWARD : PURPOSE_UNKNOWN;
+}
+
+bool source_in_frame(struct span frame, buffer *source) {
+  const char *close = frame.size ? memmem(frame.data, frame.size, "): ", 3) : NULL;
+  const char *open = close ? memrchr(frame.data, '(', (size_t)(close - frame.data)) : NULL;
+  int64_t line;
+  if (!open || !span_to_int(span_between(open + 1, close), &line)) return false;
+  source->count = 0;
+  buffer_add(source, span_between(frame.data, open));
+  buffer_add_char(source, ':');
+  buffer_add_int(source, line);
+  return true;
 }
 
 // Profilers cut the folder of installed packages off a path, or leave it on.

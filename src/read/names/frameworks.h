@@ -1,6 +1,7 @@
 // What frameworks and runtimes name the things that they do.
 #pragma once
 
+#include "base/buffer.h"
 #include "model/schema/slices.h"
 #include "model/schema/work.h"
 
@@ -20,3 +21,5 @@ bool thread_runs_backward(struct span name);
 
 #define HOW_TO_RECORD_SHAPES "In PyTorch, give torch.profiler.profile record_shapes=True."
 #define HOW_TO_RECORD_MODULES "In PyTorch, give torch.profiler.profile with_stack=True"
+// Sets `source` to FILE:LINE, if the name is that of a Python frame: "FILE(LINE): FUNCTION".
+bool source_in_frame(struct span frame, buffer *source);

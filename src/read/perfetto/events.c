@@ -105,7 +105,8 @@ static void add_slice(struct reading *reading, const struct packet *packet, cons
       trace_add_slice(trace, (struct slice){event->time, MAX(duration, 0), event->name, track, NONE,
                                             CLASS_OTHER, duration == UNKNOWN ? SLICE_UNFINISHED : 0});
   describe(reading, packet, event, slice);
-  add_flows(reading, event, (struct flow_stop){.row = slice});
+  bool is_work = rocm_take_slice(reading, packet->sequence, event->bytes, slice);
+  add_flows(reading, event, (struct flow_stop){.row = slice, .is_work = is_work});
 }
 
 static void add_end(struct reading *reading, const struct packet *packet, const struct track_event *event,

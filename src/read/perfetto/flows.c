@@ -14,7 +14,7 @@ void read_flows(struct reading *reading, struct span event, struct flow_stop pla
                {EVENT_LAST_FLOW_OLD, PROTO_VARINT, STOP_LAST}};
   for (size_t i = 0; i < COUNT_OF(lists); i++) {
     proto_gather(&reading->numbers, event, lists[i].number, lists[i].wire);
-    place.role = (uint8_t)lists[i].role;
+    place.role = (uint8_t)(place.is_work ? STOP_BRANCH : lists[i].role);
     ARRAY_EACH (id, reading->numbers) {
       place.id = *id;
       ARRAY_PUSH(reading->flow_stops, place);

@@ -1,3 +1,4 @@
+#include "read/names/rocm.h"
 #include "read/perfetto/reading.h"
 #include "read/reader.h"
 
@@ -62,6 +63,7 @@ static void settle(struct reading *reading) {
   struct trace *trace = reading->trace;
   settle_tracks(reading);
   settle_flows(reading);
+  settle_rocm(reading);
   settle_samples(reading);
   settle_own(reading);
   note_skipped(reading);
@@ -84,7 +86,8 @@ static void reading_free(struct reading *reading) {
                     reading->process_groups.items, reading->thread_tracks.items, reading->async_tracks.items,
                     reading->total_values.items,   reading->flow_stops.items,    reading->symbols.items,
                     reading->numbers.items,        reading->more_numbers.items,  reading->text.items,
-                    reading->skipped.items,        reading->listed_names.items,  reading->modules.items};
+                    reading->skipped.items,        reading->listed_names.items,  reading->modules.items,
+                    reading->rocm_work.items};
   for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
   stored_ids_free(&reading->own.ids);
   strings_free(&reading->messages);
@@ -128,6 +131,7 @@ const struct reader perfetto_reader = {
     .name = "perfetto",
     .description = "Perfetto's protobuf traces: track events and samples",
     .recognises = recognises,
+    .is_derived = rocprof_has_better_output,
     .list_export = list_own_inputs,
     .read_contents = read_perfetto,
 };

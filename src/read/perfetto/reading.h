@@ -59,7 +59,21 @@ struct flow_stop {
   int64_t time;
   uint32_t row; // a slice, or with `on_end` an end mark
   bool on_end;
+  bool is_work; // so it is no link of a chain: the kernels of a graph all come from its launch
   uint8_t role; // enum stop_role
+};
+
+// ROCm's agents count CPUs too. Some tracks and versions count GPUs alone.
+enum numbering { UNNUMBERED, AMONG_AGENTS, AMONG_GPUS };
+
+struct gpu_id {
+  enum numbering numbering;
+  int64_t number;
+};
+
+struct rocm_work {
+  uint32_t slice;
+  struct gpu_id gpu;
 };
 
 struct own_reading {
@@ -107,6 +121,9 @@ struct reading {
   u32_array modules;
   u64_array numbers, more_numbers; // scratch
   buffer text;                     // scratch
+
+  ARRAY(struct rocm_work) rocm_work;
+  struct system_trace *system; // once a packet has needed it
 
   struct keys skipped_keys; // a packet's field
   i64_array skipped;
@@ -179,6 +196,11 @@ void settle_flows(struct reading *reading);
 // arguments.c
 void read_arguments(struct reading *reading, struct sequence *sequence, struct span event);
 string_id read_category(struct reading *reading, struct sequence *sequence, struct span event);
+
+// rocm.c
+// Gives a slice that has just been added its class, if ROCm's profilers wrote it. Returns whether it is work.
+bool rocm_take_slice(struct reading *reading, struct sequence *sequence, struct span event, uint32_t id);
+void settle_rocm(struct reading *reading);
 
 // samples.c
 void read_perf_sample(struct reading *reading, const struct packet *packet, struct span bytes);

@@ -1,7 +1,6 @@
 // What a writer's packets share: interned tables, defaults and running values.
 #include "read/perfetto/reading.h"
 
-// One element of a repeated field, or a packed list of them.
 struct sequence *sequence_for(struct reading *reading, uint64_t machine, uint64_t id, bool *is_new) {
   uint32_t index = keys_add(&reading->sequence_keys, machine, id);
   *is_new = index == reading->sequences.count;
@@ -30,7 +29,9 @@ void sequence_set_defaults(struct reading *reading, struct sequence *sequence, s
 void sequence_intern(struct reading *reading, struct sequence *sequence, struct span data) {
   struct proto_field table;
   EACH_FIELD (table, data) {
-    if (table.number == INTERNED_ANNOTATION_STRING && !(reading->needs & NEED_ARGUMENTS)) continue;
+    if (table.number == INTERNED_ANNOTATION_STRING && !(reading->needs & NEED_ARGUMENTS) &&
+        reading->own.inside)
+      continue;
     uint32_t index = keys_add(&sequence->entry_keys, table.number, proto_find(table.bytes, ENTRY_ID).value);
     ARRAY_EXTEND(sequence->entries, (size_t)index + 1, 0);
     sequence->entries.items[index] = (struct interned){strings_add(&reading->messages, table.bytes), NONE};

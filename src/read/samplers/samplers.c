@@ -37,19 +37,6 @@ int64_t sampler_time_unit(struct span unit) {
   return 0;
 }
 
-void json_take_members(struct json *json, const char *const *names, struct json_value *values) {
-  for (size_t i = 0; names[i]; i++) values[i] = (struct json_value){0};
-  if (!json_enter(json, '{')) {
-    json_value(json);
-    return;
-  }
-  for (struct span key; json_next_member(json, &key);) {
-    struct json_value value = json_value(json);
-    for (size_t i = 0; names[i]; i++)
-      if (span_is(key, names[i])) values[i] = value;
-  }
-}
-
 bool sampler_check_json(const struct json *json, struct error *error) {
   if (!json->failed_at) return true;
   error_set(error, json_ran_out(json) ? "it is cut short" : "it is not valid JSON");

@@ -3,7 +3,6 @@
 
 #include "model/trace.h"
 
-enum slice_class ascend_class_of_task(struct span name, struct span type, note_list *notes);
 // A collective is listed whole, and again as the tasks that carry it out, which share its launch. This takes
 // those out of the work, given the trace's links.
 void ascend_set_parts_aside(struct trace *trace);

@@ -102,6 +102,9 @@ void add_message(struct span name, struct span arguments, struct facts *facts) {
   int64_t in = count_in(arguments, "In msg nelems"), out = count_in(arguments, "Out msg nelems");
   int64_t size = count_in(arguments, "Group size"), ascend_count = count_in(arguments, "count");
   enum message_size counted = kind ? kind->size : SIZE_OF_INPUT;
+  enum dtype ascend_type = dtype_named(json_find_member(arguments, SPAN("data_type")).text);
+  if (ascend_count != UNKNOWN && ascend_type)
+    facts->bytes = saturating_round((double)ascend_count * dtype_size(ascend_type));
   facts->group_size = size > 0 && size <= INT32_MAX ? (uint32_t)size : 0;
   if (counted == SIZE_OF_NOTHING)
     facts->message_bytes = 0;
@@ -112,8 +115,7 @@ void add_message(struct span name, struct span arguments, struct facts *facts) {
                                                      : MAX(in, out)),
                 dtype_named(json_find_member(arguments, SPAN("dtype")).text));
   else if (ascend_count != UNKNOWN && counted != SIZE_OF_OUTPUT)
-    set_message(facts, (double)ascend_count,
-                dtype_named(json_find_member(arguments, SPAN("data_type")).text));
+    set_message(facts, (double)ascend_count, ascend_type);
   else if (counted != SIZE_OF_OUTPUT || span_starts_with(name, "c10d::"))
     take_first_tensor(arguments, facts);
 }

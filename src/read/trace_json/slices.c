@@ -1,11 +1,11 @@
 // What a slice's category, name and arguments say about it, for each producer.
 #include "base/hash.h"
+#include "read/names/ascend.h"
 #include "read/names/collectives.h"
 #include "read/names/costs/operators.h"
 #include "read/names/frameworks.h"
 #include "read/names/vendors.h"
 #include "read/ranks.h"
-#include "read/trace_json/ascend.h"
 #include "read/trace_json/categories.h"
 #include "read/trace_json/operators.h"
 
@@ -104,18 +104,9 @@ static void set_figure(struct slice_draft *draft, int64_t *figure, struct span t
   draft->has_facts = true;
 }
 
-// PyTorch writes a Python frame as "path(line): function".
 static void set_source(struct slice_draft *draft, struct span frame) {
-  const char *close = frame.size ? memmem(frame.data, frame.size, "): ", 3) : NULL;
-  const char *open = close ? memrchr(frame.data, '(', (size_t)(close - frame.data)) : NULL;
-  int64_t line;
-  if (!open || !span_to_int(span_between(open + 1, close), &line)) return;
-  buffer *text = &draft->batch->scratch;
-  text->count = 0;
-  buffer_add(text, span_between(frame.data, open));
-  buffer_add_char(text, ':');
-  buffer_add_int(text, line);
-  set_fact(draft, &draft->facts.source, buffer_span(text));
+  if (source_in_frame(frame, &draft->batch->scratch))
+    set_fact(draft, &draft->facts.source, buffer_span(&draft->batch->scratch));
 }
 
 static void add_correlation(struct slice_draft *draft, struct span text) {
@@ -131,7 +122,8 @@ static void read_collective(struct slice_draft *draft, struct span name) {
   set_fact(draft, &draft->facts.collective, argument_named(draft, SPAN("Collective name")).text);
   if (!(draft->batch->needs & NEED_COSTS)) return;
   add_message(name, arguments_of(draft), &draft->facts);
-  draft->has_facts |= draft->facts.message_bytes != UNKNOWN || draft->facts.group_size;
+  draft->has_facts |=
+      draft->facts.message_bytes != UNKNOWN || draft->facts.bytes != UNKNOWN || draft->facts.group_size;
 }
 
 static void read_launch_arguments(struct slice_draft *draft) {
@@ -182,9 +174,13 @@ static void read_phase(struct slice_draft *draft, struct span name) {
 
 static void read_task_type(struct slice_draft *draft, struct span type) {
   struct span name = event_text(&draft->batch->event, MEMBER_NAME);
+  bool lacks_operator = false;
   draft->slice.class = draft->name_kind == NAME_COLLECTIVE
                            ? CLASS_COMMUNICATION
-                           : (uint8_t)ascend_class_of_task(name, type, &batch_part(draft->batch)->notes);
+                           : (uint8_t)ascend_class_of_task(name, type, &lacks_operator);
+  NOTE(&batch_part(draft->batch)->notes, task_without_operator, lacks_operator,
+       "tasks that belong to no operator, such as '%.*s', are not work, as in the vendor's own tables",
+       SPAN_FORMAT(name));
 }
 
 static void read_xla_argument(struct slice_draft *draft, struct span key, struct span value) {

@@ -4,6 +4,7 @@
 #include "base/bounds.h"
 #include "base/files.h"
 #include "model/finish/finish.h"
+#include "read/names/ascend.h"
 #include "read/names/costs/hardware.h"
 #include "read/pypto/pypto.h"
 #include "read/reader.h"
@@ -37,7 +38,8 @@ static bool is_derived(const char *path, const char *root) {
   AUTO_FREE char *raw = ending ? memory_format("%.*s.xplane.pb", (int)(ending - path), path) : NULL;
   if (of_any_host && folder_list(folder, &names, &ignored))
     ARRAY_EACH (other, names) derived |= span_ends_with(span_of(*other), ".xplane.pb");
-  return derived || pypto_made_trace(path, root) || (raw && path_is_file(raw));
+  return derived || ascend_has_better_export(path, root) || pypto_made_trace(path, root) ||
+         (raw && path_is_file(raw));
 }
 
 // The top-level members that matter. The texts are in the head or the tail.
