@@ -78,7 +78,11 @@ SONDE_API sonde_status sonde_pjrt_dump(sonde_pjrt *profiler, const char *path);
 typedef struct sonde_pypto sonde_pypto;
 
 /* The buffers do not say which layout they have. August's came in on 2026-06-11. */
-enum { SONDE_PYPTO_LAYOUT_2026_06 = 202606, SONDE_PYPTO_LAYOUT_2026_08 = 202608 };
+enum {
+  SONDE_PYPTO_LAYOUT_0_2_0 = 200,
+  SONDE_PYPTO_LAYOUT_2026_06 = 202606,
+  SONDE_PYPTO_LAYOUT_2026_08 = 202608
+};
 
 /* Copies between `host` and the address `device`. Returns 0, or a code for the error's text. */
 typedef int sonde_pypto_copy(void *context, void *host, uint64_t device, size_t size, int to_device);

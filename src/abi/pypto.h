@@ -2,21 +2,22 @@
 // little endian. The buffers carry no version, so whoever reads them must be told the layout.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define PYPTO_TASK_FILE "tilefwk_L1_prof_data.json"
 #define PYPTO_ROUNDS_FILE_FORMAT "machine_trace_perf_data_%u.json"
+#define PYPTO3_RECORD_FILES "chip_swimlane_records.json", "l2_swimlane_records.json", "l2_perf_records.json"
 
 enum {
   PYPTO_TASK_LIMIT = 10000,  // of a core
   PYPTO_SYNC_LIMIT = 160000, // stamps in each of a core's two areas
   PYPTO_ROUND_LIMIT = 200,
   PYPTO_ROUNDS_PER_FILE = 50,
-  PYPTO_SLOTS = 200, // stamps of one phase in one round
+  PYPTO_SLOTS = 200, // stamps of one phase in one round, at most
   PYPTO_CORE_PHASES = 8,
   PYPTO_THREAD_PHASES = 13,
-  PYPTO_THREAD_LIMIT = 6,
   PYPTO_CORE_LIMIT = 1024, // Sonde's own, far above any device
 };
 
@@ -41,6 +42,8 @@ struct pypto_record {
   int16_t sync_count[PYPTO_SYNC_KINDS];
 };
 
+enum { PYPTO_EARLY_RECORD_SIZE = 32 };
+
 // One stamp in a round's list.
 struct pypto_entry {
   uint64_t phase, stitch, time;
@@ -61,14 +64,27 @@ struct pypto_layout {
   uint32_t tasks, sync_area[PYPTO_SYNC_KINDS];
   // Phases are either in one list for each round, or in three arrays indexed by round, phase and slot.
   uint32_t lists;
-  uint32_t stamps, stitches, counts;
+  uint32_t stamps, stitches, counts, slots;
+  uint32_t threads, thread_round_size; // of the AICPU's trace
+  // Release 0.2.0 has shorter records, no types or schedulers in its headers, and other names.
+  bool is_early;
 };
 
 // NULL for an unknown one.
 static inline const struct pypto_layout *pypto_layout_for(uint32_t id) {
   static const struct pypto_layout layouts[] = {
-      {202606, 3846424, {4406424, 5686424}, .stamps = 24, .stitches = 2560024, .counts = 3840024},
-      {202608, 7681624, {8241624, 9521624}, .lists = 24},
+      {200, 198424, .stamps = 24, .stitches = 128024, .counts = 192024, .slots = 10, .threads = 7,
+       .thread_round_size = 7496, .is_early = true},
+      {202606,
+       3846424,
+       {4406424, 5686424},
+       .stamps = 24,
+       .stitches = 2560024,
+       .counts = 3840024,
+       .slots = 200,
+       .threads = 6,
+       .thread_round_size = 58512},
+      {202608, 7681624, {8241624, 9521624}, .lists = 24, .threads = 6, .thread_round_size = 58512},
   };
   for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++)
     if (layouts[i].id == id) return &layouts[i];
@@ -76,10 +92,11 @@ static inline const struct pypto_layout *pypto_layout_for(uint32_t id) {
 }
 
 // A round of the AICPU's trace has one stamp for each thread and phase, and then, for each thread and each
-// phase that repeats with the stitches, a count and its slots.
+// phase that repeats with the stitches, a count and its slots. Release 0.2.0 has all the slots first, and
+// then a byte for each count.
 enum {
-  PYPTO_THREAD_ROUND_SIZE = 58512,
-  PYPTO_REPEATS_OFFSET = 624,
+  PYPTO_EARLY_THREAD_SLOTS = 20,
+  PYPTO_EARLY_THREAD_COUNTS = 7448,
   PYPTO_REPEAT_SIZE = 1608,
   PYPTO_FIRST_REPEATED = 4,
   PYPTO_REPEATED_PHASES = 6,

@@ -376,6 +376,8 @@ bool input_list_add(struct input_list *list, const char *path, struct error *err
     if (*refusal.message) *error = refusal;
   }
   drop_likely_derived(list, inputs_before, &notes);
+  if (list->inputs.count == inputs_before + 1 && !list->filter.opens)
+    ARRAY_LAST(list->inputs).is_alone = true;
   // With a filter, the notes would be of some files only.
   if (ok && !list->filter.opens)
     notes_merge(&list->inputs.items[MIN(inputs_before, list->inputs.count - 1)].notes, &notes);

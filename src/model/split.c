@@ -121,7 +121,8 @@ static void cover_events(struct trace *trace) {
   ARRAY_EACH (sample, trace->samples)
     if (sample_has_time(sample)) extent_cover(&trace->extent, sample->time, sample->time);
   ARRAY_EACH (point, trace->counter_points) extent_cover(&trace->extent, point->time, point->time);
-  ARRAY_EACH (row, trace->allocations) extent_cover(&trace->extent, row->time, row->time);
+  ARRAY_EACH (row, trace->allocations)
+    if (!row->untimed) extent_cover(&trace->extent, row->time, row->time);
 }
 
 void trace_split(const struct trace *whole, const u32_array owners[TABLE_COUNT], struct trace *traces,

@@ -76,7 +76,9 @@ static bool is_understood(const sonde_pypto_device *device) {
 
 static struct pypto_shape shape_of(const sonde_pypto_device *device) {
   // PyPTO counts one more AICPU than it traces, and its trace has room for only so many.
-  uint32_t threads = device->aicpu_trace && device->aicpus ? MIN(device->aicpus - 1, PYPTO_THREAD_LIMIT) : 0;
+  const struct pypto_layout *layout = pypto_layout_for(device->layout);
+  uint32_t threads =
+      layout && device->aicpu_trace && device->aicpus ? MIN(device->aicpus - 1, layout->threads) : 0;
   return (struct pypto_shape){device->layout,
                               device->cubes,
                               device->vectors,

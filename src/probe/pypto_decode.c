@@ -34,7 +34,7 @@ bool pypto_begin(struct pypto_decoder *decoder) {
     return PYPTO_FAIL(decoder, PYPTO_BAD_SHAPE,
                       "no device has %u cube cores, %u of them usable, and %u vector cores", shape->cubes,
                       shape->usable_cubes, shape->vectors);
-  if (shape->threads > PYPTO_THREAD_LIMIT)
+  if (shape->threads > decoder->layout->threads)
     return PYPTO_FAIL(decoder, PYPTO_BAD_SHAPE, "the AICPU's trace has no room for %u threads",
                       shape->threads);
   return shape->ticks_per_microsecond || PYPTO_FAIL(decoder, PYPTO_BAD_SHAPE, "the tick rate is 0");
@@ -56,9 +56,23 @@ bool pypto_check_count(struct pypto_decoder *decoder, uint32_t index, const char
                     name, (int64_t)count, what, limit);
 }
 
+// Schedulers, counted from 1, take even shares of each kind of core, and the first ones what is left over.
+static int16_t scheduler_of(const struct pypto_shape *shape, uint32_t index) {
+  bool is_cube = index < shape->usable_cubes;
+  uint32_t cores = is_cube ? shape->usable_cubes : pypto_cores_in_use(shape) - shape->usable_cubes;
+  uint32_t place = is_cube ? index : index - shape->usable_cubes, end = 0;
+  for (uint32_t i = 0; i < MIN(shape->schedulers, cores); i++)
+    if (place < (end += cores / shape->schedulers + (i < cores % shape->schedulers))) return (int16_t)(i + 1);
+  return 0;
+}
+
 bool pypto_read_header(struct pypto_decoder *decoder, uint32_t index) {
   struct pypto_header *header = &decoder->headers[index];
   if (!pypto_read(decoder, index, 0, sizeof *header, header)) return false;
+  if (decoder->layout->is_early) {
+    header->core_type = PYPTO_CORE_UNSET;
+    header->scheduler = scheduler_of(&decoder->shape, index);
+  }
   bool is_known = header->core_type >= PYPTO_CORE_UNSET && header->core_type <= PYPTO_CORE_CUBE;
   if (!is_known && index != pypto_aicpu_buffer(&decoder->shape))
     return PYPTO_FAIL(decoder, PYPTO_DAMAGED,

@@ -49,20 +49,46 @@ static bool read_counted(const struct lane *lane, size_t offset, size_t item_siz
          read_bytes(lane, offset + sizeof *count, *count * item_size, items);
 }
 
+static const char *early_name(const char *phase) {
+  static const char *const names[][2] = {
+      {"DEV_TASK_SEND_FIRST_LEAF_TASK", "DEV_TASK_SEND_FIRST_CALLOP_TASK"},
+      {"DEV_TASK_WAIT_RCV_FIRST_LEAF_TASK", "DEV_TASK_WAIT_RCV_FIRST_CALLOP_TASK"},
+      {"DEV_TASK_ALL_LEAF_TASK_EXEC", "DEV_TASK_ALL_CALLOP_TASK_EXEC"},
+      {"WAIT_ALL_DEV_TASK_LEAF_TASK_EXEC_FINISH", "WAIT_ALL_DEV_TASK_CALLOP_EXEC_FINISH"}};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    if (strcmp(phase, names[i][0]) == 0) return names[i][1];
+  return phase;
+}
+
 static void print_stamp(const struct lane *lane, const char *phase, size_t round, uint64_t stitch,
                         uint64_t time) {
   if (!time) return;
+  if (lane->decoder->layout->is_early) phase = early_name(phase);
   pypto_next_item(lane->json);
   pypto_print(lane->json, "{\"end\":%" PRIu64 ",\"name\":\"%s_%zu", time, phase, round);
   if (stitch != PYPTO_NO_STITCH) pypto_print(lane->json, "(%" PRIu64 ")", stitch);
   pypto_print(lane->json, "\"}");
 }
 
+static bool read_repeats(const struct lane *lane, size_t round, size_t series, uint64_t *count,
+                         uint64_t *stamps) {
+  const struct pypto_layout *layout = lane->decoder->layout;
+  size_t start = round * layout->thread_round_size,
+         repeats = start + sizeof *stamps * layout->threads * PYPTO_THREAD_PHASES;
+  if (!layout->is_early)
+    return read_counted(lane, repeats + series * PYPTO_REPEAT_SIZE, sizeof *stamps, PYPTO_SLOTS, count,
+                        stamps);
+  return read_bytes(lane, start + PYPTO_EARLY_THREAD_COUNTS + series, 1, count) &&
+         pypto_check_count(lane->decoder, lane->buffer, "stamps", *count, PYPTO_EARLY_THREAD_SLOTS) &&
+         read_bytes(lane, repeats + series * PYPTO_EARLY_THREAD_SLOTS * sizeof *stamps,
+                    *count * sizeof *stamps, stamps);
+}
+
 static bool decode_repeats(const struct lane *lane, size_t thread, size_t round, size_t phase) {
   uint64_t count = 0, stamps[PYPTO_SLOTS] = {0};
-  size_t offset = round * PYPTO_THREAD_ROUND_SIZE + PYPTO_REPEATS_OFFSET +
-                  (thread * PYPTO_REPEATED_PHASES + phase - PYPTO_FIRST_REPEATED) * PYPTO_REPEAT_SIZE;
-  if (!read_counted(lane, offset, sizeof *stamps, PYPTO_SLOTS, &count, stamps)) return false;
+  if (!read_repeats(lane, round, thread * PYPTO_REPEATED_PHASES + phase - PYPTO_FIRST_REPEATED, &count,
+                    stamps))
+    return false;
   for (size_t slot = 0; slot < count; slot++)
     print_stamp(lane, thread_phases[phase], round, phase == PYPTO_UNNUMBERED_PHASE ? PYPTO_NO_STITCH : slot,
                 stamps[slot]);
@@ -71,7 +97,8 @@ static bool decode_repeats(const struct lane *lane, size_t thread, size_t round,
 
 static bool decode_thread_round(const struct lane *lane, size_t thread, size_t round) {
   uint64_t stamps[PYPTO_THREAD_PHASES];
-  if (!read_bytes(lane, round * PYPTO_THREAD_ROUND_SIZE + thread * sizeof stamps, sizeof stamps, stamps))
+  if (!read_bytes(lane, round * lane->decoder->layout->thread_round_size + thread * sizeof stamps,
+                  sizeof stamps, stamps))
     return false;
   for (size_t phase = 0; phase < PYPTO_THREAD_PHASES; phase++) {
     bool repeats = phase >= PYPTO_FIRST_REPEATED && phase < PYPTO_FIRST_REPEATED + PYPTO_REPEATED_PHASES;
@@ -97,8 +124,8 @@ static bool decode_slots(const struct lane *lane, size_t round, size_t phase, si
   const struct pypto_layout *layout = lane->decoder->layout;
   uint64_t stamps[PYPTO_SLOTS] = {0};
   uint32_t stitches[PYPTO_SLOTS] = {0};
-  size_t first = (round * PYPTO_CORE_PHASES + phase) * PYPTO_SLOTS;
-  if (!pypto_check_count(lane->decoder, lane->buffer, "stamps", count, PYPTO_SLOTS) ||
+  size_t first = (round * PYPTO_CORE_PHASES + phase) * layout->slots;
+  if (!pypto_check_count(lane->decoder, lane->buffer, "stamps", count, layout->slots) ||
       !read_bytes(lane, layout->stamps + first * sizeof *stamps, count * sizeof *stamps, stamps) ||
       !read_bytes(lane, layout->stitches + first * sizeof *stitches, count * sizeof *stitches, stitches))
     return false;

@@ -20,9 +20,13 @@ struct core {
 
 static bool read_records(struct pypto_decoder *decoder, struct core *core) {
   size_t count = (size_t)decoder->headers[core->buffer].task_count;
-  if (!pypto_read(decoder, core->buffer, decoder->layout->tasks, count * sizeof *core->records,
-                  core->records))
-    return false;
+  size_t size = decoder->layout->is_early ? PYPTO_EARLY_RECORD_SIZE : sizeof *core->records;
+  if (!pypto_read(decoder, core->buffer, decoder->layout->tasks, count * size, core->records)) return false;
+  for (size_t i = count; decoder->layout->is_early && i-- > 0;) {
+    struct pypto_record record = {0};
+    memcpy(&record, (char *)core->records + i * size, size);
+    core->records[i] = record;
+  }
   core->count = 0;
   for (size_t i = 0; i < count; i++)
     if (core->records[i].end) core->records[core->count++] = core->records[i];
@@ -73,11 +77,11 @@ static size_t gather_syncs(const struct pypto_layout *layout, struct core *core,
   return count;
 }
 
-static void print_task(struct bytes *json, const struct pypto_record *record, const struct sync *syncs,
-                       size_t count) {
+static void print_task(struct bytes *json, bool is_early, const struct pypto_record *record,
+                       const struct sync *syncs, size_t count) {
   pypto_next_item(json);
-  pypto_print(json, "{\"execEnd\":%" PRId64 ",\"execStart\":%" PRId64 ",\"leafIndex\":%d,\"seqNo\":%d,",
-              record->end, record->start, record->leaf, record->stitch);
+  pypto_print(json, "{\"execEnd\":%" PRId64 ",\"execStart\":%" PRId64 ",\"%s\":%d,\"seqNo\":%d,", record->end,
+              record->start, is_early ? "subGraphId" : "leafIndex", record->leaf, record->stitch);
   for (size_t i = 0; i < count; i++)
     pypto_print(json, "%s{\"idx\":%d,\"time\":%" PRIu64 ",\"type\":\"CV_SYNC_%s\"}",
                 i ? "," : "\"syncEvents\":[", syncs[i].index, syncs[i].time,
@@ -94,7 +98,8 @@ static bool decode_core(struct pypto_decoder *decoder, struct core *core, struct
   pypto_print(json, "{\"blockIdx\":%u,\"coreType\":\"%s\",\"tasks\":[", core->buffer,
               pypto_core_type(decoder, core->buffer));
   for (size_t i = 0; i < core->count; i++)
-    print_task(json, &core->records[i], core->syncs, gather_syncs(decoder->layout, core, &core->records[i]));
+    print_task(json, decoder->layout->is_early, &core->records[i], core->syncs,
+               gather_syncs(decoder->layout, core, &core->records[i]));
   pypto_print(json, "]}");
   return true;
 }

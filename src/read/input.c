@@ -83,7 +83,8 @@ static void restore_work(struct trace *trace) {
 static void finish_input(const struct input *input, const struct read_options *options, struct trace *trace) {
   interpret_names(trace, options);
   if (options->is_graph_capture) add_captured_work(trace);
-  trace_finish(trace, &(struct finish_options){options->needs, options->threads, options->step_name});
+  trace_finish(trace, &(struct finish_options){options->needs, options->threads, options->step_name,
+                                               input->export == EXPORT_LISTED});
   hardware_set_peaks(trace, options->peaks);
   attribute_costs(trace, options->needs);
   if (input->export == EXPORT_LISTED) restore_work(trace);
@@ -135,13 +136,38 @@ size_t inputs_in_file(const struct input *inputs, size_t count) {
   return same;
 }
 
+static bool holds_anything(const struct trace *trace) {
+  return trace->extent.known || trace->slices.count || trace->samples.count || trace->aggregates.count ||
+         trace->allocations.count || trace->measures.count || trace->counter_points.count ||
+         trace->leak_check;
+}
+
+// Reports on nothing would pass for a program that did nothing. An empty part of a capture or a folder is
+// only a warning, since the others may hold the answer.
+static bool check_holds_anything(const struct input *input, struct trace *trace, struct error *error) {
+  if (holds_anything(trace) || input->export || input->captured) return true;
+  const struct note *note = notes_find(&trace->notes, NOTE_no_events);
+  if (!input->named && !input->is_alone) {
+    NOTE(&trace->notes, no_events, !note, "it holds no events");
+    return true;
+  }
+  AUTO_BUFFER causes = {0};
+  ARRAY_EACH (each, trace->notes)
+    if (each->severity == SEVERITY_WARNING)
+      buffer_format(&causes, "%s%s", causes.count ? "; " : ": ", each->message);
+  error_set(error, "nothing could be read from it%s",
+            causes.count ? buffer_text(&causes) : ": it holds no events");
+  return FAIL_FIX(error, "check that the profiler was on while the program ran, and record again");
+}
+
 bool inputs_load(struct input *inputs, size_t count, const struct read_options *options, struct trace *traces,
                  struct error *error) {
   const struct reader *reader = inputs->reader;
   memset(traces, 0, count * sizeof *traces);
   if (reader->read) name_trace(inputs, traces);
   if (!(reader->read ? reader->read(inputs, options, traces, error)
-                     : read_contents(inputs, count, options, traces, error)))
+                     : read_contents(inputs, count, options, traces, error)) ||
+      !check_holds_anything(inputs, traces, error))
     return FAIL_IN(error, "%s", inputs->export_name ? inputs->export_name : inputs->name);
   for (size_t i = 0; i < count; i++) finish_input(&inputs[i], options, &traces[i]);
   return true;

@@ -128,6 +128,10 @@ static bool is_csv(struct span text) {
          (!row.size || count_of(row, ',') >= commas);
 }
 
+static bool is_pickle(struct span head) {
+  return head.size > 2 && head.data[0] == '\x80' && head.data[1] >= 2 && head.data[1] <= 5;
+}
+
 static bool is_zeros(struct span head) { return head.size && count_of(head, '\0') == head.size; }
 
 static const struct shaped_file {
@@ -151,6 +155,10 @@ static const struct shaped_file {
      {"PyPTO's program, which has no times", "give the folder that holds it and the task file"}},
     {is_perf_report, true, {"the text of perf report", "give the perf.data that it was made from"}},
     {is_perf_script, true, {"the text of perf script", "give the perf.data that it was made from"}},
+    {is_pickle,
+     false,
+     {"a Python pickle, but no memory snapshot",
+      "give the file that torch.cuda.memory._dump_snapshot writes"}},
     {is_csv, true, {"a CSV table, such as Sonde and profilers export", GIVE_ORIGINAL}},
     {is_zeros, false, {"blank: it begins with nothing but zero bytes", "check that the copy is whole"}},
 };

@@ -3,8 +3,8 @@
 // In the order in which they are asked whether they recognise a file.
 // clang-format off
 #define READERS(X) \
-  X(perf) X(memstat) X(trace_json) X(pypto) X(nx) X(nx_dump) X(nx_runner) X(nsys) X(rocpd) X(rocprof_json) X(ascend) \
-  X(xspace) X(perfetto) X(cpuprofile) X(speedscope) X(pprof) X(folded)
+  X(perf) X(memstat) X(trace_json) X(pypto) X(pypto3) X(nx) X(nx_dump) X(nx_runner) X(nsys) X(rocpd) \
+  X(rocprof_json) X(ascend) X(snapshot) X(xspace) X(perfetto) X(cpuprofile) X(speedscope) X(pprof) X(folded)
 // clang-format on
 
 #define AS_DECLARATION(name) extern const struct reader name##_reader;

@@ -30,6 +30,7 @@ struct input {
   char *first_found;   // the name of its first file, or of the archive around it
   char *summary;       // the summary folder that stands for it, or NULL. It then has one file, and no reader
   bool named;          // by the user, and not met in a folder
+  bool is_alone;       // its path led to no other
   bool captured;       // a capture's manifest lists it
   uint32_t operand;    // which of the user's paths led to it
   struct provenance provenance;

@@ -9,7 +9,7 @@
 #define REPORTS(X) \
   X(info) X(notes) X(slices) X(work) X(roofline) X(modules) X(tracks) X(devices) X(gaps) X(pauses) X(steps) \
   X(rounds) X(launches) X(collectives) X(ranks) X(critical_path) X(events) X(hot) X(callers) X(callees) \
-  X(top_down) X(bottom_up) X(threads) X(waits) X(memory) X(leaks) X(cycles)
+  X(top_down) X(bottom_up) X(threads) X(waits) X(frames) X(memory) X(growth) X(failures) X(leaks) X(cycles)
 // clang-format on
 
 #define AS_REPORT_DECLARATION(name) extern const struct report name##_report;

@@ -35,9 +35,17 @@ SHARED_ROW(events, event, samples, weight, time_ns)
 SHARED_ROW(hot, event, name, self_share, total_share, self_samples, self_weight, total_samples, total_weight,
            module, id, function, command, arguments)
 SHARED_ROW(waits, name, waited_in, count, total_ns, share, weighted_share, threads, cost_ns, why_no_stack)
+SHARED_ROW(threads, input, process, thread, tid, running_ns, runnable_ns, sleeping_ns, blocked_ns,
+           lifetime_ns, waits, pid, command, arguments)
+SHARED_ROW(frames, input, process, layer, frames, janky, app_late, compositor_late, dropped, mean_ns, max_ns)
 SHARED_ROW(elapsed, elapsed_ns, running_ns, runnable_ns, waiting_ns, threads)
 SHARED_ROW(memory, input, pool, site, at_pool_peak_bytes, peak_bytes, peak_at_ns, allocations, frees,
-           allocated_bytes, end_bytes, pairing, counted_from)
+           allocated_bytes, end_bytes, pairing, counted_from, at_failure_bytes, reserved_peak_bytes,
+           unused_at_growth_bytes)
+SHARED_ROW(failures, input, pool, site, at_ns, requested_bytes, live_bytes, reserved_bytes, device_free_bytes,
+           later_allocations)
+SHARED_ROW(growth, input, pool, site, bytes_per_repeat, grown_bytes, blocks, repeats, repeats_are,
+           pool_bytes_per_repeat)
 SHARED_ROW(memory_chart, input, pool, bytes)
 SHARED_ROW(pace, span_ns, idle_ns, host_ns, brief_ns, longest_ns, drains, drained_ns, runs, hidden_ns, steps,
            from_ns, until_ns, warms_up, latency_ns, latencies, dispatch_ns, migration_ns, lost_ns, stalled_ns,

@@ -65,9 +65,17 @@ static int64_t *stack_depths(const struct trace *trace) {
   return depths;
 }
 
+static struct cell allocation_time(const struct sql_row *row) {
+  const struct allocation *allocation = row->model;
+  return cell_int(allocation->untimed ? UNKNOWN : allocation->time);
+}
+
 static struct cell allocation_kind(const struct sql_row *row) {
   const struct allocation *allocation = row->model;
-  return word(allocation->carried ? "carried" : allocation->release ? "free" : "allocate");
+  return word(allocation->refused   ? "refuse"
+              : allocation->carried ? "carried"
+              : allocation->release ? "free"
+                                    : "allocate");
 }
 
 static struct cell allocation_leaked(const struct sql_row *row) {
@@ -206,8 +214,8 @@ static struct sql_table tables[] = {
     ID, OWN(frame, function), JOINED(MODULE_OF_FRAME), JOINED(AT(frame, module), AT(module, build_id))},
    .joined = AT(frame, module), .needs = NEED_STACKS},
   {"allocation", "an allocation or a release of memory", TABLE_ALLOCATIONS, {
-    INPUT_ID, OWN(allocation, block), OWN(allocation, time),
-    {"kind", SQL_TEXT, "allocate, free, or carried for what was live when a selected window began",
+    INPUT_ID, OWN(allocation, block), {.compute = allocation_time, .offsets = {AT(allocation, time)}},
+    {"kind", SQL_TEXT, "allocate, free, refuse, or carried for what was live when the recording or window began",
      .compute = allocation_kind},
     OWN(allocation, pool), OWN(allocation, site), OWN(allocation, bytes), OWN(allocation, total),
     OWN(allocation, address), {.compute = allocation_leaked, .offsets = {AT(allocation, leaked)}}}},

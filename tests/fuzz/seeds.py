@@ -27,7 +27,8 @@ import test_pypto  # noqa: E402
 import test_trace_json  # noqa: E402
 import test_xspace  # noqa: E402
 from support import (gpu_databases, jobs, measures, memstat, nx_capture, perf_data, programs,  # noqa: E402
-                     pypto_buffers, samplers, simulated_job, timelines, training_run, xspace)
+                     pypto_buffers, samplers, simulated_job, snapshots, swimlanes, system_traces, timelines,
+                     training_run, xspace)
 from support.cli import ROOT, Sonde  # noqa: E402
 
 
@@ -128,7 +129,7 @@ def pypto(sonde):
     for variant in test_pypto.HEADERS:
         test_pypto.write_topology(sonde, {0: [1, 2], 1: [2], 2: []}, variant)
         yield pack(files_in(sonde.folder / "out"))
-    for layout in pypto_buffers.JUNE, pypto_buffers.AUGUST:
+    for layout in pypto_buffers.RELEASE, pypto_buffers.JUNE, pypto_buffers.AUGUST:
         device = pypto_buffers.Device(layout)
         device.add_task(0, 1, 100, 200, sets=[150])
         device.add_task(1, 2, 120, 260, waits=[160])
@@ -189,6 +190,14 @@ def xspaces(sonde):
 def perfetto(sonde):
     plain = test_perfetto_read.THREAD + test_perfetto_read.NESTED
     yield from (plain, test_perfetto_read.packet(_50=zlib.compress(plain)), *exports(sonde, "perfetto"))
+    yield system_traces.app_start()
+
+
+def memory_snapshots(sonde):
+    allocator = snapshots.training(leak=8)
+    allocator.reserve(64)
+    allocator.add("oom", 5000, 40, device_free=10)
+    yield from (allocator.pickled(), allocator.pickled(2, first=3, times=False))
 
 
 def archives(sonde):
@@ -261,13 +270,17 @@ TARGETS = {
     "memstat": (memory, "read/memstat/*.c"),
     "trace-json": (trace_json, "read/trace_json/*.c", "read/names/*.c", "read/names/costs/*.c"),
     "pypto": (pypto, "read/pypto/*.c"),
+    "pypto3": (lambda sonde: [pack(swimlanes.files())], "read/pypto3/*.c"),
     "nx": (nx, "read/nx/*.c"),
     "nx-dump": (nx_dump, "read/nx/*.c"),
     "nx-runner": (nx_runner, "read/nx/runner.c"),
     "nsys": (lambda sonde: databases(gpu_databases.nsys_tables()), "read/nsys/*.c"),
     "rocpd": (lambda sonde: databases(gpu_databases.rocpd_tables()), "read/rocpd/*.c"),
+    "rocprof-json": (lambda sonde: [gpu_databases.rocprof_json()], "read/rocpd/json.c"),
+    "ascend": (lambda sonde: databases(gpu_databases.ascend_tables()), "read/ascend/*.c"),
+    "torch-memory": (memory_snapshots, "read/snapshot/*.c"),
     "xspace": (xspaces, "read/xspace/*.[ch]"),
-    "perfetto": (perfetto, "read/perfetto/*.c"),
+    "perfetto": (perfetto, "read/perfetto/**/*.c"),
     "pprof": (lambda sonde: [samplers.pprof()],),
     "folded": (lambda sonde: [samplers.FOLDED], "read/samplers/folded.c"),
     "speedscope": (lambda sonde: [json.dumps(samplers.SPEEDSCOPE)], "read/samplers/speedscope.c"),

@@ -123,3 +123,54 @@ def rocpd_tables(suffix="_0000_aaaa", pid=50, environment=None):
     }
     tables["string"] = [{"id": number, "string": text} for text, number in strings.items()]
     return {f"rocpd_{name}{suffix}": rows for name, rows in tables.items()}
+
+
+def ascend_tables():
+    """An operator enqueues a kernel, which runs inside a wrapper. A collective of two parts, and a copy, follow."""
+    names = ["aten::mm", "Enqueue", "Dequeue@mm", "launch", "MatMul", "AI_CORE", "hcom_allReduce__210_0_1", "SDMA",
+             "MEMCPY_ASYNC", "ProfilerStep#3", "EVENT_WAIT", "group"]
+    text = {name: (1 << 29) + index for index, name in enumerate(names)}
+
+    def call(name, start, end, tid, connection, **more):
+        return dict(startNs=str(WALL + start), endNs=str(WALL + end), globalTid=50 << 32 | tid, name=text[name],
+                    connectionId=connection, **more)
+
+    def task(number, kind, start, end, stream, connection):
+        return dict(startNs=WALL + start, endNs=WALL + end, deviceId=2, streamId=stream, taskId=number, contextId=0,
+                    connectionId=connection, globalTaskId=number, taskType=text[kind])
+
+    return {
+        "STRING_IDS": [dict(id=number, value=name) for name, number in text.items()],
+        "PYTORCH_API": [call("ProfilerStep#3", 0, 2000, 50, None, type=50001), call("aten::mm", 10, 60, 50, None, type=50001),
+                        call("Enqueue", 20, 30, 50, 1, type=50002), call("Dequeue@mm", 70, 100, 51, 2, type=50002)],
+        "CONNECTION_IDS": [dict(id=1, connectionId=9), dict(id=2, connectionId=9)],
+        "CANN_API": [call("launch", 80, 90, 51, 7)],
+        "TASK": [task(1, "AI_CORE", 195, 705, 4, 7), task(2, "AI_CORE", 200, 700, 4, 7), task(3, "SDMA", 600, 700, 5, 8),
+                 task(4, "SDMA", 800, 900, 5, 8), task(5, "EVENT_WAIT", 710, 950, 4, -1),
+                 task(6, "MEMCPY_ASYNC", 1000, 1040, 4, -1)],
+        "COMPUTE_TASK_INFO": [dict(globalTaskId=2, name=text["MatMul"])],
+        "COMMUNICATION_OP": [dict(opName=text["hcom_allReduce__210_0_1"], startNs=WALL + 600, endNs=WALL + 900,
+                                  connectionId=8, groupName=text["group"], count=16, dataType=4)],
+        "ENUM_HCCL_DATA_TYPE": [dict(id=4, name="FP32")],
+        "RANK_DEVICE_MAP": [dict(rankId=5, deviceId=2)],
+        "OP_MEMORY": [dict(name=text["aten::mm"], size=512, deviceId=2, streamPtr=1, allocationTime=WALL + 15,
+                           allocationTotalAllocated=2560, allocationTotalReserved=4096, releaseTime=WALL + 990,
+                           releaseTotalAllocated=2048, releaseTotalReserved=4096)]}
+
+
+def rocprof_json(launches=1):
+    def record(kind, start, end, number, **more):
+        return dict(kind=kind, operation=0, thread_id=50, correlation_id={"internal": number + 1},
+                    start_timestamp=1000 * number + start, end_timestamp=1000 * number + end, stream_id={"handle": 0}, **more)
+
+    numbers = range(launches)
+    return json.dumps({"rocprofiler-sdk-tool": [{
+        "metadata": {"pid": 50, "command": ["/bin/train"]},
+        "agents": [{"id": {"handle": 8}, "type": 1}, {"id": {"handle": 9}, "type": 2, "gpu_index": 1, "name": "gfx942"}],
+        "strings": {"buffer_records": [{"operations": ["hipLaunchKernel"]}, {"operations": ["MEMORY_COPY_HOST_TO_DEVICE"]}]},
+        "kernel_symbols": [{"kernel_id": 3, "kernel_name": "gemm.kd"}],
+        "buffer_records": {
+            "hip_api": [record(0, 10, 30, number) for number in numbers],
+            "kernel_dispatch": [record(2, 40, 540, number, dispatch_info={
+                "agent_id": {"handle": 9}, "queue_id": {"handle": 1}, "kernel_id": 3}) for number in numbers],
+            "memory_copy": [record(1, 0, 80, launches, src_agent_id={"handle": 8}, dst_agent_id={"handle": 9}, bytes=64)]}}]})

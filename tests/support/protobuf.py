@@ -24,3 +24,9 @@ def field(number, value):
         return varint(number << 3 | 1) + struct.pack("<d", value)
     value = value.encode() if isinstance(value, str) else value
     return header(number, len(value)) + value
+
+
+def message(**fields):
+    """A name is an underscore and the field's number. A list is a repeated field."""
+    return b"".join(field(int(name[1:]), item) for name, value in fields.items()
+                    for item in (value if isinstance(value, list) else [value]))

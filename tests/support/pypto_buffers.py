@@ -5,9 +5,9 @@ import struct
 
 from support.probe import LIBRARY
 
-JUNE, AUGUST = 202606, 202608
-SIZE = {JUNE: 6_966_424, AUGUST: 10_801_624}
-TASKS = {JUNE: 3_846_424, AUGUST: 7_681_624}
+RELEASE, JUNE, AUGUST = 200, 202606, 202608
+SIZE = {RELEASE: 518_424, JUNE: 6_966_424, AUGUST: 10_801_624}
+TASKS = {RELEASE: 198_424, JUNE: 3_846_424, AUGUST: 7_681_624}
 SETS = {JUNE: 4_406_424, AUGUST: 8_241_624}
 WAITS = {JUNE: 5_686_424, AUGUST: 9_521_624}
 NO_STITCH = 0xFFFFFFFF
@@ -33,10 +33,10 @@ class Device:
         self.layout = layout
         self.buffers = [mmap.mmap(-1, SIZE[layout]) for _ in range(7)]
         self.trace = mmap.mmap(-1, 200 * 58_512)
-        self.free = [[SETS[layout], WAITS[layout]] for _ in self.buffers]
+        self.free = [[SETS.get(layout), WAITS.get(layout)] for _ in self.buffers]
         self.copies, self.failing_copy = [], None
         for core in range(3):
-            self.put(core, 0, "hhi", 1, 1, core == 0)
+            self.put(core, 0, *(("q", 1) if layout == RELEASE else ("hhi", 1, 1, core == 0)))
 
     def put(self, core, offset, form, *values):
         struct.pack_into("<" + form, self.buffers[core], offset, *values)
@@ -50,7 +50,10 @@ class Device:
         return [struct.unpack_from("<q", memory, 8)[0] for memory in self.buffers]
 
     def add_task(self, core, task, start, end, stitch=0, leaf=0, sets=(), waits=()):
-        offset = TASKS[self.layout] + 56 * self.count_up(core, 8, "q")
+        offset = TASKS[self.layout] + (32 if self.layout == RELEASE else 56) * self.count_up(core, 8, "q")
+        if self.layout == RELEASE:
+            self.put(core, offset, "hhiqqq", stitch, leaf, task, start, end, -1)
+            return
         self.put(core, offset, "hhiqqQQQhh", stitch, leaf, task, start, end, 0, *self.free[core], len(sets), len(waits))
         for kind, stamps in enumerate((sets, waits)):
             self.put(core, self.free[core][kind], f"{len(stamps)}Q", *stamps)
@@ -60,20 +63,25 @@ class Device:
         self.put(0, 16, "q", count)
 
     def add_core_stamp(self, core, turn, phase, time, stitch=NO_STITCH):
-        if self.layout == JUNE:
-            slot = (turn * 8 + phase) * 200 + self.count_up(core, 3_840_024 + 4 * (turn * 8 + phase), "I")
+        if self.layout != AUGUST:
+            slots, stitches, counts = (200, 2_560_024, 3_840_024) if self.layout == JUNE else (10, 128_024, 192_024)
+            slot = (turn * 8 + phase) * slots + self.count_up(core, counts + 4 * (turn * 8 + phase), "I")
             self.put(core, 24 + 8 * slot, "q", time)
-            self.put(core, 2_560_024 + 4 * slot, "I", stitch)
+            self.put(core, stitches + 4 * slot, "I", stitch)
         else:
             start = 24 + 38_408 * turn
             self.put(core, start + 8 + 24 * self.count_up(core, start, "Q"), "QQQ", phase, stitch, time)
 
     def set_thread_stamps(self, thread, turn, phase, *times):
-        if 4 <= phase <= 9:
+        start = (7496 if self.layout == RELEASE else 58_512) * turn
+        if 4 <= phase <= 9 and self.layout == RELEASE:
+            offset = 728 + 160 * (6 * thread + phase - 4)
+            self.trace[start + 7448 + 6 * thread + phase - 4] = len(times)
+        elif 4 <= phase <= 9:
             offset, times = 624 + 1608 * (6 * thread + phase - 4), (len(times), *times)
         else:
             offset = 8 * (13 * thread + phase)
-        struct.pack_into(f"<{len(times)}Q", self.trace, 58_512 * turn + offset, *times)
+        struct.pack_into(f"<{len(times)}Q", self.trace, start + offset, *times)
 
     def copy(self, _, host, device, size, to_device):
         self.copies.append((size, to_device))

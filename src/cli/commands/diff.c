@@ -97,8 +97,8 @@ static void take_selection(struct diff_options *diff, const struct summary_optio
   struct span flags = span_of(agreed->selection);
   diff->narrowed = agreed->narrowed;
   diff->by_name = span_contains(flags, " --name ");
-  diff->windowed = span_contains(flags, " --from ") || span_contains(flags, " --until ") ||
-                   span_contains(flags, " --step ");
+  diff->windowed = span_contains(flags, " --at ") || span_contains(flags, " --from ") ||
+                   span_contains(flags, " --until ") || span_contains(flags, " --step ");
 }
 
 static int announce_verdict(struct diff *diff) {

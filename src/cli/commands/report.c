@@ -60,7 +60,11 @@ static bool check_options_apply(struct request *request, struct error *error) {
 static bool choose_reports(struct request *request, const struct arguments *arguments, struct error *error) {
   const struct report_choice *chosen = &request->chosen;
   if (!choices_check_reports(chosen, arguments, list_reports, list_report_keys, error)) return false;
-  ARRAY_EACH (name, chosen->names) answers_request_by(&request->answers, report_named(*name), chosen->key);
+  ARRAY_EACH (given, arguments->given) request->how.is_at_moment |= strcmp(given->option->name, "at") == 0;
+  const char *holder = chosen->key || !request->how.is_at_moment ? chosen->key : "site";
+  ARRAY_EACH (name, chosen->names)
+    answers_request_by(&request->answers, report_named(*name),
+                       report_named(*name) == &memory_report ? holder : chosen->key);
   for (size_t i = 0; !chosen->names.count && i < report_count; i++)
     if (report_key(reports[i], chosen->key) != NONE || (reports[i]->takes_of && request->how.of.count) ||
         (reports[i] == &hot_report && request->sort))

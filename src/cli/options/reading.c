@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/threads.h"
+#include "base/units.h"
 #include "cli/options/choices.h"
 #include "read/names/vendors.h"
 
@@ -11,6 +12,15 @@ static bool take_side(void *settings, const char *side, struct error *error) {
     hides[each] = strcmp(side, side_name(each)) != 0;
   return !hides[SIDE_HOST] || !hides[SIDE_DEVICE] ||
          FAIL(error, "--side takes host or device, not '%s'", side);
+}
+
+static bool take_moment(void *settings, const char *given, struct error *error) {
+  struct selection *selection = &((struct load_options *)settings)->selection;
+  if (selection_has_window(selection)) return FAIL(error, "--at goes once, and without --from and --until");
+  if (!duration_parse(given, &selection->from) || selection->from < 0)
+    return FAIL(error, "--at takes a time with its unit, such as 1.5ms, not '%s'", given);
+  selection->until = saturating_add(selection->from, 1);
+  return true;
 }
 
 static bool take_format(void *settings, const char *name, struct error *error) {
@@ -57,6 +67,7 @@ static const struct option selecting[] = {
     {"side", 0, "host|device", "only one side", BIND_PARSER(take_side)},
     {"min-duration", 0, "T", "only slices at least this long",
      BIND_DURATION(struct load_options, selection.min_duration, 0)},
+    {"at", 0, "T", "only this moment, as to see who held memory then", BIND_PARSER(take_moment)},
 };
 static const struct option decoding[] = {
     {"input-format", 0, "FORMAT", "read inputs as this format, whatever they look like",

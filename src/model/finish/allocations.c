@@ -82,10 +82,12 @@ static void close_block(struct live_blocks *live, struct pool *pool, struct allo
   struct bin *bin = bin_of(live, row);
   row->block = bin->latest;
   row->site = row->module = 0;
+  row->stack = NONE;
   live->unpaired += row->block == NONE;
   if (row->block == NONE) return;
   row->site = live->rows[row->block].site;
   row->module = live->rows[row->block].module;
+  row->stack = live->rows[row->block].stack;
   row->bytes = -live->rows[row->block].bytes;
   bin->latest = live->earlier[row->block];
   live->guesses += bin->mixed;
@@ -130,7 +132,9 @@ void finish_allocations(struct trace *trace, const struct placing *placings) {
   ARRAY_EACH (row, trace->allocations) {
     struct pool *pool = &pools[row->pool];
     settle_bytes(pool, row);
-    if (row->release)
+    if (row->refused)
+      row->block = NONE;
+    else if (row->release)
       close_block(&live, pool, row);
     else
       open_block(&live, row);

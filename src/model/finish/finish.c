@@ -7,7 +7,7 @@ enum { THREADS_ABOVE_SLICES = 50000 };
 void trace_finish(struct trace *trace, const struct finish_options *options) {
   hide_kernel_addresses(trace);
   pair_ends(trace, NULL);
-  repair_stray_slices(trace);
+  if (!options->is_repaired) repair_stray_slices(trace);
   trace->origin = trace->extent.start;
   ARRAY_EACH (group, trace->groups)
     if (group->side == SIDE_DEVICE && !group->device) group->device = group->name;

@@ -7,6 +7,7 @@ struct finish_options {
   unsigned needs; // enum need
   unsigned threads;
   const char *step_name; // a glob, or NULL
+  bool is_repaired;      // an export, whose times start at 0 without being missing
 };
 
 void trace_finish(struct trace *trace, const struct finish_options *options);

@@ -19,17 +19,16 @@
   X(bool, has_instant, FLAG, false, "the site is the operator around `instant`", .flags = FOR_FINISH | NOT_IN_SQL) \
   X(bool, summed, FLAG, false, "the total leaves out what was live before the recording", .flags = NOT_IN_SQL) \
   X(bool, guessed, FLAG, false, "1 if the sites that hold the pool's bytes afterwards rest on a guessed pairing") \
-  X(bool, carried, FLAG, false, "it stands for what was live when a selected window began", .flags = NOT_IN_SQL) \
+  X(bool, carried, FLAG, false, "it was live when the recording or a selected window began", .flags = NOT_IN_SQL) \
   X(uint32_t, instant, ROW(SLICES), NEVER, "its slice", ONLY_WITH(has_instant), .flags = FOR_FINISH | NOT_IN_SQL) \
   X(uint32_t, block, ROW(ALLOCATIONS), NONE, "shared by an allocation and its release", .name = "block_id", \
     .flags = WORKED_OUT) \
   X(string_id, module, TEXT, 0, "the class of the module that allocated the block", .needs = NEED_ORIGINS) \
   X(int64_t, reserved, AMOUNT, 0, "what the pool had taken from the system afterwards", .name = "reserved_bytes") \
   X(int64_t, refused, AMOUNT, 0, "the size of a request that failed, and so changed nothing", .name = "refused_bytes") \
+  X(int64_t, device_free, AMOUNT, 0, "what the device had free then", .name = "device_free_bytes") \
   X(bool, untimed, FLAG, false, "the input gives its order, but no time", .flags = NOT_IN_SQL) \
-  X(bool, has_stack, FLAG, false, "it has the next", .flags = NOT_IN_SQL) \
-  X(uint32_t, stack, ROW(STACKS), NEVER, "where the block was allocated", .name = "stack_id", ONLY_WITH(has_stack), \
-    .needs = NEED_STACKS)
+  X(uint32_t, stack, ROW(STACKS), NONE, "where the block was allocated", .name = "stack_id", .needs = NEED_STACKS)
 struct allocation { ALLOCATION_COLUMNS(AS_MEMBER) };
 
 // clang-format on
@@ -45,4 +44,8 @@ static inline const char *leak_check_name(enum leak_check check) { return leak_c
 
 static inline bool allocation_is_leak(const struct allocation *allocation) {
   return allocation->leaked && !allocation->carried;
+}
+
+static inline bool allocation_is_made(const struct allocation *row) {
+  return !row->release && !row->carried && !row->refused;
 }

@@ -3,7 +3,7 @@
 #include "base/numbers.h"
 
 struct level {
-  int64_t total;
+  int64_t total, reserved;
   bool seen, guessed;
 };
 
@@ -18,13 +18,15 @@ static void carry(struct trace *trace, size_t end, int64_t time) {
     struct level *level = &levels[row->pool];
     bool holds_level = !level->seen && row->total,
          is_live = !row->release && row->block != NONE && !released[i];
-    if (!level->seen) *level = (struct level){row->total, true, row->guessed};
+    if (!level->seen) *level = (struct level){row->total, row->reserved, true, row->guessed};
     if (row->release && row->block != NONE) released[row->block] = true;
-    if (!is_live) *row = (struct allocation){.pool = row->pool, .summed = row->summed, .block = NONE};
+    if (!is_live)
+      *row = (struct allocation){.pool = row->pool, .summed = row->summed, .block = NONE, .stack = NONE};
     row->time = is_live || holds_level ? time : UNKNOWN;
     row->carried = true;
     row->guessed = level->guessed;
     row->total = level->total;
+    row->reserved = level->reserved;
     level->total = MAX(saturating_subtract(level->total, row->bytes), -INT64_MAX);
   }
 }
@@ -45,7 +47,10 @@ static void renumber_block(struct allocation *row, uint32_t place, uint32_t *pla
 void select_allocations(struct trace *trace, int64_t from, int64_t until, struct globs *pools,
                         struct globs *sites) {
   if (!trace->allocations.count) return;
-  if (from >= until || from > trace->extent.end) trace->allocations.count = 0;
+  bool is_untimed = trace->allocations.items->untimed && (from != INT64_MIN || until != INT64_MAX);
+  NOTE(&trace->notes, allocations_unselectable, is_untimed ? (int64_t)trace->allocations.count : 0,
+       "its allocations have no times, so a selection by time leaves them out");
+  if (is_untimed || from >= until || from > trace->extent.end) trace->allocations.count = 0;
   size_t early = 0, kept = 0;
   while (early < trace->allocations.count && trace->allocations.items[early].time < from) early++;
   carry(trace, early, from);
@@ -53,6 +58,7 @@ void select_allocations(struct trace *trace, int64_t from, int64_t until, struct
   AUTO_FREE uint32_t *places = indexes_new(trace->allocations.count);
   ARRAY_EACH (row, trace->allocations) {
     if (row->time == UNKNOWN || row->time >= until || !is_chosen(row, pools, sites)) continue;
+    if (sites->count) row->reserved = 0;
     if (sites->count) row->total = totals[row->pool] = saturating_add(totals[row->pool], row->bytes);
     renumber_block(row, (uint32_t)kept, places);
     trace->allocations.items[kept++] = *row;

@@ -14,6 +14,7 @@ static int64_t size_in(const struct rows *rows, int column) {
 static void add(struct ascend_capture *capture, struct allocation allocation) {
   if (allocation.time <= 0 || allocation.time >= TIME_LIMIT) return;
   extent_cover(&capture->trace->extent, allocation.time, allocation.time);
+  allocation.stack = NONE;
   allocation.reserved = MAX(allocation.reserved, 0);
   if (capture->reading->needs & NEED_ALLOCATIONS) ARRAY_PUSH(capture->trace->allocations, allocation);
 }

@@ -112,6 +112,7 @@ static bool add_operation(struct reading *reading, const struct memstat_row *row
   extent_cover(&reading->trace->extent, 0, reading->time);
   ARRAY_PUSH(reading->indexes, block.index);
   ARRAY_PUSH(reading->trace->allocations, (struct allocation){.time = reading->time,
+                                                              .stack = NONE,
                                                               .bytes = change,
                                                               .total = reading->totals[block.mode],
                                                               .pool = reading->pools[block.mode],
@@ -171,6 +172,7 @@ static void add_leak_without_row(struct reading *reading, const struct block *bl
   extent_cover(&trace->extent, 0, reading->time);
   ARRAY_PUSH(trace->allocations,
              (struct allocation){.time = reading->time,
+                                 .stack = NONE,
                                  .bytes = block->bytes,
                                  .total = MAX(reading->totals[block->mode], leaked_in_pool),
                                  .pool = reading->pools[block->mode],

@@ -122,9 +122,9 @@ static void read_allocations(struct nsys *nsys) {
     string_id pool = reading->hosts.values.count > 1
                          ? strings_format(&trace->strings, "%s (process %" PRId64 ")", place, process.pid)
                          : strings_add_text(&trace->strings, place);
-    ARRAY_PUSH(trace->allocations,
-               (struct allocation){when.start, release ? -bytes : bytes, UNKNOWN,
-                                   address == UNKNOWN ? 0 : (uint64_t)address, pool, .release = release});
+    ARRAY_PUSH(trace->allocations, (struct allocation){when.start, release ? -bytes : bytes, UNKNOWN,
+                                                       address == UNKNOWN ? 0 : (uint64_t)address, pool,
+                                                       .release = release, .stack = NONE});
   }
 }
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/bounds.h"
+#include "base/numbers.h"
 #include "read/perfetto/reading.h"
 #include "wire/inflate.h"
 
@@ -25,15 +26,16 @@ static const struct payload {
     [PACKET_MODULE_SYMBOLS] = {"module_symbols"},
     [PACKET_PERF_SAMPLE] = {"perf_sample"},
     [PACKET_ZSTD] = {"zstd_compressed_packets"},
-    [PACKET_FTRACE] = {"ftrace_events", USE_DATA},
-    [7] = {"sys_stats", USE_DATA},
+    [PACKET_FTRACE] = {"ftrace_events"},
+    [PACKET_SYS_STATS] = {"sys_stats"},
+    [PACKET_GPU_COUNTERS] = {"gpu_counter_event"},
+    [PACKET_GPU_STAGE] = {"gpu_render_stage_event"},
+    [PACKET_FRAME] = {"frame_timeline_event"},
     [9] = {"process_stats", USE_DATA},
     [37] = {"profile_packet (heap profile)", USE_DATA},
     [38] = {"battery", USE_DATA},
     [39] = {"android_log", USE_DATA},
     [40] = {"power_rails", USE_DATA},
-    [52] = {"gpu_counter_event", USE_DATA},
-    [53] = {"gpu_render_stage_event", USE_DATA},
     [56] = {"heap_graph", USE_DATA},
     [57] = {"graphics_frame_event", USE_DATA},
     [62] = {"vulkan_memory_event", USE_DATA},
@@ -45,7 +47,6 @@ static const struct payload {
     [73] = {"memory_tracker_snapshot", USE_DATA},
     [74] = {"streaming_allocation", USE_DATA},
     [75] = {"streaming_free", USE_DATA},
-    [76] = {"frame_timeline_event", USE_DATA},
     [77] = {"android_energy_estimation_breakdown", USE_DATA},
     [84] = {"statsd_atom", USE_DATA},
     [88] = {"network_packet", USE_DATA},
@@ -59,7 +60,7 @@ static const struct payload {
     [4] = {"inode_file_map", USE_METADATA},
     [5] = {"chrome_events", USE_METADATA},
     [33] = {"trace_config", USE_METADATA},
-    [34] = {"ftrace_stats", USE_METADATA},
+    [PACKET_FTRACE_STATS] = {"ftrace_stats"},
     [35] = {"trace_stats", USE_METADATA},
     [36] = {"synchronization_marker", USE_METADATA},
     [45] = {"system_info", USE_METADATA},
@@ -103,8 +104,8 @@ static int64_t list_skipped(const struct reading *reading, enum use use, buffer 
 void note_skipped(struct reading *reading) {
   AUTO_BUFFER data = {0}, metadata = {0};
   int64_t count = list_skipped(reading, USE_DATA, &data);
-  NOTE(&reading->trace->notes, packets_skipped, count,
-       "only track events and samples are read, so these packets were skipped: %s", buffer_text(&data));
+  NOTE(&reading->trace->notes, packets_skipped, count, "these kinds of packet are not read: %s",
+       buffer_text(&data));
   count = list_skipped(reading, USE_METADATA, &metadata);
   NOTE(&reading->trace->notes, metadata_skipped, count,
        "packets that describe the recording were skipped: %s", buffer_text(&metadata));
@@ -151,7 +152,8 @@ static void read_payload(struct reading *reading, const struct packet *packet,
   case PACKET_STREAMING_PROFILE: read_streaming_profile(reading, packet, bytes); break;
   case PACKET_MODULE_SYMBOLS: read_module_symbols(reading, bytes); break;
   case PACKET_SONDE: read_own(reading, bytes); break;
-  default: skip(reading, number);
+  default:
+    if (!read_system_packet(reading, packet, payload)) skip(reading, number);
   }
 }
 
@@ -204,6 +206,11 @@ static bool update_sequence(struct reading *reading, struct packet *packet,
   return true;
 }
 
+static bool is_timed(uint32_t payload) {
+  return payload == PACKET_TRACK_EVENT || payload == PACKET_PERF_SAMPLE || payload == PACKET_SYS_STATS ||
+         payload == PACKET_GPU_STAGE || payload == PACKET_GPU_COUNTERS || payload == PACKET_FRAME;
+}
+
 static void read_packet(struct reading *reading, struct span bytes, bool may_be_compressed) {
   struct packet_fields fields = {0};
   reading->packets++;
@@ -223,11 +230,14 @@ static void read_packet(struct reading *reading, struct span bytes, bool may_be_
     EACH_FIELD (field, bytes)
       if (field.number == PACKET_INTERNED) sequence_intern(reading, packet.sequence, field.bytes);
   uint32_t clock = fields.clock ? (uint32_t)fields.clock : packet.sequence->default_clock;
-  bool timed = fields.payload.number == PACKET_TRACK_EVENT || fields.payload.number == PACKET_PERF_SAMPLE;
   // Any packet moves an incremental clock on, and only a sequence's own can be one.
   if (fields.timestamp.number && fields.payload.number != PACKET_CLOCK_SNAPSHOT &&
-      (timed || clock >= PERFETTO_CLOCK_FIRST_PRIVATE))
+      (is_timed(fields.payload.number) || clock >= PERFETTO_CLOCK_FIRST_PRIVATE))
     packet.time = clock_time(reading, &packet, clock, fields.timestamp.value);
+  // The service's packets can come before any snapshot, and must not decide the trace's clock.
+  if (fields.payload.number == PACKET_SERVICE &&
+      (!reading->main_clock || reading->main_clock == PERFETTO_CLOCK_BOOTTIME))
+    packet.time = time_clamp(saturating_signed(fields.timestamp.value));
   read_payload(reading, &packet, &fields.payload);
 }
 

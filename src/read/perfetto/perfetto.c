@@ -61,6 +61,7 @@ static bool read_stream(struct reading *reading, struct stream *stream, struct e
 
 static void settle(struct reading *reading) {
   struct trace *trace = reading->trace;
+  settle_system(reading);
   settle_tracks(reading);
   settle_flows(reading);
   settle_rocm(reading);
@@ -69,7 +70,8 @@ static void settle(struct reading *reading) {
   note_skipped(reading);
   trace->is_monotonic = reading->main_clock == PERFETTO_CLOCK_MONOTONIC;
   NOTE(&trace->notes, no_events, !trace->extent.known && !reading->own.inputs,
-       "it holds no track events or samples; record with the track_event or linux.perf data source");
+       "it holds no events that Sonde reads; record with the linux.ftrace, track_event or linux.perf data "
+       "source");
 }
 
 static void reading_free(struct reading *reading) {
@@ -89,6 +91,7 @@ static void reading_free(struct reading *reading) {
                     reading->skipped.items,        reading->listed_names.items,  reading->modules.items,
                     reading->rocm_work.items};
   for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
+  system_free(reading->system);
   stored_ids_free(&reading->own.ids);
   strings_free(&reading->messages);
 }
@@ -129,7 +132,7 @@ static bool read_perfetto(struct input *input, const struct read_options *option
 
 const struct reader perfetto_reader = {
     .name = "perfetto",
-    .description = "Perfetto's protobuf traces: track events and samples",
+    .description = "Perfetto's protobuf traces: track events, samples and system traces",
     .recognises = recognises,
     .is_derived = rocprof_has_better_output,
     .list_export = list_own_inputs,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/perfetto.h"
+#include "abi/perfetto_system.h"
 #include "base/sort.h"
 #include "model/schema/stored_rows.h"
 #include "read/reader.h"
@@ -201,6 +202,14 @@ string_id read_category(struct reading *reading, struct sequence *sequence, stru
 // Gives a slice that has just been added its class, if ROCm's profilers wrote it. Returns whether it is work.
 bool rocm_take_slice(struct reading *reading, struct sequence *sequence, struct span event, uint32_t id);
 void settle_rocm(struct reading *reading);
+
+// system/system.c
+// False for a payload that is none of a system trace's measurements.
+bool read_system_packet(struct reading *reading, const struct packet *packet,
+                        const struct proto_field *payload);
+void system_list_thread(struct reading *reading, uint64_t machine, uint64_t tid, uint64_t pid);
+void settle_system(struct reading *reading);
+void system_free(struct system_trace *system);
 
 // samples.c
 void read_perf_sample(struct reading *reading, const struct packet *packet, struct span bytes);

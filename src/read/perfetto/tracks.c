@@ -76,10 +76,15 @@ static void keep_name(struct reading *reading, uint64_t machine, bool of_thread,
 
 void read_process_tree(struct reading *reading, const struct packet *packet, struct span tree) {
   struct proto_field field;
-  EACH_FIELD (field, tree)
-    if (field.number == TREE_PROCESS || field.number == TREE_THREAD)
-      keep_name(reading, packet->machine, field.number == TREE_THREAD, proto_find(field.bytes, TREE_ID).value,
-                first_text(field.bytes, field.number == TREE_THREAD ? TREE_THREAD_NAME : TREE_COMMAND));
+  EACH_FIELD (field, tree) {
+    bool of_thread = field.number == TREE_THREAD;
+    if (!of_thread && field.number != TREE_PROCESS) continue;
+    uint64_t id = proto_find(field.bytes, TREE_ID).value;
+    keep_name(reading, packet->machine, of_thread, id,
+              first_text(field.bytes, of_thread ? TREE_THREAD_NAME : TREE_COMMAND));
+    system_list_thread(reading, packet->machine, id,
+                       of_thread ? proto_find(field.bytes, TREE_THREAD_PROCESS).value : id);
+  }
 }
 
 // The track of events that came before their descriptor becomes the thread's, unless that has one.
@@ -171,6 +176,9 @@ static void name_the_rest(struct reading *reading) {
     struct group *group = &trace->groups.items[reading->process_groups.items[i]];
     machines[reading->process_groups.items[i]] = key.a;
     if (!group->name) group->name = listed_name(reading, key.a, false, key.b);
+    uint32_t main = keys_find(&reading->threads, reading->process_groups.items[i], key.b);
+    if (!group->name && main != NONE && trace->states.count)
+      group->name = trace->tracks.items[reading->thread_tracks.items[main]].name;
     if (!group->name)
       group->name = group->pid == UNKNOWN ? add_text(reading, SPAN("Global"))
                                           : strings_format(&trace->strings, "Process %" PRId64, group->pid);

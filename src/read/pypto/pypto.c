@@ -14,8 +14,7 @@ static bool recognises(struct span head) {
   return pypto_raw_recognises(head) || pypto_machine_recognises(head) || pypto_tasks_recognises(head);
 }
 
-// NULL when it is not there, plain or compressed.
-static char *find_beside(const char *path, const char *name) {
+char *pypto_find_beside(const char *path, const char *name) {
   static const char *const endings[] = {"", ".gz", ".zst"};
   AUTO_FREE char *folder = path_folder(path);
   for (size_t i = 0; i < COUNT_OF(endings); i++) {
@@ -27,12 +26,15 @@ static char *find_beside(const char *path, const char *name) {
 }
 
 static bool is_beside_or_above(const char *path, const char *name, const char *root) {
-  AUTO_FREE char *found = find_beside(path, name), *folder = path_folder(path);
+  AUTO_FREE char *found = pypto_find_beside(path, name), *folder = path_folder(path);
   return found || (strlen(folder) > strlen(root) && is_beside_or_above(folder, name, root));
 }
 
 bool pypto_made_trace(const char *path, const char *root) {
   struct span name = span_of(path_name(path));
+  static const char *const records[] = {PYPTO3_RECORD_FILES};
+  for (size_t i = 0; span_starts_with(name, "merged_swimlane") && i < COUNT_OF(records); i++)
+    if (is_beside_or_above(path, records[i], root)) return true;
   if (span_starts_with(name, "merged_swimlane.json"))
     return is_beside_or_above(path, task_files[0], root) || is_beside_or_above(path, task_files[1], root);
   if (!span_take_prefix(&name, "machine_runtime_operator_trace_")) return false;
@@ -71,9 +73,9 @@ struct launch_reading {
 
 // A link to a task file leads to the rest of its launch.
 static char *find_side_file(const char *task_path, const char *name) {
-  char *found = find_beside(task_path, name);
+  char *found = pypto_find_beside(task_path, name);
   AUTO_FREE char *target = found ? NULL : realpath(task_path, NULL);
-  return target ? find_beside(target, name) : found;
+  return target ? pypto_find_beside(target, name) : found;
 }
 
 // Returns whether it is there.

@@ -15,6 +15,8 @@ static inline const struct pypto_settings *pypto_settings(const struct read_opti
   return settings_of(&options->settings, &pypto_options);
 }
 
+// NULL when it is not there, plain or compressed.
+char *pypto_find_beside(const char *path, const char *name);
 // Whether this is one of the traces that PyPTO's scripts make, with the file that it was made from beside it,
 // or above it inside `root`.
 bool pypto_made_trace(const char *path, const char *root);

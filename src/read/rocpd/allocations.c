@@ -48,7 +48,8 @@ static void list_operations(struct rocpd_run *run, operation_list *operations) {
                                     UNKNOWN,
                                     address == UNKNOWN ? 0 : (uint64_t)address,
                                     pool_name(run, rows_int(&rows, PROCESS), rows_int(&rows, AGENT), level),
-                                    .release = release};
+                                    .release = release,
+                                    .stack = NONE};
     ARRAY_PUSH(*operations, (struct operation){allocation, MAX(rows_int(&rows, QUEUE), 0),
                                                reading_text(run->reading, level), span_is(level, "SCRATCH")});
   }

@@ -254,8 +254,8 @@ static string_id pool_name(struct strings *strings, int64_t type, int64_t device
 
 static void read_allocation(struct slice_draft *draft, struct json *args) {
   struct trace *part = batch_part(draft->batch);
-  struct allocation allocation = {draft->slice.start, UNKNOWN, UNKNOWN, .has_instant = true,
-                                  .instant = draft->id};
+  struct allocation allocation = {draft->slice.start,   UNKNOWN,      UNKNOWN, .has_instant = true,
+                                  .instant = draft->id, .stack = NONE};
   int64_t type = 0, device = 0;
   for (struct span key; json_next_member(args, &key);) {
     int64_t value;

@@ -38,6 +38,7 @@ void xspace_add_allocation(struct worker *worker, const struct xevent *event, in
   int64_t total = event_integer(event, ROLE_POOL_TOTAL, -1);
   ARRAY_PUSH(worker->batch.part.allocations,
              (struct allocation){.time = time,
+                                 .stack = NONE,
                                  .bytes = bytes < 0 ? UNKNOWN
                                           : release ? -bytes
                                                     : bytes,

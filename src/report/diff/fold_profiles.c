@@ -2,9 +2,9 @@
 #include <inttypes.h>
 
 #include "base/keys.h"
-#include "model/memory_use.h"
 #include "read/names/stable.h"
 #include "report/diff/figures.h"
+#include "report/memory/holders.h"
 
 enum { BY_FUNCTION, BY_MODULE, BY_COMM, BY_THREAD, BY_PROCESS };
 
@@ -57,8 +57,6 @@ const struct report diff_hot_report = {.name = "diff-hot",
                                        .is_sound = figures_are_sound,
                                        .fold = fold_hot};
 
-enum { BY_POOL, BY_SITE, BY_HOLDING_MODULE };
-
 // What sites held at their pool's peak adds up to that peak, as their own peaks would not.
 static void fold_memory(struct partial *partial, const struct trace *trace, size_t key) {
   AUTO(figures_close) struct figures figures = figures_open(partial, trace);
@@ -66,20 +64,26 @@ static void fold_memory(struct partial *partial, const struct trace *trace, size
   ARRAY_EACH (use, pools) {
     int64_t pool = fold_text(partial, trace, use->pool);
     figures_add_repeat(&figures, pool, OUTSIDE, UNIT_BYTES);
-    if (key == BY_POOL) FIGURES_ADD(&figures, pool, OUTSIDE, pool, 0, use->allocations, MAX(use->peak, 0));
+    if (key == HELD_BY_POOL)
+      FIGURES_ADD(&figures, pool, OUTSIDE, pool, 0, use->allocations, MAX(use->peak, 0));
   }
-  if (key != BY_POOL) sites = (key == BY_SITE ? memory_use_by_site : memory_use_by_module)(trace);
-  ARRAY_EACH (use, sites)
-    FIGURES_ADD(&figures, fold_text(partial, trace, use->pool), OUTSIDE, figures_name(&figures, use->site), 0,
-                use->allocations, use->at_pool_peak == UNKNOWN ? 0 : use->at_pool_peak);
+  AUTO(strings_free) struct strings names = {0};
+  if (key != HELD_BY_POOL) sites = memory_use_named(trace, key, &names);
+  ARRAY_EACH (use, sites) {
+    AUTO_BUFFER name = {0};
+    stable_name(&name, strings_span(&names, use->site));
+    FIGURES_ADD(&figures, fold_text(partial, trace, use->pool), OUTSIDE,
+                partial_text(partial, buffer_span(&name)), 0, use->allocations,
+                use->at_pool_peak == UNKNOWN ? 0 : use->at_pool_peak);
+  }
   ARRAY_FREE(pools);
   ARRAY_FREE(sites);
 }
 
 const struct report diff_memory_report = {.name = "diff-memory",
                                           .title = "Peak memory",
-                                          .keys = {"pool", "site", "module"},
-                                          .key_needs = {[BY_HOLDING_MODULE] = NEED_WORK | NEED_ORIGINS},
+                                          .keys = HOLDER_KEYS,
+                                          .key_needs = HOLDER_NEEDS,
                                           .needs = NEED_ALLOCATIONS,
                                           .shape = FIGURES_SHAPE,
                                           .is_sound = figures_are_sound,

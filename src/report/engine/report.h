@@ -13,6 +13,7 @@ enum { REPORT_KEY_LIMIT = 10 };
 struct report_options {
   text_list of; // globs for functions
   bool by_total;
+  bool is_at_moment; // the selection is one instant
 };
 
 struct report {

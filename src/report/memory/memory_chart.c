@@ -9,6 +9,8 @@ enum { INPUT, POOL, PART, BYTES };
 struct line {
   string_id pool;
   int64_t level, most[MEMORY_CHART_WIDTH];
+  struct extent order; // of its operations, which stands in where they have no times
+  int64_t operations;
   size_t filled; // parts that have been reached
 };
 
@@ -26,9 +28,14 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key 
   AUTO(keys_free) struct keys pools = {0};
   AUTO_FREE ARRAY(struct line) lines = {0};
   ARRAY_EACH (row, trace->allocations) {
-    size_t id = keys_add(&pools, row->pool, 0), part = part_at(trace->extent, row->time);
+    size_t id = keys_add(&pools, row->pool, 0);
     if (id == lines.count) ARRAY_PUSH(lines, (struct line){row->pool});
-    struct line *line = &lines.items[id];
+    lines.items[id].order.end += !row->carried;
+  }
+  ARRAY_EACH (row, trace->allocations) {
+    struct line *line = &lines.items[keys_find(&pools, row->pool, 0)];
+    line->operations += !row->carried;
+    size_t part = row->untimed ? part_at(line->order, line->operations) : part_at(trace->extent, row->time);
     advance(line, part);
     line->level = row->total;
     line->most[part] = MAX(line->most[part], row->total);

@@ -25,6 +25,8 @@ enum {
   STEPS,
   RANKS,
   ROUNDS,
+  FRAMES,
+  THREADS,
   SLICES,
   HELPER_SLICES,
   ELAPSED,
@@ -34,6 +36,8 @@ enum {
   HOT_MODULES,
   HOT_COMMS,
   MEMORY_POOLS,
+  FAILURES,
+  GROWTH,
   LEAK_SITES,
   MEMORY_SITES,
   MEMORY_CHART,
@@ -67,6 +71,9 @@ static inline const struct pace_row *pace_of(const struct composer *composer) {
   return pace_row(table_of(composer, PACE), 0);
 }
 
+// The next row of the pool, after that one or from the first. NULL if there is none.
+const struct memory_row *find_memory_row(const struct table *table, struct cell input, struct cell pool,
+                                         const struct memory_row *after);
 bool has_only_cores(const struct table *devices);
 void compose_between_steps(const struct composer *composer);
 void compose_cores(const struct composer *composer);
@@ -77,11 +84,13 @@ void compose_roofline(const struct composer *composer);
 void compose_idle(const struct composer *composer);
 void compose_lead_in(const struct composer *composer);
 void compose_memory(const struct composer *composer);
+void compose_memory_trouble(const struct composer *composer);
 void compose_ranks(const struct composer *composer);
 void compose_rounds(const struct composer *composer);
 void compose_samples(const struct composer *composer);
 void compose_slices(const struct composer *composer);
 void compose_steps(const struct composer *composer);
+void compose_system(const struct composer *composer);
 void compose_timeline(const struct composer *composer);
 void compose_waiting(const struct composer *composer);
 void compose_python(const struct composer *composer);

@@ -28,7 +28,8 @@ static void add_peak(const struct table *pools, size_t row, buffer *text) {
   utf8_add_printable(text, pool_name(pools, row));
   if (has_several_inputs(pools))
     buffer_format(text, " of %.*s", SPAN_FORMAT(memory_row(pools, row)->input.text));
-  buffer_format(text, " (at %s)", format_duration(memory_row(pools, row)->peak_at_ns.integer).text);
+  if (memory_row(pools, row)->peak_at_ns.type == CELL_INTEGER)
+    buffer_format(text, " (at %s)", format_duration(memory_row(pools, row)->peak_at_ns.integer).text);
 }
 
 static void add_peaks(const struct table *pools, size_t count, finding_list *findings) {
@@ -49,16 +50,18 @@ static void add_peaks(const struct table *pools, size_t count, finding_list *fin
 
 static void add_holder(const struct composer *composer, const struct table *pools,
                        const struct table *sites) {
-  size_t row = 0;
-  while (row < table_rows(sites) &&
-         !is_pool(memory_row(pools, 0), memory_row(sites, row)->input, memory_row(sites, row)->pool))
-    row++;
-  if (row == table_rows(sites) || memory_row(sites, row)->site.type != CELL_TEXT) return;
+  const struct memory_row *pool = memory_row(pools, 0),
+                          *most = find_memory_row(sites, pool->input, pool->pool, NULL);
+  const struct memory_row *named =
+      most && most->site.type != CELL_TEXT ? find_memory_row(sites, pool->input, pool->pool, most) : most;
+  if (!named || ratio(named->at_pool_peak_bytes.integer, most->at_pool_peak_bytes.integer) < NOTABLE) return;
   buffer *text = finding_list_add(composer->findings, "memory_holder");
   buffer_format(text, "At the peak of %.*s, ", SPAN_FORMAT(pool_name(pools, 0)));
-  composer->shorten(text, memory_row(sites, row)->site.text);
-  buffer_format(text, " held the most: %s.",
-                format_bytes(memory_row(sites, row)->at_pool_peak_bytes.integer).text);
+  if (named != most)
+    buffer_format(text, "%s had no known site. Of the rest, ",
+                  format_bytes(most->at_pool_peak_bytes.integer).text);
+  composer->shorten(text, named->site.text);
+  buffer_format(text, " held the most: %s.", format_bytes(named->at_pool_peak_bytes.integer).text);
   if (gains_row(table_of(composer, GAINS), 0)->has_modules.integer)
     finding_list_point_to(composer->findings, "-r memory --by module");
 }

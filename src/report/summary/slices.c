@@ -33,7 +33,8 @@ void compose_slices(const struct composer *composer) {
   const struct table *slices = table_of(composer, SLICES);
   size_t first = 0;
   while (first < table_rows(slices) && slices->quiet.items[first]) first++;
-  if (first == table_rows(slices)) return;
+  // In a trace of a whole machine, the longest slices are other programs' waits.
+  if (first == table_rows(slices) || table_rows(table_of(composer, THREADS))) return;
   AUTO_FREE struct own_time *own = without_helpers(slices, table_of(composer, HELPER_SLICES));
   size_t row = first;
   for (size_t other = first; other < table_rows(slices); other++)

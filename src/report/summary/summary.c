@@ -17,6 +17,12 @@ static bool has_cores(const struct trace *trace) {
 
 static bool has_no_cores(const struct trace *trace) { return !has_cores(trace); }
 
+// Its threads are those of many programs, most of which have nothing to do.
+static bool is_whole_machine(const struct trace *trace) {
+  return trace->states.count && !trace->events.count;
+}
+static bool is_one_program(const struct trace *trace) { return !is_whole_machine(trace); }
+
 static const struct {
   const struct report *report;
   const char *key;
@@ -39,15 +45,19 @@ static const struct {
     [STEPS] = {&steps_report},
     [RANKS] = {&ranks_report, NULL, may_be_rank},
     [ROUNDS] = {&rounds_report},
+    [FRAMES] = {&frames_report},
+    [THREADS] = {&threads_report, NULL, is_whole_machine},
     [SLICES] = {&slices_report, NULL, has_no_work},
     [HELPER_SLICES] = {&helper_slices_report, NULL, has_no_work},
-    [ELAPSED] = {&elapsed_report},
-    [WAITS] = {&waits_report},
+    [ELAPSED] = {&elapsed_report, NULL, is_one_program},
+    [WAITS] = {&waits_report, NULL, is_one_program},
     [EVENTS] = {&events_report},
     [HOT_FUNCTIONS] = {&hot_report, "function"},
     [HOT_MODULES] = {&hot_report, "module"},
     [HOT_COMMS] = {&hot_report, "comm"},
     [MEMORY_POOLS] = {&memory_report, "pool"},
+    [FAILURES] = {&failures_report},
+    [GROWTH] = {&growth_report},
     [LEAK_SITES] = {&leaks_report, "site"},
     [MEMORY_SITES] = {&memory_report, "site", has_no_work},
     [MEMORY_CHART] = {&memory_chart_report, NULL, has_no_work},
@@ -81,6 +91,8 @@ const struct summary_condition summary_conditions[] = {{"has_no_work", has_no_wo
                                                        {"communicates", may_be_rank},
                                                        {"has_ops", has_ops},
                                                        {"has_categories", has_categories},
+                                                       {"is_whole_machine", is_whole_machine},
+                                                       {"is_one_program", is_one_program},
                                                        {"never", never},
                                                        {0}};
 
@@ -128,6 +140,7 @@ void summary_compose(answer_list *answers, name_shortener *shorten, buffer *head
   add_headline(&answers->items[INFO].table, chains,
                COLUMN_SUM(memory, &answers->items[MEMORY_POOLS].table, allocations), headline);
   compose_cycles(&composer);
+  compose_system(&composer);
   compose_timeline(&composer);
   compose_roofline(&composer);
   compose_ranks(&composer);
@@ -137,6 +150,7 @@ void summary_compose(answer_list *answers, name_shortener *shorten, buffer *head
   compose_waiting(&composer);
   compose_samples(&composer);
   compose_memory(&composer);
+  compose_memory_trouble(&composer);
   finding_list_sort(findings);
   compose_gains(&composer);
   compose_python(&composer);

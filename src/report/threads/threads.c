@@ -1,12 +1,10 @@
 // threads: how each thread spent its life.
 #include "model/thread_times.h"
 #include "report/reports.h"
+#include "report/rows.h"
 #include "report/samples/command_lines.h"
 
-typedef struct {
-  struct cell input, process, thread, tid, running_ns, runnable_ns, sleeping_ns, blocked_ns, lifetime_ns,
-      waits, pid, command, arguments;
-} output_row;
+typedef struct threads_row output_row;
 
 enum { INPUT, PID, TID, PROCESS, THREAD, IN_STATE, LIFETIME = IN_STATE + STATE_COUNT, WAITS, COMMAND };
 
@@ -26,9 +24,9 @@ static void fold(struct partial *partial, const struct trace *trace, size_t key 
 }
 
 static void finish(const struct partial *partial, size_t key UNUSED, struct table *table) {
-  TABLE_SET_COLUMNS(table, COLUMN(input, COLUMN_PATH, "input"), COLUMN(process, COLUMN_TEXT, "process"),
-                    COLUMN(thread, COLUMN_TEXT, "thread"), COLUMN(tid, COLUMN_NUMBER, "tid"),
-                    COLUMN(running_ns, COLUMN_TIME, "running"),
+  TABLE_SET_COLUMNS(table, COLUMN(input, COLUMN_PATH, "input", .is_input = true),
+                    COLUMN(process, COLUMN_TEXT, "process"), COLUMN(thread, COLUMN_TEXT, "thread"),
+                    COLUMN(tid, COLUMN_NUMBER, "tid"), COLUMN(running_ns, COLUMN_TIME, "running"),
                     COLUMN(runnable_ns, COLUMN_TIME, "waiting for a CPU"),
                     COLUMN(sleeping_ns, COLUMN_TIME, "sleeping"), COLUMN(blocked_ns, COLUMN_TIME, "blocked"),
                     COLUMN(lifetime_ns, COLUMN_TIME, "lifetime"), COLUMN(waits, COLUMN_COUNT, "waits"),
@@ -58,6 +56,7 @@ const struct report threads_report = {
     .needs = NEED_STACKS | NEED_COMMAND_LINES,
     .shape = {{{KEY_INPUT, KEY_NUMBER, KEY_NUMBER, KEY_TEXT, KEY_TEXT, VALUE_SUM, VALUE_SUM, VALUE_SUM,
                 VALUE_SUM, VALUE_SUM, VALUE_SUM, VALUE_TEXT}}},
+    .may_be_absent = true,
     .fold = fold,
     .finish = finish,
 };

@@ -42,6 +42,7 @@ static uint64_t put_pool_track(struct export *export, string_id pool) {
 
 void export_allocations(struct export *export) {
   const struct trace *trace = export->trace;
+  if (trace->allocations.count && trace->allocations.items->untimed) return;
   AUTO(keys_free) struct keys pools = {0};
   AUTO_FREE u64_array uuids = {0};
   ARRAY_EACH (allocation, trace->allocations) {

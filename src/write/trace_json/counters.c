@@ -4,7 +4,7 @@
 // The "sonde" member tells the reader that a point only repeats an allocation.
 static void put_pools(struct json_export *export) {
   const struct trace *trace = export->trace;
-  if (!trace->allocations.count) return;
+  if (!trace->allocations.count || trace->allocations.items->untimed) return;
   uint32_t pid = numbering_take(&export->numbering, ID_PROCESS, UNKNOWN);
   event_open(export, "M", SPAN("process_name"), pid, 0);
   json_put_open(export->out, "args", '{');

@@ -1,4 +1,6 @@
 """Times that cannot be true are repaired or left out, with a warning. Odd ones that can be true stay."""
+import json
+
 import pytest
 from support.training_run import host, kernel, launched, pick, trace
 from support.xspace import Plane, space
@@ -85,3 +87,11 @@ def test_what_can_be_true_is_left_alone(sonde, name):
     assert not read(sonde, POSSIBLE[name])[1]
     assert sum(sonde.column("work", "total_ns", "t").values()) == sum(
         1000 * event["dur"] for event in POSSIBLE[name] if event["pid"] == 0)
+
+
+@pytest.mark.parametrize("form", ["json", "perfetto"])
+def test_an_exports_first_slice_is_at_zero_without_being_stray(sonde, form):
+    kernels = [dict(ph="X", cat="kernel", name=name, pid=0, tid=7, ts=ts, dur=90, args={"device": 0, "stream": 7})
+               for name, ts in (("early", 10**9), ("late", 10**9 + 2 * 10**6))]
+    sonde.run("convert", sonde.write("t", json.dumps({"traceEvents": kernels})), "--format", form, "-o", "export")
+    assert sonde.column("work", "total_ns", "export") == {"early": 90_000, "late": 90_000}

@@ -11,17 +11,11 @@ import zstandard
 
 from support import measures, timelines, training_run
 from support.cli import PROGRAM, ROOT
-from support.protobuf import field
+from support.protobuf import field, message
 from support.sql_totals import query
 
 BEGIN, END, INSTANT, COUNTER = 1, 2, 3, 4
 CLEARED, NEEDS_STATE = field(13, 1), field(13, 2)
-
-
-def message(**fields):
-    """A name is an underscore and the field's number. A list is a repeated field."""
-    return b"".join(field(int(name[1:]), item) for name, value in fields.items()
-                    for item in (value if isinstance(value, list) else [value]))
 
 
 def packet(more=b"", **fields):

@@ -11,7 +11,7 @@ import pytest
 from support.cli import PROGRAM
 from support.probe import CANNOT_WRITE, INVALID_ARGUMENT, OK, UNSUPPORTED, WRONG_STATE
 from support.programs import compile_program
-from support.pypto_buffers import AUGUST, COPY, COPY_FAILED, DAMAGED, JUNE, SETS, TASKS, WAITS, Device, Dumper
+from support.pypto_buffers import AUGUST, COPY, COPY_FAILED, DAMAGED, JUNE, RELEASE, SETS, TASKS, WAITS, Device, Dumper
 
 EDGE = 0x101_0000_0000  # where the low 32 bits wrap; they change sign at SIGN
 SIGN = 0x100_8000_0000
@@ -187,3 +187,24 @@ def test_buffers_reach_the_model_the_same_through_json_and_saved(device, sonde):
         assert sonde.column("work", "total_ns", source) == {"leaf 3": 18 * 20, "leaf 4": 18 * 20, "leaf 0": 60 * 20}
         assert sonde.column("devices", "units", source, key="unit") == {"cube": 1, "vector": 2, "aicpu": 1}
         assert sonde.column("slices", "count", source).items() >= {"CV_SYNC_SET": 3, "CV_SYNC_WAIT": 2}.items()
+
+
+def test_the_layout_of_release_0_2_0(tmp_path):
+    device = Device(RELEASE)
+    device.add_task(0, 7, EDGE, EDGE + 9, 1, 3)
+    device.add_task(0, 8, EDGE + 10, EDGE + 19, 1, 4)
+    device.add_task(2, 9, EDGE, EDGE + 50)
+    device.set_rounds(2)
+    device.set_thread_stamps(6, 1, 6, 20, 21)
+    device.set_thread_stamps(6, 1, 12, 22)
+    device.add_core_stamp(2, 1, 4, EDGE + 5, 3)
+    dumper = Dumper(device, aicpus=8, schedulers=2)
+    assert dumper.dump_rounds(tmp_path, 1) == OK and dumper.dump_tasks(tmp_path) == OK
+    cores = json.loads((tmp_path / "tilefwk_L1_prof_data.json").read_text())
+    assert [(core["coreType"], [(each["taskId"], each["subGraphId"], each["execEnd"] - EDGE) for each in core["tasks"]])
+            for core in cores] == [("AIC", [(7, 3, 9), (8, 4, 19)]), ("AIV", [(9, 0, 50)])]
+    assert json.loads((tmp_path / "machine_trace_perf_data_0.json").read_text())[6:] == [
+        lane(6, "AICPU", *(("DEV_TASK_SEND_FIRST_CALLOP_TASK_1", end) for end in (20, 21)), ("EXIT_1", 22)),
+        lane(1, "SCHED1-AIC"), lane(2, "SCHED1-AIV"),
+        lane(3, "SCHED2-AIV", ("DEV_TASK_ALL_CALLOP_TASK_EXEC_1(3)", EDGE + 5))]
+    assert not any(device.task_counts())

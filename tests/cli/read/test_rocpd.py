@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from support.gpu_databases import rocpd_tables, write
+from support.gpu_databases import rocpd_tables, rocprof_json, write
 
 
 def add_range(tables, name, text, start, end, category="MARKER_CORE_RANGE_API"):
@@ -67,3 +67,19 @@ def test_scratch_memory_is_freed(sonde, tmp_path, operations, expected):
          "address": 0, "size": size} for time, (kind, agent, queue, size) in enumerate(operations, 1)]
     rows = sonde.rows("memory", write(tmp_path / "a", tables))
     assert {row["pool"]: (row["peak_bytes"], row["end_bytes"]) for row in rows} == expected
+
+
+@pytest.mark.parametrize("sort_keys", [False, True])
+def test_rocprofv3s_own_json(sonde, sort_keys):
+    path = sonde.write("1_results.json", json.dumps(json.loads(rocprof_json(2)), sort_keys=sort_keys))
+    assert sonde.column("work", "total_ns", path) == {"gemm": 1000, "MEMORY_COPY_HOST_TO_DEVICE": 80}
+    assert [(row["device"], row["model"]) for row in sonde.rows("devices", path)] == [("GPU 1", "gfx942")]
+    assert sonde.query("select count(launch_id) as launched from work", path) == [{"launched": 2}]
+
+
+def test_cut_json_gives_what_it_holds_and_yields_to_the_database(sonde, tmp_path):
+    text = rocprof_json(2)
+    sonde.write("run/1_results.json", text[:text.index('"memory_copy"') - 30])
+    assert sonde.column("work", "total_ns", "run") == {"gemm": 500} and "cut_short" in sonde.notes("run")
+    write(tmp_path / "run/1_results.db", rocpd_tables())
+    assert [row["format"] for row in sonde.rows("info", "run")] == ["rocpd"]

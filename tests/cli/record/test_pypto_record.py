@@ -1,8 +1,10 @@
 """sonde record --with pypto, around a script that writes what PyPTO would."""
 import json
+import os
 
 import pytest
 
+from support import swimlanes
 from support.sshd import Network, Sshd
 
 TASKS = '[{"blockIdx": 0, "coreType": "AIC", "tasks": [{"taskId": 1, "execStart": 50, "execEnd": 100}]}]'
@@ -59,3 +61,14 @@ def test_ending_before_the_command_is_a_warning(sonde):
 def test_what_cannot_work_is_refused_before_the_command_runs(sonde, option):
     result = record(sonde, "touch ran", option, status=None)
     assert result.returncode and option.partition("=")[0] in result.stderr and not (sonde.folder / "ran").exists()
+
+
+@pytest.mark.parametrize("base", [None, "my builds"])
+def test_pypto_3s_new_records_are_collected_from_where_it_writes(sonde, base):
+    for name, text in swimlanes.files().items():
+        sonde.write(f"made/{name}", text)
+        os.utime(sonde.write(f"{base or 'build_output'}/old/dfx_outputs/{name}", text), (0, 0))
+    script = 'sleep 0.1; to=${PYPTO_PROG_BUILD_DIR:-build_output}/new/dfx_outputs; mkdir -p "$to"; cp made/* "$to"'
+    record(sonde, script, env={**os.environ, **({"PYPTO_PROG_BUILD_DIR": base} if base else {})})
+    assert captured(sonde) == ({f"new/dfx_outputs/{name}": text for name, text in swimlanes.files().items()}, set())
+    assert sonde.column("work", "total_ns", "run")["matmul"] == 2000

@@ -115,7 +115,8 @@ void make_inputs(struct reading *reading, const struct own_members *members, con
   size_t other_allocations = whole->allocations.count;
   add_own_lists(reading, &file, tracks);
   for (size_t i = other_allocations; i < whole->allocations.count; i++)
-    extent_cover(&whole->extent, whole->allocations.items[i].time, whole->allocations.items[i].time);
+    if (!whole->allocations.items[i].untimed)
+      extent_cover(&whole->extent, whole->allocations.items[i].time, whole->allocations.items[i].time);
   if (whole->samples.count || file.root) resolve_stacks(whole, members->stack_frames);
   if (splits) {
     take_apart(&file, reading);

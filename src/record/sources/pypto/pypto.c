@@ -27,7 +27,7 @@ static bool environment(struct source_run *run, text_list *settings, struct erro
 }
 
 static bool start(struct source_run *run, struct error *error) {
-  return call(run, WORDS("mkdir", "-p", run->work), NULL, error);
+  return call(run, WORDS("pypto_start", run->work), NULL, error);
 }
 
 static bool list_files(struct source_run *run, text_list *files, struct error *error) {
@@ -45,6 +45,13 @@ static bool is_task_file(const char *path) {
   struct span name = span_of(path_name(path));
   return (span_starts_with(name, "tilefwk_L1_prof_data") || span_starts_with(name, "tilefwk_prof_data")) &&
          span_ends_with(name, ".json");
+}
+
+static bool is_swimlane_file(const char *path) {
+  static const char *const names[] = {PYPTO3_RECORD_FILES};
+  for (size_t i = 0; i < COUNT_OF(names); i++)
+    if (strcmp(path_name(path), names[i]) == 0) return true;
+  return false;
 }
 
 // Adds each rank's folder once; with `profiled`, only those that hold a task file.
@@ -67,12 +74,14 @@ static bool check_ranks(struct source_run *run, const text_list *files, struct e
          "%s has no " PYPTO_TASK_FILE ": that process launched nothing with runtime_debug_mode=1", *rank);
   NOTE(&run->entry.notes, pypto_last_launch, any,
        "PyPTO rewrites " PYPTO_TASK_FILE " after each launch, so it holds only the last one");
+  ARRAY_EACH (file, *files) any |= is_swimlane_file(*file);
   if (any) return true;
-  error_set(error, "the command wrote no " PYPTO_TASK_FILE "%s",
+  error_set(error, "the command wrote no " PYPTO_TASK_FILE " or swimlane records%s",
             files->count ? "" : ", nor any other file of PyPTO's");
   return FAIL_FIX(
       error, "have the program call pypto.set_debug_options(runtime_debug_mode=1), or give its jit decorator "
-             "debug_options={\"runtime_debug_mode\": 1}, and let it finish a launch");
+             "debug_options={\"runtime_debug_mode\": 1}, and let it finish a launch; for PyPTO 3, turn its "
+             "swimlane on");
 }
 
 static bool stop(struct source_run *run, struct error *error) {
@@ -80,13 +89,15 @@ static bool stop(struct source_run *run, struct error *error) {
   NOTE(&run->entry.notes, pypto_still_running, run->command->state == COMMAND_RUNNING,
        "the recording ended before the command did, so a file that PyPTO was writing may be cut "
        "short, and the rounds that it writes at exit are missing");
-  return list_files(run, &files, error) && check_ranks(run, &files, error);
+  return call(run, WORDS("pypto_gather", run->work), NULL, error) && list_files(run, &files, error) &&
+         check_ranks(run, &files, error);
 }
 
 static bool fetch(struct source_run *run, struct error *error) {
   AUTO(text_list_free) text_list files = {0};
   bool ok = list_files(run, &files, error);
-  ARRAY_EACH (file, files) ok = ok && source_run_store(run, run->work, *file, is_task_file(*file), error);
+  ARRAY_EACH (file, files)
+    ok = ok && source_run_store(run, run->work, *file, is_task_file(*file) || is_swimlane_file(*file), error);
   return ok;
 }
 

@@ -1,0 +1,69 @@
+// PyPTO 3's swimlane records, with the task graph and the kernels' names from beside them.
+#pragma once
+
+#include "read/reader.h"
+#include "wire/json_members.h"
+
+// Times are ticks, and 0 is not recorded.
+struct core_record {
+  uint32_t core, task; // the task's number in the capture
+  int64_t start, end, setup;
+  int64_t dispatch, run; // with the core, these tell records apart
+  int64_t kernel;        // where the record itself says, or -1
+};
+
+struct dispatch_record {
+  int64_t dispatched, noticed;
+};
+
+struct phase_record {
+  uint32_t track;
+  string_id name; // in the trace
+  int64_t start, end;
+};
+
+enum core_type { CORE_UNKNOWN, CORE_CUBE, CORE_VECTOR };
+enum { CORE_LIMIT = 4096 };
+
+struct graph_task {
+  bool is_listed;     // by deps.json
+  int64_t kernels[3]; // for a cube core, and for two vector cores; -1 for none
+  string_id shape;    // in the trace
+  uint32_t last_edge; // plus one
+};
+
+struct graph_edge {
+  uint32_t to, earlier; // the same task's edge before it, plus one
+};
+
+struct swimlane_capture {
+  struct trace *trace;
+  unsigned needs;
+  int64_t tick_rate;
+  ARRAY(uint8_t) core_types;
+  ARRAY(struct core_record) records;
+  struct keys dispatch_keys; // a run and a core; a dispatch's number
+  ARRAY(struct dispatch_record) dispatches;
+  ARRAY(struct phase_record) phases;
+  uint32_t threads_group; // or NONE
+
+  struct keys task_ids;
+  ARRAY(struct graph_task) tasks;
+  ARRAY(struct graph_edge) edges;
+  bool has_graph;
+  struct keys kernel_ids;
+  u32_array kernel_names; // in the trace
+};
+
+static inline uint32_t capture_task(struct swimlane_capture *capture, uint64_t id) {
+  uint32_t task = keys_add(&capture->task_ids, id, 0);
+  ARRAY_EXTEND(capture->tasks, capture->task_ids.list.count, 0);
+  return task;
+}
+
+// Each stops where the parser fails.
+void swimlane_parse_records(struct swimlane_capture *capture, struct json *json);
+void swimlane_parse_graph(struct swimlane_capture *capture, struct json *json);
+void swimlane_parse_names(struct swimlane_capture *capture, struct json *json);
+
+void swimlane_fill(struct swimlane_capture *capture);
