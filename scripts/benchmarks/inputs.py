@@ -8,7 +8,9 @@ from typing import Optional
 
 ROOT = Path(__file__).resolve().parents[2]
 MAKE_INPUT = ROOT.parent / "shared/bench/make-input"
-KINDS = ["kineto", "xspace", "perf"]
+KINDS = ["kineto", "xspace", "perf", "dwarf"]
+SQL = ("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000000) "
+       "SELECT count(DISTINCT hex(randomblob(8))) FROM n")
 
 
 def is_gzipped(path: Path) -> bool:
@@ -24,7 +26,17 @@ class Inputs:
     scratch: Path
 
     def generated(self, kind: str, scale: float) -> Path:
+        if kind == "dwarf":
+            return self.recorded(scale)
         return Path(subprocess.check_output([str(MAKE_INPUT), kind, str(self.folder), f"{scale:g}"], text=True).strip())
+
+    def recorded(self, scale: float) -> Path:
+        """sqlite3, with the largest copies of its stack."""
+        path = Path(self.folder or self.scratch) / f"dwarf-x{scale:g}.data"
+        if not path.exists():
+            subprocess.run(["perf", "record", "-q", "-F", "999", "--call-graph", "dwarf,65528", "-z", "-o", str(path), "sqlite3",
+                            ":memory:", *[SQL] * max(round(2 * scale), 1)], stdout=subprocess.DEVNULL, check=True)
+        return path
 
     def has(self, kind: str) -> bool:
         return kind in self.own or self.folder is not None

@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional
 
+from .inputs import MAKE_INPUT
 from .measure import Command
 
+PYPTO_FILES = "tilefwk_L1_prof_data.json", "dyn_topo.txt", "program.json"
+SWIM_LANE_FLAGS = "--label_type=1 --time_convert_denominator=1800"
 QUERY = "select name, count(*), sum(dur) from slice group by name order by 3 desc limit 25;\n"
 HTA = """
 import sys, time
@@ -34,7 +37,8 @@ print(time.perf_counter() - start)
 @dataclass(frozen=True)
 class Tools:
     jax_python: str
-    hta_python: str
+    python: str  # for the peers other than JAX
+    scripts: Optional[Path]  # a folder that holds the vendors' own
     scratch: Path
 
 
@@ -42,8 +46,6 @@ class Tools:
 class Peer:
     name: str
     command: Callable[[Tools, Path], Optional[Command]]
-    # Its time on the generated input, in runs of gzip -1 on the generated xspace input.
-    baseline: Optional[float] = None
 
 
 def succeeds(*words: str) -> bool:
@@ -74,19 +76,36 @@ def trace_processor(tools: Tools, path: Path) -> Optional[Command]:
 def hta(tools: Tools, path: Path) -> Optional[Command]:
     folder = Path(tempfile.mkdtemp(dir=tools.scratch))  # it reads every trace in a folder
     (folder / "trace.json").symlink_to(path.resolve())
-    return in_python(tools.hta_python, "hta", HTA, folder)
+    return in_python(tools.python, "hta", HTA, folder)
 
 
 def installed(*words: str) -> Optional[Command]:
     return Command(words) if shutil.which(words[0]) else None
 
 
-# Where gzip -1 takes 3.2 s / 3.5, Perfetto v58 takes 3.2 s and Holistic Trace Analysis 70 s.
-PERFETTO = Peer("Perfetto's trace processor", trace_processor, baseline=3.5)
-HOLISTIC = Peer("Holistic Trace Analysis", hta, baseline=3.5 * 70 / 3.2)
+def simdjson(tools: Tools, path: Path) -> Optional[Command]:
+    source, program = MAKE_INPUT.with_name("simdjson_sum.cc"), tools.scratch / "simdjson_sum"
+    is_built = program.exists() or succeeds("g++", "-O2", "-march=native", str(source), "-lsimdjson", "-o", str(program))
+    return Command([str(program), str(path)]) if is_built else None
+
+
+def vendor_script(tools: Tools, name: str, *words: str) -> Optional[Command]:
+    script = tools.scripts and next(tools.scripts.rglob(name), None)
+    return Command([*offline(), tools.python, str(script), *words]) if script else None
+
+
+def swim_lane(tools: Tools, path: Path) -> Optional[Command]:
+    return vendor_script(tools, "draw_swim_lane.py", *(str(path / name) for name in PYPTO_FILES), *SWIM_LANE_FLAGS.split())
+
+
+SIMDJSON = Peer("simdjson", simdjson)
+GZIP = Peer("`gzip -1`, as a baseline", lambda _, path: installed("gzip", "-1", "-c", str(path)))
+PERFETTO = Peer("Perfetto's trace processor", trace_processor)
+HOLISTIC = Peer("Holistic Trace Analysis", hta)
 PROFILE_DATA = Peer("`jax.profiler.ProfileData`", lambda tools, path: in_python(tools.jax_python, "jax", JAX, path))
-SWIM_LANE = Peer("`draw_swim_lane.py`", lambda tools, path: None, baseline=23)
-MEMSTAT = Peer("`rocsparse-memstat.py`", lambda tools, path: None, baseline=3.7)
+SWIM_LANE = Peer("`draw_swim_lane.py`", swim_lane)
+MEMSTAT = Peer("`rocsparse-memstat.py`", lambda tools, path: vendor_script(
+    tools, "rocsparse-memstat.py", "-o", str(tools.scratch / "theirs"), str(path)))
 PERF_REPORT = Peer("`perf report --stdio --no-children -g none`", lambda _, path: installed(
     "perf", "report", "--stdio", "--no-children", "-g", "none", "-i", str(path)))
 PERF_SCRIPT = Peer("`perf script --no-inline`",

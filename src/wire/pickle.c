@@ -153,7 +153,7 @@ static bool fail(enum outcome outcome, uint64_t offset, uint8_t opcode, struct e
   if (outcome == TOO_LARGE)
     error_set(error,
               "its pickle passes a limit at byte %" PRIu64 ": 16 MiB for a string, 16 million values "
-              "pending, or 500 million containers",
+              "pending, or 67 million containers",
               offset);
   else
     error_set(error, "its pickle is %s at byte %" PRIu64, outcome == DAMAGED ? "damaged" : "cut short",

@@ -35,7 +35,8 @@ static inline uint64_t proto_varint(struct cursor *cursor) {
 }
 
 // A field without its contents: for PROTO_BYTES, `value` is the length, and the cursor stops before them.
-static inline bool proto_next_header(struct cursor *cursor, struct proto_field *field) {
+static inline __attribute__((always_inline)) bool proto_next_header(struct cursor *cursor,
+                                                                    struct proto_field *field) {
   if (cursor->at == cursor->end) return false;
   uint64_t tag = proto_varint(cursor);
   *field = (struct proto_field){.number = (uint32_t)(tag >> 3), .wire = tag & 7};
@@ -51,7 +52,8 @@ static inline bool proto_next_header(struct cursor *cursor, struct proto_field *
   return !cursor->failed;
 }
 
-static inline bool proto_next(struct cursor *cursor, struct proto_field *field) {
+static inline __attribute__((always_inline)) bool proto_next(struct cursor *cursor,
+                                                             struct proto_field *field) {
   if (!proto_next_header(cursor, field)) return false;
   if (field->wire != PROTO_BYTES) return true;
   field->bytes = cursor_bytes(cursor, field->value);

@@ -3,7 +3,7 @@ import gzip
 import json
 import shutil
 
-from support import gpu_databases, memstat, xspace
+from support import gpu_databases, memstat, snapshots, xspace
 from support.cli import Sonde
 from support.jobs import write_job
 from support.nx_capture import write_capture
@@ -75,6 +75,7 @@ def write_traces(files):
     for name in "ranks", "traces":
         write_job(files.folder / name, 2, steps=6)
     shutil.make_archive(files.folder / "ranks", "gztar", files.folder, "ranks")
+    files.write("snapshot.pickle", snapshots.training().pickled())
     gpu_databases.write(files.folder / "run.sqlite", gpu_databases.nsys_tables())
     gpu_databases.write(files.folder / "rocpd/50_results.db", gpu_databases.rocpd_tables())
     samples = Recording(Event(fields=USUAL | CPU))

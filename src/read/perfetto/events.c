@@ -9,7 +9,9 @@ struct track_event {
   int64_t time;
   string_id name;
   double value;
-  bool has_flows, has_extra_counters;
+  struct proto_field category; // its last, as text or as an id
+  uint64_t flow_fields;
+  bool has_extra_counters;
 };
 
 static void scan_event(struct reading *reading, const struct packet *packet, struct track_event *event) {
@@ -33,7 +35,9 @@ static void scan_event(struct reading *reading, const struct packet *packet, str
     case EVENT_FLOW:
     case EVENT_FLOW_OLD:
     case EVENT_LAST_FLOW:
-    case EVENT_LAST_FLOW_OLD: event->has_flows = true; break;
+    case EVENT_LAST_FLOW_OLD: event->flow_fields |= UINT64_C(1) << field.number; break;
+    case EVENT_CATEGORY:
+    case EVENT_CATEGORY_ID: event->category = field; break;
     case EVENT_EXTRA_INTS:
     case EVENT_EXTRA_DOUBLES: event->has_extra_counters = true; break;
     default: break;
@@ -91,8 +95,16 @@ static void describe(struct reading *reading, const struct packet *packet, const
 static void add_flows(struct reading *reading, const struct track_event *event, struct flow_stop place) {
   if (!(reading->needs & NEED_WORK)) return;
   place.time = event->time;
-  read_bound_flow(reading, event->legacy, place);
-  if (event->has_flows) read_flows(reading, event->bytes, place);
+  if (event->legacy.size) read_bound_flow(reading, event->legacy, place);
+  if (event->flow_fields) read_flows(reading, event->bytes, event->flow_fields, place);
+}
+
+static struct span category_of(struct reading *reading, const struct packet *packet,
+                               const struct proto_field *field) {
+  if (field->number != EVENT_CATEGORY_ID) return field->bytes;
+  struct cursor packed = proto_message(field->bytes);
+  uint64_t id = field->wire == PROTO_BYTES ? proto_varint(&packed) : field->value;
+  return trace_span(reading->trace, sequence_text(reading, packet->sequence, INTERNED_CATEGORY, id));
 }
 
 // With an UNKNOWN duration, it awaits its end.
@@ -105,7 +117,8 @@ static void add_slice(struct reading *reading, const struct packet *packet, cons
       trace_add_slice(trace, (struct slice){event->time, MAX(duration, 0), event->name, track, NONE,
                                             CLASS_OTHER, duration == UNKNOWN ? SLICE_UNFINISHED : 0});
   describe(reading, packet, event, slice);
-  bool is_work = rocm_take_slice(reading, packet->sequence, event->bytes, slice);
+  bool is_work = rocm_take_slice(reading, packet->sequence, event->bytes,
+                                 category_of(reading, packet, &event->category), slice);
   add_flows(reading, event, (struct flow_stop){.row = slice, .is_work = is_work});
 }
 

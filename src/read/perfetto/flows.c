@@ -3,7 +3,7 @@
 #include "model/finish/finish.h"
 #include "read/perfetto/reading.h"
 
-void read_flows(struct reading *reading, struct span event, struct flow_stop place) {
+void read_flows(struct reading *reading, struct span event, uint64_t fields, struct flow_stop place) {
   static const struct {
     uint32_t number;
     enum proto_wire wire;
@@ -13,6 +13,7 @@ void read_flows(struct reading *reading, struct span event, struct flow_stop pla
                {EVENT_LAST_FLOW, PROTO_FIXED64, STOP_LAST},
                {EVENT_LAST_FLOW_OLD, PROTO_VARINT, STOP_LAST}};
   for (size_t i = 0; i < COUNT_OF(lists); i++) {
+    if (!(fields >> lists[i].number & 1)) continue;
     proto_gather(&reading->numbers, event, lists[i].number, lists[i].wire);
     place.role = (uint8_t)(place.is_work ? STOP_BRANCH : lists[i].role);
     ARRAY_EACH (id, reading->numbers) {

@@ -188,8 +188,8 @@ void settle_tracks(struct reading *reading);
 void read_track_event(struct reading *reading, const struct packet *packet, struct span bytes);
 
 // flows.c
-// `place` gives the event's time and row.
-void read_flows(struct reading *reading, struct span event, struct flow_stop place);
+// `place` gives the event's time and row, and `fields` has a bit for each field that holds ids.
+void read_flows(struct reading *reading, struct span event, uint64_t fields, struct flow_stop place);
 void read_bound_flow(struct reading *reading, struct span legacy, struct flow_stop place);
 void add_flow(struct trace *trace, struct flow flow);
 void settle_flows(struct reading *reading);
@@ -200,7 +200,8 @@ string_id read_category(struct reading *reading, struct sequence *sequence, stru
 
 // rocm.c
 // Gives a slice that has just been added its class, if ROCm's profilers wrote it. Returns whether it is work.
-bool rocm_take_slice(struct reading *reading, struct sequence *sequence, struct span event, uint32_t id);
+bool rocm_take_slice(struct reading *reading, struct sequence *sequence, struct span event,
+                     struct span category, uint32_t id);
 void settle_rocm(struct reading *reading);
 
 // system/system.c

@@ -47,11 +47,11 @@ static void add_work(struct reading *reading, uint32_t id, size_t first, bool is
   ARRAY_PUSH(reading->rocm_work, work);
 }
 
-bool rocm_take_slice(struct reading *reading, struct sequence *sequence, struct span event, uint32_t id) {
+bool rocm_take_slice(struct reading *reading, struct sequence *sequence, struct span event,
+                     struct span category, uint32_t id) {
   struct trace *trace = reading->trace;
   struct slice *slice = &trace->slices.items[id];
-  struct span category = trace_span(trace, read_category(reading, sequence, event)),
-              name = trace_span(trace, slice->name);
+  struct span name = trace_span(trace, slice->name);
   span_take_prefix(&category, "rocm_");
   if (NAME_ANY(span_is, category, "hip_api", "hsa_api"))
     slice->class = name_is_wait(name) ? CLASS_SYNC : CLASS_LAUNCH;

@@ -1,15 +1,17 @@
 // PyPTO 3's swimlane records, with the task graph and the kernels' names from beside them.
 #pragma once
 
+#include "read/pypto/directory.h"
 #include "read/reader.h"
 #include "wire/json_members.h"
 
 // Times are ticks, and 0 is not recorded.
 struct core_record {
   uint32_t core, task; // the task's number in the capture
-  int64_t start, end, setup;
-  int64_t dispatch, run; // with the core, these tell records apart
-  int64_t kernel;        // where the record itself says, or -1
+  int64_t start, end;
+  uint32_t setup;
+  uint32_t dispatch, run; // with the core, these tell records apart
+  int32_t kernel;         // where the record itself says, or -1
 };
 
 struct dispatch_record {
@@ -26,8 +28,9 @@ enum core_type { CORE_UNKNOWN, CORE_CUBE, CORE_VECTOR };
 enum { CORE_LIMIT = 4096 };
 
 struct graph_task {
+  uint64_t id;
   bool is_listed;     // by deps.json
-  int64_t kernels[3]; // for a cube core, and for two vector cores; -1 for none
+  int32_t kernels[3]; // for a cube core, and for two vector cores; -1 for none
   string_id shape;    // in the trace
   uint32_t last_edge; // plus one
 };
@@ -42,12 +45,12 @@ struct swimlane_capture {
   int64_t tick_rate;
   ARRAY(uint8_t) core_types;
   ARRAY(struct core_record) records;
-  struct keys dispatch_keys; // a run and a core; a dispatch's number
+  struct directory dispatch_rows; // by a dispatch's number and dispatcher_of
   ARRAY(struct dispatch_record) dispatches;
   ARRAY(struct phase_record) phases;
   uint32_t threads_group; // or NONE
 
-  struct keys task_ids;
+  struct directory task_numbers; // by id
   ARRAY(struct graph_task) tasks;
   ARRAY(struct graph_edge) edges;
   bool has_graph;
@@ -56,9 +59,13 @@ struct swimlane_capture {
 };
 
 static inline uint32_t capture_task(struct swimlane_capture *capture, uint64_t id) {
-  uint32_t task = keys_add(&capture->task_ids, id, 0);
-  ARRAY_EXTEND(capture->tasks, capture->task_ids.list.count, 0);
+  uint32_t task = directory_add(&capture->task_numbers, id, 0, (uint32_t)capture->tasks.count);
+  if (task == capture->tasks.count) ARRAY_PUSH(capture->tasks, (struct graph_task){id});
   return task;
+}
+
+static inline uint32_t dispatcher_of(uint64_t run, uint64_t core) {
+  return (uint32_t)(run * CORE_LIMIT + core);
 }
 
 // Each stops where the parser fails.

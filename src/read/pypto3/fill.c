@@ -7,7 +7,9 @@
 
 // UNKNOWN when it does not fit.
 static int64_t nanoseconds(const struct swimlane_capture *capture, int64_t ticks) {
-  __int128 time = (__int128)ticks * SECOND / capture->tick_rate;
+  int64_t tick = SECOND / capture->tick_rate;
+  __int128 time = tick * capture->tick_rate == SECOND ? (__int128)ticks * tick
+                                                      : (__int128)ticks * SECOND / capture->tick_rate;
   return time < 0 || time > TIME_LIMIT ? UNKNOWN : (int64_t)time;
 }
 
@@ -53,7 +55,7 @@ static void describe(struct swimlane_capture *capture, const struct core_record 
                      uint32_t dispatch) {
   struct trace *trace = capture->trace;
   size_t first = trace->arguments.count;
-  uint64_t id = capture->task_ids.list.items[record->task].a;
+  uint64_t id = capture->tasks.items[record->task].id;
   ARRAY_PUSH(trace->arguments, (struct argument){strings_add_text(&trace->strings, "task"), ARGUMENT_TEXT,
                                                  .text = strings_format(&trace->strings, "r%ut%u",
                                                                         (uint32_t)(id >> 32), (uint32_t)id)});
@@ -105,10 +107,12 @@ void swimlane_fill(struct swimlane_capture *capture) {
   uint32_t first_core = add_cores(capture);
   struct task_links links = {capture->tasks.count, .visit_successors = visit_successors, capture,
                              .has_blocks = true};
+  ARRAY_PREFAULT(trace->slices, capture->records.count);
+  if (capture->needs & NEED_WORK) ARRAY_PREFAULT(trace->facts, capture->records.count);
   int64_t unlisted = 0, unmatched = (int64_t)capture->dispatches.count;
   ARRAY_EACH (record, capture->records) {
-    uint32_t dispatch = keys_find(&capture->dispatch_keys, (uint64_t)record->run * CORE_LIMIT + record->core,
-                                  (uint64_t)record->dispatch);
+    uint32_t dispatch =
+        directory_find(&capture->dispatch_rows, record->dispatch, dispatcher_of(record->run, record->core));
     unmatched -= dispatch != NONE;
     unlisted += capture->has_graph && !capture->tasks.items[record->task].is_listed;
     ARRAY_PUSH(links.tasks, record->task);

@@ -61,10 +61,10 @@ static void read_side_files(struct swimlane_capture *capture, const char *path) 
 static void capture_free(struct swimlane_capture *capture) {
   ARRAY_FREE(capture->core_types);
   ARRAY_FREE(capture->records);
-  keys_free(&capture->dispatch_keys);
+  directory_free(&capture->dispatch_rows);
   ARRAY_FREE(capture->dispatches);
   ARRAY_FREE(capture->phases);
-  keys_free(&capture->task_ids);
+  directory_free(&capture->task_numbers);
   ARRAY_FREE(capture->tasks);
   ARRAY_FREE(capture->edges);
   keys_free(&capture->kernel_ids);

@@ -34,16 +34,17 @@ static void parse_core_rows(struct swimlane_capture *capture, struct json *json)
   EACH_ELEMENT_OF (json)
     if (take_row(json, row) || !json->failed_at)
       add_record(capture, row[CORE], row[TASK],
-                 (struct core_record){0, 0, (int64_t)row[START], (int64_t)row[END], (int64_t)row[SETUP],
-                                      (int64_t)row[DISPATCH], (int64_t)row[RUN], -1});
+                 (struct core_record){0, 0, (int64_t)row[START], (int64_t)row[END], (uint32_t)row[SETUP],
+                                      (uint32_t)row[DISPATCH], (uint32_t)row[RUN], -1});
 }
 
 static void parse_dispatch_rows(struct swimlane_capture *capture, struct json *json) {
   enum { CORE, DISPATCH, DISPATCHED, NOTICED, RUN };
   uint64_t row[ROW_LIMIT];
   EACH_ELEMENT_OF (json)
-    if (take_row(json, row) > NOTICED && keys_add(&capture->dispatch_keys, row[RUN] * CORE_LIMIT + row[CORE],
-                                                  row[DISPATCH]) == capture->dispatches.count)
+    if (take_row(json, row) > NOTICED &&
+        directory_add(&capture->dispatch_rows, (uint32_t)row[DISPATCH], dispatcher_of(row[RUN], row[CORE]),
+                      (uint32_t)capture->dispatches.count) == capture->dispatches.count)
       ARRAY_PUSH(capture->dispatches,
                  (struct dispatch_record){(int64_t)row[DISPATCHED], (int64_t)row[NOTICED]});
 }
@@ -70,7 +71,7 @@ static void parse_task_objects(struct swimlane_capture *capture, struct json *js
     add_record(capture, core, task,
                (struct core_record){.start = time_clamp(start) + 1,
                                     .end = time_clamp(end) + 1,
-                                    .kernel = json_int_or(values[KERNEL], -1)});
+                                    .kernel = (int32_t)json_int_or(values[KERNEL], -1)});
     if (core < capture->core_types.count)
       capture->core_types.items[core] = core_type_named(json_text_of(values[TYPE]));
   }

@@ -31,11 +31,11 @@ static void parse_task(struct swimlane_capture *capture, struct json *json) {
   uint32_t number;
   if (json->failed_at || !take_task(capture, values[ID], &number)) return;
   struct graph_task *task = &capture->tasks.items[number];
-  *task = (struct graph_task){true, {-1, -1, -1}, .last_edge = task->last_edge};
+  *task = (struct graph_task){task->id, true, {-1, -1, -1}, .last_edge = task->last_edge};
   AUTO(json_close) struct json kernels = json_array_of(values[KERNELS]);
   if (json_enter(&kernels, '['))
     for (size_t i = 0; i < COUNT_OF(task->kernels) && json_next_element(&kernels); i++)
-      task->kernels[i] = json_int_or(json_value(&kernels), -1);
+      task->kernels[i] = (int32_t)json_int_or(json_value(&kernels), -1);
   if (capture->needs & (NEED_ORIGINS | NEED_ARGUMENTS))
     task->shape = describe_arguments(capture->trace, values[ARGUMENTS]);
 }

@@ -4,6 +4,8 @@
 #include "base/numbers.h"
 #include "read/perfetto/system/system.h"
 
+enum { TYPICAL_EVENT_SIZE = 16 };
+
 struct bundle {
   struct reading *reading;
   struct system_trace *system;
@@ -22,6 +24,18 @@ static struct fields fields_of(struct span message) {
   struct proto_field field;
   EACH_FIELD (field, message)
     if (field.number < COUNT_OF(fields.at)) fields.at[field.number] = field;
+  return fields;
+}
+
+// The same without the events, which are most of a bundle.
+static struct fields bundle_fields(struct span bundle) {
+  struct fields fields = {0};
+  struct proto_field field;
+  struct span event;
+  for (struct cursor rest = proto_message(bundle); proto_next(&rest, &field);) {
+    if (field.number < COUNT_OF(fields.at)) fields.at[field.number] = field;
+    while (proto_next_repeated(&rest, BUNDLE_EVENT, &event)) continue;
+  }
   return fields;
 }
 
@@ -81,6 +95,9 @@ static bool take_payload(const struct bundle *bundle, const struct proto_field *
   if (payload->number == FTRACE_PRINT) return take_print(bundle, payload->bytes, event);
   if (payload->number == FTRACE_DRIVER_MARK || payload->number == FTRACE_MALI_MARK)
     return take_driver_mark(bundle, payload, event);
+  if (payload->number > FTRACE_WAKING && payload->number != FTRACE_NEW_TASK &&
+      payload->number != FTRACE_RENAME)
+    return false;
   const struct fields fields = fields_of(payload->bytes);
   const struct proto_field *at = fields.at;
   switch (payload->number) {
@@ -115,10 +132,11 @@ static void read_frequency(const struct bundle *bundle, const struct proto_field
 static void read_event(const struct bundle *bundle, struct span bytes) {
   struct proto_field field, payload = {0};
   uint64_t stamp = 0, tid = 0;
-  EACH_FIELD (field, bytes) {
+  for (struct cursor rest = proto_message(bytes); proto_next_header(&rest, &field);) {
     if (field.number == FTRACE_TIME) stamp = field.value;
     if (field.number == FTRACE_TID) tid = field.value;
-    if (field.wire == PROTO_BYTES) payload = field;
+    if (field.wire == PROTO_BYTES)
+      payload = (struct proto_field){field.number, .bytes = cursor_bytes(&rest, field.value)};
   }
   struct kernel_event event = {time_of(bundle, stamp), .actor = thread_of(bundle, tid), .place = bundle->cpu};
   if (payload.number == FTRACE_CPU_FREQUENCY || payload.number == FTRACE_GPU_FREQUENCY)
@@ -189,7 +207,7 @@ static void add_loss(const struct bundle *bundle, size_t first) {
 
 void read_ftrace_bundle(struct reading *reading, const struct packet *packet, struct span bytes) {
   struct system_trace *system = system_of(reading);
-  struct fields fields = fields_of(bytes);
+  struct fields fields = bundle_fields(bytes);
   struct bundle bundle = {reading, system, packet->machine,
                           keys_add(&system->cpu_keys, packet->machine, fields.at[BUNDLE_CPU].value),
                           offset_of(reading, packet, &fields)};
@@ -198,6 +216,7 @@ void read_ftrace_bundle(struct reading *reading, const struct packet *packet, st
   if (is_first) ARRAY_PUSH(system->running, NONE);
   if (is_first && previous_end) system->whole_from = MAX(system->whole_from, time_of(&bundle, previous_end));
   size_t first = system->events.count;
+  ARRAY_PREFAULT(system->events, bytes.size / TYPICAL_EVENT_SIZE);
   read_compact(&bundle, fields.at[BUNDLE_COMPACT].bytes);
   struct proto_field field;
   EACH_FIELD (field, bytes)

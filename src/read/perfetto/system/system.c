@@ -163,10 +163,15 @@ static void end_open_slices(struct system_trace *system, struct trace *trace) {
 void settle_system(struct reading *reading) {
   struct system_trace *system = reading->system;
   if (!system) return;
+  enum { BATCH = 8192 };
   merge_sort(system->events.items, system->events.count, NULL);
   int64_t first = INT64_MAX;
   ARRAY_EACH (event, system->events) {
     if (event->time < system->started) continue;
+    if ((event - system->events.items) % BATCH == 0) {
+      ARRAY_PREFAULT(reading->trace->states, BATCH);
+      ARRAY_PREFAULT(reading->trace->slices, BATCH / 2);
+    }
     first = MIN(first, event->time);
     extent_cover(&reading->trace->extent, event->time, event->time);
     (event->kind <= EVENT_LOSS ? play_scheduling : play_mark)(reading, event);
