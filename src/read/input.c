@@ -146,18 +146,19 @@ static bool holds_anything(const struct trace *trace) {
 // only a warning, since the others may hold the answer.
 static bool check_holds_anything(const struct input *input, struct trace *trace, struct error *error) {
   if (holds_anything(trace) || input->export || input->captured) return true;
-  const struct note *note = notes_find(&trace->notes, NOTE_no_events);
-  if (!input->named && !input->is_alone) {
-    NOTE(&trace->notes, no_events, !note, "it holds no events");
-    return true;
-  }
   AUTO_BUFFER causes = {0};
   ARRAY_EACH (each, trace->notes)
     if (each->severity == SEVERITY_WARNING)
       buffer_format(&causes, "%s%s", causes.count ? "; " : ": ", each->message);
+  // That an event was counted and never came is a result.
+  if (trace->events.count && !causes.count) return true;
+  if (!input->named && !input->is_alone) {
+    NOTE(&trace->notes, no_events, !causes.count, "it holds no events");
+    return true;
+  }
   error_set(error, "nothing could be read from it%s",
             causes.count ? buffer_text(&causes) : ": it holds no events");
-  return FAIL_FIX(error, "check that the profiler was on while the program ran, and record again");
+  return FAIL_FIX(error, "check that the copy is whole, and that the profiler was on while the program ran");
 }
 
 bool inputs_load(struct input *inputs, size_t count, const struct read_options *options, struct trace *traces,

@@ -1,7 +1,7 @@
 """One small input of every format. Each function fills a folder, and returns the file in it that a user could name."""
 import json
 
-from support import gpu_databases, memstat, nx_capture, perf_data, samplers
+from support import gpu_databases, memstat, nx_capture, perf_data, samplers, snapshots, swimlanes
 from support.cli import Sonde
 from support.training_run import host, trace, two_steps
 from support.xspace import tpu
@@ -53,6 +53,22 @@ def nsys(folder):
 
 def rocpd(folder):
     return gpu_databases.write(folder / "1_results.db", gpu_databases.rocpd_tables())
+
+
+def rocprof_json(folder):
+    return write(folder, "1_results.json", gpu_databases.rocprof_json())
+
+
+def ascend(folder):
+    return gpu_databases.write(folder / "msprof_1.db", gpu_databases.ascend_tables())
+
+
+def snapshot(folder):
+    return write(folder, "snapshot.pickle", snapshots.training().pickled())
+
+
+def pypto3(folder):
+    return [write(folder, name, text) for name, text in swimlanes.files().items()][0]
 
 
 def memstat_report(folder):
@@ -128,4 +144,5 @@ def summary(folder):
 SAMPLES = {"trace-json": trace_json, "perf": perf, "xspace": xspace, "perfetto": perfetto, "nsys": nsys, "rocpd": rocpd,
            "memstat": memstat_report, "pypto": pypto, "pypto-machine": pypto_machine, "nx": nx, "nx-dump": nx_dump,
            "nx-runner": nx_runner, "pprof": pprof, "folded": folded, "speedscope": speedscope, "cpuprofile": cpuprofile,
+           "rocprof-json": rocprof_json, "ascend": ascend, "torch-memory": snapshot, "pypto3": pypto3,
            "capture": capture, "summary": summary}

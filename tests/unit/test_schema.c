@@ -22,8 +22,8 @@ TEST(a_column_that_came_later_can_be_unknown) {
     EACH_COLUMN (column, table) {
       if (!table->is_stored || !column_is_stored(column) || stored++ < table->first_column_count) continue;
       assert_true(column->optional);
-      // Readers that do not know of it leave it zero, except among facts.
-      assert_true(column->unknown == 0 || id == TABLE_FACTS);
+      // Readers that do not know of it leave it zero, except among facts. Every reader gives a stack.
+      assert_true(column->unknown == 0 || id == TABLE_FACTS || column->target == TABLE_STACKS);
     }
     assert_in_range(stored, table->first_column_count, STORED_COLUMN_LIMIT);
   }

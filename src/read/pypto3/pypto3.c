@@ -38,16 +38,27 @@ static void read_side_file(struct swimlane_capture *capture, const char *path, c
   stream_close(stream);
 }
 
-static void read_side_files(struct swimlane_capture *capture, const char *path) {
-  AUTO_FREE char *folder = path ? path_folder(path) : NULL,
-                 *graph = path ? pypto_find_beside(path, "deps.json") : NULL;
-  if (graph) read_side_file(capture, graph, swimlane_parse_graph);
-  AUTO(text_list_free) text_list names = {0}, maps = {0};
+// A compressed copy beside a map is no other map.
+static void find_name_maps(const char *path, text_list *maps) {
+  AUTO_FREE char *folder = path_folder(path);
+  AUTO(text_list_free) text_list names = {0};
   struct error ignored;
-  if (folder && folder_list(folder, &names, &ignored))
-    ARRAY_EACH (name, names)
-      if (span_starts_with(span_of(*name), "name_map") && strstr(*name, ".json"))
-        ARRAY_PUSH(maps, path_join(folder, *name));
+  if (!folder_list(folder, &names, &ignored)) return;
+  ARRAY_EACH (name, names) {
+    if (!span_starts_with(span_of(*name), "name_map") || !strstr(*name, ".json")) continue;
+    AUTO_FREE char *plain = path_without_compression(*name);
+    if (!plain || !text_list_contains(&names, plain)) ARRAY_PUSH(*maps, path_join(folder, *name));
+  }
+}
+
+// A link to the records leads to the rest of their capture.
+static void read_side_files(struct swimlane_capture *capture, const char *path) {
+  AUTO_FREE char *graph = path ? pypto_find_beside(path, "deps.json") : NULL;
+  AUTO_FREE char *target = path && !graph ? realpath(path, NULL) : NULL;
+  if (target) graph = pypto_find_beside(target, "deps.json");
+  if (graph) read_side_file(capture, graph, swimlane_parse_graph);
+  AUTO(text_list_free) text_list maps = {0};
+  if (path) find_name_maps(graph ? graph : path, &maps);
   if (maps.count == 1) read_side_file(capture, *maps.items, swimlane_parse_names);
   note_list *notes = &capture->trace->notes;
   NOTE(notes, task_graph_missing, !graph,

@@ -19,8 +19,13 @@ struct part {
   const struct allocation *least, *most, *last;
 };
 
+// Where an input has no times, a row's number stands in.
+static int64_t position_of(const struct trace *trace, const struct allocation *row) {
+  return row->untimed ? row - trace->allocations.items : row->time - trace->origin;
+}
+
 static void put_point(buffer *json, const struct trace *trace, const struct allocation *row) {
-  PAGE_PUT_INTS(json, row->time - trace->origin, row->total);
+  PAGE_PUT_INTS(json, position_of(trace, row), row->total);
 }
 
 static void put_part(buffer *json, const struct trace *trace, struct part part) {
@@ -37,18 +42,23 @@ static void put_points(buffer *json, const struct pool *pool, size_t part_count)
   size_t rows = 0;
   ARRAY_EACH (row, trace->allocations)
     if (row->pool == pool->use.pool) {
-      extent_cover(&extent, row->time, row->time);
+      extent_cover(&extent, position_of(trace, row), position_of(trace, row));
       rows++;
     }
   bool merged = rows > 3 * part_count;
   int64_t length = extent_length(extent) / (int64_t)part_count + 1;
   struct part part = {0};
+  bool untimed = trace->allocations.items->untimed;
+  json_put_bool_member(json, "untimed", untimed);
+  json_put_int_member(json, "start", untimed ? extent.start : trace->extent.start - trace->origin);
+  json_put_int_member(json, "end", untimed ? extent.end + 1 : trace->extent.end - trace->origin);
   json_put_bool_member(json, "merged", merged);
   json_put_open(json, "points", '[');
   ARRAY_EACH (row, trace->allocations) {
     if (row->pool != pool->use.pool) continue;
     if (!merged || !part.last ||
-        (row->time - extent.start) / length != (part.last->time - extent.start) / length) {
+        (position_of(trace, row) - extent.start) / length !=
+            (position_of(trace, part.last) - extent.start) / length) {
       put_part(json, trace, part);
       part = (struct part){row, row};
     }
@@ -110,8 +120,6 @@ static void put_pool(buffer *json, const struct pool *pool, size_t pool_count) {
   json_put_open(json, NULL, '{');
   json_put_text_member(json, "input", trace_span(trace, trace->name));
   page_put_label(json, "name", trace_span(trace, use->pool));
-  json_put_int_member(json, "start", trace->extent.start - trace->origin);
-  json_put_int_member(json, "end", trace->extent.end - trace->origin);
   json_put_int_member(json, "peak", use->peak);
   if (use->peak_at != UNKNOWN) json_put_int_member(json, "peakAt", use->peak_at - trace->origin);
   json_put_int_member(json, "atEnd", use->live);

@@ -69,7 +69,7 @@ TYPED = {
     "rep": "ort ", "--vers": "ion ", "help summ": "arize ",
     "report --fail": "-on-leak ", "report -r crit": "ical-path ",
     "report -r hot,sli": "ces ", "report --report=hot,sli": "ces ", "report -rsli": "ces ",
-    "report -r hot --by mo": "dule ", "report -r memory --by s": "ite ", "report -r leaks --by mo": "",
+    "report -r hot --by mo": "dule ", "report -r memory --by si": "te ", "report -r leaks --by mo": "",
     "diff -r wo": "rk ", "diff -r work --by ker": "nel ", "report --format m": "arkdown ",
     "convert --format pp": "rof ", "view --input-format xs": "pace ", "report --side d": "evice ",
     "record --with perf,pj": "rt ", "record --on ss": "h://", "record --on ssh:": "//",

@@ -12,6 +12,7 @@ from support import gpu_databases
 from support.archives import tarred, zipped
 from support.caps import MIB, capped
 from support.perf_data import FILE_ELF, Compressor, Recording
+from support.system_traces import app_start
 from support.protobuf import field, header
 from support.training_run import two_steps
 
@@ -72,7 +73,8 @@ def test_compressed_perfetto_packets_that_expand_to_gigabytes(sonde):
     inner = packet(field(33, bytes(4 * MIB)))
     assert_refused(sonde, sonde.write("bomb", packet(field(133, zstandard.compress(inner))) * 2000), EXPANDS,
                    "--input-format", "perfetto")
-    run(sonde, "--input-format", "perfetto", sonde.write("fair", packet(field(50, zlib.compress(inner))) * 2))
+    run(sonde, "--input-format", "perfetto",
+        sonde.write("fair", packet(field(50, zlib.compress(inner))) * 2 + app_start()))
 
 
 def test_a_sparse_archive_entry(sonde):

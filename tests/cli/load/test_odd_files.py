@@ -16,8 +16,8 @@ from support.cli import Sonde
 from support.samples import LANES, SAMPLES, TOPOLOGY, table
 
 TEXT = ["trace-json", "memstat", "pypto", "pypto-machine", "nx", "nx-runner", "folded", "speedscope", "cpuprofile",
-        "capture"]
-ONE_FILE = [name for name in SAMPLES if name not in ("pypto", "nx", "nx-dump", "capture", "summary")]
+        "rocprof-json", "pypto3", "capture"]
+ONE_FILE = [name for name in SAMPLES if name not in ("pypto", "pypto3", "nx", "nx-dump", "capture", "summary")]
 ODD_NAME = "my run's größe 模型 %s"
 APPLE_DOUBLE = b"\0\5\26\7\0\2\0\0Mac OS X        "
 

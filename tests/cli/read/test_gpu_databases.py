@@ -182,7 +182,7 @@ def test_damage_never_crashes(sonde, tmp_path, make):
 
 
 @pytest.mark.parametrize("tables, words", [
-    ({"bookmarks": [{"a": 1}]}, "neither rocprofv3's nor"),
+    ({"bookmarks": [{"a": 1}]}, "not one of rocprofv3"),
     ({"rocpd_op": [{"a": 1}], "rocpd_string": [{"a": 1}]}, "rpd2tracing"),
     ({"StringTable": [{"a": 1}], "CUPTI_ACTIVITY_KIND_KERNEL": [{"a": 1}]}, "nvprof"),
     ({"rocpd_info_process": [{"a": 1}], "rocpd_region": [{"start_id": 1}]}, "version 4"),

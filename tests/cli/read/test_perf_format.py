@@ -268,7 +268,7 @@ def test_directory(sonde, compressed):
     folder = head.directory(sonde.folder / "run", [first.records, [], second.records])
     assert sonde.folded(folder) == sonde.folded(folder / "data") == sonde.folded("data", cwd=folder) == STACKS
     assert warnings_of(sonde, folder) == {}
-    assert warnings_of(sonde, sonde.write("alone", head.file())) == {"parts_missing": 1}
+    assert "are not all beside it" in sonde.run("report", sonde.write("alone", head.file()), status=3).stderr
 
 
 def test_directory_that_lacks_a_part(sonde):
@@ -297,7 +297,10 @@ def test_unfinished_file(sonde):
 
 
 def test_finished_file_with_no_records(sonde):
-    assert sonde.rows("info", sonde.write("perf.data", Recording().file()))[0]["samples"] == 0
+    assert "nothing could be read" in sonde.run("report", sonde.write("perf.data", Recording().file()), status=3).stderr
+    data = Recording()
+    data.comm(7, "app")
+    assert sonde.rows("info", sonde.write("perf.data", data.file()))[0]["samples"] == 0
 
 
 @pytest.mark.parametrize("form", ["file", "pipe"])
@@ -312,7 +315,10 @@ def test_a_cut_file_gives_its_whole_samples_and_a_warning(sonde, form):
         if length < readable_from:
             assert path.name in sonde.run("report", path, status=3).stderr
             return
-        result = sonde.run("report", "-r", "info,notes", "--format", "json", path).stdout.replace(" ", "")
+        run = sonde.run("report", "-r", "info,notes", "--format", "json", path, status=None)
+        if length < ends[2] and "nothing could be read" in run.stderr:
+            return
+        result = run.stdout.replace(" ", "")
         assert f'"samples":{sum(end <= length for end in ends[2:])},' in result
         # A stream that ends between records cannot be told from a whole one.
         assert "cut_short" in result or (form == "pipe" and length % 4 == 0)

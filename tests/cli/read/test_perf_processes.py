@@ -335,7 +335,7 @@ def test_compressed_chunks_share_one_stream(sonde):
         chunk.compress(compressor)
     paths = write_chunks(sonde, chunks)
     assert sonde.folded("run") == sonde.folded(*reversed(paths)) == CHUNK_STACKS
-    assert "compression_damaged" in sonde.notes(*paths[1:])
+    assert "cannot be decoded" in sonde.run("report", *paths[1:], status=3).stderr
 
 
 def test_chunk_left_by_a_killed_perf_and_an_unreadable_one(sonde):

@@ -110,11 +110,11 @@ def test_interning_defaults_and_an_incremental_clock(sonde):
 
 def test_losses_and_skipped_packets_are_named(sonde):
     lost = event(200, INSTANT, "lost", NEEDS_STATE + field(42, 1))
-    contents = packet(CLEARED) + THREAD + NESTED + lost + packet(_1=field(1, 0)) * 2 + packet(_37=field(1, 0))
+    contents = packet(CLEARED) + THREAD + NESTED + lost + packet(_38=field(1, 0)) * 2 + packet(_37=field(1, 0))
     assert "lost" not in totals(sonde, contents)
     notes = sonde.notes("trace")
     assert notes["packets_lost"]["count"] == notes["packets_without_state"]["count"] == 1
-    assert "2 ftrace_events, 1 profile_packet" in notes["packets_skipped"]["message"]
+    assert "2 battery, 1 profile_packet" in notes["packets_skipped"]["message"]
 
 
 def test_arguments_counters_and_flows(sonde):
@@ -190,4 +190,4 @@ def test_damage_to_its_own_files_is_survived(sonde, own):
     for at in range(40, len(own), len(own) // 25):
         for damaged in own[:at], own[:at] + bytes([own[at] ^ 0x15]) + own[at + 1:]:
             result = sonde.run("report", "--input-format", "perfetto", sonde.write("bad", damaged), status=None)
-            assert result.returncode == 0, (at, result.stderr)
+            assert result.returncode == 0 or "nothing could be read" in result.stderr, (at, result.stderr)

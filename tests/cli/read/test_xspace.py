@@ -205,7 +205,7 @@ def test_the_producers_own_remarks(sonde, save):
     notes = sonde.notes(save(thread(("A", 0, 1)), errors=["no CUPTI"], warnings=["dropped 5", "dropped 9"]))
     assert "no CUPTI" in notes["producer_error"]["message"]
     assert "dropped 5; dropped 9" in notes["producer_warning"]["message"]
-    assert warnings(sonde, save(errors=["no CUPTI"])) == {"producer_error", "no_events"}
+    assert "no CUPTI; it holds no events" in sonde.run("report", save(errors=["no CUPTI"]), status=3).stderr
 
 
 def test_threads_do_not_change_results(sonde, save):

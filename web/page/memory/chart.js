@@ -39,7 +39,8 @@ function describe(event, pool, {x, y, time, shows}) {
   const {offsetX, offsetY} = event, now = Math.round(time(offsetX));
   const leak = pool.leaks.find(({at, level}) => shows(at) && Math.hypot(x(at) - offsetX, y(level) - offsetY) < 8);
   if (leak) showTooltip(event, leak.site || "unknown site", [["Leaked", formatBytes(leak.bytes)], ["Allocated at", formatDuration(leak.at)]]);
-  else showTooltip(event, formatMoment(now, time(offsetX + 1) - time(offsetX - 1)), [[pool.merged ? "Held, about" : "Held", formatBytes(levelAt(pool, now))]]);
+  else showTooltip(event, pool.untimed ? `Operation ${now}` : formatMoment(now, time(offsetX + 1) - time(offsetX - 1)),
+    [[pool.merged ? "Held, about" : "Held", formatBytes(levelAt(pool, now))]]);
 }
 
 /**

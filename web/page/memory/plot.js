@@ -34,10 +34,10 @@ const pointsUntil = ({points}, time) => bisect(points.length / 2, i => points[2 
 export const levelAt = (pool, time) => pool.points[2 * pointsUntil(pool, time) - 1] ?? 0;
 
 /** @type {(pool: Pool, scale: Scale) => SVGElement[]} */
-function axes({peak}, {x, y, shows, window, room}) {
+function axes({peak, untimed}, {x, y, shows, window, room}) {
   const step = 2 ** Math.ceil(Math.log2(Math.max(peak / 6, 1)));
   const levels = Array.from({length: Math.floor(peak / step) + 1}, (_, index) => index * step);
-  const ticks = ticksOf({window, width: room}).filter(({time}) => shows(time));
+  const ticks = ticksOf({window, width: room}).filter(({time}) => shows(time) && !untimed);
   return [
     ...levels.map(bytes => svgElement("line", {class: "grid", x1: LEFT, x2: LEFT + room, y1: y(bytes), y2: y(bytes)})),
     ...levels.map(bytes => svgElement("text", {x: LEFT - 8, y: y(bytes) + 4, "text-anchor": "end"}, formatBytes(bytes))),

@@ -19,6 +19,7 @@ import {makeChart} from "./chart.js";
  * @property {number} frees
  * @property {boolean} guessed which sites held the peak
  * @property {boolean} summed so what was live before the recording is missing
+ * @property {boolean} untimed so its times are the numbers of operations
  * @property {boolean} merged
  * @property {number[]} points pairs of a time and the bytes held from then on
  * @property {{site: string, bytes: number, blocks: number}[]} holders the largest at the peak
@@ -69,6 +70,7 @@ function card(pool, showInput, chart) {
     element("header", {}, element("h2", {}, pool.name || "Memory", showInput && element("small", {}, pool.input)), headline(pool)),
     pool.summed && caution("Counted from the start of the recording: whatever was live before it is missing."),
     chart,
+    pool.untimed && remark("The input has no times, so operations are shown in their order."),
     pool.merged && remark("Operations too close to see are merged, keeping their highest and lowest levels. The timeline has finer detail."),
     element("div", {class: "memory-lists"}, holders(pool), leaks(pool)));
 }
