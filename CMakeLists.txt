@@ -49,8 +49,8 @@ elseif(CMAKE_BUILD_TYPE MATCHES "^Rel")
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libisal libzstd libarchive libdw libelf sqlite3 libmicrohttpd
-  libutf8proc nettle)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libisal libzstd libarchive libdw libelf sqlite3 libutf8proc nettle)
+pkg_check_modules(HTTP REQUIRED libmicrohttpd) # loaded only to serve
 find_library(LIBIBERTY iberty REQUIRED)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
@@ -59,12 +59,13 @@ list(FILTER core_sources EXCLUDE REGEX "/src/(cli/main\\.c|probe/[^/]*)$")
 list(APPEND core_sources src/probe/bytes.c src/probe/pypto_decode.c src/probe/pypto_rounds.c src/probe/pypto_tasks.c)
 add_library(sonde_core STATIC ${core_sources})
 target_include_directories(sonde_core PUBLIC src)
+target_include_directories(sonde_core SYSTEM PUBLIC ${HTTP_INCLUDE_DIRS})
 target_compile_definitions(sonde_core PUBLIC SONDE_VERSION="${PROJECT_VERSION}")
 # A relative path, so that an installation can be moved.
 file(RELATIVE_PATH libraries_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 set_source_files_properties(src/record/sources/pjrt/pjrt.c PROPERTIES
   COMPILE_DEFINITIONS SONDE_LIBRARIES_FROM_PROGRAM="${libraries_from_program}")
-target_link_libraries(sonde_core PUBLIC PkgConfig::LIBRARIES ${LIBIBERTY} Threads::Threads m)
+target_link_libraries(sonde_core PUBLIC PkgConfig::LIBRARIES ${LIBIBERTY} ${CMAKE_DL_LIBS} Threads::Threads m)
 
 include(cmake/embed.cmake)
 file(GLOB_RECURSE embedded_scripts CONFIGURE_DEPENDS src/*.py src/*.sh src/*.zsh)

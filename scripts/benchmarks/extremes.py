@@ -15,12 +15,12 @@ WORKS = [
     "report -r gaps --by host-slice --name k",
     "report --from 100us --track * --name * --min-duration 1ns",
     "report -r roofline,modules,collectives",
-    *(f"convert --format {name} -o -" for name in ("perfetto", "json", "pprof", "folded", "flamegraph")),
+    *(f"convert --format {name} -o -" for name in ("perfetto", "json", "pprof", "folded", "flamegraph", "html")),
 ]
 SHAPE_STEP = 4  # linear work then grows 4 times, and quadratic work 16 times
 SHAPE_GOAL = 8
 TOO_SHORT = 0.1  # seconds of CPU time, which GNU time counts in hundredths
-LATENCY_GOAL = 0.020
+LATENCY_GOAL = 0.010
 LARGE = 100_000_000  # bytes
 STRING_OR_SPACE = re.compile(rb'("(?:[^"\\]|\\.)*")|\s+', re.DOTALL)
 

@@ -41,7 +41,7 @@ ROWS = [
     Row("kineto", "convert --format perfetto -o -", peers.SIMDJSON, goal=1.8),
     Row("kineto", f"query '{SUM_BY_NAME}'", peers.SIMDJSON, goal=1.2),
     Row("kineto", "convert --format sqlite", peers.SIMDJSON, goal=0.2, writes_file=True),
-    Row("kineto", "convert --step 5 --format perfetto -o -", peers.SIMDJSON, goal_mib=64),
+    Row("kineto", "convert --step 303 --format perfetto -o -", peers.SIMDJSON, goal_mib=64),
     Row("kineto", "report -r slices", peers.PERFETTO),
     Row("kineto", "report", peers.HOLISTIC),
     Row("kineto", "report -r slices", None),

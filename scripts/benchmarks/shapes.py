@@ -143,6 +143,8 @@ SHAPES = {
     "json-names": Shape(lambda n: trace(host(f"name{i}", 10 * i, 1 + i % 7) for i in range(n))),
     "json-kernels": Shape(lambda n: trace(kernel(f"name{i}", 10 * i, 1 + i % 7, stream=i) for i in range(n))),
     "json-devices": Shape(lambda n: trace(kernel("k", i, 1, device=i) for i in range(n)), 100_000),
+    "json-idle-devices": Shape(lambda n: trace(kernel("k", 10**4 * (i % 2), 1, device=i // 2) for i in range(n)), 200_000),
+    "json-one-start": Shape(lambda n: trace(kernel("k", 5, 0) for _ in range(n)), 400_000),
     "json-overlap": Shape(lambda n: trace(host("a", i, n) for i in range(n)), 100_000),
     "json-overlap-work": Shape(lambda n: trace(kernel("k", i, n) for i in range(n)), 100_000),
     "json-deep": Shape(lambda n: trace(nested(n)), deep=True),
@@ -166,7 +168,10 @@ SHAPES = {
     "perf-remapping": Shape(lambda n: mappings(n, lambda i: 4096), 100_000),
     "perf-forks": Shape(lambda n: forks(n, lambda i: 1, maps=n), 100_000),
     "perf-fork-chain": Shape(lambda n: forks(n, lambda i: i + 1, maps=1), 100_000),
-    "perf-events": Shape(lambda n: recording((sample(1, 4096, i + 1, i) for i in range(n)), events=n), 40_000,
+    "perf-mapping-chain": Shape(lambda n: recording(
+        fork(i + 1, i, 3 * i) * bool(i) + mapping(i + 1, 4096 * (i + 1), i, 3 * i + 1) + sample(i + 1, 4096, 3 * i + 2)
+        for i in range(n)), 200_000),
+    "perf-events": Shape(lambda n: recording((sample(1, 4096 + i, i + 1, i) for i in range(n)), events=n), 40_000,
                          wide=True),
     "perf-reverse": Shape(lambda n: recording(sample(1, 4096 + i, n - i) for i in range(n))),
 }

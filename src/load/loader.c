@@ -52,6 +52,7 @@ struct pass {
   struct read_options options;
   answer_list *answers;
   struct timeline *timeline;
+  bool cuts;
   size_t started;
   // By input
   struct input_times *times;
@@ -222,6 +223,7 @@ static bool load_all(struct pass *pass, unsigned needs, struct error *error) {
   unsigned side_by_side = (unsigned)MIN(loader->options->reading.threads, count_files(&loader->list));
   pass->options = loader->options->reading;
   pass->options.needs |= needs | selection_needs(&loader->options->selection);
+  if (pass->cuts) pass->options.cut = &loader->options->selection;
   pass->options.threads /= MAX(side_by_side, 1);
   pass->times = NEW(struct input_times, count);
   pass->traces = NEW(struct trace, count);
@@ -266,7 +268,11 @@ bool load_ahead(struct loader *loader, struct error *error) {
 }
 
 bool load_timeline(struct loader *loader, unsigned needs, struct timeline *timeline, struct error *error) {
-  struct pass pass = {loader, .timeline = timeline};
+  const struct selection *selection = &loader->options->selection;
+  // A window counts from the start of a run, which several inputs show only once they are all read.
+  bool has_place =
+      selection->step != UNKNOWN || (selection_has_window(selection) && loader->list.inputs.count == 1);
+  struct pass pass = {loader, .timeline = timeline, .cuts = loader->only_exports && has_place};
   bool ok = load_all(&pass, needs, error);
   free(pass.times);
   if (!ok) return false;

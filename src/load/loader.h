@@ -19,6 +19,7 @@ struct loader {
   struct input_list list;
   note_list notes;     // about all inputs together, from load_answers
   struct trace *ahead; // by input, from load_ahead; or NULL
+  bool only_exports;   // no report will be made, so what lies outside the selection need not be read
 };
 
 // Summaries count as inputs only for load_answers, so only its caller `takes_summaries`.

@@ -1,4 +1,8 @@
 // Opening an input's files, and turning it into a finished trace.
+#include <pthread.h>
+#include <stdio.h>
+
+#include "base/utf8.h"
 #include "model/finish/finish.h"
 #include "model/finish/modules.h"
 #include "read/graphs/captures.h"
@@ -161,9 +165,30 @@ static bool check_holds_anything(const struct input *input, struct trace *trace,
   return FAIL_FIX(error, "check that the copy is whole, and that the profiler was on while the program ran");
 }
 
+static struct reading_state state;
+static pthread_mutex_t state_lock = PTHREAD_MUTEX_INITIALIZER;
+
+struct reading_state inputs_state(void) {
+  pthread_mutex_lock(&state_lock);
+  struct reading_state copy = state;
+  pthread_mutex_unlock(&state_lock);
+  return copy;
+}
+
+static void note_begun(const struct input *input) {
+  AUTO_BUFFER shown = {0};
+  utf8_add_printable(&shown, span_of(input->name));
+  const char *name = buffer_text(&shown);
+  pthread_mutex_lock(&state_lock);
+  state.has_several |= *state.name && strcmp(state.name, name) != 0;
+  snprintf(state.name, sizeof state.name, "%s", name);
+  pthread_mutex_unlock(&state_lock);
+}
+
 bool inputs_load(struct input *inputs, size_t count, const struct read_options *options, struct trace *traces,
                  struct error *error) {
   const struct reader *reader = inputs->reader;
+  note_begun(inputs);
   memset(traces, 0, count * sizeof *traces);
   if (reader->read) name_trace(inputs, traces);
   if (!(reader->read ? reader->read(inputs, options, traces, error)

@@ -9,6 +9,7 @@
 
 struct database;
 struct reader;
+struct selection;
 
 // Sonde's exports list their inputs. Those of its first release do not.
 enum export_kind { NO_EXPORT, EXPORT_LISTED, EXPORT_UNLISTED };
@@ -64,6 +65,8 @@ struct read_options {
   bool is_graph_capture;  // it is read for the sake of another trace
   const char *step_name;  // a glob for the slices that are steps, or NULL
   text_list collectives;  // globs for the kernels that the user takes for communication
+  // Optional. Nothing is needed but what its step, or else its window, shows; not even the work around that.
+  const struct selection *cut;
   struct stated_peaks peaks;
   settings_list settings; // of the readers that have options
   struct progress *progress;
@@ -128,6 +131,13 @@ size_t inputs_in_file(const struct input *inputs, size_t count);
 // The same as input_load for all those, in one reading.
 bool inputs_load(struct input *inputs, size_t count, const struct read_options *options, struct trace *traces,
                  struct error *error);
+// For the message when memory runs out, which may come from any thread.
+struct reading_state {
+  char name[1024]; // of the input that was last begun, printable
+  bool has_several;
+};
+
+struct reading_state inputs_state(void);
 // The input's provenance, with what only reading it shows.
 struct provenance input_provenance(const struct input *input, const struct trace *trace);
 void input_free(struct input *input);

@@ -4,18 +4,22 @@
 #include "base/utf8.h"
 #include "wire/database_file.h"
 
+// An export only appends, and a query jumps about.
+enum { EXPORT_CACHE_KIB = 32 << 10, QUERY_CACHE_KIB = 128 << 10 };
+
 static bool execute(sqlite3 *database, const char *sql, struct error *error) {
   return sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK ||
          FAIL(error, "%s", sqlite3_errmsg(database));
 }
 
-void sql_database_declare(buffer *out) {
-  static const char *const types[] = {[SQL_KEY] = "INTEGER PRIMARY KEY",
+const char *const sql_type_names[] = {[SQL_KEY] = "INTEGER PRIMARY KEY",
                                       [SQL_REFERENCE] = "INTEGER",
                                       [SQL_INTEGER] = "INTEGER",
                                       [SQL_REAL] = "REAL",
                                       [SQL_TEXT] = "TEXT"};
-  EACH_SQL_TABLE (table) sql_table_declare(out, table, types);
+
+void sql_database_declare(buffer *out) {
+  EACH_SQL_TABLE (table) sql_table_declare(out, table, sql_type_names);
 }
 
 // Clusters' file systems often refuse locks.
@@ -30,19 +34,27 @@ bool sql_database_create(int descriptor, sqlite3 **database, struct error *error
   // A database that fails half way is thrown away, so it needs no journal.
   AUTO_BUFFER sql = {0};
   buffer_format(&sql,
-                "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE;"
-                "PRAGMA cache_size = -131072; PRAGMA application_id = %d; PRAGMA user_version = %d; BEGIN;",
-                DATABASE_APPLICATION_ID, DATABASE_VERSION);
+                "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA "
+                "locking_mode = EXCLUSIVE;"
+                "PRAGMA analysis_limit = 4000; PRAGMA cache_size = -%d; PRAGMA "
+                "application_id = %d; PRAGMA user_version = %d; BEGIN;",
+                descriptor < 0 ? QUERY_CACHE_KIB : EXPORT_CACHE_KIB, DATABASE_APPLICATION_ID,
+                DATABASE_VERSION);
   sql_database_declare(&sql);
   buffer_add_text(&sql, "COMMIT");
   return execute(*database, buffer_text(&sql), error);
 }
 
+enum { BATCH_ROWS = 64 };
+
 struct inserter {
+  sqlite3 *database;
   const struct sql_table *table;
   column_mask columns;
   note_list *notes;
   sqlite3_stmt *insert;
+  ARRAY(struct cell) cells; // of the rows that are still to be inserted
+  size_t rows;
   struct error *error;
   bool failed;
 };
@@ -66,29 +78,41 @@ static int bind_cell(struct inserter *inserter, int place, struct cell cell) {
   }
 }
 
+static bool prepare_insert(struct inserter *inserter, size_t rows) {
+  AUTO_BUFFER sql = {0};
+  buffer_format(&sql, "INSERT INTO %s VALUES ", inserter->table->name);
+  for (size_t row = 0; row < rows; row++) {
+    for (size_t i = 0; i < inserter->table->column_count; i++)
+      buffer_format(&sql, "%s%s",
+                    i     ? ","
+                    : row ? ",("
+                          : "(",
+                    column_mask_has(inserter->columns, i) ? "?" : "NULL");
+    buffer_add_char(&sql, ')');
+  }
+  sqlite3_finalize(inserter->insert);
+  return sqlite3_prepare_v2(inserter->database, buffer_text(&sql), -1, &inserter->insert, NULL) == SQLITE_OK;
+}
+
+// Starting a statement costs more than a row does, so each takes many.
+static void insert_batch(struct inserter *inserter) {
+  bool ok = !inserter->failed &&
+            ((inserter->insert && inserter->rows == BATCH_ROWS) || prepare_insert(inserter, inserter->rows));
+  for (size_t i = 0; ok && i < inserter->cells.count; i++)
+    ok = bind_cell(inserter, (int)i + 1, inserter->cells.items[i]) == SQLITE_OK;
+  if (!inserter->failed && (!ok || sqlite3_step(inserter->insert) != SQLITE_DONE))
+    inserter->failed = !FAIL(inserter->error, "%s", sqlite3_errmsg(inserter->database));
+  sqlite3_reset(inserter->insert);
+  inserter->rows = inserter->cells.count = 0;
+}
+
 static void insert_row(void *context, const struct cell *cells) {
   struct inserter *inserter = context;
-  if (inserter->failed) return;
-  int place = 0;
-  bool ok = true;
-  for (size_t i = 0; ok && i < inserter->table->column_count; i++)
-    if (column_mask_has(inserter->columns, i)) ok = bind_cell(inserter, ++place, cells[i]) == SQLITE_OK;
-  inserter->failed = !ok || sqlite3_step(inserter->insert) != SQLITE_DONE;
-  if (inserter->failed) error_set(inserter->error, "%s", sqlite3_errmsg(sqlite3_db_handle(inserter->insert)));
-  sqlite3_reset(inserter->insert);
-}
-
-static bool prepare_insert(sqlite3 *database, struct inserter *inserter) {
-  AUTO_BUFFER sql = {0};
-  buffer_format(&sql, "INSERT INTO %s VALUES (", inserter->table->name);
   for (size_t i = 0; i < inserter->table->column_count; i++)
-    buffer_format(&sql, "%s%s", i ? ", " : "", column_mask_has(inserter->columns, i) ? "?" : "NULL");
-  buffer_add_char(&sql, ')');
-  return sqlite3_prepare_v2(database, buffer_text(&sql), -1, &inserter->insert, NULL) == SQLITE_OK ||
-         FAIL(inserter->error, "%s", sqlite3_errmsg(database));
+    if (column_mask_has(inserter->columns, i)) ARRAY_PUSH(inserter->cells, cells[i]);
+  if (++inserter->rows == BATCH_ROWS) insert_batch(inserter);
 }
 
-// The planner needs an index's statistics to tell a few tracks from a million parents.
 static bool add_indexes(sqlite3 *database, const struct inserter *inserter) {
   const struct sql_table *table = inserter->table;
   AUTO_BUFFER sql = {0};
@@ -96,17 +120,22 @@ static bool add_indexes(sqlite3 *database, const struct inserter *inserter) {
     if (table->columns[i].type == SQL_REFERENCE && column_mask_has(inserter->columns, i))
       buffer_format(&sql, "CREATE INDEX %s_by_%s ON %s (%s);", table->name, table->columns[i].name,
                     table->name, table->columns[i].name);
-  buffer_format(&sql, "ANALYZE %s; COMMIT", table->name);
   return execute(database, buffer_text(&sql), inserter->error);
 }
 
 bool sql_database_fill(sqlite3 *database, const struct sql_table *table, column_mask columns,
                        const struct timeline *timeline, note_list *notes, struct error *error) {
-  // A key is also the rowid, which a query can read under that name.
-  if (table->columns[0].type == SQL_KEY) columns |= 1;
-  struct inserter inserter = {table, columns, notes, .error = error};
-  if (!execute(database, "BEGIN", error) || !prepare_insert(database, &inserter)) return false;
+  struct inserter inserter = {database, table, columns, notes, .error = error};
+  // Such tables come in the order of their references, so their indexes only grow at the end, and need no
+  // sort.
+  bool is_ordered = table->add_rows;
+  if (!execute(database, "BEGIN", error) || (is_ordered && !add_indexes(database, &inserter))) return false;
   sql_table_each_row(table, columns, timeline, &(struct row_taker){&inserter, insert_row});
+  if (inserter.rows) insert_batch(&inserter);
   sqlite3_finalize(inserter.insert);
-  return !inserter.failed && add_indexes(database, &inserter);
+  ARRAY_FREE(inserter.cells);
+  // The planner needs an index's statistics to tell a few tracks from a million parents.
+  AUTO_FREE char *end = memory_format("ANALYZE %s; COMMIT", table->name);
+  return !inserter.failed && (is_ordered || add_indexes(database, &inserter)) &&
+         execute(database, end, error);
 }

@@ -5,6 +5,7 @@
 
 #include "sql/table.h"
 
+extern const char *const sql_type_names[]; // by enum sql_type
 // The CREATE TABLE statements.
 void sql_database_declare(buffer *out);
 // Makes the tables in an empty file, or with -1 in a temporary database. Close it whatever the result.

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <strings.h>
 
+#include "sql/scanned_table.h"
+
 #define NO_ROOM_FIX "set TMPDIR to a writable folder with enough free space, or select less"
 
 int query_find_word(const struct query *query, const char *word) {
@@ -97,12 +99,34 @@ unsigned query_needs(const struct query *query) {
   return needs;
 }
 
+static bool visits_one_table_once(const struct query *query) {
+  enum { DETAIL = 3 };
+  AUTO_FREE char *sql = memory_format("EXPLAIN QUERY PLAN %s", query->sql);
+  sqlite3_stmt *plan = NULL;
+  size_t visits = 0;
+  sqlite3_prepare_v2(query->database, sql, -1, &plan, NULL);
+  while (plan && sqlite3_step(plan) == SQLITE_ROW) {
+    struct span detail = span_of((const char *)sqlite3_column_text(plan, DETAIL));
+    visits += span_starts_with(detail, "SCAN") || span_starts_with(detail, "SEARCH");
+  }
+  sqlite3_finalize(plan);
+  return visits == 1;
+}
+
+// A stored table gives its rows in the order of its key, so one whose key is another's id must be stored.
+static bool load_table(struct query *query, const struct sql_table *table, const struct timeline *timeline,
+                       struct error *error) {
+  // A key is also the rowid, which a query can read under that name.
+  bool has_key = table->columns[0].type == SQL_KEY;
+  column_mask columns = query->columns[table - sql_tables()] | has_key;
+  return visits_one_table_once(query) && !(has_key && table->columns[0].path[0])
+             ? scanned_table_add(query->database, table, columns, timeline, error)
+             : sql_database_fill(query->database, table, columns, timeline, NULL, error);
+}
+
 bool query_load(struct query *query, const struct timeline *timeline, struct error *error) {
   EACH_SQL_TABLE (table) {
-    if (!query->reads[table - sql_tables()] ||
-        sql_database_fill(query->database, table, query->columns[table - sql_tables()], timeline, NULL,
-                          error))
-      continue;
+    if (!query->reads[table - sql_tables()] || load_table(query, table, timeline, error)) continue;
     error_set_subject(error, "cannot load the table %s", table->name);
     return FAIL_FIX(error, NO_ROOM_FIX);
   }

@@ -30,10 +30,19 @@ static enum binary_status running_kernel_status(const struct kernel_identity *id
   return search->recorded_here && identity->reference_address ? BINARY_BY_INODE : BINARY_MISSING;
 }
 
+// The kernel takes 50 ms or more to print it, so this goes in pieces, and stops once it is unwanted.
 static void *read_running_kernel(void *context) {
+  enum { PIECE_SIZE = 64 << 10 };
   struct kernel_symbols *symbols = context;
-  if (read_quietly("/proc/kallsyms", &symbols->text))
-    symbol_table_parse_kallsyms(&symbols->table, buffer_span(&symbols->text));
+  struct stream *stream;
+  struct error ignored;
+  if (!stream_open(&stream, "/proc/kallsyms", NULL, &ignored)) return NULL;
+  for (size_t had = SIZE_MAX; had != symbols->text.count && !symbols->is_unwanted;) {
+    had = symbols->text.count;
+    if (!stream_read(stream, &symbols->text, PIECE_SIZE, &ignored)) had = symbols->text.count = 0;
+  }
+  stream_close(stream);
+  if (!symbols->is_unwanted) symbol_table_parse_kallsyms(&symbols->table, buffer_span(&symbols->text));
   return NULL;
 }
 
@@ -84,6 +93,7 @@ struct span kernel_function_at(const struct kernel_symbols *symbols, uint64_t ad
 }
 
 void kernel_symbols_free(struct kernel_symbols *symbols) {
+  symbols->is_unwanted = true;
   task_wait(&symbols->prefetch);
   forget_text(symbols);
 }

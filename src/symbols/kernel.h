@@ -17,6 +17,7 @@ struct kernel_symbols {
   uint64_t slide; // recorded address - address in the table. Not 0 for another boot, whose modules have moved
   buffer text;
   struct symbol_table table;
+  _Atomic bool is_unwanted;
   struct task prefetch;
 };
 

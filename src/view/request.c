@@ -18,8 +18,8 @@ static const char *const headers[][2] = {
 
 struct span request_text(const struct request *request, const char *name) {
   struct span text = {0};
-  MHD_lookup_connection_value_n(request->connection, MHD_GET_ARGUMENT_KIND, name, strlen(name), &text.data,
-                                &text.size);
+  http.lookup_connection_value_n(request->connection, MHD_GET_ARGUMENT_KIND, name, strlen(name), &text.data,
+                                 &text.size);
   return text.data ? text : SPAN("");
 }
 
@@ -54,8 +54,8 @@ void reply_refuse(struct reply *reply, unsigned status, const char *format, ...)
 
 static struct MHD_Response *make_response(struct reply *reply) {
   if (!reply->has_file)
-    return MHD_create_response_from_buffer(reply->body.count, reply->body.items, MHD_RESPMEM_MUST_FREE);
-  return MHD_create_response_from_fd64((uint64_t)lseek(reply->descriptor, 0, SEEK_END), reply->descriptor);
+    return http.create_response_from_buffer(reply->body.count, reply->body.items, MHD_RESPMEM_MUST_FREE);
+  return http.create_response_from_fd64((uint64_t)lseek(reply->descriptor, 0, SEEK_END), reply->descriptor);
 }
 
 enum MHD_Result reply_send(struct reply *reply, struct MHD_Connection *connection) {
@@ -65,12 +65,12 @@ enum MHD_Result reply_send(struct reply *reply, struct MHD_Connection *connectio
     if (reply->has_file) close(reply->descriptor);
     return MHD_NO;
   }
-  bool ok = MHD_add_response_header(response, "Content-Type", reply->type);
+  bool ok = http.add_response_header(response, "Content-Type", reply->type);
   for (size_t i = 0; i < COUNT_OF(headers); i++)
-    ok = ok && MHD_add_response_header(response, headers[i][0], headers[i][1]);
+    ok = ok && http.add_response_header(response, headers[i][0], headers[i][1]);
   if (reply->status == MHD_HTTP_METHOD_NOT_ALLOWED)
-    ok = ok && MHD_add_response_header(response, "Allow", "GET");
-  ok = ok && MHD_queue_response(connection, reply->status, response);
-  MHD_destroy_response(response);
+    ok = ok && http.add_response_header(response, "Allow", "GET");
+  ok = ok && http.queue_response(connection, reply->status, response);
+  http.destroy_response(response);
   return ok ? MHD_YES : MHD_NO;
 }

@@ -1,7 +1,7 @@
 // A request's parameters, and its reply.
 #pragma once
 
-#include <microhttpd.h>
+#include "view/http_library.h"
 
 #include "base/buffer.h"
 

@@ -18,6 +18,8 @@ static bool fail_to_listen(unsigned port, struct error *error) {
 }
 
 bool server_bind(struct server *server, unsigned port, struct error *error) {
+  *server = (struct server){-1};
+  if (!http_library_load(error)) return false;
   *server = (struct server){socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
   struct sockaddr_in address = {AF_INET, htons((uint16_t)port), {htonl(INADDR_LOOPBACK)}};
   socklen_t size = sizeof address;
@@ -36,13 +38,13 @@ char *server_address(const struct server *server) {
 }
 
 static struct span header(struct MHD_Connection *connection, const char *name) {
-  return span_of(MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name));
+  return span_of(http.lookup_connection_value(connection, MHD_HEADER_KIND, name));
 }
 
 // Any Transfer-Encoding, even an empty one, makes libmicrohttpd wait for a body.
 static bool has_body(struct MHD_Connection *connection) {
   struct span length = header(connection, "Content-Length");
-  return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Transfer-Encoding") ||
+  return http.lookup_connection_value(connection, MHD_HEADER_KIND, "Transfer-Encoding") ||
          (length.size && !span_is(length, "0"));
 }
 
@@ -83,7 +85,7 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
 // Each connection has a thread, so that a slow answer holds up no other.
 bool server_serve(struct server *server, struct site *site, struct error *error) {
   server->site = site;
-  server->daemon = MHD_start_daemon(
+  server->daemon = http.start_daemon(
       MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL, NULL, answer,
       server, MHD_OPTION_LISTEN_SOCKET, server->socket, MHD_OPTION_CONNECTION_LIMIT,
       (unsigned)CONNECTIONS_LIMIT, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)REQUEST_BYTES_LIMIT,
@@ -93,7 +95,7 @@ bool server_serve(struct server *server, struct site *site, struct error *error)
 }
 
 void server_close(struct server *server) {
-  if (server->daemon) MHD_stop_daemon(server->daemon);
+  if (server->daemon) http.stop_daemon(server->daemon);
   if (server->socket >= 0) close(server->socket);
   *server = (struct server){-1};
 }

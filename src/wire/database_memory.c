@@ -19,6 +19,8 @@ static void *resize(void *older, int size) {
 }
 
 void database_memory_install(void) {
+  // Counting bytes takes a lock for each allocation.
+  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   if (sqlite3_config(SQLITE_CONFIG_GETMALLOC, &usual) != SQLITE_OK) return;
   sqlite3_mem_methods methods = usual;
   methods.xMalloc = allocate;

@@ -83,6 +83,7 @@ static int run(const struct arguments *arguments) {
   AUTO(timeline_free) struct timeline timeline = {0};
   int status =
       command_inputs_open(&inputs, arguments, arguments->operands.items, arguments->operands.count, false);
+  inputs.loader.only_exports = writer != &html_writer;
   if (status == EXIT_DONE &&
       !(loader_spares(&inputs.loader, request.output, &error) &&
         command_inputs_merge(&inputs, writer->needs, &timeline, &error) &&

@@ -96,6 +96,25 @@ static void skip_empty_parent(const struct perf_history *history, struct address
   space->parent = parent->parent;
 }
 
+// So that no search climbs a long line of ancestors, every 64th takes over the mappings of the 63 before it,
+// every 128th those of 127, and so on.
+static void take_over_ancestors(const struct perf_history *history, struct address_space *space) {
+  enum { LONGEST_CLIMB = 64 };
+  space->depth = space->parent == NONE ? 1 : history->spaces.items[space->parent].depth + 1;
+  if (space->depth % LONGEST_CLIMB) return;
+  uint32_t stop = space->depth & (space->depth - 1);
+  while (space->parent != NONE && history->spaces.items[space->parent].depth > stop) {
+    const struct address_space *parent = &history->spaces.items[space->parent];
+    ARRAY_EACH (mapping, parent->mappings) {
+      if (mapping->born > space->forked) continue;
+      ARRAY_PUSH(space->mappings, *mapping);
+      ARRAY_LAST(space->mappings).born = 0;
+    }
+    space->forked = parent->forked;
+    space->parent = parent->parent;
+  }
+}
+
 void perf_history_build(struct perf_history *history) {
   size_t count = history->changes.count;
   AUTO_FREE struct sort_item *order = NEW(struct sort_item, count);
@@ -114,9 +133,10 @@ void perf_history_build(struct perf_history *history) {
   }
   ARRAY_FREE(history->changes);
   ARRAY_EACH (space, history->spaces) {
+    skip_empty_parent(history, space);
+    take_over_ancestors(history, space);
     ARRAY_SORT(space->mappings, compare_starts);
     index_mappings(space->mappings.items, space->mappings.count);
-    skip_empty_parent(history, space);
   }
 }
 

@@ -52,6 +52,7 @@ struct address_space {
   uint32_t parent;
   uint64_t forked;
   ARRAY(struct mapping) mappings; // by start and age, as an implicit interval tree
+  uint32_t depth;                 // from 1, among ancestors that mapped anything
 };
 
 // From `since` on, a pid has this address space, or a tid this name.

@@ -10,7 +10,7 @@
 #include "read/perf/stacks/completeness.h"
 #include "read/reader.h"
 
-enum { CHUNK_STAMP_DIGITS = 16, PREFETCH_ABOVE_BYTES = 8 << 20 };
+enum { CHUNK_STAMP_DIGITS = 16 };
 
 static bool recognises(struct span head) {
   return span_starts_with(head, "PERFILE2") || span_starts_with(head, "2ELIFREP");
@@ -112,7 +112,7 @@ bool perf_recording_open(struct perf_recording *recording, struct input *input,
   ARRAY_EACH (part, recording->parts) size += part->end - part->start;
   progress_expect(options->progress, 2 * size - input->size);
   prepare_search(recording, input);
-  if (options->needs & NEED_SYMBOLS && options->threads > 1 && size > PREFETCH_ABOVE_BYTES)
+  if (options->needs & NEED_SYMBOLS && options->threads > 1)
     kernel_symbols_prefetch(&recording->symbolizer.kernel, &recording->symbolizer.search);
   if (!perf_survey(recording, error) || !add_all_events(recording, error)) return false;
   prepare_search(recording, input); // a pipe names its host only in its records

@@ -113,6 +113,8 @@ void swimlane_fill(struct swimlane_capture *capture) {
   ARRAY_EACH (record, capture->records) {
     uint32_t dispatch =
         directory_find(&capture->dispatch_rows, record->dispatch, dispatcher_of(record->run, record->core));
+    NOTE(&trace->notes, file_damaged, !capture->core_types.items[record->core],
+         "tasks ran on cores that are neither aic nor aiv, so they count for no kind of core");
     unmatched -= dispatch != NONE;
     unlisted += capture->has_graph && !capture->tasks.items[record->task].is_listed;
     ARRAY_PUSH(links.tasks, record->task);

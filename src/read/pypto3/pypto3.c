@@ -5,12 +5,11 @@
 #include "read/pypto/pypto.h"
 #include "read/pypto3/capture.h"
 
-// The writer puts the level first, but a tool that sorts keys puts the rows there.
+// The writer puts the level first, but another tool may have moved the keys.
 static bool recognises(struct span head) {
-  head = span_trim(head);
-  if (!span_take_prefix(&head, "{")) return false;
-  return NAME_ANY(span_starts_with, span_trim(head), "\"l2_swimlane_level\"", "\"chip_swimlane_level\"",
-                  "\"l2_perf_level\"", "\"aicore_tasks\"");
+  return span_starts_with(span_trim(head), "{") &&
+         NAME_ANY(span_contains, head, "_swimlane_level\"", "\"l2_perf_level\"", "\"aicore_tasks\"",
+                  "\"aicpu_");
 }
 
 typedef void capture_parser(struct swimlane_capture *capture, struct json *json);

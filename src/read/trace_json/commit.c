@@ -81,6 +81,7 @@ void events_commit(void *context, void *opaque) {
   commit_events(reading, batch);
   batch_commit(&batch->batch, reading->trace);
   ARRAY_EACH (metadata, batch->metadata) commit_metadata(reading, batch, metadata);
+  if (reading->cut && reading->cut->is_outlining) ARRAY_PUSH(reading->cut->blocks, batch->outline);
   reading->trace->rank.least_size = MAX(reading->trace->rank.least_size, batch->least_ranks);
   reading->has_quoted_times |= batch->has_quoted_times;
   reading->has_exact_times |= batch->has_exact_times;

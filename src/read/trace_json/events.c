@@ -17,6 +17,8 @@ void events_begin(void *reading, void *opaque) {
   keys_clear(&batch_part(batch)->event_names);
   batch->has_exact_times = batch->has_quoted_times = false;
   batch->least_ranks = 0;
+  batch->cut = ((const struct reading *)reading)->cut;
+  batch->outline = (struct block_outline){0};
   event_forget_joints(&batch->event);
 }
 
@@ -115,7 +117,8 @@ static void add_flow_point(struct json_batch *batch, char phase) {
   if (!(batch->needs & NEED_WORK) || event_has(event, MEMBER_SONDE)) return;
   struct flow_point point = {.phase = phase == 's' ? POINT_START : POINT_STEP};
   if (phase == 'f') point.phase = span_is(event_text(event, MEMBER_BP), "e") ? POINT_END : POINT_END_AT_NEXT;
-  if (!take_time(batch, MEMBER_TS, &point.time)) return;
+  if (!take_time(batch, MEMBER_TS, &point.time) || (batch->cut && !cut_keeps_time(batch->cut, point.time)))
+    return;
   bool is_local;
   struct span id = id_of_event(event, &is_local);
   uint64_t space =

@@ -8,6 +8,7 @@
 #include "model/batch.h"
 #include "model/schema/rows.h"
 #include "read/reader.h"
+#include "read/trace_json/cut.h"
 #include "read/trace_json/event.h"
 #include "wire/json_tree.h"
 
@@ -37,6 +38,7 @@ struct reading {
   struct trace *trace;
   unsigned needs;
   size_t input_limit;                                 // how many inputs an export may be split into
+  struct cut *cut;                                    // or NULL for the whole
   struct keys place_keys, process_keys, counter_keys; // a counter's `group` is its process until the end
   ARRAY(struct place) places;
   ARRAY(struct process) processes;
@@ -70,6 +72,8 @@ struct local_place {
 struct json_batch {
   struct batch batch; // its tracks are places
   unsigned needs;
+  const struct cut *cut;
+  struct block_outline outline;
   struct json_event event;
   unsigned oddities; // in the event's arguments
   buffer scratch;

@@ -347,6 +347,22 @@ static inline unsigned uses_of(const struct slice_draft *draft) {
   return on_stream ? PLACE_HAS_DEVICE_SLICES : 0;
 }
 
+static bool is_cut_out(const struct slice_draft *draft, struct span name) {
+  struct json_batch *batch = draft->batch;
+  uint64_t id = 0;
+  if (is_end_of_launch(draft->category))
+    whole_number_parse(span_without_zero_fraction(argument_named(draft, SPAN("correlation")).text), &id);
+  struct cut_candidate candidate = {&draft->slice,
+                                    draft->category,
+                                    name,
+                                    (int64_t)(id & INT64_MAX),
+                                    draft->name_kind == NAME_STEP || draft->name_kind == NAME_PROGRAM,
+                                    draft->name_kind == NAME_MEMORY && batch->cut->needs_allocations};
+  if (cut_keeps(batch->cut, &candidate, &batch->outline)) return false;
+  extent_cover(&batch_part(batch)->extent, draft->slice.start, slice_end(&draft->slice));
+  return true;
+}
+
 unsigned add_slice_event(struct json_batch *batch, struct slice slice) {
   struct trace *part = batch_part(batch);
   struct span name = event_text(&batch->event, MEMBER_NAME);
@@ -356,6 +372,7 @@ unsigned add_slice_event(struct json_batch *batch, struct slice slice) {
   struct slice_draft draft = {batch, slice, id, .facts = no_facts(id), .step = UNKNOWN};
   bool own = event_has(&batch->event, MEMBER_SONDE);
   look_up(&draft, category, name);
+  if (batch->cut && is_cut_out(&draft, name)) return PLACE_HAS_SLICES | uses_of(&draft);
   if (!own) interpret(&draft, name);
   if (own)
     add_own_slice(batch, draft.slice);

@@ -255,12 +255,12 @@ static bool read_stream(struct reading *reading, struct stream *stream, unsigned
   return true;
 }
 
-static bool read_trace_json(struct input *input, const struct read_options *options,
-                            struct contents *contents, struct error *error) {
+static bool read_part(struct input *input, const struct read_options *options, struct cut *cut,
+                      struct contents *contents, struct error *error) {
   struct stream *stream;
   if (!input_open(input, 0, options->progress, &stream, error)) return false;
   AUTO(trace_free) struct trace whole = {0};
-  struct reading reading = {&whole, options->needs, input->held};
+  struct reading reading = {&whole, options->needs, input->held, cut};
   // Without a list, an input's start and end are known only from its events, counters among them.
   if (input->export == EXPORT_UNLISTED && input->held > 1) reading.needs |= NEED_SERIES;
   bool ok = read_stream(&reading, stream, options->threads, contents, error);
@@ -272,6 +272,32 @@ static bool read_trace_json(struct input *input, const struct read_options *opti
   ARRAY_FREE(reading.places);
   ARRAY_FREE(reading.processes);
   return ok;
+}
+
+// A pipe cannot be read twice, and replayed graphs and named steps are found in the whole.
+static bool may_cut(const struct input *input, const struct read_options *options) {
+  AUTO_BUFFER head = {0};
+  return options->cut && !input->stream && !input->export && !input->graph_captures.count &&
+         !options->step_name && stream_read_head(input->files.items[0], READER_HEAD_SIZE, &head) &&
+         span_contains(buffer_span(&head), "\"schemaVersion\"");
+}
+
+static bool find_cut(struct input *input, const struct read_options *options, struct cut *cut) {
+  AUTO(contents_free) struct contents outline = {0};
+  struct error ignored;
+  *cut = (struct cut){options->needs & NEED_ALLOCATIONS, .is_outlining = true};
+  bool is_found =
+      read_part(input, &(struct read_options){.threads = options->threads}, cut, &outline, &ignored) &&
+      cut_choose(cut, outline.traces.items, options->cut);
+  ARRAY_FREE(cut->blocks);
+  return is_found;
+}
+
+static bool read_trace_json(struct input *input, const struct read_options *options,
+                            struct contents *contents, struct error *error) {
+  struct cut cut;
+  bool is_cut = may_cut(input, options) && find_cut(input, options, &cut);
+  return read_part(input, options, is_cut ? &cut : NULL, contents, error);
 }
 
 const struct reader trace_json_reader = {

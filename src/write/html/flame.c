@@ -112,7 +112,7 @@ static void put_graph(struct flame *flame, const struct weights *weights, size_t
 
 static void put_metric(struct flame *flame, const struct metric *metric, bool count, size_t size_limit) {
   struct metric counted = {metric->name};
-  for (uint32_t stack = 0; count && stack < metric->amounts.count; stack++)
+  for (uint32_t stack = 0; count && stack < flame->profile->stacks.list.count; stack++)
     metric_add(&counted, stack, metric_value(metric, stack, true), 0);
   if (count) metric = &counted;
   AUTO_FREE int64_t *totals = profile_totals(flame->profile, metric, false);

@@ -3,10 +3,13 @@
 #include "base/numbers.h"
 #include "read/names/vendors.h"
 
+enum { DENSE_METRICS = 16 };
+
 struct metric *profile_metric(struct profile *profile, struct span text, bool is_time) {
   string_id name = strings_add(&profile->strings, text);
   uint32_t index = keys_add(&profile->metric_names, name, 0);
-  if (index == profile->metrics.count) ARRAY_PUSH(profile->metrics, (struct metric){name, is_time});
+  if (index == profile->metrics.count)
+    ARRAY_PUSH(profile->metrics, (struct metric){name, is_time, .is_sparse = index >= DENSE_METRICS});
   return &profile->metrics.items[index];
 }
 
@@ -16,6 +19,7 @@ uint32_t profile_add_call(struct profile *profile, uint32_t caller, struct span 
 }
 
 void metric_add(struct metric *metric, uint32_t stack, int64_t weight, int64_t count) {
+  if (metric->is_sparse) stack = keys_add(&metric->stacks, stack, 0);
   if (stack >= metric->amounts.count) {
     size_t more = MAX(stack + 1 - metric->amounts.count, metric->amounts.count / 8);
     ARRAY_PREFAULT(metric->amounts, more);
@@ -79,7 +83,10 @@ const struct metric *profile_choose(const struct profile *profile, const struct 
 }
 
 void profile_free(struct profile *profile) {
-  ARRAY_EACH (metric, profile->metrics) ARRAY_FREE(metric->amounts);
+  ARRAY_EACH (metric, profile->metrics) {
+    ARRAY_FREE(metric->amounts);
+    keys_free(&metric->stacks);
+  }
   ARRAY_FREE(profile->metrics);
   keys_free(&profile->metric_names);
   keys_free(&profile->module_keys);

@@ -48,6 +48,8 @@ struct metric {
   enum metric_kind kind;
   ARRAY(struct stack_amount) amounts; // by stack, and only as long as it needs to be
   int64_t total_count;
+  bool is_sparse; // one of very many, so its amounts are by `stacks`
+  struct keys stacks;
 };
 
 // Every stack's outermost frame names its thread, its device or its pool.
@@ -81,6 +83,7 @@ void profile_add_measures(struct profile *profile, const struct trace *trace);
 void profile_add_slices(struct profile *profile, const struct trace *trace);
 
 static inline int64_t metric_value(const struct metric *metric, size_t stack, bool count) {
+  if (metric->is_sparse) stack = keys_find(&metric->stacks, stack, 0);
   if (stack >= metric->amounts.count) return 0;
   return count ? metric->amounts.items[stack].count : metric->amounts.items[stack].weight;
 }

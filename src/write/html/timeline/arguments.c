@@ -27,17 +27,28 @@ static bool is_before(const struct slice *a, const struct slice *b) {
   return a->track != b->track ? a->track < b->track : a->start < b->start;
 }
 
-static const struct work *find_work(const struct trace *trace, uint32_t id) {
-  const struct slice *slice = &trace->slices.items[id];
-  if (!trace_is_work(trace, slice)) return NULL;
-  for (size_t at = COUNT_LEADING(i, trace->work.count, is_before(work_slice(trace, i), slice));
-       at < trace->work.count && work_slice(trace, at)->start == slice->start; at++)
-    if (trace->work.items[at].facts.slice == id) return &trace->work.items[at];
-  return NULL;
+void find_tied_work(struct input *input) {
+  const struct trace *trace = input->trace;
+  for (uint32_t row = 1; row < trace->work.count; row++)
+    if (!is_before(work_slice(trace, row - 1), work_slice(trace, row))) {
+      keys_add(&input->tied_slices, trace->work.items[row].facts.slice, 0);
+      ARRAY_PUSH(input->tied_rows, row);
+    }
 }
 
-static void put_facts(buffer *json, const struct trace *trace, uint32_t id) {
-  const struct work *work = find_work(trace, id);
+static const struct work *find_work(const struct input *input, uint32_t id) {
+  const struct trace *trace = input->trace;
+  const struct slice *slice = &trace->slices.items[id];
+  if (!trace_is_work(trace, slice)) return NULL;
+  uint32_t tie = keys_find(&input->tied_slices, id, 0);
+  size_t row = tie != NONE ? input->tied_rows.items[tie]
+                           : COUNT_LEADING(i, trace->work.count, is_before(work_slice(trace, i), slice));
+  return row < trace->work.count && trace->work.items[row].facts.slice == id ? &trace->work.items[row] : NULL;
+}
+
+static void put_facts(buffer *json, const struct input *input, uint32_t id) {
+  const struct trace *trace = input->trace;
+  const struct work *work = find_work(input, id);
   const struct facts *facts = work ? &work->facts : trace_facts(trace, id);
   if (!facts) return;
   put_text(json, trace, "op", facts->op);
@@ -65,11 +76,12 @@ static struct span argument_text(const struct trace *trace, const struct argumen
   return buffer_span(text);
 }
 
-static void put_slice(buffer *json, const struct trace *trace, uint32_t id) {
+static void put_slice(buffer *json, const struct input *input, uint32_t id) {
+  const struct trace *trace = input->trace;
   struct slice_details details = trace_details(trace, id);
   if (trace->slices.items[id].flags & SLICE_UNFINISHED)
     put_pair(json, SPAN("unfinished"), SPAN("it had not ended when the recording did"));
-  put_facts(json, trace, id);
+  put_facts(json, input, id);
   put_text(json, trace, "category", details.category);
   AUTO_BUFFER text = {0};
   for (uint32_t i = 0; i < details.argument_count; i++) {
@@ -88,12 +100,12 @@ static void put_sample(buffer *json, const struct trace *trace, const struct sam
              stacks_top(&trace->stacks, stack)->function);
 }
 
-void arguments_put(const struct trace *trace, bool sampled, uint32_t id, buffer *json) {
+void arguments_put(const struct input *input, bool sampled, uint32_t id, buffer *json) {
   buffer_add_char(json, '[');
   if (sampled)
-    put_sample(json, trace, &trace->samples.items[id]);
+    put_sample(json, input->trace, &input->trace->samples.items[id]);
   else
-    put_slice(json, trace, id);
+    put_slice(json, input, id);
   buffer_add_char(json, ']');
 }
 

@@ -13,6 +13,8 @@ struct input {
   int64_t first_id;
   uint32_t *slice_tracks, *sample_tracks; // by the trace's track: the index's, or NONE
   struct matcher matcher;
+  struct keys tied_slices; // work that starts with the row before it, and so cannot be searched for by time
+  u32_array tied_rows;
   int64_t *self; // by slice; only while the timeline is being packed
 };
 
@@ -92,5 +94,6 @@ void search_refresh(const struct timeline_index *index, struct shown_track *trac
 
 // arguments.c
 // The list of a Details' arguments.
-void arguments_put(const struct trace *trace, bool sampled, uint32_t id, buffer *json);
+void arguments_put(const struct input *input, bool sampled, uint32_t id, buffer *json);
 bool slice_has_arguments(const struct trace *trace, uint32_t id);
+void find_tied_work(struct input *input);

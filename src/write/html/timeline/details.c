@@ -64,7 +64,7 @@ bool timeline_index_slice(struct timeline_index *index, int64_t id, buffer *json
   json_put_text_member(json, "class",
                        span_of(row->sampled ? "sample" : class_name(row->trace->slices.items[own].class)));
   json_put_key(json, "arguments");
-  arguments_put(row->trace, row->sampled, own, json);
+  arguments_put(index->tracks.items[place.track].input, row->sampled, own, json);
   json_put_bool_member(json, "argumentsLeftOut", false);
   json_put_open(json, "flows", '[');
   if (!row->sampled) put_flows(index, index->tracks.items[place.track].input, own, json);

@@ -152,13 +152,18 @@ struct timeline_index *timeline_index_open(const struct timeline *timeline) {
     ARRAY_PUSH(index->inputs, (struct input){trace, next_id});
     next_id += (int64_t)(trace->slices.count + trace->samples.count);
   }
-  ARRAY_EACH (input, index->inputs) add_input(index, input);
+  ARRAY_EACH (input, index->inputs) {
+    add_input(index, input);
+    find_tied_work(input);
+  }
   return index;
 }
 
 void timeline_index_close(struct timeline_index *index) {
   if (!index) return;
   ARRAY_EACH (input, index->inputs) {
+    keys_free(&input->tied_slices);
+    ARRAY_FREE(input->tied_rows);
     free(input->slice_tracks);
     free(input->sample_tracks);
     free(input->matcher.known);

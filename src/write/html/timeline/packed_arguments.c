@@ -28,8 +28,8 @@ static void put_batch(const struct timeline_index *index, const struct described
     buffer_add_char(&text, '"');
     buffer_add_int(&text, slice->id);
     buffer_add_text(&text, "\":");
-    arguments_put(track->input->trace, track->sampled,
-                  (uint32_t)(slice->id - mark_id(track, (struct mark){0})), &text);
+    arguments_put(track->input, track->sampled, (uint32_t)(slice->id - mark_id(track, (struct mark){0})),
+                  &text);
   }
   buffer_add_char(&text, '}');
   packed_put(json, "data", buffer_span(&text));
