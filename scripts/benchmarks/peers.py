@@ -105,7 +105,7 @@ HOLISTIC = Peer("Holistic Trace Analysis", hta)
 PROFILE_DATA = Peer("`jax.profiler.ProfileData`", lambda tools, path: in_python(tools.jax_python, "jax", JAX, path))
 SWIM_LANE = Peer("`draw_swim_lane.py`", swim_lane)
 MEMSTAT = Peer("`rocsparse-memstat.py`", lambda tools, path: vendor_script(
-    tools, "rocsparse-memstat.py", "-o", str(tools.scratch / "theirs"), str(path)))
+    tools, "rocsparse-memstat.py", "-o", str(tools.scratch / "theirs.csv"), str(path)))
 PERF_REPORT = Peer("`perf report --stdio --no-children -g none`", lambda _, path: installed(
     "perf", "report", "--stdio", "--no-children", "-g", "none", "-i", str(path)))
 PERF_SCRIPT = Peer("`perf script --no-inline`",

@@ -144,7 +144,7 @@ SHAPES = {
     "json-kernels": Shape(lambda n: trace(kernel(f"name{i}", 10 * i, 1 + i % 7, stream=i) for i in range(n))),
     "json-devices": Shape(lambda n: trace(kernel("k", i, 1, device=i) for i in range(n)), 100_000),
     "json-idle-devices": Shape(lambda n: trace(kernel("k", 10**4 * (i % 2), 1, device=i // 2) for i in range(n)), 200_000),
-    "json-one-start": Shape(lambda n: trace(kernel("k", 5, 0) for _ in range(n)), 400_000),
+    "json-one-start": Shape(lambda n: trace(kernel("k", 5, 1) for _ in range(n)), 400_000),
     "json-overlap": Shape(lambda n: trace(host("a", i, n) for i in range(n)), 100_000),
     "json-overlap-work": Shape(lambda n: trace(kernel("k", i, n) for i in range(n)), 100_000),
     "json-deep": Shape(lambda n: trace(nested(n)), deep=True),

@@ -43,16 +43,7 @@ const struct facts *trace_facts(const struct trace *trace, uint32_t slice) {
   // Where every slice has facts, there is nothing to search for.
   if (slice < trace->facts.count && trace->facts.items[slice].slice == slice)
     return &trace->facts.items[slice];
-  size_t first = slice / FACT_PAGE < trace->fact_pages.count ? trace->fact_pages.items[slice / FACT_PAGE] : 0;
-  for (size_t i = first; i < MIN(first + FACT_PAGE, trace->facts.count); i++)
-    if (trace->facts.items[i].slice == slice) return &trace->facts.items[i];
   return bsearch(&slice, trace->facts.items, trace->facts.count, sizeof(struct facts), compare_facts);
-}
-
-void trace_index_facts(struct trace *trace) {
-  for (uint32_t i = 0; i < trace->facts.count; i++)
-    while (trace->fact_pages.count <= trace->facts.items[i].slice / FACT_PAGE)
-      ARRAY_PUSH(trace->fact_pages, i);
 }
 
 void trace_add_facts(struct trace *trace, struct facts facts) {

@@ -81,7 +81,6 @@ struct trace {
 
   // Made by trace_finish
   u32_array order;          // slices by track, then by start; so each comes after its parent
-  u32_array fact_pages;     // for every FACT_PAGE slices: where their facts begin
   ARRAY(struct flow) flows; // in order of `to`. A reader that knows both slices may add its own
   ARRAY(struct work) work;  // in the order of `order`
   ARRAY(struct host_call) host_calls;
@@ -174,9 +173,6 @@ static inline struct slice_details trace_details(const struct trace *trace, uint
   return slice < trace->details.count ? trace->details.items[slice] : (struct slice_details){0};
 }
 
-enum { FACT_PAGE = 4 };
-// Makes trace_facts quick for the facts so far.
-void trace_index_facts(struct trace *trace);
 // NULL when the reader gave none for the slice.
 const struct facts *trace_facts(const struct trace *trace, uint32_t slice);
 // Where the flows to the slice begin, or would.

@@ -5,7 +5,6 @@
 enum { THREADS_ABOVE_SLICES = 50000 };
 
 void trace_finish(struct trace *trace, const struct finish_options *options) {
-  trace_index_facts(trace);
   hide_kernel_addresses(trace);
   pair_ends(trace, NULL);
   if (!options->is_repaired) repair_stray_slices(trace);

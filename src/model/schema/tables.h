@@ -43,7 +43,6 @@
   X(READY, struct moment, ready, MOMENT_COLUMNS, .needs = NEED_WORK, .is_by_slice = true) \
   X(HELD, struct moment, held, MOMENT_COLUMNS, .needs = NEED_WORK, .is_by_slice = true) \
   X(ORDER, uint32_t, order, NO_COLUMNS) \
-  X(FACT_PAGES, uint32_t, fact_pages, NO_COLUMNS) \
   X(MARGINS, struct margin, margins, NO_COLUMNS) \
   X(STEP_MARKS, struct step_mark, pending.steps, STEP_MARK_COLUMNS, STORED(20, 2), .needs = NEED_WORK, \
     .is_pending = true) \

@@ -6,7 +6,7 @@ import shutil
 import pytest
 import zstandard
 
-from support import gpu_databases, memstat
+from support import gpu_databases, memstat, training_run
 from support.caps import MIB, SANITIZED, capped, on_small_disk
 from support.cli import ROOT, Sonde
 from support.jobs import write_job
@@ -86,7 +86,7 @@ def test_any_cap_on_memory(inputs, least_memory, tmp_path, name):
             assert (result.stdout, left) == (whole.stdout, files), cap
             continue
         refusals += 1
-        assert (result.returncode, result.stderr.count("error: out of memory\n  fix: ")) == (3, 1), (cap, result.stderr)
+        assert (result.returncode, result.stderr.count(": out of memory\n  fix: ")) == (3, 1), (cap, result.stderr)
         # A summary keeps its whole parts, from which the next run goes on.
         assert left.items() <= files.items() if name == "summarize" else not left or left == files, cap
     assert refusals or SANITIZED
@@ -109,3 +109,25 @@ def test_a_full_disk(inputs, name):
         assert result.returncode == (1 if name == "compat" else 3) and "fix: " in result.stderr
         assert all(name == "summarize" and path.endswith(("/out", ".sonde-summary")) for path in left), left
     assert result.returncode == 0 and kibibytes > 0
+
+
+@pytest.mark.parametrize("words, advised, left_out", [
+    (["report"], "-r", "--threads"), (["report", "-r", "slices"], "sonde convert", "(-r)"),
+    (["convert", "-o", "out.json"], "--step", "(-r)"), (["convert", "--step", "1", "-o", "out.json"], "memory", "--step")])
+def test_a_want_of_memory_names_the_file_and_advises_what_was_not_tried(sonde, least_memory, words, advised, left_out):
+    sonde.write("big.json", '[{"ph": "X", "ts": 1, "dur": 1, "pid": 1, "tid": 1, "name": "%s"}]' % ("x" * 50 * MIB))
+    cap = capped(8 * MIB if SANITIZED else least_memory + 24 * MIB, sanitizer_cap="max_allocation_size_mb")
+    message, _, fix = sonde.run(*words, "big.json", status=3, **cap).stderr.partition("fix:")
+    assert "big.json: out of memory" in message and advised in fix and left_out not in fix
+
+
+def test_a_trace_too_big_to_convert_can_still_be_cut(sonde, least_memory):
+    """Every operator has a long argument of its own."""
+    events = [training_run.host(f"ProfilerStep#{step}", 10_000 * step, 10_000 * (step + 1), "user_annotation")
+              for step in range(1, 300)]
+    events += [training_run.host("aten::mm", 100 * at, 100 * at + 50, text=f"{at:2000}") for at in range(100, 30_000)]
+    words = "convert", "--threads", "1", "-o", "out.pftrace", sonde.write("big.json", training_run.trace(events))
+    cap = {} if SANITIZED else capped(least_memory + 48 * MIB, sanitizer_cap="max_allocation_size_mb")
+    sonde.run(*words, status=0 if SANITIZED else 3, **cap)
+    sonde.run(*words, "--step", "7", **cap)
+    assert sonde.column("slices", "count", "out.pftrace") == {"ProfilerStep#7": 1, "aten::mm": 100}

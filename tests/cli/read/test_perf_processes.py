@@ -453,3 +453,16 @@ def test_simpleperf_split_kallsyms_and_late_ids(sonde):
     data.simpleperf_record(32774, data.words([1, 1, 50]))
     data.sample(KERNEL_TEXT + 0x100, mode=p.KERNEL, identifier=50)
     assert stacks(sonde, data, "--metric", "instructions") == {"app;do_syscall": 1}
+
+
+def test_a_long_line_of_forks_sees_each_ancestor_as_it_was_at_the_fork(sonde):
+    data, depth = Recording(), 300
+    for level in range(1, depth + 1):
+        data.mmap(level, 0x1000 * level, 0x1000, f"/lib/{level}", time=10 * level)
+        data.fork(level + 1, level, time=10 * level + 1)
+        data.mmap(level, 0x1000, 0x1000 * depth, "/lib/after", time=10 * level + 2)
+    data.mmap(depth + 1, 0x2000, 0x1000, "/lib/own", time=10 * depth + 5)
+    for level in range(1, depth + 1):
+        data.sample(0x1000 * level, pid=depth + 1, time=10 * depth + 9)
+    modules = sonde.column("hot", "self_samples", "--by", "module", sonde.write("perf.data", data.file()))
+    assert modules == {f"/lib/{'own' if level == 2 else level}": 1 for level in range(1, depth + 1)}

@@ -79,7 +79,7 @@ def record_until_memory_runs_out(rig, step):
     Injector(rig, WITH_CHUNKS, lambda rig: resource.prlimit(rig.process.pid, resource.RLIMIT_DATA, (1, 1)), step, AFTER)
     status = rig.finish(rig.start_recording(WITH_CHUNKS))
     assert not list(rig.capture.rglob(".sonde-*"))
-    return status, rig.said.partition("error: out of memory\n  fix: ")[2]
+    return status, rig.said.partition(": out of memory\n  fix: ")[2]
 
 
 if not SANITIZED:  # AddressSanitizer cannot bear such a limit

@@ -165,3 +165,14 @@ def test_a_failed_export_leaves_the_older_one(sonde, trace, name):
     before = files()
     assert name in sonde.run("convert", trace, "-o", name, status=3, preexec_fn=small_disk).stderr
     assert files() == before
+
+
+@pytest.mark.parametrize("sql", [
+    "select name, class, count(*), sum(duration_ns), min(id), group_concat(id) from slice group by 1, 2",
+    "select category, name, rowid from slice order by category, name", "select distinct class from slice order by 1 desc",
+    "select name, count(*) from slice group by name collate nocase", "select name from slice where id = 3",
+    "select rowid, name, typeof(int_value), typeof(real_value), text_value from argument", "select name from work"])
+def test_a_table_that_is_only_scanned_answers_as_a_stored_one(sonde, trace, sql):
+    sonde.run("convert", trace, "-o", "run.db")
+    stored = sqlite3.connect(sonde.folder / "run.db").execute(sql).fetchall()
+    assert stored and [tuple(row.values()) for row in sonde.query(sql, trace)] == stored
