@@ -41,7 +41,8 @@ def snapshot(count: int) -> Iterator[bytes]:
            + b"".join(text(word) + b"\x94" for word in words) + frames + b"t" + text("device_traces") + b"]](")
 
     def entry(action: str, block: int, time: int, stack: bytes) -> bytes:
-        return (b"}\x94(" + get["action"] + get[action] + get["addr"] + b"\x8a\x08" + struct.pack("<q", (block % 4096) << 20)
+        return (b"}\x94(" + get["action"] + get[action] + get["addr"] + b"\x8a\x08"
+                + struct.pack("<q", (block % 4096) << 20)
                 + get["size"] + b"J" + struct.pack("<i", 512 * (block % 500 + 1)) + get["time_us"] + b"\x8a\x08"
                 + struct.pack("<q", START + time) + get["frames"] + stack + b"u")
 
@@ -56,7 +57,8 @@ def snapshot(count: int) -> Iterator[bytes]:
 
 def system_trace(count: int) -> Iterator[bytes]:
     """A bundle has 100 switches, 60 wakings, 100 marks and 100 events of other kinds."""
-    marks = [field(2, 1000 + mark // 2) + field(3, field(2, b"E|1000\n" if mark % 2 else b"B|1000|drawFrame %d\n" % mark))
+    marks = [field(2, 1000 + mark // 2)
+             + field(3, field(2, b"E|1000\n" if mark % 2 else b"B|1000|drawFrame %d\n" % mark))
              for mark in range(100)]
     other = field(2, 1000) + field(301, field(1, 3) + field(2, 123456789) + field(3, 1) + field(4, 99999))
     for index in range(count):
@@ -64,7 +66,8 @@ def system_trace(count: int) -> Iterator[bytes]:
         tids = [varint(1000 + 50 * cpu + (index + turn) % 50) for turn in range(160)]
         compact = (field(5, b"worker") + field(1, varint(time) + varint(9000) * 99) + field(2, b"\1" * 100)
                    + field(3, b"".join(tids[:100])) + field(4, b"x" * 100) + field(6, bytes(100))
-                   + field(7, varint(time + 5) + varint(9000) * 59) + field(8, b"".join(tids[1:61])) + field(9, bytes(60))
+                   + field(7, varint(time + 5) + varint(9000) * 59) + field(8, b"".join(tids[1:61]))
+                   + field(9, bytes(60))
                    + field(10, b"x" * 60) + field(11, bytes(60)))
         stamps = [field(1, time + 9000 * turn + cpu * 100) for turn in range(0, 100, 2)]
         events = b"".join(field(2, stamps[turn // 2] + mark) + field(2, stamps[turn // 2] + other)
@@ -75,9 +78,11 @@ def system_trace(count: int) -> Iterator[bytes]:
 def rocm_trace(count: int) -> Iterator[bytes]:
     for track, name in (1, b"THREAD 0"), (2, b"COMPUTE AGENT [1] QUEUE [0] (GPU)"):
         yield field(1, field(10, 1) + field(60, field(1, track) + field(2, name)))
-    arguments = b"".join(field(4, field(10, name) + field(3, 2)) for name in b"begin_ns end_ns delta_ns agent queue".split())
+    arguments = b"".join(field(4, field(10, name) + field(3, 2))
+                         for name in b"begin_ns end_ns delta_ns agent queue".split())
     kinds = (1, b"hip_api", b"hipLaunchKernel"), (2, b"kernel_dispatch", b"Cijk_Alik_Bljk_BBS_BH_MT256x256x64.kd")
-    begins = [field(9, 1) + field(11, track) + field(22, kind) + field(23, name) + arguments for track, kind, name in kinds]
+    begins = [field(9, 1) + field(11, track) + field(22, kind) + field(23, name) + arguments
+              for track, kind, name in kinds]
     for index in range(count):
         for track, begin in enumerate(begins, 1):
             time = START + 1000 * index + 100 * track
@@ -130,7 +135,8 @@ ASCEND_TABLES = {
 def write_ascend(path: Path, count: int) -> None:
     with closing(sqlite3.connect(path)) as database:
         database.execute("CREATE TABLE STRING_IDS (id INTEGER PRIMARY KEY, value)")
-        database.executemany("INSERT INTO STRING_IDS VALUES (?, ?)", enumerate(["", "aten::mm", "launch", "AI_CORE", "MatMul"]))
+        database.executemany("INSERT INTO STRING_IDS VALUES (?, ?)",
+                             enumerate(["", "aten::mm", "launch", "AI_CORE", "MatMul"]))
         for table, columns in ASCEND_TABLES.items():
             database.execute(f"CREATE TABLE {table} AS WITH RECURSIVE n(i, t) AS (SELECT 1, {START} UNION ALL "
                              f"SELECT i + 1, t + 1000 FROM n WHERE i < {count}) SELECT {columns} FROM n")

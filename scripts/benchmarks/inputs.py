@@ -34,8 +34,9 @@ class Inputs:
         """sqlite3, with the largest copies of its stack."""
         path = Path(self.folder or self.scratch) / f"dwarf-x{scale:g}.data"
         if not path.exists():
-            subprocess.run(["perf", "record", "-q", "-F", "999", "--call-graph", "dwarf,65528", "-z", "-o", str(path), "sqlite3",
-                            ":memory:", *[SQL] * max(round(2 * scale), 1)], stdout=subprocess.DEVNULL, check=True)
+            subprocess.run(["perf", "record", "-q", "-F", "999", "--call-graph", "dwarf,65528", "-z", "-o", str(path),
+                            "sqlite3", ":memory:", *[SQL] * max(round(2 * scale), 1)],
+                           stdout=subprocess.DEVNULL, check=True)
         return path
 
     def has(self, kind: str) -> bool:

@@ -85,7 +85,8 @@ def installed(*words: str) -> Optional[Command]:
 
 def simdjson(tools: Tools, path: Path) -> Optional[Command]:
     source, program = MAKE_INPUT.with_name("simdjson_sum.cc"), tools.scratch / "simdjson_sum"
-    is_built = program.exists() or succeeds("g++", "-O2", "-march=native", str(source), "-lsimdjson", "-o", str(program))
+    is_built = program.exists() or succeeds("g++", "-O2", "-march=native", str(source), "-lsimdjson", "-o",
+                                            str(program))
     return Command([str(program), str(path)]) if is_built else None
 
 
@@ -95,7 +96,8 @@ def vendor_script(tools: Tools, name: str, *words: str) -> Optional[Command]:
 
 
 def swim_lane(tools: Tools, path: Path) -> Optional[Command]:
-    return vendor_script(tools, "draw_swim_lane.py", *(str(path / name) for name in PYPTO_FILES), *SWIM_LANE_FLAGS.split())
+    return vendor_script(tools, "draw_swim_lane.py", *(str(path / name) for name in PYPTO_FILES),
+                         *SWIM_LANE_FLAGS.split())
 
 
 SIMDJSON = Peer("simdjson", simdjson)

@@ -141,11 +141,13 @@ def ascend_tables():
 
     return {
         "STRING_IDS": [dict(id=number, value=name) for name, number in text.items()],
-        "PYTORCH_API": [call("ProfilerStep#3", 0, 2000, 50, None, type=50001), call("aten::mm", 10, 60, 50, None, type=50001),
+        "PYTORCH_API": [call("ProfilerStep#3", 0, 2000, 50, None, type=50001),
+                        call("aten::mm", 10, 60, 50, None, type=50001),
                         call("Enqueue", 20, 30, 50, 1, type=50002), call("Dequeue@mm", 70, 100, 51, 2, type=50002)],
         "CONNECTION_IDS": [dict(id=1, connectionId=9), dict(id=2, connectionId=9)],
         "CANN_API": [call("launch", 80, 90, 51, 7)],
-        "TASK": [task(1, "AI_CORE", 195, 705, 4, 7), task(2, "AI_CORE", 200, 700, 4, 7), task(3, "SDMA", 600, 700, 5, 8),
+        "TASK": [task(1, "AI_CORE", 195, 705, 4, 7), task(2, "AI_CORE", 200, 700, 4, 7),
+                 task(3, "SDMA", 600, 700, 5, 8),
                  task(4, "SDMA", 800, 900, 5, 8), task(5, "EVENT_WAIT", 710, 950, 4, -1),
                  task(6, "MEMCPY_ASYNC", 1000, 1040, 4, -1)],
         "COMPUTE_TASK_INFO": [dict(globalTaskId=2, name=text["MatMul"])],
@@ -161,16 +163,20 @@ def ascend_tables():
 def rocprof_json(launches=1):
     def record(kind, start, end, number, **more):
         return dict(kind=kind, operation=0, thread_id=50, correlation_id={"internal": number + 1},
-                    start_timestamp=1000 * number + start, end_timestamp=1000 * number + end, stream_id={"handle": 0}, **more)
+                    start_timestamp=1000 * number + start, end_timestamp=1000 * number + end, stream_id={"handle": 0},
+                    **more)
 
     numbers = range(launches)
     return json.dumps({"rocprofiler-sdk-tool": [{
         "metadata": {"pid": 50, "command": ["/bin/train"]},
-        "agents": [{"id": {"handle": 8}, "type": 1}, {"id": {"handle": 9}, "type": 2, "gpu_index": 1, "name": "gfx942"}],
-        "strings": {"buffer_records": [{"operations": ["hipLaunchKernel"]}, {"operations": ["MEMORY_COPY_HOST_TO_DEVICE"]}]},
+        "agents": [{"id": {"handle": 8}, "type": 1},
+                   {"id": {"handle": 9}, "type": 2, "gpu_index": 1, "name": "gfx942"}],
+        "strings": {"buffer_records": [{"operations": ["hipLaunchKernel"]},
+                                       {"operations": ["MEMORY_COPY_HOST_TO_DEVICE"]}]},
         "kernel_symbols": [{"kernel_id": 3, "kernel_name": "gemm.kd"}],
         "buffer_records": {
             "hip_api": [record(0, 10, 30, number) for number in numbers],
             "kernel_dispatch": [record(2, 40, 540, number, dispatch_info={
                 "agent_id": {"handle": 9}, "queue_id": {"handle": 1}, "kernel_id": 3}) for number in numbers],
-            "memory_copy": [record(1, 0, 80, launches, src_agent_id={"handle": 8}, dst_agent_id={"handle": 9}, bytes=64)]}}]})
+            "memory_copy": [record(1, 0, 80, launches, src_agent_id={"handle": 8}, dst_agent_id={"handle": 9},
+                                   bytes=64)]}}]})

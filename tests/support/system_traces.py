@@ -53,7 +53,8 @@ def frame(cookie, start, end, jank):
 
 def app_start():
     """Thread 11 of process 10 runs on CPU 0, sleeps, and runs on CPU 1, whose bundle comes first."""
-    return (kernel("5.10.1") + bundle(1, mark(700, 11, "E|10"), _4=compact([(600, 0, 11), (900, BLOCKED, 0)], [(500, 11)]))
+    return (kernel("5.10.1")
+            + bundle(1, mark(700, 11, "E|10"), _4=compact([(600, 0, 11), (900, BLOCKED, 0)], [(500, 11)]))
             + bundle(0, switch(100, 0, 0, 11), mark(150, 11, "B|10|draw|list"), switch(300, 11, SLEEPING, 0),
                      waking(1000, 11), event(400, 0, _11=message(_1=1_800_000, _2=3)))
             + tree({10: "com.example"}, {11: (10, "render")}) + frame(1, 100, 200, 1) + frame(2, 300, 900, 64))

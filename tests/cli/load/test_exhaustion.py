@@ -113,7 +113,8 @@ def test_a_full_disk(inputs, name):
 
 @pytest.mark.parametrize("words, advised, left_out", [
     (["report"], "-r", "--threads"), (["report", "-r", "slices"], "sonde convert", "(-r)"),
-    (["convert", "-o", "out.json"], "--step", "(-r)"), (["convert", "--step", "1", "-o", "out.json"], "memory", "--step")])
+    (["convert", "-o", "out.json"], "--step", "(-r)"),
+    (["convert", "--step", "1", "-o", "out.json"], "memory", "--step")])
 def test_a_want_of_memory_names_the_file_and_advises_what_was_not_tried(sonde, least_memory, words, advised, left_out):
     sonde.write("big.json", '[{"ph": "X", "ts": 1, "dur": 1, "pid": 1, "tid": 1, "name": "%s"}]' % ("x" * 50 * MIB))
     cap = capped(8 * MIB if SANITIZED else least_memory + 24 * MIB, sanitizer_cap="max_allocation_size_mb")

@@ -22,8 +22,8 @@ def work(sonde):
 def test_tasks_cores_and_phases(sonde):
     sonde.write("run/merged_swimlane_1.json", '{"traceEvents": [{"ph": "X", "name": "a", "ts": 1, "dur": 1}]}')
     assert work(sonde) == WORK and len(sonde.rows("info", "run")) == 1
-    assert {row["unit"]: (row["units"], row["span_ns"], row["unit_busy_ns"]) for row in sonde.rows("devices", "run")} == {
-        "cube": (1, 5000, 2000), "vector": (3, 5000, 3800)}
+    assert {row["unit"]: (row["units"], row["span_ns"], row["unit_busy_ns"])
+            for row in sonde.rows("devices", "run")} == {"cube": (1, 5000, 2000), "vector": (3, 5000, 3800)}
     assert sonde.column("slices", "total_ns", "run") == {**WORK, "dispatch": 300, "submit": 40}
     assert sonde.rows("work", "--by", "shape", "run")[0]["name"].endswith("FLOAT32[16,128]")
     assert not sonde.run("report", "run").stderr
@@ -51,7 +51,8 @@ def test_later_releases(sonde):
 
 
 def test_the_first_releases(sonde):
-    tasks = [dict(task_id=swimlanes.FIRST, func_id=kernel, core_id=core, core_type=kind, start_time_us=0, end_time_us=1.5)
+    tasks = [dict(task_id=swimlanes.FIRST, func_id=kernel, core_id=core, core_type=kind, start_time_us=0,
+                  end_time_us=1.5)
              for kernel, core, kind in ((2, 0, "aic"), (-1, 2, "aiv"))]
     sonde.write(RECORDS, json.dumps({"l2_perf_level": 1, "tasks": tasks}))
     assert work(sonde) == {"relu": 1500, "bias": 1500}

@@ -61,7 +61,8 @@ def test_the_site_is_the_users_own_line(sonde, file, site):
     allocator = Allocator()
     allocator.alloc(64, 5)
     allocator.history[0]["frames"] = allocator.stack(5, file)
-    assert [row["site"] for row in sonde.rows("memory", "--by", "site", sonde.write("s", allocator.pickled()))] == [site]
+    assert [row["site"]
+            for row in sonde.rows("memory", "--by", "site", sonde.write("s", allocator.pickled()))] == [site]
 
 
 def test_stacks_moments_flame_graphs_and_diff(sonde):
@@ -104,10 +105,13 @@ def test_the_layers_of_one_pass_are_no_growth(sonde):
 def test_growth_goes_by_the_steps_of_a_trace(sonde):
     events = []
     for step in range(5):
-        events += [dict(ph="X", cat="user_annotation", name=f"ProfilerStep#{step}", pid=1, tid=1, ts=100 * step, dur=100),
+        block = {"Device Type": 0, "Device Id": -1, "Addr": step + 1, "Bytes": 4096,
+                 "Total Allocated": 4096 * (step + 1)}
+        events += [dict(ph="X", cat="user_annotation", name=f"ProfilerStep#{step}", pid=1, tid=1, ts=100 * step,
+                        dur=100),
                    dict(ph="X", cat="cpu_op", name="aten::clone", pid=1, tid=1, ts=100 * step + 10, dur=10),
-                   dict(ph="i", cat="cpu_instant_event", name="[memory]", pid=1, tid=1, ts=100 * step + 15, s="t", args={
-                       "Device Type": 0, "Device Id": -1, "Addr": step + 1, "Bytes": 4096, "Total Allocated": 4096 * (step + 1)})]
+                   dict(ph="i", cat="cpu_instant_event", name="[memory]", pid=1, tid=1, ts=100 * step + 15, s="t",
+                        args=block)]
     finding = findings(sonde, json.dumps({"traceEvents": events}))["memory_grows"]
     assert finding["alarm"] and "4.00 KiB with each step, over the last 4" in finding["text"]
     assert sonde.column("growth", "bytes_per_repeat", "t", key="site") == {"aten::clone": 4096}
@@ -157,7 +161,8 @@ def test_code_is_refused_and_never_run(sonde):
 
 
 def test_other_pickles_cuts_cycles_and_endless_sharing(sonde):
-    assert "no memory snapshot" in sonde.run("report", sonde.write("run/o.pkl", pickle.dumps({"a": 1})), status=3).stderr
+    assert "no memory snapshot" in sonde.run("report", sonde.write("run/o.pkl", pickle.dumps({"a": 1})),
+                                             status=3).stderr
     whole = training().pickled()
     sonde.write("run/s.pickle", whole)
     assert len(sonde.rows("info", "run")) == 1

@@ -3,14 +3,15 @@ import pytest
 
 from support.findings import findings
 from support.protobuf import message
-from support.system_traces import (DEAD, SLEEPING, app_start, bundle, compact, event, frame, kernel, mark, packet, switch,
-                                   waking)
+from support.system_traces import (DEAD, SLEEPING, app_start, bundle, compact, event, frame, kernel, mark, packet,
+                                   switch, waking)
 
 STATES = "running_ns", "runnable_ns", "sleeping_ns", "blocked_ns"
 
 
 def threads(sonde, contents):
-    return [(row["pid"], row["tid"], *map(row.get, STATES)) for row in sonde.rows("threads", sonde.write("t", contents))]
+    return [(row["pid"], row["tid"], *map(row.get, STATES))
+            for row in sonde.rows("threads", sonde.write("t", contents))]
 
 
 def totals(sonde, contents):
@@ -55,14 +56,16 @@ def test_a_tid_that_is_used_again_is_another_thread(sonde):
 
 
 def test_losses_and_events_from_before_the_start_count_nowhere(sonde):
-    contents = (packet(_8=50, _69=message(_2=1)) + bundle(0, waking(10, 5), _4=compact([(100, 0, 5), (150, SLEEPING, 6)]))
+    contents = (packet(_8=50, _69=message(_2=1))
+                + bundle(0, waking(10, 5), _4=compact([(100, 0, 5), (150, SLEEPING, 6)]))
                 + bundle(0, _3=1, _4=compact([(900, SLEEPING, 7), (930, 0, 0)])))
     assert [row[1:4] for row in threads(sonde, contents)] == [(5, 50, 0), (7, 30, 0)]
     assert sonde.notes("t")["packets_lost"]["severity"] == "warning"
 
 
 def test_the_kernels_own_clock_keeps_its_first_offset(sonde):
-    contents = (bundle(0, mark(10, 5, "B|5|a"), _5=2, _6=20, _7=1020) + bundle(1, mark(40, 5, "E"), _5=2, _6=50, _7=1090))
+    contents = (bundle(0, mark(10, 5, "B|5|a"), _5=2, _6=20, _7=1020)
+                + bundle(1, mark(40, 5, "E"), _5=2, _6=50, _7=1090))
     assert totals(sonde, contents) == {"a": 30}
 
 
@@ -109,7 +112,8 @@ def test_rocms_kernels_and_copies_are_work(sonde):
                 + rocm_slice(10, 20, 1, "hip_api", "hipLaunchKernel", 7)
                 + rocm_slice(30, 80, 2, "kernel_dispatch", "gemm.kd", 7, agent=2)
                 + rocm_slice(90, 100, 2, "memory_copy", "MEMORY_COPY_DEVICE_TO_HOST", 8, src_agent=2, copy_bytes=64))
-    assert sonde.column("work", "total_ns", sonde.write("t", contents)) == {"gemm": 50, "MEMORY_COPY_DEVICE_TO_HOST": 10}
+    assert sonde.column("work", "total_ns", sonde.write("t", contents)) == {"gemm": 50,
+                                                                            "MEMORY_COPY_DEVICE_TO_HOST": 10}
     device, = sonde.rows("devices", "t")
     assert (device["compute_ns"], device["memory_ns"]) == (50, 10)
     assert sonde.query("select count(launch_id) as launched from work", "t") == [{"launched": 1}]

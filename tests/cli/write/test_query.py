@@ -169,7 +169,8 @@ def test_a_failed_export_leaves_the_older_one(sonde, trace, name):
 
 @pytest.mark.parametrize("sql", [
     "select name, class, count(*), sum(duration_ns), min(id), group_concat(id) from slice group by 1, 2",
-    "select category, name, rowid from slice order by category, name", "select distinct class from slice order by 1 desc",
+    "select category, name, rowid from slice order by category, name",
+    "select distinct class from slice order by 1 desc",
     "select name, count(*) from slice group by name collate nocase", "select name from slice where id = 3",
     "select rowid, name, typeof(int_value), typeof(real_value), text_value from argument", "select name from work"])
 def test_a_table_that_is_only_scanned_answers_as_a_stored_one(sonde, trace, sql):
