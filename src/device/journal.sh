@@ -53,6 +53,12 @@ journal_is_guarded() {
   journal_is_of_this_boot "$1" && process_lives "$1/journal/guard"
 }
 
+# A guard in another container cannot be found by its pid, so it is known by the file that it keeps touching.
+journal_is_guarded_elsewhere() {
+  journal_is_of_this_boot "$1" && [ "$(cat "$1/journal/namespace")" != "$(readlink /proc/self/ns/pid)" ] &&
+    [ -n "$(find "$1/journal/pulse" -mmin -2)" ]
+}
+
 # journal_open RUN IDENTITY HOLDER LEASE OWNER LIBRARY: makes the run's folder and starts its guard. The guard
 # watches the process OWNER if there is one, and otherwise a lease of LEASE seconds.
 journal_open() {
@@ -74,9 +80,11 @@ journal_open() {
 # after the host has undone the run, since the host is then fetching its data.
 journal_guard() {
   trap '' HUP PIPE
-  cat "/proc/$$/stat" >guard && [ ! -e "$1/journal" ] && mv "$PWD" "$1/journal" && cd "$1/journal" || return
+  readlink /proc/self/ns/pid >namespace
+  cat "/proc/$$/stat" >guard && true >pulse && [ ! -e "$1/journal" ] && mv "$PWD" "$1/journal" && cd "$1/journal" || return
   seen=
   while [ -e version ]; do
+    true >pulse
     read -r renewal <lease
     if [ "$renewal" != "$seen" ] || [ -e owner ]; then seen=$renewal left=$2; fi
     # A step that copies much keeps the host from renewing.
@@ -334,7 +342,7 @@ journal_list() {
     # shellcheck disable=SC3067 # every shell that Sonde runs in has -O
     if [ ! -d "$run/journal" ] || [ ! -O "$run" ] || [ -L "$run" ]; then continue; fi
     state=abandoned
-    ! journal_is_guarded "$run" || state=guarded
+    if journal_is_guarded "$run" || journal_is_guarded_elsewhere "$run"; then state=guarded; fi
     [ ! -s "$run/journal/identity" ] || [ "$(cat "$run/journal/identity")" = "$2" ] ||
       [ "$(cat "$run/journal/hostname")" = "$(uname -n)" ] || state=foreign
     holder=$(head -n 1 "$run/journal/holder")

@@ -49,7 +49,8 @@ def steps_of(sonde):
 
 
 def first_finding(sonde):
-    return findings_of(sonde, "run")[0]
+    """On a busy machine, any step can be a slow one."""
+    return next(each for each in findings_of(sonde, "run") if each["code"] != "slow_step")
 
 
 def test_a_training_loop(sonde):

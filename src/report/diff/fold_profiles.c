@@ -68,7 +68,7 @@ static void fold_memory(struct partial *partial, const struct trace *trace, size
       FIGURES_ADD(&figures, pool, OUTSIDE, pool, 0, use->allocations, MAX(use->peak, 0));
   }
   AUTO(strings_free) struct strings names = {0};
-  if (key != HELD_BY_POOL) sites = memory_use_named(trace, key, &names);
+  if (key != HELD_BY_POOL) sites = memory_use_named(trace, (enum holder_key)key, &names);
   ARRAY_EACH (use, sites) {
     AUTO_BUFFER name = {0};
     stable_name(&name, strings_span(&names, use->site));

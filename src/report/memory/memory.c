@@ -24,7 +24,7 @@ enum {
 };
 
 static void fold(struct partial *partial, const struct trace *trace, size_t key) {
-  AUTO_FREE memory_use_list uses = memory_use_named(trace, key, &partial->strings);
+  AUTO_FREE memory_use_list uses = memory_use_named(trace, (enum holder_key)key, &partial->strings);
   ARRAY_EACH (use, uses)
     TALLY_ADD(partial->tallies, fold_text(partial, trace, trace->name), fold_text(partial, trace, use->pool),
               use->site, use->peak, use->peak_at == UNKNOWN ? UNKNOWN : use->peak_at - trace->origin,

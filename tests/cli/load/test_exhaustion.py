@@ -112,7 +112,7 @@ def test_a_full_disk(inputs, name):
 
 
 @pytest.mark.parametrize("words, advised, left_out", [
-    (["report"], "-r", "--threads"), (["report", "-r", "slices"], "sonde convert", "(-r)"),
+    pytest.param(["report"], "-r", "--threads", id="summary"), (["report", "-r", "slices"], "sonde convert", "(-r)"),
     (["convert", "-o", "out.json"], "--step", "(-r)"),
     (["convert", "--step", "1", "-o", "out.json"], "memory", "--step")])
 def test_a_want_of_memory_names_the_file_and_advises_what_was_not_tried(sonde, least_memory, words, advised, left_out):

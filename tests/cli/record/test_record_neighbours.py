@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from support.cli import PROGRAM
+from support.machine import require_namespaces
 
 pytestmark = pytest.mark.usefixtures("real_perf")
 
@@ -51,3 +52,11 @@ def test_recordings_begin_and_end_side_by_side(sonde):
     with ThreadPoolExecutor(6) as pool:
         results = list(pool.map(lambda number: sonde.run("record", "-o", f"run{number}", "--", "true"), range(12)))
     assert not [result.stderr for result in results if "interrupted" in result.stderr]
+
+
+def test_a_recording_in_another_container_is_left_alone(sonde):
+    """Containers often share /var/tmp, and cannot see each other's processes."""
+    require_namespaces()
+    neighbour = ["unshare", "--pid", "--fork", "--mount-proc", PROGRAM, "record", "-o", "inner", "--", "true"]
+    result = sonde.run("record", "-o", "outer", "--", *neighbour)
+    assert "interrupted" not in result.stderr and "lease" not in result.stderr

@@ -61,7 +61,7 @@ struct system_trace {
 // system.c
 struct system_trace *system_of(struct reading *reading);
 uint32_t kernel_thread_for(struct system_trace *system, uint64_t machine, uint64_t tid);
-uint32_t kernel_thread_track(struct reading *reading, uint32_t thread);
+uint32_t kernel_thread_track(struct reading *reading, uint32_t id);
 // The group of the machine's CPUs, or of a GPU.
 uint32_t cpus_group(struct reading *reading, uint64_t machine);
 uint32_t gpu_group(struct reading *reading, uint64_t machine, uint64_t gpu);
@@ -70,10 +70,10 @@ void add_named_point(struct reading *reading, uint32_t group, string_id name, in
 // Where the unfinished slice with this key is kept, or NONE. Valid until the next call.
 uint32_t *open_slice_at(struct system_trace *system, uint64_t owner, uint64_t cookie);
 uint32_t begin_slice(struct trace *trace, int64_t time, string_id name, uint32_t track, uint8_t flags);
-void end_slice(struct trace *trace, uint32_t slice, int64_t time);
+void end_slice(struct trace *trace, uint32_t id, int64_t time);
 
 // ftrace.c
-void read_ftrace_bundle(struct reading *reading, const struct packet *packet, struct span bundle);
+void read_ftrace_bundle(struct reading *reading, const struct packet *packet, struct span bytes);
 void read_ftrace_stats(struct reading *reading, struct span stats);
 void read_sys_stats(struct reading *reading, const struct packet *packet, struct span stats);
 

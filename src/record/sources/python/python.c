@@ -57,12 +57,13 @@ static void put_first_in_path(text_list *settings, const char *work, const char 
   ARRAY_EACH (other, *settings)
     if (span_starts_with(span_of(*other), name)) setting = other;
   const char *rest = setting ? *setting + strlen(name) : inherited;
-  AUTO_FREE char *earlier = setting ? *setting : NULL;
   char *joined = memory_format("%s%s/hook%s%s", name, work, *rest ? ":" : "", rest);
-  if (setting)
+  if (setting) {
+    free(*setting);
     *setting = joined;
-  else
+  } else {
     ARRAY_PUSH(*settings, joined);
+  }
 }
 
 static bool environment(struct source_run *run, text_list *settings, struct error *error) {
