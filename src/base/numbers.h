@@ -20,6 +20,10 @@ static inline int64_t saturating_signed(uint64_t value) {
   return value > INT64_MAX ? INT64_MAX : (int64_t)value;
 }
 
+static inline double ratio(int64_t part, int64_t whole) {
+  return whole > 0 ? (double)part / (double)whole : 0;
+}
+
 static inline int64_t saturating_round(double value) {
   if (value >= 0x1p63) return INT64_MAX;
   if (value > -0x1p63) return llround(value);

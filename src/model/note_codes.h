@@ -352,6 +352,7 @@ INFO(formula_defused, 0, "Text that a spreadsheet would run has an apostrophe in
 INFO(page_slices_merged, 0, "To keep the page small, short neighbouring slices were merged")
 INFO(page_points_merged, 0, "To keep the page small, counter points were merged")
 INFO(page_arguments_left_out, 0, "To keep the page small, the shortest slices have no arguments")
+INFO(page_sources_left_out, 0, "To keep the page small, some source files have no text")
 
 TOPIC("sonde compat")
 WARNING(labels_missing, 0, "draw-swim-lane could not read program.json, so tasks have no labels")

@@ -88,6 +88,7 @@ void timeline_select(struct timeline *timeline, const struct selection *selectio
   ARRAY_APPEND(timeline->wholes, timeline->traces.items, timeline->traces.count);
   ARRAY_EACH (trace, timeline->traces) *trace = trace_view(trace, selection, trace->origin);
   timeline->narrowed = true;
+  timeline->selection = *selection;
 }
 
 struct extent timeline_extent(const struct timeline *timeline) {

@@ -12,6 +12,7 @@ struct timeline {
   bool narrowed;                        // by a selection
   note_list notes;
   ARRAY(struct trace) wholes; // after timeline_select, the traces that those above are views of
+  struct selection selection; // if it is narrowed. Its lists are borrowed
 };
 
 // Takes the trace.

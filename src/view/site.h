@@ -6,8 +6,8 @@
 
 struct site;
 
-// The timeline must outlive it.
-struct site *site_open(const struct timeline *timeline, unsigned threads);
+// The timeline and the folders must outlive it.
+struct site *site_open(const struct timeline *timeline, const text_list *source_folders, unsigned threads);
 // Builds the index, unless that is done. Meanwhile only the page itself is answered.
 void site_prepare(struct site *site);
 // From any number of threads. The path has no leading slash, and never names a file.

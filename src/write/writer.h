@@ -9,8 +9,10 @@ struct write_options {
   const char *metric; // for formats that show one: its name, or NULL for the most telling
   bool count;         // weigh every sample as 1
   unsigned threads;
-  note_list *notes; // for what the format cannot hold
-  bool by_line;     // a function has a frame for each of its lines
+  note_list *notes;   // for what the format cannot hold
+  bool by_line;       // a function has a frame for each of its lines
+  bool embeds_source; // in a page
+  text_list source_folders;
 };
 
 struct writer {

@@ -1,6 +1,8 @@
 // The table of views. The page shows those whose section it holds, in this order.
+import {callsView} from "./calls/view.js";
 import {comparisonView} from "./comparison/view.js";
 import {cyclesView} from "./cycles/view.js";
+import {devicesView} from "./devices/view.js";
 import {flameView} from "./flame/view.js";
 import {memoryView} from "./memory/view.js";
 import {notesView} from "./notes.js";
@@ -15,6 +17,8 @@ const views = [
   timelineView,
   comparisonView,
   flameView,
+  callsView,
+  devicesView,
   memoryView,
   cyclesView,
   reportsView,

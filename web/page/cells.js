@@ -7,6 +7,7 @@ import {formatBytes, formatCount, formatDuration, formatScaled, formatShare} fro
  * @property {"text" | "name" | "path" | "section" | "number" | "count" | "time" | "bytes" | "share" | "flop-rate" |
  *   "byte-rate"} kind
  * @property {string} [heading] without one, the column is not shown
+ * @property {boolean} [isDepth] the rows are a tree
  */
 
 /** @typedef {null | number | string | [string, string] | {digits: string}} Cell a pair is a short name and the whole */

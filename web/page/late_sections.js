@@ -11,16 +11,16 @@ async function untilDrawn() {
 /**
  * The swimlanes are ready at once, so they come first, unless the address names another view. Warnings are next.
  * @param {string[]} names
- * @param {(name: string, value: any) => void} add
+ * @param {string} wanted
+ * @param {(name: string, value: any) => void} add with null for one that the profile lacks
  */
-export async function fetchSections(names, add) {
-  const first = [recall("view") ?? "", "timeline", "notes"].filter(name => names.includes(name));
+export async function fetchSections(names, wanted, add) {
+  const first = [wanted, "timeline", "notes"].filter(name => names.includes(name));
   for (const name of new Set([...first, ...names])) {
     const value = await ask("section", {name});
-    if (value === null) continue;
     // So that a view which comes later does not take this one's place.
-    if (!recall("view") && name !== "notes") remember({view: name});
+    if (value !== null && !recall("view") && name !== "notes") remember({view: name});
     add(name, value);
-    await untilDrawn();
+    if (value !== null) await untilDrawn();
   }
 }

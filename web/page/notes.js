@@ -19,7 +19,7 @@ export function warningBanner(page) {
 
 /** @type {import("./types.js").View} */
 export const notesView = {
-  section: "notes",
+  name: "notes",
   title: "Notes",
   badge: (/** @type {Notes} */ {table}) => table.rows.length + (table.omitted ?? 0),
   mount(root, /** @type {Notes} */ {table}) {

@@ -1,5 +1,6 @@
 // Every report that has rows, by each of its keys.
 import {element} from "./dom.js";
+import {rowLinks} from "./places.js";
 import {makeTable, omissionNotice} from "./table.js";
 
 /** @typedef {import("./table.js").Report} Report */
@@ -29,7 +30,7 @@ function mount(root, reports, page) {
   const links = firsts.map(each =>
     element("button", {"data-report": each.report, onclick: () => goToReport(page, each)}, each.title));
   const [heading, keys, notice] = [element("header"), element("div", {class: "toolbar keys"}), element("div")];
-  const card = element("div", {class: "card"});
+  const card = element("div", {class: "card", "data-scrolls": true});
   const filter = element("input", {type: "search", placeholder: "Filter rows ( / )", "aria-label": "Filter rows", oninput() {
     page.remember({filter: filter.value || null});
     drawTable();
@@ -51,7 +52,8 @@ function mount(root, reports, page) {
       sort: page.recall("sort") ?? "",
       filter: filter.value,
       onSort: sort => page.remember({sort: sort || null}),
-    }));
+      lead: rowLinks(page, current()),
+    }), current().remark && element("p", {class: "muted remark"}, current().remark));
   }
 
   /** @param {Report} shown */
@@ -59,7 +61,8 @@ function mount(root, reports, page) {
     const hadFocus = keys.contains(document.activeElement);
     const choices = reports.filter(each => each.report === shown.report && each.key);
     const buttons = choices.map(each => element("button",
-      {"data-key": each.key, "aria-pressed": String(each === shown), onclick: () => goToReport(page, each)}, each.key));
+      {"data-key": each.key, "aria-pressed": String(each === shown), onclick: () => page.go("reports", {report: each.report, by: each.key})},
+      each.key));
     keys.replaceChildren(element("span", {class: "muted"}, choices.length > 0 && "By"), ...buttons);
     if (hadFocus) buttons[choices.indexOf(shown)]?.focus();
   }
@@ -81,4 +84,4 @@ function mount(root, reports, page) {
 }
 
 /** @type {import("./types.js").View} */
-export const reportsView = {section: "reports", title: "Reports", mount};
+export const reportsView = {name: "reports", title: "Reports", mount};

@@ -31,3 +31,6 @@ export async function askBytes(path, parameters = {}) {
 export async function ask(path, parameters = {}) {
   return JSON.parse(new TextDecoder().decode(await askBytes(path, parameters)));
 }
+
+/** @type {(value: number) => string} as the server takes it: a 64-bit integer */
+export const whole = value => BigInt(Math.max(-(2 ** 62), Math.min(Math.round(value), 2 ** 62))).toString();

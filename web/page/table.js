@@ -1,21 +1,27 @@
 // A table that sorts and filters, for any view.
 import {compareCells, exact, isNumeric, readable, valueOf} from "./cells.js";
 import {element} from "./dom.js";
+import {nameMatches, parseQuery} from "./matching.js";
 import {counted, formatCount} from "./units.js";
 
 /** @typedef {import("./cells.js").Cell} Cell */
 /** @typedef {import("./cells.js").Column} Column */
 /** @typedef {{columns: Column[], rows: Cell[][], omitted?: number}} Table `omitted` counts rows that are not here */
-/** @typedef {Table & {report: string, key: string, title: string, description: string}} Report */
+/** @typedef {Table & {report: string, key: string, title: string, description: string, remark: string}} Report */
 
 /**
  * @typedef {object} TableOptions
  * @property {string} [sort] a column's name, with a minus before it for the greatest first
  * @property {string} [filter] part of any text in a row, in any case
  * @property {(sort: string) => void} [onSort]
+ * @property {Table | null} [whole] where the table is only its leading rows: the one to sort, or null if there is none
+ * @property {(row: Cell[]) => import("./dom.js").Child} [lead] a link to end a row with
  */
 
-const ROWS_AT_ONCE = 200;
+const ROWS_AT_ONCE = 200, LEADING_ROWS = 10, DEEPEST_INDENT = 40;
+
+/** @type {(table: Table, row: Cell[]) => Record<string, any>} its whole values, by column */
+export const recordOf = ({columns}, row) => Object.fromEntries(columns.map(({name}, index) => [name, valueOf(row[index])]));
 
 /** @type {(report: Report) => string} */
 export const titleOf = report => report.key ? `${report.title} by ${report.key}` : report.title;
@@ -66,42 +72,52 @@ function makeCell(cell, column) {
   return node;
 }
 
-/** @type {(column: Column, sort: string, onSort: (sort: string) => void) => HTMLElement} */
-function makeHeading(column, sort, onSort) {
-  const [up, down] = [column.name, `-${column.name}`];
-  const cycle = isNumeric(column) ? [down, up, ""] : [up, down, ""];
-  const order = sort === up ? "ascending" : sort === down ? "descending" : null;
-  return element("th", {scope: "col", class: isNumeric(column) && "figure", "aria-sort": order},
-    element("button", {"data-sort": column.name, onclick: () => onSort(cycle[(cycle.indexOf(sort) + 1) % 3])}, column.heading));
+/** @type {(name: string, sort: string) => string | null} */
+const orderOf = (name, sort) => sort === name ? "ascending" : sort === `-${name}` ? "descending" : null;
+
+/** Goes through its column's orders, the greatest first for numbers, and back to none.
+ * @type {(title: string, name: string, isNumber: boolean, sort: string, onSort: (sort: string) => void) => HTMLElement} */
+export function sortButton(title, name, isNumber, sort, onSort) {
+  const cycle = isNumber ? [`-${name}`, name, ""] : [name, `-${name}`, ""];
+  return element("button", {class: "sort", "data-sort": name, "data-order": orderOf(name, sort), onclick: () => onSort(cycle[(cycle.indexOf(sort) + 1) % 3])}, title);
 }
 
-/** @type {(table: Table, rows: Cell[][], sort: string, limit: number) => HTMLElement} */
-function makeBody(table, rows, sort, limit) {
-  const shown = chooseColumns(table);
+/** @type {(column: Column, sort: string, onSort: ((sort: string) => void) | null) => HTMLElement} */
+function makeHeading(column, sort, onSort) {
+  const {name, heading = ""} = column;
+  return element("th", {scope: "col", class: isNumeric(column) && "figure", "aria-sort": orderOf(name, sort)},
+    onSort ? sortButton(heading, name, isNumeric(column), sort, onSort) : heading);
+}
+
+/** @type {(table: Table, rows: Cell[][], sort: string, limit: (sections: number) => number,
+ *   makeRow: (row: Cell[]) => HTMLElement) => HTMLElement} */
+function makeBody(table, rows, sort, limit, makeRow) {
   const by = table.columns.findIndex(column => column.name === sort.replace(/^-/, ""));
   const groups = groupRows(table, rows);
   const body = element("tbody");
-  // Every section gets its part of the limit, so that a long one hides none of the others.
-  const each = rows.length <= limit ? limit : Math.ceil(limit / groups.size);
   for (const [title, members] of groups) {
     if (by >= 0) members.sort((a, b) => compareCells(a[by], b[by], sort.startsWith("-")));
-    if (title || groups.size > 1) body.append(element("tr", {class: "section"}, element("th", {colspan: shown.length}, title || "All")));
-    for (const row of members.slice(0, each)) {
-      body.append(element("tr", {class: "row"}, ...shown.map(index => makeCell(row[index], table.columns[index]))));
-    }
+    if (title || groups.size > 1) body.append(element("tr", {class: "section"}, element("th", {colspan: 100}, title || "All")));
+    for (const row of members.slice(0, limit(groups.size))) body.append(makeRow(row));
   }
   return body;
 }
 
-/** @type {(row: Cell[], columns: Column[], needle: string) => boolean} */
-const matches = (row, columns, needle) => row.some((cell, index) => columns[index].heading &&
-  (columns[index].kind === "number" || !isNumeric(columns[index])) && String(valueOf(cell) ?? "").toLowerCase().includes(needle));
+/** @type {(table: Table, filter: string) => Cell[][]} */
+function filterRows({columns, rows}, filter) {
+  const query = parseQuery(filter);
+  const searched = [...columns.keys()].filter(index =>
+    columns[index].heading && (columns[index].kind === "number" || !isNumeric(columns[index])));
+  /** @type {(cell: Cell) => boolean} */
+  const matches = cell => nameMatches(query, Array.isArray(cell) ? cell : [String(valueOf(cell) ?? "")]);
+  return filter ? rows.filter(row => searched.some(index => matches(row[index]))) : rows;
+}
 
 /** @type {(table: Table, options?: TableOptions) => HTMLElement} */
-export function makeTable(table, {sort = "", filter = "", onSort} = {}) {
+export function makeTable(table, {sort = "", filter = "", onSort, whole, lead} = {}) {
   const root = element("div", {class: "table"});
-  const rows = filter ? table.rows.filter(row => matches(row, table.columns, filter.toLowerCase())) : table.rows;
-  let limit = ROWS_AT_ONCE;
+  const depth = table.columns.findIndex(column => column.isDepth);
+  let showsAll = false;
 
   /** @param {string} chosen */
   function sortBy(chosen) {
@@ -113,16 +129,30 @@ export function makeTable(table, {sort = "", filter = "", onSort} = {}) {
   }
 
   function showAll() {
-    limit = Infinity;
+    showsAll = true;
     draw();
   }
 
+  /** @type {(row: Cell[], shown: number[]) => HTMLElement} */
+  function makeRow(row, shown) {
+    const cells = shown.map(index => makeCell(row[index], table.columns[index]));
+    if (depth >= 0 && !sort && !filter) cells[0].style.paddingLeft = `${10 + 12 * Math.min(Number(row[depth]), DEEPEST_INDENT)}px`;
+    return element("tr", {class: "row"}, ...cells, lead && element("td", {class: "lead"}, lead(row)));
+  }
+
   function draw() {
-    const headings = chooseColumns(table).map(index => makeHeading(table.columns[index], sort, sortBy));
-    const body = makeBody(table, rows, sort, limit);
-    root.replaceChildren(element("table", {}, element("thead", {}, element("tr", {}, ...headings)), body));
+    const source = sort && whole || table, rows = filterRows(source, filter), shown = chooseColumns(source);
+    const headings = shown.map(index => makeHeading(table.columns[index], sort, whole === null ? null : sortBy));
+    // Every section gets its part of the limit, so that a long one hides none of the others.
+    /** @type {(sections: number) => number} */
+    const limit = sections => source !== table ? LEADING_ROWS
+      : showsAll || rows.length <= ROWS_AT_ONCE ? Infinity : Math.ceil(ROWS_AT_ONCE / sections);
+    const body = makeBody(source, rows, sort, limit, row => makeRow(row, shown));
+    root.replaceChildren(element("table", {}, element("thead", {}, element("tr", {}, ...headings, lead && element("td"))), body));
     if (filter && !rows.length) root.append(element("p", {class: "muted"}, "No row matches."));
-    if (body.querySelectorAll(".row").length < rows.length) {
+    if (source !== table) {
+      if (source.omitted) root.append(element("p", {class: "notice"}, `This order misses the report's last ${counted(source.omitted, "row")}.`));
+    } else if (body.querySelectorAll(".row").length < rows.length) {
       root.append(element("p", {}, element("button", {class: "all", onclick: showAll}, `Show all ${formatCount(rows.length)}`)));
     }
   }

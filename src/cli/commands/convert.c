@@ -22,6 +22,10 @@ static const struct option options[] = {
      BIND(struct request, how.count)},
     {"lines", 0, NULL, "for flame graphs and folded stacks: a frame for each source line",
      BIND(struct request, how.by_line)},
+    {"embed-source", 0, NULL, "for a page: include the source code around the lines in its stacks",
+     BIND(struct request, how.embeds_source)},
+    {"source-dir", 0, "DIR", "look for that code under this folder first; may be repeated",
+     BIND(struct request, how.source_folders)},
 };
 static const struct option_group convert_options = OPTION_GROUP("Options", options);
 
@@ -46,6 +50,9 @@ static const struct writer *choose_writer(const struct request *request, struct 
 
 static bool check_stack_options(const struct writer *writer, const struct write_options *how,
                                 struct error *error) {
+  if (how->embeds_source ? writer != &html_writer : how->source_folders.count)
+    return FAIL(error, how->embeds_source ? "--embed-source needs the format 'html'"
+                                          : "--source-dir needs --embed-source");
   const char *given = how->metric ? "metric" : how->count ? "count" : how->by_line ? "lines" : NULL;
   if (!given || writer == &flame_graph_writer || writer == &folded_writer || writer == &pprof_writer ||
       writer == &html_writer)
@@ -72,9 +79,11 @@ bool convert_write(struct command_inputs *inputs, const struct writer *writer,
   return ok;
 }
 
+static void request_free(struct request *request) { options_free(&convert_options, request); }
+
 static int run(const struct arguments *arguments) {
   struct error error;
-  struct request request = {0};
+  AUTO(request_free) struct request request = {0};
   const struct writer *writer =
       options_take(&convert_options, arguments, &request, &error) ? choose_writer(&request, &error) : NULL;
   if (!writer || !check_stack_options(writer, &request.how, &error)) return print_error(EXIT_USAGE, &error);

@@ -14,12 +14,15 @@
 struct view_request {
   int64_t port;
   bool no_open;
+  text_list source_folders;
 };
 
 static const struct option options[] = {
     {"port", 0, "N", "the port to listen on, at 127.0.0.1 (default: any that is free)",
      BIND_INTEGER(struct view_request, port, 0, UINT16_MAX)},
     {"no-open", 0, NULL, "only print the address", BIND(struct view_request, no_open)},
+    {"source-dir", 0, "DIR", "look for source files under this folder first; may be repeated",
+     BIND(struct view_request, source_folders)},
 };
 static const struct option_group view_options = OPTION_GROUP("Options", options);
 
@@ -44,11 +47,11 @@ static bool announce(const struct server *server, bool may_open, struct error *e
 }
 
 // The address comes first, so that the browser starts and loads the page while the index is built.
-static bool serve(struct server *server, const struct timeline *timeline, unsigned threads, bool may_open,
-                  struct error *error) {
+static bool serve(struct server *server, const struct timeline *timeline, unsigned threads,
+                  const struct view_request *request, struct error *error) {
   interruption_expect();
-  if (!announce(server, may_open, error)) return false;
-  struct site *site = site_open(timeline, threads);
+  if (!announce(server, !request->no_open, error)) return false;
+  struct site *site = site_open(timeline, &request->source_folders, threads);
   bool ok = server_serve(server, site, error);
   if (ok) site_prepare(site);
   if (ok) interruption_wait();
@@ -58,13 +61,13 @@ static bool serve(struct server *server, const struct timeline *timeline, unsign
 }
 
 // The port is taken before the inputs are read, which can be long.
-static int load_and_serve(struct command_inputs *inputs, unsigned port, bool may_open) {
+static int load_and_serve(struct command_inputs *inputs, const struct view_request *request) {
   struct error error;
   struct server server;
   AUTO(timeline_free) struct timeline timeline = {0};
-  bool ok = server_bind(&server, port, &error) &&
+  bool ok = server_bind(&server, (unsigned)request->port, &error) &&
             command_inputs_merge(inputs, NEED_EVERYTHING, &timeline, &error) &&
-            serve(&server, &timeline, inputs->settings.load.reading.threads, may_open, &error);
+            serve(&server, &timeline, inputs->settings.load.reading.threads, request, &error);
   server_close(&server);
   return ok ? EXIT_DONE : print_error(EXIT_FILE, &error);
 }
@@ -72,11 +75,13 @@ static int load_and_serve(struct command_inputs *inputs, unsigned port, bool may
 static int run(const struct arguments *arguments) {
   struct error error;
   struct view_request request = {0};
-  if (!options_take(&view_options, arguments, &request, &error)) return print_error(EXIT_USAGE, &error);
-  struct command_inputs inputs;
-  int status =
-      command_inputs_open(&inputs, arguments, arguments->operands.items, arguments->operands.count, false);
-  if (status == EXIT_DONE) status = load_and_serve(&inputs, (unsigned)request.port, !request.no_open);
+  struct command_inputs inputs = {0};
+  int status = options_take(&view_options, arguments, &request, &error)
+                   ? command_inputs_open(&inputs, arguments, arguments->operands.items,
+                                         arguments->operands.count, false)
+                   : print_error(EXIT_USAGE, &error);
+  if (status == EXIT_DONE) status = load_and_serve(&inputs, &request);
+  options_free(&view_options, &request);
   return command_inputs_close(&inputs, status);
 }
 

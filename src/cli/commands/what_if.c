@@ -3,70 +3,21 @@
 #include "cli/command.h"
 #include "cli/commands/convert.h"
 #include "cli/options/printing.h"
-#include "report/replay/scenario.h"
+#include "report/replay/scenario_options.h"
 #include "write/messages.h"
 
-#define LEAST_FACTOR 1e-3
-#define GREATEST_FACTOR 1e9
-
 struct request {
-  struct scenario scenario;
-  struct strings globs;
+  struct scenario_request asked;
   const char *output;
   const struct writer *writer;
   struct printing printing;
 };
 
-static bool take_factor(const char *flag, const char *given, double *factor, struct error *error) {
-  char *end;
-  *factor = strtod(given, &end);
-  if (end != given && (!*end || strcmp(end, "x") == 0) && *factor >= LEAST_FACTOR &&
-      *factor <= GREATEST_FACTOR)
-    return true;
-  error_set(error, "--%s takes a factor from %g to %g, not '%s'", flag, LEAST_FACTOR, GREATEST_FACTOR, given);
-  return FAIL_FIX(error, "give 2 for twice as fast, or 0.5 for twice as slow");
-}
-
-static bool take_speedup(struct request *request, speedup_list *list, const char *flag, const char *given,
-                         struct error *error) {
-  const char *sign = strrchr(given, '=');
-  if (!sign || sign == given)
-    return FAIL(error, "--%s takes GLOB=FACTOR, such as '*gemm*=2', not '%s'", flag, given);
-  ARRAY_PUSH(*list, (struct speedup){strings_text(&request->globs,
-                                                  strings_add(&request->globs, span_between(given, sign)))});
-  return take_factor(flag, sign + 1, &ARRAY_LAST(*list).factor, error);
-}
-
-static bool take_named(void *request, const char *given, struct error *error) {
-  return take_speedup(request, &((struct request *)request)->scenario.named, "faster", given, error);
-}
-
-static bool take_by_op(void *request, const char *given, struct error *error) {
-  return take_speedup(request, &((struct request *)request)->scenario.by_op, "faster-op", given, error);
-}
-
-static bool take_host(void *request, const char *given, struct error *error) {
-  return take_factor("host-faster", given, &((struct request *)request)->scenario.host_factor, error);
-}
-
 static const struct option options[] = {
-    {"faster", 0, "GLOB=FACTOR", "divide the time of such kernels, operators or host slices; may be repeated",
-     BIND_PARSER(take_named)},
-    {"faster-op", 0, "GLOB=FACTOR", "the same for only the work that such operators launch",
-     BIND_PARSER(take_by_op)},
-    {"host-faster", 0, "FACTOR", "divide all of the host's own time", BIND_PARSER(take_host)},
-    {"at-roofline", 0, NULL, "run operators as fast as the hardware's peaks allow",
-     BIND(struct request, scenario.at_roofline)},
-    {"op", 0, "GLOB", "with --at-roofline: only these operators", BIND(struct request, scenario.roofline_op)},
-    {"hide-communication", 0, NULL, "overlap every transfer with other work",
-     BIND(struct request, scenario.hides_communication)},
-    {"no-data-loading", 0, NULL, "have each step's input ready", BIND(struct request, scenario.no_loading)},
-    {"no-stragglers", 0, NULL, "do not wait for ranks that are usually late",
-     BIND(struct request, scenario.no_stragglers)},
     {"output", 'o', "OUT", "write the predicted timeline, as sonde convert would",
      BIND(struct request, output)},
 };
-static const struct option_group what_if_options = OPTION_GROUP("Options", options);
+static const struct option_group what_if_options = OPTION_GROUP("Timeline", options);
 
 typedef struct {
   struct cell scenario, measured_ns, predicted_ns, change_share, gain_ns, options;
@@ -76,18 +27,6 @@ static bool changes_nothing(const struct scenario *scenario) {
   AUTO(text_list_free) text_list words = {0};
   scenario_add_words(scenario, &words);
   return !words.count;
-}
-
-static void note_unmatched(const struct scenario *scenario, const struct outcome *outcome, note_list *notes) {
-  const speedup_list *lists[] = {&scenario->named, &scenario->by_op};
-  const bool *has_matched = outcome->has_matched;
-  for (size_t i = 0; i < COUNT_OF(lists); i++)
-    ARRAY_EACH (speedup, *lists[i])
-      NOTE(notes, change_unmatched, !*has_matched++,
-           "'%s' matches nothing that is replayed; sonde report -r %s lists the names", speedup->glob,
-           i ? "work --by op" : "slices");
-  NOTE(notes, change_unmatched, scenario->at_roofline && !outcome->changes_anything,
-       "no such operator has both a cost and a peak; sonde report -r roofline says what is missing");
 }
 
 // A description that is NULL is the options themselves. Returns the predicted time.
@@ -104,7 +43,7 @@ static int64_t add_row(struct table *table, const struct replay *replay, const s
                 .change_share = cell_ratio(outcome.predicted - outcome.measured, outcome.measured),
                 .gain_ns = cell_int(outcome.measured - outcome.predicted),
                 .options = cell_text(fix->description ? flags : SPAN("")));
-  note_unmatched(&fix->scenario, &outcome, notes);
+  scenario_note_unmatched(&fix->scenario, &outcome, notes);
   return outcome.predicted;
 }
 
@@ -155,9 +94,9 @@ static int predict(struct command_inputs *inputs, const struct request *request,
     error_set_fix(&error, "give a timeline, such as a trace of PyTorch or JAX");
     return print_error(EXIT_FILE, &error);
   }
-  bool tries_all = changes_nothing(&request->scenario);
+  bool tries_all = changes_nothing(&request->asked.scenario);
   AUTO(fixes_free) struct fixes fixes = tries_all ? likely_fixes(&replay) : (struct fixes){0};
-  ARRAY_PUSH(fixes.list, (struct fix){request->scenario, tries_all ? "no change" : NULL});
+  ARRAY_PUSH(fixes.list, (struct fix){request->asked.scenario, tries_all ? "no change" : NULL});
   AUTO(table_free) struct table table = {0};
   AUTO(notes_free) note_list notes = {0};
   struct scenario best = fill_table(&table, &replay, &fixes, &notes);
@@ -174,11 +113,10 @@ static int predict(struct command_inputs *inputs, const struct request *request,
 }
 
 static bool take_options(struct request *request, const struct arguments *arguments, struct error *error) {
-  if (!options_take(&what_if_options, arguments, request, error) ||
+  if (!scenario_request_take(&request->asked, arguments, error) ||
+      !options_take(&what_if_options, arguments, request, error) ||
       !printing_take_options(&request->printing, arguments, 0, error))
     return false;
-  if (request->scenario.roofline_op && !request->scenario.at_roofline)
-    return FAIL(error, "--op needs --at-roofline");
   if (!request->output || (request->writer = writer_for_path(request->output))) return true;
   error_set(error, "%s: its extension names no format", request->output);
   return FAIL_FIX(error, "end it in .pftrace, .json or .html");
@@ -206,9 +144,7 @@ static int run(const struct arguments *arguments) {
                                          arguments->operands.count, false)
                    : print_error(EXIT_USAGE, &error);
   if (status == EXIT_DONE) status = load_and_predict(&inputs, &request);
-  ARRAY_FREE(request.scenario.named);
-  ARRAY_FREE(request.scenario.by_op);
-  strings_free(&request.globs);
+  scenario_request_free(&request.asked);
   return command_inputs_close(&inputs, status);
 }
 
@@ -223,7 +159,7 @@ const struct command what_if_command = {
     .examples = "sonde what-if trace.json\n"
                 "sonde what-if --faster 'gemm*=2' --host-faster 1.5 trace.json\n"
                 "sonde what-if --no-stragglers ranks/ -o predicted.pftrace\n",
-    .groups = {&what_if_options, &printing_options},
+    .groups = {&scenario_options, &what_if_options, &printing_options},
     .add_groups = add_reading_groups,
     .run = run,
 };

@@ -81,13 +81,13 @@ void trace_free_rows(struct trace *trace, enum table_id id) {
 
 void trace_convert_times(struct trace *trace, int64_t (*convert)(const void *context, int64_t time),
                          const void *context) {
-  assert(!trace->is_view);
   for (enum table_id id = TABLE_INPUT; id < TABLE_COUNT; id++) {
     const struct schema_table *table = schema_table(id);
     size_t count = trace_row_count(trace, id);
     EACH_COLUMN (column, table) {
       if (column->type != TYPE_TIME || !count) continue;
       bool has_length = column + 1 < table->columns + table->column_count && column[1].type == TYPE_LENGTH;
+      if (trace->is_view && id != TABLE_INPUT) trace_take_copy(trace, id);
       char *row = trace_row(trace, id, 0);
       for (size_t i = 0; i < count; i++, row += table->row_size) {
         if (!column_is_known(column, row)) continue;

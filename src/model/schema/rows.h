@@ -30,7 +30,7 @@ uint32_t trace_add_stored_row(struct trace *trace, enum table_id id, union any_r
 void trace_take_copy(struct trace *view, enum table_id id);
 void trace_free_rows(struct trace *trace, enum table_id id);
 
-// Replaces every time, and keeps each length true.
+// Replaces every time, and keeps each length true. A view takes copies of the tables that change.
 void trace_convert_times(struct trace *trace, int64_t (*convert)(const void *context, int64_t time),
                          const void *context);
 

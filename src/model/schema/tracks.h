@@ -40,7 +40,9 @@ struct group { GROUP_COLUMNS(AS_MEMBER) };
   X(bool, runs_backward, FLAG, false, "it only runs backward passes for another thread", .flags = INTERNAL) \
   X(bool, times_operators, FLAG, false, "its slices are nested operators, and only the outermost are work", \
     .flags = NOT_IN_SQL) \
-  X(bool, shows_states, FLAG, false, "its slices are a picture of a thread's states", .flags = INTERNAL)
+  X(bool, shows_states, FLAG, false, "its slices are a picture of a thread's states", .flags = INTERNAL) \
+  X(bool, shows_stacks, FLAG, false, "they are a picture of its samples' stacks", .flags = INTERNAL) \
+  X(uint32_t, thread, AMOUNT, 0, "for either, that thread's track", .flags = INTERNAL)
 struct track { TRACK_COLUMNS(AS_MEMBER) };
 
 #define COUNTER_COLUMNS(X) \

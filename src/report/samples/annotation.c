@@ -1,23 +1,21 @@
 #include "report/samples/annotation.h"
 
-#include "base/files.h"
 #include "base/units.h"
-#include "base/utf8.h"
 #include "read/names/vendors.h"
-#include "symbols/source_files.h"
+#include "report/samples/sources.h"
 
 typedef struct {
   struct cell file, self_share, total_share, line, self_samples, self_weight, total_weight, function, source;
 } output_row;
 
 // Lines without samples are shown this near to one with them, and so are gaps of up to three times as many.
-enum { CONTEXT_LINES = 4, TAB_WIDTH = 8 };
+enum { CONTEXT_LINES = 4 };
 
 struct annotator {
   const struct annotation_request *request;
   struct annotation *result;
   struct line_weights weights;
-  int64_t recorded; // in Unix nanoseconds, or UNKNOWN
+  const struct timeline *timeline;
   // Of the file in hand
   string_id file;
   struct span rest;
@@ -33,49 +31,11 @@ static struct cell kept_name(struct annotator *annotator, string_id name) {
   return kept_text(annotator, strings_span(&annotator->weights.texts, name));
 }
 
-// Under each folder it tries the whole path first, and then ever less of its start.
-static bool find_source(const struct annotator *annotator, const char *path, struct source_text *source) {
-  ARRAY_EACH (folder, annotator->request->source_folders)
-    for (const char *tail = path; tail; tail = strchr(tail + 1, '/')) {
-      AUTO_FREE char *candidate = path_join(*folder, tail);
-      if (source_text_read(source, candidate)) return true;
-      source_text_free(source);
-    }
-  return source_text_read(source, path);
-}
-
-// Without a digest only times can tell, and a copy of an unchanged file has a new one.
-static void note_if_changed(struct annotator *annotator, const struct source_text *source) {
-  const struct strings *texts = &annotator->weights.texts;
-  const char *path = strings_text(texts, annotator->file);
-  struct source_file known = {0};
-  ARRAY_EACH (file, annotator->weights.files)
-    if (file->path == annotator->file && !known.digest) known = *file;
-  int64_t since = known.built ? known.built : annotator->recorded;
-  note_list *notes = &annotator->result->notes;
-  if (known.digest)
-    NOTE(notes, source_changed, !span_is(strings_span(texts, known.digest), source->digest.hex),
-         "%s has changed since it was recorded, so its lines may not match. Build and record again", path);
-  else
-    NOTE(notes, source_changed, since != UNKNOWN && source->modified > since,
-         "%s was modified after %s, so it may have changed and its lines may not match", path,
-         known.built ? "its binary was built" : "the recording");
-}
-
 static struct cell take_source_line(struct annotator *annotator) {
-  struct span line = span_take_until(&annotator->rest, '\n');
+  AUTO_BUFFER line = {0};
+  source_take_line(&annotator->rest, &line);
   annotator->next_line++;
-  line.size -= span_ends_with(line, "\r");
-  AUTO_BUFFER spaced = {0};
-  for (size_t width = 0; line.size;) {
-    bool has_tab = memchr(line.data, '\t', line.size);
-    struct span part = span_take_until(&line, '\t');
-    size_t spaces = has_tab ? TAB_WIDTH - (width + utf8_width(part)) % TAB_WIDTH : 0;
-    width += utf8_width(part) + spaces;
-    buffer_add(&spaced, part);
-    buffer_add_repeated(&spaced, " ", spaces);
-  }
-  return kept_text(annotator, buffer_span(&spaced));
+  return kept_text(annotator, buffer_span(&line));
 }
 
 static void add_context(struct annotator *annotator, uint64_t until) {
@@ -107,10 +67,9 @@ static const struct line_weight *add_file(struct annotator *annotator, const str
                                           const struct line_weight *end) {
   const char *path = strings_text(&annotator->weights.texts, annotator->file = first->file);
   AUTO(source_text_free) struct source_text source = {0};
-  bool found = first->file && find_source(annotator, path, &source);
-  if (found) note_if_changed(annotator, &source);
-  NOTE(&annotator->result->notes, source_missing, first->file && !found,
-       "%s was not found, so its lines have no text. Give its folder with --source-dir", path);
+  if (first->file)
+    source_find(&source, annotator->timeline, path, &annotator->request->source_folders,
+                &annotator->result->notes);
   annotator->rest = buffer_span(&source.text);
   annotator->next_line = 1;
   const struct line_weight *line = first;
@@ -160,7 +119,7 @@ static bool add_files(struct annotator *annotator, struct error *error) {
 bool annotate(const struct timeline *timeline, const struct annotation_request *request,
               struct annotation *result, struct error *error) {
   *result = (struct annotation){0};
-  struct annotator annotator = {request, result, .recorded = timeline->wall_start};
+  struct annotator annotator = {request, result, .timeline = timeline};
   bool ok = line_weights_find(&annotator.weights, timeline, request, error) && add_files(&annotator, error);
   line_weights_free(&annotator.weights);
   return ok;

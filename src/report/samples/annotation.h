@@ -37,7 +37,6 @@ struct line_weights {
   string_id event;
   struct keys keys;
   ARRAY(struct line_weight) lines;
-  ARRAY(struct source_file) files;
   u32_array functions;
   int64_t all, self, total; // of the event, and of the functions
   size_t samples_seen;

@@ -91,9 +91,6 @@ static void add_trace(struct line_weights *weights, const struct trace *trace, c
   ARRAY_EACH (frame, trace->stacks.frames)
     matches[frame->function] = all_matches[own_text(weights, trace, frame->function)];
   add_samples(weights, trace, matches);
-  ARRAY_EACH (file, trace->source_files)
-    ARRAY_PUSH(weights->files, (struct source_file){own_text(weights, trace, file->path),
-                                                    own_text(weights, trace, file->digest), file->built});
 }
 
 bool line_weights_find(struct line_weights *weights, const struct timeline *timeline,
@@ -111,6 +108,5 @@ void line_weights_free(struct line_weights *weights) {
   strings_free(&weights->texts);
   keys_free(&weights->keys);
   ARRAY_FREE(weights->lines);
-  ARRAY_FREE(weights->files);
   ARRAY_FREE(weights->functions);
 }

@@ -58,9 +58,6 @@ struct composer {
   finding_list *findings;
 };
 
-static inline double ratio(int64_t part, int64_t whole) {
-  return whole > 0 ? (double)part / (double)whole : 0;
-}
 static inline int64_t mean(int64_t total, int64_t count) { return count > 0 ? total / count : 0; }
 
 static inline const struct table *table_of(const struct composer *composer, size_t answer) {

@@ -57,3 +57,22 @@ const struct report helper_slices_report = {
     .is_sound = is_sound,
     .finish = finish,
 };
+
+// A loader on a thread that only prefetches holds nobody up. An op that waits for one does, wherever it runs.
+sort_array find_data_loads(const struct trace *trace) {
+  sort_array loads = {0};
+  enum thread_role highest;
+  AUTO_FREE uint8_t *roles = NULL;
+  for (uint32_t id = 0; id < trace->slices.count; id++) {
+    const struct slice *slice = &trace->slices.items[id];
+    if (slice->purpose != PURPOSE_LOAD_DATA || !slice_is_shown(slice) ||
+        trace->tracks.items[slice->track].derived)
+      continue;
+    if (!roles) roles = find_thread_roles(trace, &highest);
+    bool on_device = trace_group_of(trace, slice->track)->side == SIDE_DEVICE;
+    if (on_device ? slice->class == CLASS_SYNC
+                  : slice->class == CLASS_OPERATOR || roles[slice->track] == highest)
+      ARRAY_PUSH(loads, (struct sort_item){slice->start, .row = id});
+  }
+  return loads;
+}

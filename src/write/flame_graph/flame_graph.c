@@ -60,9 +60,8 @@ static struct readable readable_value(const struct drawing *drawing, int64_t val
 
 static size_t top_of(const struct drawing *drawing) { return drawing->overlay ? HEADER + LEGEND : HEADER; }
 
-enum box_kind flame_box_kind(const struct profile *profile, uint32_t stack) {
-  uint32_t module = stacks_top(&profile->stacks, stack)->module;
-  if (profile->stacks.list.items[stack].caller == NONE) return BOX_ROOT;
+enum box_kind flame_frame_kind(const struct profile *profile, uint32_t frame) {
+  uint32_t module = profile->stacks.frames.items[frame].module;
   if (module == NONE) return BOX_PROGRAM;
   if (module == profile->scope_module) return BOX_SCOPE;
   return module == profile->device_module ? BOX_DEVICE : BOX_KERNEL;
@@ -118,7 +117,8 @@ static void draw_box(const struct drawing *drawing, uint32_t stack, size_t depth
   if (overlay)
     buffer_add_text(out, overlay->fill(overlay->context, stack));
   else
-    add_fill(out, name, depth ? flame_box_kind(profile, stack) : BOX_ROOT);
+    add_fill(out, name,
+             depth > 1 ? flame_frame_kind(profile, profile->stacks.list.items[stack].frame) : BOX_ROOT);
   buffer_format(out, "\"/><text x=\"%.2f\" y=\"%zu\">", x + 3, y + ROW - 5);
   shortened.count = 0;
   if (width >= 4 * CHARACTER_WIDTH)

@@ -8,7 +8,7 @@ enum { FLAME_MARGIN = 12, FLAME_LEGEND_TOP = 56 };
 
 enum box_kind { BOX_ROOT, BOX_PROGRAM, BOX_KERNEL, BOX_SCOPE, BOX_DEVICE };
 
-enum box_kind flame_box_kind(const struct profile *profile, uint32_t stack);
+enum box_kind flame_frame_kind(const struct profile *profile, uint32_t frame);
 
 // Replaces the words and colours of a plain graph. The root is the number of stacks.
 struct flame_overlay {

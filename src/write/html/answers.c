@@ -88,6 +88,7 @@ static void put_columns(buffer *json, const struct table *table, bool several_in
     const char *heading = column->kind == COLUMN_SECTION ? column->name : column->heading;
     if (heading && (several_inputs || strcmp(column->name, "input") != 0))
       json_put_text_member(json, "heading", span_of(heading));
+    if (column->is_depth) json_put_bool_member(json, "isDepth", true);
     buffer_add_char(json, '}');
   }
   buffer_add_char(json, ']');
@@ -111,8 +112,7 @@ static struct labels *learn_labels(const struct table *table, const u32_array *r
 static bool put_rows(buffer *json, const struct table *table, struct table_limits limits) {
   AUTO_FREE u32_array rows = {0};
   size_t total = 0, kept = 0;
-  for (struct table_section section = {0};
-       table_next_section(table, limits.rows, limits.leads_alone, &section);) {
+  for (struct table_section section = {0}; table_next_section(table, limits.rows, true, &section);) {
     total += section.shown.count + section.omitted;
     // No more than this could fit, since a row takes several bytes.
     if (rows.count < limits.bytes) ARRAY_APPEND(rows, section.shown.items, section.shown.count);
@@ -143,6 +143,7 @@ void page_put_table(buffer *json, const struct answer *answer, struct table_limi
   json_put_text_member(json, "key", span_of(report->keys[answer->key] ? report->keys[answer->key] : ""));
   json_put_text_member(json, "title", span_of(report->title));
   json_put_text_member(json, "description", span_of(report->description ? report->description : ""));
+  json_put_text_member(json, "remark", span_of(answer->table.remark));
   put_columns(json, &answer->table, several_inputs);
   // With fewer rows of each section, the first cannot crowd out the rest.
   for (size_t before = json->count; !put_rows(json, &answer->table, limits) && limits.rows > 1;) {

@@ -12,12 +12,11 @@ void page_fold(answer_list *answers, const struct timeline *timeline, unsigned t
 void page_finish(answer_list *answers, const struct timeline *timeline);
 
 struct table_limits {
-  size_t rows;      // in each of the table's sections
-  size_t bytes;     // in all, and about
-  bool leads_alone; // leave out the rows that the terminal does
+  size_t rows;  // in each of the table's sections
+  size_t bytes; // in all, and about
 };
 
-// Appends an element. It says how many rows the limits left out.
+// Appends an element, with the rows that the terminal would show. It says how many rows the limits left out.
 void page_put_table(buffer *json, const struct answer *answer, struct table_limits limits,
                     bool several_inputs);
 // What JSON takes in the page, where each "<" is escaped.

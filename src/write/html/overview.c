@@ -4,6 +4,7 @@
 #include "report/summary/summary.h"
 #include "wire/json_write.h"
 #include "write/html/answers.h"
+#include "write/html/evidence.h"
 #include "write/html/values.h"
 #include "write/short_name.h"
 
@@ -38,7 +39,13 @@ static bool has_accumulated(const struct table *chains) {
   return false;
 }
 
-static void put_figures(buffer *json, const struct answer *answers) {
+// Whether a device may have been busy with work that the selection hides.
+static bool selects_work(const struct timeline *timeline) {
+  const struct selection *selection = &timeline->selection;
+  return timeline->narrowed && (selection->names.count || selection->tracks.count || selection->min_duration);
+}
+
+static void put_figures(buffer *json, const struct answer *answers, bool has_some_work) {
   const struct table *info = &answers[INFO].table, *devices = &answers[DEVICES].table,
                      *pools = &answers[MEMORY_POOLS].table;
   size_t longest = greatest(info, COLUMN_OF(struct info_row, span_ns)),
@@ -55,7 +62,10 @@ static void put_figures(buffer *json, const struct answer *answers) {
     struct span unit = devices_row(devices, busiest)->unit.text;
     buffer_add(&device, devices_row(devices, busiest)->device.text);
     if (unit.size) buffer_format(&device, ", %.*s", SPAN_FORMAT(unit));
-    put_figure(json, table_rows(devices) > 1 ? "Utilization of the busiest" : "Utilization",
+    put_figure(json,
+               has_some_work             ? "Busy with the selected work"
+               : table_rows(devices) > 1 ? "Utilization of the busiest"
+                                         : "Utilization",
                format_share(devices_row(devices, busiest)->utilization.real), buffer_span(&device));
   }
   if (!several) put_count(json, "Steps", (int64_t)table_rows(&answers[STEPS].table));
@@ -81,7 +91,8 @@ static void put_inputs(buffer *json, const struct table *info) {
   json_put_text_member(json, "format", info_row(info, 0)->format.text);
 }
 
-static void put_finding(buffer *json, const struct summary_finding *finding) {
+static void put_finding(buffer *json, const struct summary_finding *finding,
+                        const struct page_content *content) {
   json_put_open(json, NULL, '{');
   json_put_text_member(json, "code", span_of(finding->code));
   json_put_bool_member(json, "alarm", finding->alarm);
@@ -91,12 +102,10 @@ static void put_finding(buffer *json, const struct summary_finding *finding) {
   if (finding->is_closing && !finding->what_if.count)
     buffer_format(&text, " %.*s COMMAND", SPAN_FORMAT(buffer_span(&finding->command)));
   page_put_text(json, buffer_span(&text), PAGE_TEXT_LIMIT);
-  json_put_open(json, "arguments", '[');
-  ARRAY_EACH (word, finding->arguments) {
-    json_put_separator(json);
-    json_put_string(json, span_of(*word));
-  }
-  buffer_add_text(json, "]}");
+  page_put_texts(json, "arguments", &finding->arguments);
+  page_put_texts(json, "whatIf", &finding->what_if);
+  page_put_evidence(json, finding, content);
+  buffer_add_char(json, '}');
 }
 
 static bool put_overview(buffer *json, const struct page_content *content) {
@@ -111,16 +120,16 @@ static bool put_overview(buffer *json, const struct page_content *content) {
   summary_compose(&answers, name_for_sentence, &headline, &findings);
   buffer_add_char(json, '{');
   put_inputs(json, &answers.items[INFO].table);
-  put_figures(json, answers.items);
+  put_figures(json, answers.items, selects_work(timeline));
   json_put_open(json, "findings", '[');
-  for (size_t i = 0; i < MIN(findings.count, FINDING_LIMIT); i++) put_finding(json, &findings.items[i]);
+  for (size_t i = 0; i < MIN(findings.count, FINDING_LIMIT); i++)
+    put_finding(json, &findings.items[i], content);
   buffer_add_char(json, ']');
   json_put_int_member(json, "omitted", (int64_t)(findings.count - MIN(findings.count, FINDING_LIMIT)));
   json_put_open(json, "tables", '[');
   ARRAY_EACH (answer, answers)
     if (!answer->hidden)
-      page_put_table(json, answer, (struct table_limits){ROW_LIMIT, TABLE_BYTES, true},
-                     timeline->traces.count > 1);
+      page_put_table(json, answer, (struct table_limits){ROW_LIMIT, TABLE_BYTES}, timeline->traces.count > 1);
   buffer_add_text(json, "]}");
   return true;
 }

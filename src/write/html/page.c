@@ -1,9 +1,11 @@
 #include "write/html/page.h"
 
 #include "base/sha256.h"
+#include "base/units.h"
 #include "wire/json_write.h"
 #include "write/html/answers.h"
 #include "write/html/comparison.h"
+#include "write/html/values.h"
 
 extern const char *const page_files[][2]; // all of web/page, as paths and texts
 extern const char embedded_page_loader_js[];
@@ -11,12 +13,13 @@ extern const char embedded_page_loader_js[];
 // Ends with NULL.
 static const struct page_section *const sections[] = {
     &overview_section,
-    &timeline_section,
     &flame_section,
+    &devices_section,
     &memory_section,
     &cycles_section,
     &reports_section,
-    &notes_section, // last, since other sections add notes
+    &timeline_section, // which has the room that is left
+    &notes_section,    // last, since other sections add notes
     NULL,
 };
 static const struct page_section *const comparison_sections[] = {&comparison_section, &flame_diff_section,
@@ -42,6 +45,35 @@ static void put_title(buffer *json, const struct timeline *timeline) {
   if (timeline->traces.count) buffer_add(&title, trace_span(first, first->name));
   if (timeline->traces.count > 1) buffer_format(&title, " and %zu more", timeline->traces.count - 1);
   json_put_text_member(json, "title", buffer_span(&title));
+}
+
+// With the moment from which the reports count each one's times.
+static void put_inputs(buffer *json, const struct timeline *timeline) {
+  json_put_open(json, "inputs", '[');
+  ARRAY_EACH (trace, timeline->traces) {
+    json_put_open(json, NULL, '{');
+    json_put_text_member(json, "name", trace_span(trace, trace->name));
+    json_put_int_member(json, "origin", trace->origin);
+    json_put_int_member(json, "end", trace->extent.end);
+    buffer_add_char(json, '}');
+  }
+  buffer_add_char(json, ']');
+}
+
+static void put_selection(buffer *json, const struct selection *selection) {
+  AUTO(text_list_free) text_list parts = {0};
+  if (selection->step != UNKNOWN) ARRAY_PUSH(parts, memory_format("step %lld", (long long)selection->step));
+  if (selection->from != UNKNOWN)
+    ARRAY_PUSH(parts, memory_format("from %s", format_duration(selection->from).text));
+  if (selection->until != UNKNOWN)
+    ARRAY_PUSH(parts, memory_format("until %s", format_duration(selection->until).text));
+  ARRAY_EACH (name, selection->names) ARRAY_PUSH(parts, memory_format("names like %s", *name));
+  ARRAY_EACH (track, selection->tracks) ARRAY_PUSH(parts, memory_format("tracks like %s", *track));
+  if (selection->hides_side[SIDE_HOST]) text_list_add(&parts, "the devices' side");
+  if (selection->hides_side[SIDE_DEVICE]) text_list_add(&parts, "the host's side");
+  if (selection->min_duration)
+    ARRAY_PUSH(parts, memory_format("slices of %s or more", format_duration(selection->min_duration).text));
+  page_put_texts(json, "selection", &parts);
 }
 
 static void put_comparison_title(buffer *json, const struct page_comparison *comparison) {
@@ -72,6 +104,9 @@ static void put_data(buffer *html, const struct page_content *content) {
     put_comparison_title(&json, content->comparison);
   else
     put_title(&json, content->timeline);
+  if (!content->comparison) put_inputs(&json, content->timeline);
+  if (!content->comparison && content->timeline->narrowed)
+    put_selection(&json, &content->timeline->selection);
   if (content->sections_come_late) put_section_names(&json);
   json_put_open(&json, "sections", '{');
   const struct page_section *const *table = content->comparison ? comparison_sections : sections;

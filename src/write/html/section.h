@@ -19,5 +19,5 @@ struct page_section {
 };
 
 // Those that are drawn. Each keeps to a size, and says what it left out to do so.
-extern const struct page_section flame_section, memory_section, cycles_section, comparison_section,
-    flame_diff_section, timeline_section;
+extern const struct page_section flame_section, devices_section, memory_section, cycles_section,
+    comparison_section, flame_diff_section, timeline_section;

@@ -31,16 +31,34 @@ void metric_add(struct metric *metric, uint32_t stack, int64_t weight, int64_t c
   metric->total_count = saturating_add(metric->total_count, count);
 }
 
-bool profile_build(struct profile *profile, const struct timeline *timeline, enum profile_detail detail,
-                   struct error *error) {
-  *profile = (struct profile){.device_module = NONE, .scope_module = NONE, .detail = detail};
+void profile_add_timed(struct profile *profile, struct timed_weight weight) {
+  metric_add(&profile->metrics.items[weight.metric], weight.stack, weight.amount.weight, weight.amount.count);
+  weight.track += profile->earlier_tracks;
+  if (profile->visitor.visit) profile->visitor.visit(profile->visitor.context, weight);
+}
+
+static bool add_traces(struct profile *profile, const struct timeline *timeline) {
+  profile->device_module = profile->scope_module = NONE;
   ARRAY_EACH (trace, timeline->traces) {
     profile_add_samples(profile, trace);
     profile_add_slices(profile, trace);
     profile_add_measures(profile, trace);
     profile_add_memory(profile, trace);
+    profile->earlier_tracks += (uint32_t)trace->tracks.count;
   }
-  if (profile->metrics.count) return true;
+  return profile->metrics.count;
+}
+
+bool profile_build_timed(struct profile *profile, const struct timeline *timeline,
+                         struct weight_visitor visitor) {
+  *profile = (struct profile){.detail = PROFILE_WITH_LINES, .visitor = visitor};
+  return add_traces(profile, timeline);
+}
+
+bool profile_build(struct profile *profile, const struct timeline *timeline, enum profile_detail detail,
+                   struct error *error) {
+  *profile = (struct profile){.detail = detail};
+  if (add_traces(profile, timeline)) return true;
   error_set(error, "there is nothing to draw stacks from");
   return FAIL_FIX(error, "sonde report -r info shows what the input holds");
 }

@@ -27,8 +27,8 @@ enum metric_kind {
   METRIC_OF_STATES
 };
 
-// Which of a trace's frames are one.
-enum profile_detail { PROFILE_BY_FUNCTION, PROFILE_BY_LINE, PROFILE_BY_ADDRESS };
+// Which of a trace's frames are one. By line, a function's name includes the line; with lines, it does not.
+enum profile_detail { PROFILE_BY_FUNCTION, PROFILE_BY_LINE, PROFILE_WITH_LINES, PROFILE_BY_ADDRESS };
 
 // The line of a function that most stacks have.
 struct hottest_line {
@@ -52,6 +52,19 @@ struct metric {
   struct keys stacks;
 };
 
+// A part of a metric, spread evenly over a stretch of one track's time. Bytes, cycles and sums have none.
+struct timed_weight {
+  uint32_t metric, stack;
+  uint32_t track; // numbered through all of the timeline's traces
+  int64_t start, length;
+  struct stack_amount amount;
+};
+
+struct weight_visitor {
+  void (*visit)(void *context, struct timed_weight weight);
+  void *context;
+};
+
 // Every stack's outermost frame names its thread, its device or its pool.
 struct profile {
   struct strings strings;
@@ -63,11 +76,16 @@ struct profile {
   enum profile_detail detail;
   ARRAY(struct hottest_line) hottest_lines; // by frame, as far as any has one
   int64_t idle_threads;                     // that METRIC_ELAPSED leaves out
+  struct weight_visitor visitor;            // may be zeroed
+  uint32_t earlier_tracks;                  // of the traces before the one in hand
 };
 
 // Fails when the timeline has nothing to weigh. The profile must be freed either way.
 bool profile_build(struct profile *profile, const struct timeline *timeline, enum profile_detail detail,
                    struct error *error);
+// The same with lines, and it shows the visitor each timed weight. Its ids are the same each time.
+bool profile_build_timed(struct profile *profile, const struct timeline *timeline,
+                         struct weight_visitor visitor);
 // The metric that the options ask for. NULL, with an error, when there is no such metric.
 const struct metric *profile_choose(const struct profile *profile, const struct write_options *options,
                                     struct error *error);
@@ -76,11 +94,17 @@ void profile_free(struct profile *profile);
 // For building one. A metric moves when another is added.
 struct metric *profile_metric(struct profile *profile, struct span text, bool is_time);
 void metric_add(struct metric *metric, uint32_t stack, int64_t weight, int64_t count);
+// Adds the amount to its metric. The track is the trace's.
+void profile_add_timed(struct profile *profile, struct timed_weight weight);
 uint32_t profile_add_call(struct profile *profile, uint32_t caller, struct span name);
 void profile_add_samples(struct profile *profile, const struct trace *trace);
 void profile_add_memory(struct profile *profile, const struct trace *trace);
 void profile_add_measures(struct profile *profile, const struct trace *trace);
 void profile_add_slices(struct profile *profile, const struct trace *trace);
+
+static inline uint32_t metric_id(const struct profile *profile, const struct metric *metric) {
+  return (uint32_t)(metric - profile->metrics.items);
+}
 
 static inline int64_t metric_value(const struct metric *metric, size_t stack, bool count) {
   if (metric->is_sparse) stack = keys_find(&metric->stacks, stack, 0);

@@ -17,7 +17,7 @@ static void add_event(struct source *source, uint16_t id) {
   const struct event *event = &source->trace->events.items[id];
   struct metric *metric =
       profile_metric(source->profile, trace_span(source->trace, event->name), event->counts_time);
-  source->metrics.items[id] = (uint32_t)(metric - source->profile->metrics.items);
+  source->metrics.items[id] = metric_id(source->profile, metric);
 }
 
 static void move_sum(struct source *source, uint32_t stack, struct sum *sum) {
@@ -44,6 +44,16 @@ static void add_samples(struct source *source) {
                  source_add_stack(source, sample->stack, sample->comm), sample->weight, sample->count);
       continue;
     }
+    if (source->profile->visitor.visit) {
+      profile_add_timed(source->profile,
+                        (struct timed_weight){source->metrics.items[sample->event],
+                                              source_add_stack(source, sample->stack, sample->comm),
+                                              sample->track,
+                                              sample->time,
+                                              0,
+                                              {sample->weight, 1}});
+      continue;
+    }
     if (sum->comm != sample->comm || sum->event != sample->event || sum->count == UINT16_MAX)
       move_sum(source, sample->stack, sum);
     *sum = (struct sum){saturating_add(sum->weight, sample->weight), sample->comm, sample->event,
@@ -56,6 +66,7 @@ static void add_samples(struct source *source) {
 // How the samples of one event stand for each thread's running time.
 struct thread_scale {
   double sampled, factor;
+  int64_t running;
   bool is_idle;
 };
 
@@ -78,6 +89,7 @@ static struct thread_scale *find_scales(const struct trace *trace, const struct 
   for (size_t i = 0; i < trace->tracks.count; i++) busiest = MAX(busiest, times[i].activity_share);
   for (size_t i = 0; i < trace->tracks.count; i++) {
     double factor = scales[i].sampled > 0 ? (double)times[i].in_state[STATE_RUNNING] / scales[i].sampled : 0;
+    scales[i].running = times[i].in_state[STATE_RUNNING];
     scales[i].factor = factor > 1 && trace->events.items[event].counts_time ? 1 : factor;
     scales[i].is_idle = times[i].activity_share < busiest / 100 &&
                         times[i].in_state[STATE_SLEEPING] > times[i].lifetime / 10 * 9;
@@ -85,15 +97,33 @@ static struct thread_scale *find_scales(const struct trace *trace, const struct 
   return scales;
 }
 
-static void add_elapsed(struct source *source, uint32_t track, uint32_t stack, const char *state,
-                        int64_t time) {
+// `part` has a stack of the trace's, and no metric yet.
+static void add_elapsed(struct source *source, struct timed_weight part, const char *state) {
   struct profile *profile = source->profile;
-  if (time <= 0) return;
-  stack = source_add_stack(source, stack, source->trace->tracks.items[track].name);
-  if (state) stack = profile_add_call(profile, stack, span_of(state));
+  if (part.amount.weight <= 0) return;
+  part.stack = source_add_stack(source, part.stack, source->trace->tracks.items[part.track].name);
+  if (state) part.stack = profile_add_call(profile, part.stack, span_of(state));
   struct metric *metric = profile_metric(profile, SPAN(METRIC_ELAPSED), true);
   metric->kind = METRIC_OF_STATES;
-  metric_add(metric, stack, time, 1);
+  part.metric = metric_id(profile, metric);
+  profile_add_timed(profile, part);
+}
+
+// What is left of each thread's running time is spread over the intervals in which it ran.
+static void add_unsampled(struct source *source, struct thread_times *times, struct thread_scale *scales) {
+  ARRAY_EACH (interval, source->trace->states) {
+    struct thread_scale *scale = &scales[interval->track];
+    if (interval->state != STATE_RUNNING || scale->is_idle) continue;
+    int64_t *left = &times[interval->track].in_state[STATE_RUNNING], part = *left;
+    if (interval->duration < scale->running)
+      part = MIN(saturating_round((double)*left * ratio(interval->duration, scale->running)), *left);
+    *left -= part;
+    scale->running -= interval->duration;
+    add_elapsed(
+        source,
+        (struct timed_weight){0, NONE, interval->track, interval->start, interval->duration, {part, !*left}},
+        "[running, not sampled]");
+  }
 }
 
 // A thread's running time is divided as its samples are, and what a clock's samples do not cover stays apart.
@@ -107,19 +137,25 @@ static void add_states(struct source *source) {
   AUTO_FREE struct thread_scale *scales = find_scales(trace, times, event);
   ARRAY_EACH (interval, trace->states)
     if (interval->state != STATE_RUNNING && !scales[interval->track].is_idle)
-      add_elapsed(source, interval->track, interval->stack, frames[interval->state], interval->duration);
+      add_elapsed(source,
+                  (struct timed_weight){0,
+                                        interval->stack,
+                                        interval->track,
+                                        interval->start,
+                                        interval->duration,
+                                        {interval->duration, 1}},
+                  frames[interval->state]);
   ARRAY_EACH (sample, trace->samples) {
     if (sample->event != event || scales[sample->track].is_idle) continue;
     int64_t *left = &times[sample->track].in_state[STATE_RUNNING];
     int64_t time = MIN(saturating_round((double)sample->weight * scales[sample->track].factor), *left);
-    add_elapsed(source, sample->track, sample->stack, NULL, time);
+    add_elapsed(source, (struct timed_weight){0, sample->stack, sample->track, sample->time, 0, {time, 1}},
+                NULL);
     *left -= time;
   }
-  for (uint32_t track = 0; track < trace->tracks.count; track++) {
+  add_unsampled(source, times, scales);
+  for (uint32_t track = 0; track < trace->tracks.count; track++)
     source->profile->idle_threads += scales[track].is_idle;
-    if (!scales[track].is_idle)
-      add_elapsed(source, track, NONE, "[running, not sampled]", times[track].in_state[STATE_RUNNING]);
-  }
 }
 
 void profile_add_samples(struct profile *profile, const struct trace *trace) {

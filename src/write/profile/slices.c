@@ -1,13 +1,14 @@
 // Stacks from nested slices: the host's own time, and device work under what launched it.
-#include "model/self_time.h"
 #include "write/profile/profile.h"
 
 struct source {
   struct profile *profile;
   const struct trace *trace;
   u32_array strings;
-  uint32_t *stacks;   // by slice of the host
-  struct keys scopes; // a caller and a scope
+  uint32_t *stacks;     // by slice of the host
+  int64_t *covered;     // by the same: from its start to the end of its children so far
+  uint32_t host_metric; // or NONE
+  struct keys scopes;   // a caller and a scope
   u32_array scope_stacks;
 };
 
@@ -48,25 +49,41 @@ static void find_stacks(struct source *source, const struct track *track) {
   }
 }
 
-static void add_host_time(struct source *source, const struct track *track, const int64_t *self) {
-  const struct trace *trace = source->trace;
-  struct metric *metric = NULL;
-  for (uint32_t position = track->first; position < track->first + track->count; position++) {
-    uint32_t id = trace->order.items[position];
-    const struct slice *slice = &trace->slices.items[id];
-    if (!slice_is_shown(slice) || slice->class == CLASS_BOOKKEEPING) continue;
-    if (!metric) metric = profile_metric(source->profile, SPAN(METRIC_HOST), true);
-    metric_add(metric, source->stacks[id], self[id], 1);
+// From where its children so far have ended, until `end`.
+static void add_self_time(struct source *source, uint32_t id, int64_t end, bool is_last) {
+  const struct slice *slice = &source->trace->slices.items[id];
+  int64_t start = slice->start + source->covered[id], length = MAX(end - start, 0);
+  if (!slice_is_shown(slice) || slice->class == CLASS_BOOKKEEPING || !(length || is_last)) return;
+  if (source->host_metric == NONE)
+    source->host_metric =
+        metric_id(source->profile, profile_metric(source->profile, SPAN(METRIC_HOST), true));
+  profile_add_timed(
+      source->profile,
+      (struct timed_weight){
+          source->host_metric, source->stacks[id], slice->track, start, length, {length, is_last}});
+}
+
+// A slice's self time is the stretches before, between and after its children.
+static void add_host_time(struct source *source, const struct track *track) {
+  const struct slice *slices = source->trace->slices.items;
+  const uint32_t *order = source->trace->order.items + track->first;
+  for (uint32_t at = 0; at < track->count; at++) {
+    const struct slice *child = &slices[order[at]];
+    if (child->parent == NONE) continue;
+    add_self_time(source, child->parent, child->start, false);
+    source->covered[child->parent] =
+        MAX(source->covered[child->parent], slice_end(child) - slices[child->parent].start);
   }
+  for (uint32_t at = 0; at < track->count; at++)
+    add_self_time(source, order[at], slice_end(&slices[order[at]]), true);
 }
 
 static void add_host(struct source *source) {
   const struct trace *trace = source->trace;
-  AUTO_FREE int64_t *self = self_times(trace, EVERY_CHILD_TAKES);
   ARRAY_EACH (track, trace->tracks) {
     if (trace->groups.items[track->group].side != SIDE_HOST || !track->count) continue;
     find_stacks(source, track);
-    if (!track->derived) add_host_time(source, track, self);
+    if (!track->derived) add_host_time(source, track);
   }
 }
 
@@ -126,10 +143,13 @@ static uint32_t work_caller(struct source *source, const struct work *work) {
 }
 
 static void add_work(struct source *source) {
-  struct metric *metric = profile_metric(source->profile, SPAN(METRIC_DEVICE), true);
+  uint32_t metric = metric_id(source->profile, profile_metric(source->profile, SPAN(METRIC_DEVICE), true));
   ARRAY_EACH (work, source->trace->work) {
     const struct slice *slice = &source->trace->slices.items[work->facts.slice];
-    metric_add(metric, add_device_call(source, work_caller(source, work), slice->name), slice->duration, 1);
+    uint32_t stack = add_device_call(source, work_caller(source, work), slice->name);
+    profile_add_timed(source->profile,
+                      (struct timed_weight){
+                          metric, stack, slice->track, slice->start, slice->duration, {slice->duration, 1}});
   }
 }
 
@@ -149,7 +169,8 @@ static void add_aggregate(struct source *source, const struct aggregate *aggrega
 
 void profile_add_slices(struct profile *profile, const struct trace *trace) {
   AUTO_FREE uint32_t *stacks = NEW(uint32_t, trace->slices.count);
-  struct source source = {profile, trace, .stacks = stacks};
+  AUTO_FREE int64_t *covered = NEW(int64_t, trace->slices.count);
+  struct source source = {profile, trace, .stacks = stacks, .covered = covered, .host_metric = NONE};
   add_host(&source);
   if (trace->work.count) add_work(&source);
   ARRAY_EACH (aggregate, trace->aggregates) add_aggregate(&source, aggregate);

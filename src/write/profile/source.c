@@ -30,6 +30,8 @@ uint32_t source_add_frame(struct source *source, uint32_t id) {
   if (profile->detail == PROFILE_BY_ADDRESS)
     added = (struct frame){frame->address, added.function, added.module, add_string(source, frame->file),
                            frame->line,    frame->inlined};
+  if (profile->detail == PROFILE_WITH_LINES && frame->line)
+    added = (struct frame){0, added.function, added.module, add_string(source, frame->file), frame->line};
   if (profile->detail == PROFILE_BY_LINE && frame->line)
     added.function =
         strings_format(&profile->strings, "%s [%s:%u]", trace_text(source->trace, frame->function),
@@ -103,7 +105,7 @@ struct source source_open(struct profile *profile, const struct trace *trace) {
 }
 
 void source_close(struct source *source) {
-  if (source->profile->detail != PROFILE_BY_ADDRESS) find_hottest_lines(source);
+  if (source->profile->detail <= PROFILE_BY_LINE) find_hottest_lines(source);
   ARRAY_FREE(source->strings);
   ARRAY_FREE(source->modules);
   ARRAY_FREE(source->frames);

@@ -1,7 +1,7 @@
 // What the charts share.
 import {element} from "../dom.js";
 import {clamp} from "../numbers.js";
-import {formatBytes, formatCount, formatDuration} from "../units.js";
+import {formatBytes, formatCount, formatDuration, formatShare} from "../units.js";
 
 /** @typedef {"ns" | "bytes" | "cycles" | "events"} Unit */
 /** @typedef {import("../dom.js").Child} Child */
@@ -43,7 +43,7 @@ export const figureCell = text => element("td", {class: "figure"}, text);
 /**
  * A table that shows its first rows, and the rest when asked.
  * @template Item
- * @param {[string, string][]} headings each with its class
+ * @param {[Child, string][]} headings each with its class
  * @param {Item[]} items
  * @param {(item: Item) => HTMLElement} makeRow
  * @param {number} first how many
@@ -69,3 +69,15 @@ export function onWidthChange(node, draw) {
     width = node.clientWidth;
   }).observe(node);
 }
+
+/** @type {(part: number, whole: number) => HTMLElement} a share, over a bar of that length */
+export const shareCell = (part, whole) =>
+  element("td", {class: "figure share", style: `--share: ${percentOf(part, whole)}`}, part > 0 && formatShare(part / whole));
+
+/** @type {(value: number, unit: Unit, kind?: string) => HTMLElement} which is empty for nothing */
+export const amountCell = (value, unit, kind = "") => element("td", {class: `figure ${kind}`},
+  element("data", {value, title: formatCount(value)}, value > 0 && formatAmount(value, unit === "cycles" ? "events" : unit)));
+
+/** @type {(name: string, title: string, detail: Child, ...children: Child[]) => HTMLElement} */
+export const chartCard = (name, title, detail, ...children) => element("article", {class: `card chart-card ${name}`},
+  element("header", {class: "toolbar"}, element("h2", {}, title), detail), ...children);

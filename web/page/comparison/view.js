@@ -1,6 +1,8 @@
 // Two runs: the verdict, the totals, and the names that changed under each.
 import {caution, figureCell, formatAmount, legend, nameCell, remark, shortTable} from "../charts/parts.js";
 import {element} from "../dom.js";
+import {nameMatches, parseQuery} from "../matching.js";
+import {sortButton} from "../table.js";
 import {counted, formatCount} from "../units.js";
 import {longestOf, pairOfBars, spell, trendOf} from "./bars.js";
 
@@ -68,39 +70,71 @@ function changeRow(row, total, longest) {
     element("td", {class: "figure"}, row.status !== "changed" && element("span", {class: `tag ${trendOf(row)}`}, row.status)));
 }
 
-/** @type {(total: Total, rows: Row[]) => HTMLElement} */
-function changesCard(total, rows) {
+/** @type {[string, (row: Row) => number | string][]} by column. An added name has grown without limit */
+const ORDERS = [["name", row => row.label.toLowerCase()], ["", () => 0], ["before", row => row.before], ["after", row => row.after],
+  ["change", row => row.change], ["percent", row => row.change / row.before || 0], ["noise", row => row.noise ?? -1],
+  ["count", row => row.counts[1] - row.counts[0]], ["", () => 0]];
+
+/** @type {(rows: Row[], sort: string) => Row[]} with a minus for the greatest first */
+function sorted(rows, sort) {
+  const valueOf = ORDERS.find(([name]) => name === sort.replace(/^-/, ""))?.[1] ?? (() => 0), way = sort.startsWith("-") ? -1 : 1;
+  return [...rows].sort((a, b) => way * (Number(valueOf(a) > valueOf(b)) - Number(valueOf(a) < valueOf(b))));
+}
+
+/** @type {(page: import("../types.js").Page, total: Total, rows: Row[], onSort: (sort: string) => void) => {node: HTMLElement, draw: () => void}} */
+function changesCard(page, total, rows, onSort) {
   const longest = longestOf(rows), holder = element("div");
-  /** @type {[string, string][]} */
-  const figures = ["before", "after", "change", "", "noise", total.counted ?? "", ""].map(text => [capital(text), "figure"]);
+  const titles = [total.key, "", "before", "after", "change", "%", "noise", total.counted ?? "", ""].map(capital);
   const kinds = ["all", "added", "removed"].map(kind => ({kind, kept: rows.filter(row => kind === "all" || row.status === kind)}));
-  const buttons = kinds.map(({kind, kept}, index) =>
-    element("button", {disabled: !kept.length, onclick: () => show(index)}, `${capital(kind)} ${formatCount(kept.length)}`));
-  /** @param {number} chosen */
-  function show(chosen) {
+  let chosen = 0;
+  const buttons = kinds.map(({kind, kept}, index) => element("button", {disabled: !kept.length, onclick() {
+    chosen = index;
+    draw();
+  }}, `${capital(kind)} ${formatCount(kept.length)}`));
+  function draw() {
+    const sort = page.recall("sort") ?? "", filter = page.recall("filter"), query = parseQuery(filter ?? "");
+    const focused = holder.contains(document.activeElement) && document.activeElement?.getAttribute("data-sort");
+    /** @type {[import("../dom.js").Child, string][]} */
+    const headings = ORDERS.map(([name], at) => [titles[at] && sortButton(titles[at], name, at > 0, sort, onSort), ["name", "bars"][at] ?? "figure"]);
+    const shown = sorted(kinds[chosen].kept.filter(row => !filter || nameMatches(query, [row.label, row.name, row.detail])), sort);
     buttons.forEach((button, index) => button.setAttribute("aria-pressed", String(index === chosen)));
-    holder.replaceChildren(shortTable([[capital(total.key), "name"], ["", "bars"], ...figures], kinds[chosen].kept,
-      row => changeRow(row, total, longest), FIRST_ROWS));
+    holder.replaceChildren(shown.length ? shortTable(headings, shown, row => changeRow(row, total, longest), FIRST_ROWS) : remark("No row matches."));
+    for (const button of holder.querySelectorAll("button")) if (focused && button.dataset.sort === focused) button.focus();
   }
-  show(0);
-  return element("section", {class: "card comparison-changes"},
+  return {draw, node: element("section", {class: "card comparison-changes"},
     element("div", {class: "toolbar"}, element("h2", {}, total.label, element("small", {}, `by ${total.key}`)), ...buttons), holder,
     kinds.slice(1).some(({kept}) => kept.some(({change, noise = -1}) => Math.abs(change) <= noise)) &&
       remark("Some added or removed names lie within noise, and the sentences above do not count those."),
-    !!total.leftOut && remark(`Left out: ${counted(total.leftOut, "smaller change")}, which sonde diff --top 0 lists.`));
+    !!total.leftOut && remark(`Left out, and so missed by sorting and filtering: ${counted(total.leftOut, "smaller change")}, ` +
+      "which sonde diff --top 0 lists."))};
 }
 
 /** @type {import("../types.js").View} */
 export const comparisonView = {
-  section: "comparison",
+  name: "comparison",
   title: "Comparison",
-  mount(root, /** @type {Data} */ data) {
+  mount(root, /** @type {Data} */ data, page) {
+    /** @param {Record<string, string | null>} values */
+    function change(values) {
+      page.remember(values);
+      refresh();
+    }
+    const cards = data.totals.flatMap(total => total.rows?.length ? changesCard(page, total, total.rows, sort => change({sort: sort || null})) : []);
+    /** @type {HTMLInputElement} */
+    const filter = element("input", {type: "search", placeholder: "Filter rows ( / )", "aria-label": "Filter rows", hidden: !cards.length,
+      oninput: () => change({filter: filter.value || null})});
+    function refresh() {
+      filter.value = page.recall("filter") ?? "";
+      for (const card of cards) card.draw();
+    }
     root.append(element("div", {class: "chart-page comparison"}, verdict(data),
       element("div", {class: "comparison-totals"}, ...data.totals.map(totalCard)),
       data.leftOut > 0 && remark(`Left out: ${counted(data.leftOut, "more total")}.`),
-      data.totals.length > 0 && legend([["var(--chart-grey)", "before"], ["var(--chart-orange)", "after, more"],
-        ["var(--chart-blue)", "after, less"], ["var(--muted)", "after, within noise"], ["var(--noise)", "margin of noise"]]),
-      ...data.totals.map(total => total.rows?.length ? changesCard(total, total.rows) : null)));
-    return () => {};
+      data.totals.length > 0 && element("div", {class: "toolbar comparison-controls"},
+        legend([["var(--chart-grey)", "before"], ["var(--chart-orange)", "after, more"],
+          ["var(--chart-blue)", "after, less"], ["var(--muted)", "after, within noise"], ["var(--noise)", "margin of noise"]]), filter),
+      ...cards.map(card => card.node)));
+    refresh();
+    return refresh;
   },
 };

@@ -2,6 +2,7 @@
 import {bar, caution, figureCell, nameCell, remark, shortTable} from "../charts/parts.js";
 import {element} from "../dom.js";
 import {counted, formatCount, formatShare} from "../units.js";
+import {explain} from "./counters.js";
 
 /** @typedef {{name: string, kind: "active" | "stall"}} Counter */
 /** @typedef {Counter & {cycles: number}} Figure */
@@ -30,7 +31,7 @@ const figureBar = ({cycles, kind}, chain) => bar(cycles, chain.cycles, kind === 
 /** @type {(figure: Figure | undefined, chain: Chain) => HTMLElement} */
 function leaderCell(figure, chain) {
   if (!figure?.cycles) return element("td");
-  return element("td", {class: "leader"}, element("div", {}, element("span", {}, figure.name),
+  return element("td", {class: "leader", title: explain(figure.name)}, element("div", {}, element("span", {}, figure.name),
     element("span", {}, shareOf(figure.cycles, chain.cycles))), figureBar(figure, chain));
 }
 
@@ -39,7 +40,8 @@ function counterTable(title, figures, chain) {
   if (!figures.length) return remark(`${title}: no such counter was recorded.`);
   const some = figures.filter(figure => figure.cycles), none = figures.filter(figure => !figure.cycles);
   const table = shortTable([[title, "name"], ["", "bars"], ["Cycles", "figure"], ["Of the chain", "figure"]], some,
-    figure => element("tr", {}, nameCell(figure.name), element("td", {}, figureBar(figure, chain)),
+    figure => element("tr", {}, element("td", {class: "counter"}, figure.name, element("small", {class: "muted"}, explain(figure.name))),
+      element("td", {}, figureBar(figure, chain)),
       figureCell(formatCount(figure.cycles)), figureCell(shareOf(figure.cycles, chain.cycles))), some.length);
   if (none.length) table.append(remark(`Zero: ${none.map(figure => figure.name).join(", ")}.`));
   return table;
@@ -77,13 +79,14 @@ function card({input, name, accumulated, cycles, dispatches, chainCount}, chains
 
 /** @type {import("../types.js").View} */
 export const cyclesView = {
-  section: "cycles",
+  name: "cycles",
   title: "Cycles",
   mount(root, /** @type {Data} */ data) {
     const chains = data.pipelines.map(() => /** @type {Chain[]} */ ([]));
     for (const chain of data.chains) chains[chain.pipeline].push(chain);
     root.append(element("div", {class: "chart-page"},
       remark("Figures are cycles, not time. Units work and wait side by side, so a chain's counters need not add up to its cycles. Open a chain to see them all."),
+      remark("Arm does not define the counters. The words beside them are the likely meaning, by the units of its performance estimator."),
       ...data.pipelines.map((pipeline, index) => card(pipeline, chains[index], data)),
       data.leftOut > 0 && remark(`Left out: ${counted(data.leftOut, "smaller chain")}, which sonde report -r cycles lists.`)));
     return () => {};

@@ -1,13 +1,14 @@
 // The boxes' colours: by kind of frame, or in a comparison by change.
 import {isDark} from "../colours.js";
 
-/** @typedef {import("./tree.js").Box} Box */
+/** @typedef {import("../stacks/types.js").Box} Box */
 
 /** @type {Record<string, {label: string, hue: number, hues: number, saturation: number, lightness: number}>} */
 const KINDS = {
   root: {label: "thread, device or pool", hue: 215, hues: 1, saturation: 14, lightness: 78},
   program: {label: "program", hue: 18, hues: 28, saturation: 85, lightness: 67},
   kernel: {label: "operating system", hue: 250, hues: 20, saturation: 60, lightness: 76},
+  gap: {label: "light calls", hue: 30, hues: 1, saturation: 10, lightness: 80},
   scope: {label: "name scope", hue: 195, hues: 20, saturation: 55, lightness: 83},
   device: {label: "device work", hue: 196, hues: 18, saturation: 68, lightness: 58},
 };

@@ -4,11 +4,18 @@ import {element} from "../dom.js";
 import {hideTooltip, showTooltip} from "../tooltip.js";
 import {ROW, arrange, paint} from "./paint.js";
 import {neighbour} from "./tree.js";
-import {figuresOf} from "./words.js";
 
-/** @typedef {import("./tree.js").Box} Box */
+/** @typedef {import("../stacks/types.js").Box} Box */
 /** @typedef {import("./paint.js").Shape} Shape */
-/** @typedef {{metric: import("./tree.js").Metric, zoomed: Box, matches: Set<Box> | null}} Scene */
+
+/**
+ * @typedef {object} Scene
+ * @property {Box} zoomed
+ * @property {Set<Box> | null} matches
+ * @property {(box: Box) => string} labelOf
+ * @property {(box: Box) => [string, string][]} figuresOf
+ * @property {(box: Box) => import("../dom.js").Child} linkOf
+ */
 
 export class Graph {
   /** @param {(box: Box) => void} zoom */
@@ -26,7 +33,11 @@ export class Graph {
     this.status = element("div", {class: "flame-status", role: "status"});
     this.node = element("div", {class: "flame-graph"}, this.canvas, this.outline, this.tooDeep);
     this.canvas.addEventListener("pointermove", event => this.hover(event));
-    this.canvas.addEventListener("pointerleave", hideTooltip);
+    this.canvas.addEventListener("pointerleave", () => {
+      hideTooltip();
+      // So that the link below is for the box that was clicked, whatever the pointer crosses on its way there.
+      if (this.scene) this.mark(this.scene.zoomed);
+    });
     this.canvas.addEventListener("click", event => this.click(event));
     this.canvas.addEventListener("keydown", event => this.press(event));
     onWidthChange(this.node, () => this.scene && this.show(this.scene));
@@ -39,7 +50,7 @@ export class Graph {
     this.scene = scene;
     this.shapes = picture.shapes;
     this.tooDeep.hidden = !picture.cut;
-    paint(this.canvas, picture, width, box => matches ? !matches.has(box) : box.depth < zoomed.depth);
+    paint(this.canvas, picture, width, scene.labelOf, box => matches ? !matches.has(box) : box.depth < zoomed.depth);
     this.mark(stays && this.current || zoomed);
   }
 
@@ -50,8 +61,8 @@ export class Graph {
     this.current = box;
     this.outline.hidden = !shape;
     if (shape) this.outline.style.cssText = `left: ${shape.x}px; top: ${shape.y}px; width: ${shape.width}px; height: ${ROW}px`;
-    this.status.replaceChildren(element("strong", {}, box.name.label),
-      ...figuresOf(box, this.scene.metric).map(([label, text]) => element("span", {}, `${label} ${text}`)));
+    this.status.replaceChildren(element("strong", {}, this.scene.labelOf(box)),
+      ...this.scene.figuresOf(box).map(([label, text]) => element("span", {}, `${label} ${text}`)), this.scene.linkOf(box) || "");
   }
 
   /** @param {MouseEvent} event */
@@ -65,7 +76,7 @@ export class Graph {
     this.canvas.style.cursor = box ? "pointer" : "";
     if (!box || !this.scene) return hideTooltip();
     if (box !== this.current) this.mark(box);
-    showTooltip(event, box.name.name ?? box.name.label, figuresOf(box, this.scene.metric));
+    showTooltip(event, box.name.name ?? box.name.label, this.scene.figuresOf(box));
   }
 
   /** @param {MouseEvent} event */

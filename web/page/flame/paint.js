@@ -1,8 +1,9 @@
 // Drawing the boxes, callers above callees.
 import {INK, themeColour} from "../colours.js";
+import {fitText} from "../timeline/names.js";
 import {fillOf} from "./fills.js";
 
-/** @typedef {import("./tree.js").Box} Box */
+/** @typedef {import("../stacks/types.js").Box} Box */
 /** @typedef {{box: Box, x: number, y: number, width: number}} Shape */
 
 export const ROW = 21;
@@ -29,23 +30,14 @@ export function arrange(zoomed, width) {
   return {shapes, rows: deepest - top + 1, cut};
 }
 
-/** @type {(context: CanvasRenderingContext2D, text: string, room: number) => string} */
-function fit(context, text, room) {
-  let length = text.length, shown = text;
-  for (let width; length > 0 && (width = context.measureText(shown).width) > room;) {
-    length = Math.min(length - 1, Math.floor(length * room / width));
-    shown = text.slice(0, length) + "…";
-  }
-  return length > 1 || shown === text ? shown : "";
-}
-
 /**
  * @param {HTMLCanvasElement} canvas
  * @param {{shapes: Shape[], rows: number}} picture
  * @param {number} width
+ * @param {(box: Box) => string} labelOf
  * @param {(box: Box) => boolean} isFaint
  */
-export function paint(canvas, {shapes, rows}, width, isFaint) {
+export function paint(canvas, {shapes, rows}, width, labelOf, isFaint) {
   canvas.width = width * devicePixelRatio;
   canvas.height = rows * ROW * devicePixelRatio;
   canvas.style.height = `${rows * ROW}px`;
@@ -60,6 +52,6 @@ export function paint(canvas, {shapes, rows}, width, isFaint) {
     const left = Math.round(x), right = Math.round(x + room);
     context.fillRect(left, y, Math.max(right - left - 1, 1), ROW - 1);
     context.fillStyle = faint ? faintInk : INK;
-    if (room > 26) context.fillText(fit(context, box.name.label, room - 9), x + 4, y + ROW / 2);
+    if (room > 26) context.fillText(fitText(context, labelOf(box), room - 9), x + 4, y + ROW / 2);
   }
 }

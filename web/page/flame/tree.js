@@ -1,46 +1,8 @@
-// A metric's boxes as a tree: decoding, placing and searching.
+// A tree's boxes in a flame graph: placing, searching and moving among them.
+import {parseQuery} from "../matching.js";
+import {isMatch} from "../stacks/tree.js";
 
-/** @typedef {{label: string, name?: string, kind?: string, source?: string}} Name */
-/**
- * @typedef {object} Metric
- * @property {string} name
- * @property {import("../charts/parts.js").Unit} unit
- * @property {string} words its name, in plain words
- * @property {boolean} isCounter
- * @property {number[]} totals one for each side: a comparison has two
- * @property {number[]} steps what each side's weights are divided by
- * @property {number[]} boxes see src/write/html/flame.c
- * @property {number} leftOut stacks
- */
-/**
- * @typedef {object} Box
- * @property {number} id
- * @property {Name} name
- * @property {Box | null} caller
- * @property {Box[]} callees by name
- * @property {number} depth
- * @property {number[]} totals by side
- * @property {number[]} selves
- * @property {number} start from place()
- * @property {number} width
- */
-
-/** @type {(metric: Metric, names: Name[]) => Box[]} by id: the root first, and callers before callees */
-export function decode({boxes: numbers, totals, steps}, names) {
-  /** @type {Box[]} */
-  const boxes = [{id: 0, name: {label: "all", kind: "root"}, caller: null, callees: [], depth: 0, start: 0, width: 0,
-    totals: steps.map((count, side) => totals[side] / count), selves: steps.map(() => 0)}];
-  for (let at = 0; at < numbers.length; at += 2 + 2 * steps.length) {
-    const caller = boxes[numbers[at]];
-    const box = {id: boxes.length, name: names[numbers[at + 1]], caller, callees: [], depth: caller.depth + 1,
-      totals: steps.map((count, side) => numbers[at + 2 + 2 * side] / count),
-      selves: steps.map((count, side) => numbers[at + 3 + 2 * side] / count), start: 0, width: 0};
-    boxes.push(box);
-    caller.callees.push(box);
-  }
-  for (const {callees} of boxes) callees.sort((a, b) => a.name.label < b.name.label ? -1 : +(a.name.label > b.name.label));
-  return boxes;
-}
+/** @typedef {import("../stacks/types.js").Box} Box */
 
 /** @type {(boxes: Box[], sides: number[]) => void} makes each as wide as those sides' totals together */
 export function place(boxes, sides) {
@@ -60,18 +22,16 @@ export function place(boxes, sides) {
  * @param {string} query
  */
 export function search(boxes, query) {
-  const wanted = query.toLowerCase(), totals = boxes[0].totals.map(() => 0);
+  const parsed = parseQuery(query), totals = boxes[0].totals.map(() => 0);
+  const names = new Set([...new Set(boxes.slice(1).map(box => box.name))].filter(name => isMatch(parsed, name)));
   /** @type {Set<Box>} */
-  const matches = new Set();
-  const covered = new Uint8Array(boxes.length);
+  const matches = new Set(), covered = new Set();
   for (const box of boxes) {
-    if (!box.caller) continue;
-    const {label, name = ""} = box.name;
-    covered[box.id] = covered[box.caller.id];
-    if (!label.toLowerCase().includes(wanted) && !name.toLowerCase().includes(wanted)) continue;
+    if (covered.has(box.caller)) covered.add(box);
+    if (!names.has(box.name)) continue;
     matches.add(box);
-    if (!covered[box.id]) box.totals.forEach((total, side) => totals[side] += total);
-    covered[box.id] = 1;
+    if (!covered.has(box)) box.totals.forEach((total, side) => totals[side] += total);
+    covered.add(box);
   }
   return {matches, totals};
 }

@@ -44,17 +44,20 @@ function describe(event, pool, {x, y, time, shows}) {
 }
 
 /**
- * @param {Pool} pool
- * @param {() => Span | null} window that is in view, or null for everything
- * @param {(window: Span | null) => void} onZoom
- * @returns {{node: HTMLElement, draw: () => void}}
+ * @typedef {object} Controls
+ * @property {() => Span | null} window that is in view, or null for everything
+ * @property {() => number} moment of the holdings that is picked
+ * @property {(window: Span | null) => void} onZoom
+ * @property {(time: number) => void} onPick
  */
-export function makeChart(pool, window, onZoom) {
+
+/** @type {(pool: Pool, holdings: import("./holdings.js").Holdings, controls: Controls) => {node: HTMLElement, draw: () => void}} */
+export function makeChart(pool, holdings, {window, moment, onZoom, onPick}) {
   const node = element("div", {class: "memory-plot", tabindex: 0, role: "application",
     "aria-label": "Bytes held over time. W and S zoom, A and D move"});
   const cursor = element("div", {class: "cursor"});
   const scale = () => scaleOf(pool, allowed(pool, window()), node.clientWidth);
-  const draw = () => node.replaceChildren(plot(pool, scale()), cursor);
+  const draw = () => node.replaceChildren(plot(pool, holdings, moment(), scale()), cursor);
   /** @type {(span: Span | null) => void} */
   const zoom = span => onZoom(span && lengthOf(span) < pool.end - pool.start ? allowed(pool, span) : null);
   /** @type {number | null} */
@@ -74,7 +77,9 @@ export function makeChart(pool, window, onZoom) {
   };
   node.onpointerup = event => {
     const [left, right] = dragged(event);
-    if (right - left > SLOP) zoom({from: scale().time(left), until: scale().time(right)});
+    const {x, time, shows} = scale(), marked = [...pool.failures.map(({at}) => at), holdings.moments[holdings.peak].time];
+    if (right - left > SLOP) zoom({from: time(left), until: time(right)});
+    else if (pressedAt !== null) onPick(marked.find(at => shows(at) && Math.abs(x(at) - left) <= SLOP) ?? Math.round(time(left)));
   };
   node.onlostpointercapture = () => {
     pressedAt = null;
@@ -84,6 +89,10 @@ export function makeChart(pool, window, onZoom) {
   node.ondblclick = () => zoom(null);
   node.onkeydown = event => {
     if (event.code in MOTIONS && !isTyping(event)) zoom(MOTIONS[event.code](scale().window));
+    if (event.key !== "ArrowLeft" && event.key !== "ArrowRight") return;
+    const now = holdings.moments[moment()]?.time ?? -Infinity;
+    const next = holdings.moments[event.key === "ArrowLeft" ? holdings.momentAt(now - 1) : holdings.momentAt(now) + 1];
+    if (next) onPick(next.time);
   };
   onWidthChange(node, draw);
   return {node, draw};

@@ -1,15 +1,19 @@
-// One pool's bytes over time, as steps, with the peak and the leaks marked.
+// One pool's bytes over time, as bands of sites, with the peak, the failures and the leaks marked.
 import {svgElement} from "../dom.js";
 import {bisect, clamp} from "../numbers.js";
 import {ticksOf} from "../timeline/ruler.js";
 import {lengthOf} from "../timeline/scene.js";
 import {formatBytes, formatDuration} from "../units.js";
+import {colourOfSite} from "./holders.js";
 
 /** @typedef {import("./view.js").Pool} Pool */
 /** @typedef {import("../timeline/scene.js").Span} Span */
 /** @typedef {ReturnType<typeof scaleOf>} Scale */
 
-const HEIGHT = 230, LEFT = 66, RIGHT = 28, TOP = 26, BOTTOM = 24;
+const HEIGHT = 280, LEFT = 66, RIGHT = 28, TOP = 26, BOTTOM = 24;
+
+/** @type {(pool: Pool) => number} */
+const topOf = ({peak, reserved = 0}) => Math.max(peak, reserved);
 
 /** @param {Pool} pool @param {Span} window @param {number} width of the whole picture */
 export function scaleOf(pool, window, width) {
@@ -19,7 +23,7 @@ export function scaleOf(pool, window, width) {
     /** @type {(time: number) => number} */
     x: time => LEFT + clamp((time - window.from) / pace, 0, room),
     /** @type {(bytes: number) => number} */
-    y: bytes => HEIGHT - BOTTOM - Math.max(bytes, 0) / (pool.peak || 1) * (HEIGHT - TOP - BOTTOM),
+    y: bytes => HEIGHT - BOTTOM - Math.max(bytes, 0) / (topOf(pool) || 1) * (HEIGHT - TOP - BOTTOM),
     /** @type {(x: number) => number} */
     time: x => window.from + clamp(x - LEFT, 0, room) * pace,
     /** @type {(time: number) => boolean} */
@@ -34,7 +38,8 @@ const pointsUntil = ({points}, time) => bisect(points.length / 2, i => points[2 
 export const levelAt = (pool, time) => pool.points[2 * pointsUntil(pool, time) - 1] ?? 0;
 
 /** @type {(pool: Pool, scale: Scale) => SVGElement[]} */
-function axes({peak, untimed}, {x, y, shows, window, room}) {
+function axes(pool, {x, y, shows, window, room}) {
+  const {untimed} = pool, peak = topOf(pool);
   const step = 2 ** Math.ceil(Math.log2(Math.max(peak / 6, 1)));
   const levels = Array.from({length: Math.floor(peak / step) + 1}, (_, index) => index * step);
   const ticks = ticksOf({window, width: room}).filter(({time}) => shows(time) && !untimed);
@@ -55,14 +60,35 @@ function steps(pool, {x, y, window}) {
   return [svgElement("path", {class: "area", d: `${path}V${y(0)}H${left}Z`}), svgElement("path", {class: "line", d: path})];
 }
 
+/** Each is drawn from the axis up, with the ones beneath it painted over it.
+ * @type {(pool: Pool, holdings: import("./holdings.js").Holdings, scale: Scale) => SVGElement[]} */
+function bands(pool, holdings, {x, y, window}) {
+  // What lies outside the window is gathered apart from its edges, and drawn on them with no width.
+  const levels = holdings.levels(time => time < window.from ? -2 : time > window.until ? Infinity : x(time)).filter(level => level.x < Infinity);
+  const shown = levels.filter((level, at) => level.x >= 0 || !(levels[at + 1]?.x < 0)).map(level => ({...level, x: Math.max(level.x, LEFT)}));
+  return holdings.bands.map((site, band) => {
+    const tops = shown.map(level => `H${level.x.toFixed(1)}V${y(Math.min(level.bytes.slice(0, band + 1).reduce((a, b) => a + b), level.total)).toFixed(1)}`);
+    return svgElement("path", {class: "band", fill: colourOfSite(holdings, site), d: `M${LEFT} ${y(0)}${tops.join("")}H${x(pool.end)}V${y(0)}Z`});
+  }).reverse();
+}
+
+/** @type {(pool: Pool, holdings: import("./holdings.js").Holdings, scale: Scale) => SVGElement[]} */
+function reserve(pool, {moments}, {x, y, window, room}) {
+  const changes = moments.filter(({time, reserved}, at) => reserved && reserved !== moments[at - 1]?.reserved && time <= window.until);
+  if (!changes.length) return [];
+  const path = changes.map(({time, reserved}, at) => at ? `H${x(time)}V${y(reserved)}` : `M${x(time)} ${y(reserved)}`).join("");
+  return [svgElement("path", {class: "reserve", d: `${path}H${x(pool.end)}`}),
+    svgElement("text", {x: LEFT + room, y: y(changes[changes.length - 1].reserved) - 4, "text-anchor": "end"}, "reserved")];
+}
+
 /** @type {(pool: Pool, scale: Scale) => SVGElement[]} */
-function marks({peak, peakAt, leaks}, {x, y, shows, width}) {
-  const diamonds = leaks.filter(({at}) => shows(at))
-    .map(({at, level}) => svgElement("path", {class: "leak", d: `M${x(at)} ${y(level) - 6}l6 6-6 6-6-6Z`}));
+function marks({peak, peakAt, leaks, failures}, {x, y, shows, width}) {
+  const diamonds = [
+    ...leaks.filter(({at}) => shows(at)).map(({at, level}) => svgElement("path", {class: "leak", d: `M${x(at)} ${y(level) - 6}l6 6-6 6-6-6Z`})),
+    ...failures.filter(({at}) => shows(at)).map(({at}) => svgElement("path", {class: "failure", d: `M${x(at)} ${y(0)}V${TOP}m-5 -5l10 10m0 -10l-10 10`}))];
   if (peakAt === undefined || !shows(peakAt)) return diamonds;
   const anchor = x(peakAt) < LEFT + 100 ? "start" : x(peakAt) > width - 120 ? "end" : "middle";
   return [
-    svgElement("line", {class: "drop", x1: x(peakAt), x2: x(peakAt), y1: y(peak), y2: y(0)}),
     ...diamonds,
     svgElement("circle", {class: "peak", cx: x(peakAt), cy: y(peak), r: 4}),
     svgElement("text", {class: "peak-label", x: x(peakAt), y: y(peak) - 11, "text-anchor": anchor},
@@ -70,6 +96,10 @@ function marks({peak, peakAt, leaks}, {x, y, shows, width}) {
   ];
 }
 
-/** @type {(pool: Pool, scale: Scale) => SVGElement} */
-export const plot = (pool, scale) => svgElement("svg", {width: scale.width, height: HEIGHT},
-  ...axes(pool, scale), ...steps(pool, scale), ...marks(pool, scale));
+/** @type {(pool: Pool, holdings: import("./holdings.js").Holdings, moment: number, scale: Scale) => SVGElement} */
+export function plot(pool, holdings, moment, scale) {
+  const [area, line] = steps(pool, scale), picked = holdings.moments[moment]?.time, x = scale.x(picked);
+  return svgElement("svg", {width: scale.width, height: HEIGHT}, ...axes(pool, scale), area, ...bands(pool, holdings, scale), line,
+    ...reserve(pool, holdings, scale), scale.shows(picked) && svgElement("line", {class: "drop", x1: x, x2: x, y1: TOP, y2: scale.y(0)}),
+    ...marks(pool, scale));
+}

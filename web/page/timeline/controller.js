@@ -1,17 +1,23 @@
 // Everything that the user can do to the scene, and keeping the screen and the address in step with it.
+import {spellSpan} from "../selection.js";
 import {formatCount, formatDuration} from "../units.js";
 import {readBookmark, writeBookmark} from "./bookmark.js";
 import {startFeed} from "./feed.js";
-import {laneAt} from "./hit.js";
+import {PATH_FLOW, orderFlows} from "./flows.js";
+import {laneAt, markAt, rowAt} from "./hit.js";
 import {startLabels} from "./labels.js";
-import {ROW_HEIGHT, RULER_HEIGHT, arrange, isUnfolded, topOfRow} from "./lanes.js";
-import {acrossRows, besideSlice, memberAt} from "./neighbours.js";
+import {ROW_HEIGHT, arrange, foldsAtFirst, isUnfolded, rowY} from "./lanes.js";
+import {acrossRows, besideSlice, findLane, gapAt, memberAt} from "./neighbours.js";
 import {paint} from "./paint.js";
-import {rangeDetails, sliceDetails} from "./panel.js";
-import {bringIntoWindow, everything, lengthOf, setWindow, spanOf, widened, within} from "./scene.js";
+import {sliceDetails} from "./panel.js";
+import {bringIntoWindow, everything, lengthOf, setWindow, spanOf, timeAt, widened, within} from "./scene.js";
+import {selectionDetails} from "./sums.js";
 
 /** @typedef {import("./scene.js").Span} Span */
 /** @typedef {import("./types.js").Place} Place */
+
+// Changes of the window that follow one another within this many milliseconds are one step for Back.
+const GESTURE = 700;
 
 export class Controller {
   /** @type {number | null} */
@@ -20,6 +26,8 @@ export class Controller {
   /** Each choice waits for the one before, since "next" starts from where that one ends. */
   #choices = Promise.resolve();
   #choicesLeft = 0;
+  #lastWindow = "";
+  #lastMoved = -Infinity;
 
   /**
    * @param {import("./frame.js").Frame} frame
@@ -33,12 +41,12 @@ export class Controller {
     this.page = page;
     /** @type {import("./scene.js").Scene} */
     this.scene = {
-      layout, lanes: arrange(layout, new Set()), toggled: new Set(), window: everything(layout),
+      layout, lanes: arrange(layout, new Set(), new Set()), toggled: new Set(), pins: new Set(), window: everything(layout),
       width: 1, height: 1, scroll: 0, answer: {names: [], rows: [], series: []},
-      selected: null, hovered: null, range: null, summedGroup: -1, search: "", dimmed: false, showPath: true,
+      selected: null, hovered: null, range: null, origins: [], search: "", dimmed: false, showPath: true,
     };
     this.feed = startFeed(this.scene, source, () => this.redraw(), error => this.complain(error));
-    this.updateLabels = startLabels(frame.labels, this.scene, key => this.toggle(key));
+    this.updateLabels = startLabels(frame, this.scene, this);
   }
 
   /** @param {unknown} error */
@@ -57,16 +65,17 @@ export class Controller {
 
   #draw() {
     const {scene, frame} = this;
-    if (frame.root.hidden) return;
+    if (frame.root.hidden || !frame.canvas.isConnected) return;
     frame.canvas.style.height = `${frame.scroller.clientHeight}px`;
     scene.width = Math.max(frame.canvas.clientWidth, 1);
     scene.height = frame.scroller.clientHeight;
     scene.scroll = frame.scroller.scrollTop;
     frame.extent.textContent = `${formatDuration(Math.min(lengthOf(scene.window), scene.layout.end))} in view`;
-    const topLane = laneAt(scene, RULER_HEIGHT);
-    frame.topGroup.textContent = topLane && (topLane.track ?? topLane.counter) ? topLane.group.name : "";
+    const topLane = laneAt(scene, scene.lanes.cover);
+    frame.topGroup.textContent = topLane && !scene.lanes.pinned.length && (topLane.track ?? topLane.counter) ? topLane.group.name : "";
     frame.path.setAttribute("aria-pressed", String(scene.showPath));
     frame.previous.disabled = frame.next.disabled = scene.search === "";
+    frame.download.textContent = this.#rangeInSight() ? "Download range" : "Download";
     this.updateLabels();
     paint(frame.canvas, scene);
     const awaited = this.feed();
@@ -77,9 +86,13 @@ export class Controller {
   changed() {
     this.redraw();
     // While a choice is on its way, the scene is half made.
-    if (this.#choicesLeft > 0 || this.frame.root.hidden) return;
-    this.scene.scroll = this.frame.scroller.scrollTop;
-    this.page.remember(writeBookmark(this.scene, this.scene.selected?.id ?? -1));
+    if (this.#choicesLeft > 0 || this.frame.root.hidden || !this.frame.canvas.isConnected) return;
+    const {scene, page} = this, window = spellSpan(scene.window), moved = this.#lastWindow !== "" && window !== this.#lastWindow;
+    scene.scroll = this.frame.scroller.scrollTop;
+    const record = moved && performance.now() - this.#lastMoved > GESTURE ? page.advance : page.remember;
+    record(writeBookmark(scene, scene.selected?.id ?? -1));
+    this.#lastWindow = window;
+    if (moved) this.#lastMoved = performance.now();
   }
 
   /** @param {() => Promise<unknown> | void} choice */
@@ -97,17 +110,22 @@ export class Controller {
 
   /** Takes the scene from the address. */
   restore() {
-    const {window, scroll, slice, ...parts} = readBookmark(this.page);
+    const {window, scroll, slice, seek, show, ...parts} = readBookmark(this.page);
     const {scene, frame} = this;
     Object.assign(scene, parts);
     setWindow(scene, window ?? everything(scene.layout));
+    this.#lastWindow = "";
+    this.#lastMoved = -Infinity;
     frame.search.value = scene.search;
     this.#arrange();
     this.#choose(async () => {
       scene.selected = null;
-      await this.#select(slice).finally(() => this.#count());
+      await this.#fill(slice).finally(() => this.#count());
       frame.scroller.scrollTop = scroll;
+      const lane = show && findLane(scene.layout, show);
+      if (lane) this.showGroup(lane.group, lane.track);
     });
+    if (!Number.isNaN(seek)) this.#find(seek, false);
   }
 
   /** @param {number} pixels */
@@ -135,7 +153,7 @@ export class Controller {
 
   #arrange() {
     const {scene, frame} = this;
-    scene.lanes = arrange(scene.layout, scene.toggled);
+    scene.lanes = arrange(scene.layout, scene.toggled, scene.pins);
     frame.sheet.style.height = `${scene.lanes.height}px`;
     frame.foldAll.textContent = this.#allFolded() ? "Unfold all" : "Fold all";
   }
@@ -151,15 +169,23 @@ export class Controller {
     this.changed();
   }
 
-  /** @param {number} index */
-  showGroup(index) {
-    const key = `g${index}`;
-    if (this.scene.toggled.has(key)) this.toggle(key);
-    this.frame.scroller.scrollTop = (this.scene.lanes.list.find(lane => lane.key === key)?.top ?? 0) - RULER_HEIGHT;
+  /** @param {string} key of a lane, to pin or unpin */
+  pin(key) {
+    if (!this.scene.pins.delete(key)) this.scene.pins.add(key);
+    this.#arrange();
+    this.changed();
+  }
+
+  /** @param {number} index @param {number} [track] in that group, to put at the top in place of its heading */
+  showGroup(index, track) {
+    const {scene} = this, heading = () => scene.lanes.list.find(lane => lane.key === `g${index}`);
+    if (heading()?.folded) this.toggle(`g${index}`);
+    this.frame.scroller.scrollTop = ((scene.lanes.ofTrack.get(track ?? -1) ?? heading())?.top ?? 0) - scene.lanes.cover;
   }
 
   toggleAll() {
-    this.scene.toggled = new Set(this.#allFolded() ? [] : this.scene.layout.groups.map((_, index) => `g${index}`));
+    const {layout} = this.scene, folds = foldsAtFirst(layout), wanted = !this.#allFolded();
+    this.scene.toggled = new Set(layout.groups.flatMap((group, index) => folds(group) === wanted ? [] : `g${index}`));
     this.#arrange();
     this.changed();
   }
@@ -171,8 +197,9 @@ export class Controller {
     for (let folds = 0; folds < 2 && !isUnfolded(scene.lanes, place); folds++) {
       this.toggle(scene.lanes.ofTrack.get(place.track)?.key ?? "");
     }
-    const y = topOfRow(scene.lanes, place) - scroller.scrollTop;
-    if (y < RULER_HEIGHT || y + ROW_HEIGHT > scroller.clientHeight) this.scrollBy(y - scroller.clientHeight / 2);
+    const {cover, ofTrack} = scene.lanes, y = rowY({...scene, scroll: scroller.scrollTop}, place);
+    if (!ofTrack.get(place.track)?.pinned && (y < cover || y + ROW_HEIGHT > scroller.clientHeight))
+      this.scrollBy(y - (cover + scroller.clientHeight) / 2);
   }
 
   /** @param {import("../dom.js").Child[][]} contents the head and the body; or none, which closes it */
@@ -184,27 +211,35 @@ export class Controller {
     panelBody.scrollTop = 0;
   }
 
-  /** @param {number} id or -1 for none, which leaves the panel to the range */
-  async #select(id) {
+  /**
+   * @param {number} id of the slice to select, or -1 for none, which leaves the panel to the range and the tracks
+   * @param {import("./neighbours.js").Gap} [gap] that the range is
+   */
+  async #fill(id, gap) {
     const {scene, source} = this;
-    const {range, layout} = scene;
     scene.selected = id >= 0 ? await source.slice(id) : null;
-    if (scene.selected) return this.#fillPanel(sliceDetails(layout, scene.selected, place => this.goTo(() => place)));
-    if (!range) return this.#fillPanel([]);
-    const group = scene.summedGroup;
-    const sum = await source.sum(range.from, range.until, layout.groups[group]?.tracks.map(track => track.id) ?? []);
-    return this.#fillPanel(rangeDetails(layout, {range, group, sum},
-      chosen => this.setRange(range, chosen), name => this.search(name)));
+    if (scene.selected) this.#fillPanel(sliceDetails(this.page, scene.layout, scene.selected, place => this.goTo(() => place)));
+    else this.#fillPanel(scene.range || scene.origins.length ? await selectionDetails(this, gap) : []);
   }
 
-  /** @param {import("./hit.js").Mark | null} mark that was clicked @param {number} x */
-  pick(mark, x) {
+  /** Selects the slice or the gap that was clicked.
+   * @type {(x: number, y: number) => void} */
+  pick(x, y) {
+    const {scene, source} = this, mark = markAt(scene, x, y), lane = laneAt(scene, y), time = timeAt(scene, x);
+    const row = lane?.track && !lane.track.sampled ? rowAt(scene, lane, y) : -1;
     this.#choose(async () => {
-      const slice = mark && mark.count > 1 ? await memberAt(this.scene, this.source, mark, x) : mark;
+      const slice = mark && mark.count > 1 ? await memberAt(scene, source, mark, x) : mark;
       if (slice && slice.id < 0) throw new Error("This file has only the outline of those. sonde view has each one.");
-      await this.#select(slice?.id ?? -1);
+      const gap = !slice && lane?.track && row >= 0 && row < lane.rows ? await gapAt(source, lane.track.id, row, time) : undefined;
+      if (gap) scene.range = gap.range;
+      await this.#fill(slice?.id ?? -1, gap);
       if (slice) this.#scrollTo(slice);
     });
+  }
+
+  /** Fits what the last click selected, once that is known. */
+  fitPicked() {
+    this.#choose(() => this.scene.selected || this.scene.range ? this.fitSelection() : undefined);
   }
 
   /** @param {() => Promise<Place | null | undefined> | Place | undefined} find a slice to select and bring into sight */
@@ -213,7 +248,7 @@ export class Controller {
       const place = await find();
       if (!place) return;
       const leftPanel = this.frame.panel.contains(document.activeElement);
-      await this.#select(place.id);
+      await this.#fill(place.id);
       bringIntoWindow(this.scene, spanOf(this.scene.selected ?? place));
       this.#scrollTo(place);
       if (leftPanel) this.frame.canvas.focus({preventScroll: true});
@@ -231,21 +266,33 @@ export class Controller {
     this.goTo(() => acrossRows(this.scene, upwards));
   }
 
-  /** @param {boolean} outgoing */
+  /** Along the critical path if that is shown, or else to the nearest.
+   * @param {boolean} outgoing */
   follow(outgoing) {
-    this.goTo(() => this.scene.selected?.flows.find(flow => flow.outgoing === outgoing)?.other);
+    const {scene, source} = this;
+    this.goTo(async () => {
+      if (!scene.selected) return undefined;
+      if (scene.showPath && scene.layout.hasPath) await source.findPath?.();
+      const {flows} = await source.slice(scene.selected.id);
+      return orderFlows(flows.filter(({kind}) => scene.showPath || kind !== PATH_FLOW)).find(flow => flow.outgoing === outgoing)?.other;
+    });
   }
 
-  /** @param {Span | null} range @param {number} group whose tracks to sum, or -1 for all */
-  setRange(range, group = this.scene.summedGroup) {
-    this.scene.range = range;
-    this.scene.summedGroup = group;
-    this.#choose(() => this.#select(-1));
+  /** @param {Partial<import("../selection.js").Selection>} parts */
+  select(parts) {
+    Object.assign(this.scene, parts);
+    this.#choose(() => this.#fill(-1));
   }
 
-  /** The slice if there is one, else the range. */
+  /** @param {number} origin to add to the selected tracks, or take from them */
+  selectTrack(origin) {
+    const {origins} = this.scene;
+    this.select({origins: origins.includes(origin) ? origins.filter(each => each !== origin) : [...origins, origin]});
+  }
+
+  /** The slice if there is one, else the range and the tracks. */
   clear() {
-    this.setRange(this.scene.selected ? this.scene.range : null);
+    this.select(this.scene.selected ? {} : {range: null, origins: []});
   }
 
   async #count() {
@@ -260,19 +307,31 @@ export class Controller {
     this.#choose(() => text === this.scene.search ? this.#count() : undefined);
   }
 
-  /** @param {boolean} backwards */
-  findNext(backwards) {
+  /** @param {number} time to go from, if no slice is selected @param {boolean} backwards */
+  #find(time, backwards) {
     const {scene, source} = this;
     if (scene.search === "") return;
     this.goTo(async () => {
-      const {from, until} = within(scene.layout, scene.window);
-      return (await source.search(scene.search, scene.selected?.id ?? -1, backwards ? until : from, backwards)).found;
+      const {count, ordinal, found} = await source.search(scene.search, scene.selected?.id ?? -1, time, backwards);
+      if (found) this.frame.matches.textContent = `${formatCount(ordinal)} of ${formatCount(count)}`;
+      return found;
     });
   }
 
-  /** The range if there is one, else the window. */
+  /** @param {boolean} backwards */
+  findNext(backwards) {
+    const {from, until} = within(this.scene.layout, this.scene.window);
+    this.#find(backwards ? until : from, backwards);
+  }
+
+  #rangeInSight() {
+    const {range, window} = this.scene;
+    return range && range.until > window.from && range.from < window.until ? range : null;
+  }
+
+  /** The range if it is in sight, else the window. */
   trace() {
-    const {from, until} = within(this.scene.layout, this.scene.range ?? this.scene.window);
+    const {from, until} = within(this.scene.layout, this.#rangeInSight() ?? this.scene.window);
     return this.source.trace(from, until);
   }
 }

@@ -12,12 +12,13 @@ const SPARE_HEIGHT = 200;
 /** @type {(scene: Scene) => import("./types.js").WindowRequest} */
 function requestFor(scene) {
   const span = within(scene.layout, widened(scene.window, SPARE_TIME));
-  const lanes = lanesBetween(scene.lanes, scene.scroll - SPARE_HEIGHT, scene.scroll + scene.height + SPARE_HEIGHT);
+  const lanes = [...scene.lanes.pinned,
+    ...lanesBetween(scene.lanes, scene.scroll - SPARE_HEIGHT, scene.scroll + scene.height + SPARE_HEIGHT)];
   return {
     ...span,
     pixels: Math.ceil(scene.width * lengthOf(span) / lengthOf(scene.window)),
     tracks: lanes.flatMap(lane => lane.track ? [lane.track.id] : []),
-    counters: lanes.flatMap(lane => lane.counter ? [lane.counter.id] : []),
+    counters: lanes.flatMap(lane => (lane.counter ?? lane.track?.use)?.id ?? []),
     search: scene.search,
   };
 }

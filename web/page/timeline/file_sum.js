@@ -1,5 +1,5 @@
 // The sums of a range of the timeline that a file holds.
-import {TAG_MERGED, runsWithin} from "./unpack.js";
+import {TAG_CLASS, TAG_MERGED, runsWithin} from "./unpack.js";
 
 /** @typedef {import("./unpack.js").Store} Store */
 /** @typedef {import("./unpack.js").StoredRow} StoredRow */
@@ -32,59 +32,58 @@ class Totals {
   /** @type {Map<string, import("./types.js").Sum["rows"][0]>} */
   byName = new Map();
 
-  /** @param {string} name @param {number} count @param {number} total @param {number} self */
-  add(name, count, total, self) {
-    let row = this.byName.get(name);
-    if (!row) this.byName.set(name, row = {name, count: 0, total: 0, self: 0});
+  /** @param {string} name @param {string} side @param {number} count @param {number} total @param {number} self */
+  add(name, side, count, total, self) {
+    let row = this.byName.get(side + name);
+    if (!row) this.byName.set(side + name, row = {name, side, count: 0, total: 0, self: 0});
     row.count += count;
     row.total += total;
     row.self += self;
   }
 
   finish() {
-    const rows = [...this.byName.values()].map(({name, count, total, self}) =>
-      ({name, count: Math.max(Math.round(count), 1), total: Math.round(total), self: Math.round(self)}));
+    const rows = [...this.byName.values()].map(({name, side, count, total, self}) =>
+      ({name, side, count: Math.max(Math.round(count), 1), total: Math.round(total), self: Math.round(self)}));
     return {rows: rows.sort((a, b) => b.self - a.self || b.count - a.count), approximate: this.approximate};
   }
 }
 
-/** @type {(totals: Totals, store: Store, place: number, sampled: boolean, from: number, until: number) => void} */
-function addRow(totals, store, place, sampled, from, until) {
+/** @type {(totals: Totals, store: Store, place: number, side: string, bookkeeping: number, from: number, until: number) => void} */
+function addRow(totals, store, place, side, bookkeeping, from, until) {
   const [first, end] = runsWithin(store, store.rows[place], from, until);
   for (let at = first; at < end; at++) {
     const duration = store.durations[at], inside = overlap(store.starts[at], duration, from, until);
-    if (store.tags[at] & TAG_MERGED || (duration && !inside)) continue;
+    if (store.tags[at] & TAG_MERGED || (store.tags[at] & TAG_CLASS) === bookkeeping || (duration && !inside)) continue;
     const name = store.texts[store.names[at]];
-    if (sampled) {
-      totals.add(name, 1, store.extras[at], store.extras[at]);
-    } else if (inside === duration) {
-      totals.add(name, 1, duration, duration - store.extras[at]);
+    if (inside === duration) {
+      totals.add(name, side, 1, duration, duration - store.extras[at]);
     } else {
       const {self, exact} = clippedSelf(store, at, store.rows[place + 1], from, until);
-      totals.add(name, 1, inside, self);
+      totals.add(name, side, 1, inside, self);
       totals.approximate ||= !exact;
     }
   }
 }
 
-/** @type {(store: Store, layout: import("./types.js").Layout, from: number, until: number, tracks: number[]) =>
- *   import("./types.js").Sum} */
-export function fileSum(store, layout, from, until, tracks) {
-  const all = layout.groups.flatMap(group => group.tracks);
-  const wanted = new Set(tracks);
-  const asked = all.filter(track => !wanted.size || wanted.has(track.id));
-  // States repeat the time of samples and slices, so they count only when they are all that is chosen.
+/** @type {(store: Store, layout: import("./types.js").Layout, bookkeeping: number, from: number, until: number,
+ *   origins: number[]) => import("./types.js").Sum} `bookkeeping` is that class's number */
+export function fileSum(store, layout, bookkeeping, from, until, origins) {
+  const wanted = new Set(origins);
+  const asked = layout.groups.flatMap(({tracks, side}) => tracks.map(track => ({...track, side})))
+    .filter(track => !track.sampled && !track.stacks && (!wanted.size || wanted.has(track.origin)));
+  // States repeat the time of slices, so they count only when they are all that is chosen.
   const others = asked.filter(track => !track.states);
-  const chosen = new Set((others.length ? others : asked).map(track => track.id));
-  const sampled = new Set(all.filter(track => track.sampled).map(track => track.id));
+  const sides = new Map((others.length ? others : asked).map(track => [track.id, track.side]));
   const totals = new Totals();
   store.rows.forEach((row, place) => {
-    if (chosen.has(row.track)) addRow(totals, store, place, sampled.has(row.track), from, until);
+    const side = sides.get(row.track);
+    if (side) addRow(totals, store, place, side, bookkeeping, from, until);
   });
   for (const [track, name, start, length, count, total, self] of store.merged.totals) {
     const share = length ? overlap(start, length, from, until) / length : Number(start >= from && start <= until);
-    if (!share || !chosen.has(track)) continue;
-    totals.add(store.merged.names[name], count * share, total * share, self * share);
+    const side = sides.get(track);
+    if (!share || !side) continue;
+    totals.add(store.merged.names[name], side, count * share, total * share, self * share);
     totals.approximate ||= share < 1;
   }
   return totals.finish();

@@ -1,22 +1,48 @@
 // A range of the timeline that a file holds, as trace-event JSON, which Perfetto opens.
 import {mergeSeries} from "./file_window.js";
+import {PATH_FLOW} from "./flows.js";
 import {TAG_MERGED, runsWithin} from "./unpack.js";
 
 /** @typedef {import("./unpack.js").Store} Store */
 /** @typedef {{pid: number, tid: number, ts: number}} Spot */
 
-/** Slices of a thread must nest, so each lane of a track is one.
+/** Slices of a thread must nest, so each lane of a track is one. A stack chart is left to the samples.
  * @type {(store: Store, layout: import("./types.js").Layout, emit: (event: object) => void) =>
- *   {pid: number, tid: number}[]} by row */
+ *   ({pid: number, tid: number, sampled: boolean} | null)[]} by row */
 function nameThreads(store, layout, emit) {
-  const tracks = new Map(layout.groups.flatMap((group, place) =>
-    group.tracks.map(track => [track.id, {pid: place + 1, name: track.name}])));
+  const tracks = new Map(layout.groups.flatMap((group, place) => group.tracks.map(track => [track.id, {...track, pid: place + 1}])));
   let tid = layout.groups.length;
   return store.rows.map(row => {
-    const {pid, name} = tracks.get(row.track) ?? {pid: 0, name: ""};
-    if (!row.nested) emit({ph: "M", name: "thread_name", pid, tid: ++tid, args: {name}});
-    return {pid, tid};
+    const track = tracks.get(row.track);
+    if (!track || track.stacks) return null;
+    if (!row.nested) emit({ph: "M", name: "thread_name", pid: track.pid, tid: ++tid, args: {name: track.name}});
+    return {pid: track.pid, tid, sampled: track.sampled};
   });
+}
+
+class StackFrames {
+  /** @type {Map<string, {id: number, name: string, parent?: string}>} */
+  #known = new Map();
+
+  /** @param {string[]} names the innermost first */
+  idOf(names) {
+    return names.reduceRight((/** @type {string | undefined} */ parent, name) => {
+      const frame = this.#known.get(`${parent} ${name}`) ?? {id: this.#known.size + 1, name, parent};
+      this.#known.set(`${parent} ${name}`, frame);
+      return String(frame.id);
+    }, undefined);
+  }
+
+  toJSON() {
+    return Object.fromEntries([...this.#known.values()].map(({id, ...frame}) => [id, frame]));
+  }
+}
+
+/** @type {(pairs: [string, string][] | null, name: string, frames: StackFrames) => object} */
+function sampleOf(pairs, name, frames) {
+  const values = new Map(pairs), stack = pairs?.filter(([key]) => key === "in" || key === "called by").map(([, value]) => value);
+  const weight = values.has("weight (ns)") ? {weight_ns: Number(values.get("weight (ns)"))} : {weight: Number(values.get("weight") ?? 1)};
+  return {ph: "P", name: values.get("event") ?? "samples whose details were left out", sf: frames.idOf(stack ?? [name]), sonde: weight};
 }
 
 /** Keys can repeat, as a stack's do.
@@ -32,7 +58,7 @@ function argumentsOf(pairs) {
 function emitFlows({flows}, flowKinds, spots, emit) {
   for (let at = 0; at < flows.length; at += 3) {
     const source = spots.get(flows[at + 1]), target = spots.get(flows[at + 2]);
-    if (!source || !target) continue;
+    if (!source || !target || flowKinds[flows[at]] === PATH_FLOW) continue;
     const flow = {name: flowKinds[flows[at]], cat: "flow", id: at / 3 + 1};
     emit({ph: "s", ...flow, ...source});
     emit({ph: "f", bp: "e", ...flow, ...target});
@@ -40,8 +66,8 @@ function emitFlows({flows}, flowKinds, spots, emit) {
 }
 
 /** @type {(store: Store, layout: import("./types.js").Layout, flowKinds: string[], from: number, until: number,
- *   findArguments: (store: Store, at: number) => Promise<[string, string][] | null>) => Promise<ArrayBuffer>} */
-export async function fileTrace(store, layout, flowKinds, from, until, findArguments) {
+ *   slices: import("./unpack.js").Arguments) => Promise<ArrayBuffer>} */
+export async function fileTrace(store, layout, flowKinds, from, until, slices) {
   /** @type {string[]} */
   const events = [];
   /** @type {(event: object) => void} */
@@ -57,19 +83,24 @@ export async function fileTrace(store, layout, flowKinds, from, until, findArgum
   });
   /** @type {Map<number, Spot>} */
   const spots = new Map();
+  const frames = new StackFrames();
   for (const [place, thread] of nameThreads(store, layout, emit).entries()) {
-    const [first, end] = runsWithin(store, store.rows[place], from, until);
+    if (!thread) continue;
+    const [first, end] = runsWithin(store, store.rows[place], from, until - 1);
     for (let at = first; at < end; at++) {
-      const spot = {...thread, ts: store.starts[at] / 1000}, name = store.texts[store.names[at]];
-      const length = store.durations[at] ? {ph: "X", dur: store.durations[at] / 1000} : {ph: "i", s: "t"};
+      const start = Math.max(store.starts[at], from), duration = Math.min(store.starts[at] + store.durations[at], until) - start;
+      const spot = {pid: thread.pid, tid: thread.tid, ts: start / 1000}, name = store.texts[store.names[at]];
+      const length = duration && !thread.sampled ? {ph: "X", dur: duration / 1000} : {ph: "i", s: "t"};
       if (store.tags[at] & TAG_MERGED) {
-        emit({...length, ...spot, name: `${name} and others`, args: {"merged slices": store.extras[at]}});
+        emit({...length, ...spot, name: `${name} and others`, args: {[thread.sampled ? "merged samples" : "merged slices"]: store.extras[at]}});
+      } else if (thread.sampled) {
+        emit({...spot, ...sampleOf(await slices.of(store, at), name, frames)});
       } else {
-        emit({...length, ...spot, name, args: argumentsOf(await findArguments(store, at) ?? [])});
+        emit({...length, ...spot, name, args: argumentsOf(await slices.of(store, at) ?? [])});
         spots.set(store.ids[at], spot);
       }
     }
   }
   emitFlows(store, flowKinds, spots, emit);
-  return new Blob(['{"displayTimeUnit":"ns","traceEvents":[\n', ...events, "\n]}\n"]).arrayBuffer();
+  return new Blob(['{"displayTimeUnit":"ns","traceEvents":[\n', ...events, `\n],"stackFrames":${JSON.stringify(frames)}}\n`]).arrayBuffer();
 }

@@ -23,7 +23,7 @@ function mergeRow(store, stored, {from, until, width}, matches, nameOf) {
     do {
       if (durations[at] > durations[longest]) longest = at;
       count += tags[at] & TAG_MERGED ? extras[at] : 1;
-      flags |= (tags[at] & TAG_PATH ? 1 : 0) | (matches[names[at]] << 1);
+      flags |= (tags[at] & TAG_PATH ? 1 : 0) | (matches[at] << 1);
       at++;
     } while (at < end && starts[at] < limit && durations[at] < width);
     row.starts.push(start);

@@ -14,19 +14,19 @@ const mergedNotice = mergedBelow => element("p", {class: "notice merged"},
   `To keep this file small, slices shorter than ${formatDuration(mergedBelow)} are merged. `,
   element("code", {}, "sonde view"), " shows every one.");
 
-/** @param {HTMLElement} root @param {import("./types.js").Source} source */
-export function buildFrame(root, {layout, mergedBelow}) {
+/** @param {HTMLElement} root @param {import("./types.js").Source} source @param {HTMLElement[]} notices */
+export function buildFrame(root, {layout, mergedBelow}, notices) {
   const canvas = element("canvas",
     {tabindex: 0, role: "application", "aria-label": "Swimlanes. The arrow keys select slices"});
-  const labels = element("div", {class: "labels"});
+  const [labels, pinnedLabels] = [element("div", {class: "labels"}), element("div", {class: "pinned"})];
   const extent = element("span", {class: "extent muted"});
   const topGroup = element("span", {class: "name"});
   const corner = element("div", {class: "corner"}, topGroup, extent);
-  const sheet = element("div", {class: "lanes"}, element("div", {class: "fixed"}, canvas), corner, labels);
+  const sheet = element("div", {class: "lanes"}, element("div", {class: "fixed"}, canvas, pinnedLabels), corner, labels);
   const parts = {
-    root, canvas, labels, extent, topGroup, sheet,
-    scroller: element("div", {class: "scroller"}, sheet),
-    search: element("input", {type: "search", placeholder: "Search slices ( / )", "aria-label": "Search slices"}),
+    root, canvas, labels, pinnedLabels, extent, topGroup, sheet,
+    scroller: element("div", {class: "scroller", "data-scrolls": true}, sheet),
+    search: element("input", {type: "search", placeholder: "Search names and arguments ( / )", "aria-label": "Search"}),
     matches: element("output", {class: "matches muted"}),
     previous: button("previous", "‹", "Previous match (Shift+N)"),
     next: button("next", "›", "Next match (N)"),
@@ -38,20 +38,21 @@ export function buildFrame(root, {layout, mergedBelow}) {
     zoomOut: button("out", "−", "Zoom out (S)"),
     zoomIn: button("in", "+", "Zoom in (W)"),
     fit: button("fit", "Show all", "Fit everything (0)"),
-    download: button("download", "Download", "Save the selected range, or else the window, as a trace"),
-    perfetto: button("perfetto", "Open in Perfetto", "Open the selected range, or else the window, at ui.perfetto.dev"),
+    download: button("download", "Download", "Save the selected range if it is in sight, or else the window, as a trace"),
+    perfetto: button("perfetto", "Open in Perfetto", "Open the same at ui.perfetto.dev"),
     problem: element("p", {class: "notice problem", role: "alert", hidden: true}),
     close: button("close", "×", "Close (Escape)"),
     panelHead: element("div", {class: "about", "aria-live": "polite"}),
-    panelBody: element("div", {class: "parts", tabindex: 0}),
+    panelBody: element("div", {class: "parts", tabindex: 0, "data-scrolls": true}),
+    grip: element("div", {class: "grip", role: "separator", tabindex: 0, "aria-label": "Resize the panel"}),
     panel: element("aside", {class: "panel", hidden: true, "aria-label": "Selection"}),
   };
   parts.path.hidden = !layout.hasPath;
-  parts.panel.append(element("header", {}, parts.panelHead, parts.close), parts.panelBody);
+  parts.panel.append(parts.grip, element("header", {}, parts.panelHead, parts.close), parts.panelBody);
   root.replaceChildren(
     element("div", {class: "toolbar"}, parts.search, parts.previous, parts.next, parts.matches,
       parts.path, parts.groups, parts.foldAll, parts.zoomOut, parts.zoomIn, parts.fit, parts.download, parts.perfetto),
-    ...mergedBelow > 0 ? [mergedNotice(mergedBelow)] : [],
+    ...notices, ...mergedBelow > 0 ? [mergedNotice(mergedBelow)] : [],
     parts.problem, parts.scroller, parts.panel);
   return parts;
 }

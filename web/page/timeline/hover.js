@@ -22,7 +22,7 @@ function markTip(mark, sampled) {
   return {title: merged ? `${counted(mark.count, sampled ? "sample" : "slice")}, merged` : shortName(mark.name), rows};
 }
 
-/** @type {(scene: Scene, counter: import("./labels.js").Counter, time: number) => Tip | null} */
+/** @type {(scene: Scene, counter: import("./types.js").Counter, time: number) => Tip | null} */
 function counterTip(scene, counter, time) {
   const series = scene.answer.series.find(each => each.counter === counter.id);
   const index = series ? bisect(series.times.length, i => series.times[i] <= time) - 1 : -1;
@@ -38,8 +38,9 @@ function counterTip(scene, counter, time) {
 export function hover(scene, event) {
   const lane = event && laneAt(scene, event.offsetY);
   scene.hovered = event && markAt(scene, event.offsetX, event.offsetY);
-  const tip = scene.hovered ? markTip(scene.hovered, lane?.track?.sampled ?? false)
-    : event && lane?.counter && counterTip(scene, lane.counter, timeAt(scene, event.offsetX));
+  const counter = lane?.counter ?? lane?.track?.use, level = event && counter && counterTip(scene, counter, timeAt(scene, event.offsetX));
+  const tip = scene.hovered ? markTip(scene.hovered, lane?.track?.sampled ?? false) : level;
+  if (scene.hovered && level) tip?.rows.push([level.title, level.rows[0][1]]);
   if (event && tip) showTooltip(event, tip.title, tip.rows);
   else hideTooltip();
 }

@@ -12,7 +12,7 @@ export const KEYS = [
   ["F", "Fit the selected slice or range, or else everything"],
   ["0", "Fit everything"],
   ["Arrows", "Select the slice beside, above or below"],
-  ["[, ]", "Follow a flow back, or onward"],
+  ["[, ]", "Follow the critical path, or else the nearest flow, back or onward"],
   ["N, Shift+N", "The next match, and the one before"],
   ["M", "Sum the selected slice's time, or else the window. Or drag on the ruler"],
   ["C", "Show or hide the critical path"],
@@ -42,7 +42,7 @@ const COMMANDS = {
   f: controller => controller.fitSelection(),
   0: (controller, scene) => controller.fit(everything(scene.layout)),
   m: (controller, {selected, layout, window}) =>
-    controller.setRange(within(layout, selected ? spanOf(selected) : window)),
+    controller.select({range: within(layout, selected ? spanOf(selected) : window)}),
   c: controller => controller.togglePath(),
   n: controller => controller.findNext(false),
   N: controller => controller.findNext(true),
@@ -55,8 +55,8 @@ const COMMANDS = {
   Escape: controller => controller.clear(),
 };
 
-/** @type {(root: HTMLElement, controller: Controller) => void} */
-export function watchKeys(root, controller) {
+/** @type {(root: HTMLElement, controller: Controller, signal: AbortSignal) => void} */
+export function watchKeys(root, controller, signal) {
   /** @type {Set<string>} */
   const held = new Set();
   let movedUntil = 0;
@@ -90,7 +90,7 @@ export function watchKeys(root, controller) {
       return;
     }
     event.preventDefault();
-  });
-  addEventListener("keyup", event => held.delete(event.code));
-  addEventListener("blur", () => held.clear());
+  }, {signal});
+  addEventListener("keyup", event => held.delete(event.code), {signal});
+  addEventListener("blur", () => held.clear(), {signal});
 }

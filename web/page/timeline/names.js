@@ -1,18 +1,21 @@
 // Names, cut to fit in a slice.
 
-/** @type {Map<string, string>} */
-const shortNames = new Map();
+/** @type {Map<string, string[]>} the short form, the whole, and perhaps the demangled */
+const forms = new Map();
 
-/** Gives the whole of a name as Sonde writes it, which is a pair if it has a short form, and remembers that.
- * @type {(name: string | [string, string]) => string} */
+/** Gives the whole of a name as Sonde writes it, which is a list of its forms if it has several, and remembers those.
+ * @type {(name: string | string[]) => string} */
 export function learnName(name) {
   if (typeof name === "string") return name;
-  shortNames.set(name[1], name[0]);
+  forms.set(name[1], name);
   return name[1];
 }
 
+/** @type {(name: string) => string[]} */
+export const formsOf = name => forms.get(name) ?? [name];
+
 /** @type {(name: string) => string} without a C++ function's result, template arguments and parameters */
-export const shortName = name => shortNames.get(name) ?? name;
+export const shortName = name => formsOf(name)[0];
 
 /** @type {(context: CanvasRenderingContext2D, text: string, room: number) => string} */
 export function fitText(context, text, room) {

@@ -2,7 +2,7 @@
 import {themeColour} from "../colours.js";
 import {clamp} from "../numbers.js";
 import {formatDuration} from "../units.js";
-import {ROW_HEIGHT, RULER_HEIGHT, isUnfolded, lanesBetween, topOfRow} from "./lanes.js";
+import {ROW_HEIGHT, RULER_HEIGHT, isUnfolded, laneY, lanesBetween, rowY} from "./lanes.js";
 import {paintCounters} from "./paint_counters.js";
 import {paintFlows} from "./paint_flows.js";
 import {paintSlices} from "./paint_slices.js";
@@ -13,15 +13,17 @@ import {lengthOf, xOf} from "./scene.js";
 /** @typedef {CanvasRenderingContext2D} Context */
 /** @typedef {ReturnType<typeof ticksOf>} Ticks */
 
-/** @type {(context: Context, scene: Scene, ticks: Ticks) => void} */
-function paintGround(context, scene, ticks) {
+/** @type {(context: Context, scene: Scene, ticks: Ticks, lanes: import("./lanes.js").Lane[]) => void} */
+function paintGround(context, scene, ticks, lanes) {
   const [border, raised] = [themeColour("border"), themeColour("raised")];
+  context.fillStyle = themeColour("surface");
+  context.fillRect(0, 0, scene.width, scene.height);
   context.fillStyle = raised;
   for (const {time} of ticks) {
     context.fillRect(Math.round(xOf(scene, time)), 0, 1, Math.min(scene.height, scene.lanes.height - scene.scroll));
   }
-  for (const lane of lanesBetween(scene.lanes, scene.scroll, scene.scroll + scene.height)) {
-    const top = lane.top - scene.scroll;
+  for (const lane of lanes) {
+    const top = laneY(scene, lane);
     context.fillStyle = raised;
     if (!lane.track && !lane.counter) context.fillRect(0, top, scene.width, lane.height);
     context.fillStyle = border;
@@ -29,15 +31,33 @@ function paintGround(context, scene, ticks) {
   }
 }
 
-/** @type {(context: Context, scene: Scene, place: import("./types.js").Place | null, thickness: number) => void} */
-function outline(context, scene, place, thickness) {
-  if (!place || !isUnfolded(scene.lanes, place)) return;
+/** @type {(context: Context, scene: Scene, place: import("./types.js").Place | null, thickness: number,
+ *   pinned: boolean) => void} */
+function outline(context, scene, place, thickness, pinned) {
+  const lane = place && scene.lanes.ofTrack.get(place.track);
+  if (!place || lane?.pinned !== pinned || !isUnfolded(scene.lanes, place)) return;
   const spread = place.duration === 0 ? 4 : 0;
   const left = clamp(xOf(scene, place.start) - spread, -10, scene.width + 10);
   const right = clamp(xOf(scene, place.start + place.duration) + spread, left + 1, scene.width + 11);
   context.strokeStyle = themeColour("text");
   context.lineWidth = thickness;
-  context.strokeRect(left, topOfRow(scene.lanes, place) - scene.scroll, right - left, ROW_HEIGHT - 1);
+  context.strokeRect(left, rowY(scene, place), right - left, lane.track?.use ? lane.height - 6 : ROW_HEIGHT - 1);
+}
+
+/** @type {(context: Context, scene: Scene, ticks: Ticks, pinned: boolean) => void} those that are pinned, or the rest */
+function paintLanes(context, scene, ticks, pinned) {
+  context.save();
+  context.beginPath();
+  context.rect(0, 0, scene.width, pinned ? scene.lanes.cover : scene.height);
+  context.clip();
+  paintGround(context, scene, ticks, pinned ? scene.lanes.pinned : lanesBetween(scene.lanes, scene.scroll, scene.scroll + scene.height));
+  paintCounters(context, scene, pinned);
+  paintSlices(context, scene, pinned);
+  outline(context, scene, scene.hovered, 1, pinned);
+  outline(context, scene, scene.selected, 2, pinned);
+  context.fillStyle = themeColour("muted");
+  if (pinned) context.fillRect(0, scene.lanes.cover - 1, scene.width, 1);
+  context.restore();
 }
 
 /** @type {(context: Context, scene: Scene, ticks: Ticks) => void} */
@@ -80,14 +100,9 @@ export function paint(canvas, scene) {
   context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   context.font = `11.5px ${themeColour("font")}`;
   context.textBaseline = "middle";
-  context.fillStyle = themeColour("surface");
-  context.fillRect(0, 0, scene.width, scene.height);
   const ticks = ticksOf(scene);
-  paintGround(context, scene, ticks);
-  paintSlices(context, scene);
-  paintCounters(context, scene);
-  outline(context, scene, scene.hovered, 1);
-  outline(context, scene, scene.selected, 2);
+  paintLanes(context, scene, ticks, false);
+  if (scene.lanes.pinned.length) paintLanes(context, scene, ticks, true);
   paintFlows(context, scene);
   paintRuler(context, scene, ticks);
   if (scene.range) paintRange(context, scene, scene.range);

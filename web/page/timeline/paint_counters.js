@@ -1,7 +1,7 @@
 // Counters, as steps on a scale that is the same at every zoom.
 import {colourOf, themeColour} from "../colours.js";
 import {clamp} from "../numbers.js";
-import {PADDING} from "./lanes.js";
+import {PADDING, laneY} from "./lanes.js";
 import {xOf} from "./scene.js";
 
 /** @typedef {import("./scene.js").Scene} Scene */
@@ -32,16 +32,26 @@ function paintSeries(context, scene, series, yOf) {
   context.globalAlpha = 1;
 }
 
-/** @type {(context: CanvasRenderingContext2D, scene: Scene) => void} */
-export function paintCounters(context, scene) {
+/** @type {WeakMap<object, number>} */
+const busiest = new WeakMap();
+
+/** @type {(layout: import("./types.js").Layout, use: import("./types.js").Counter) => number} Threads share a scale. */
+export function topOfUse(layout, use) {
+  if (!busiest.has(layout))
+    busiest.set(layout, layout.groups.flatMap(group => group.tracks).reduce((most, track) => Math.max(most, track.use?.most ?? 0), 0));
+  return use.unit === "share" ? 1 : busiest.get(layout) ?? 0;
+}
+
+/** @type {(context: CanvasRenderingContext2D, scene: Scene, pinned: boolean) => void} */
+export function paintCounters(context, scene, pinned) {
   for (const series of scene.answer.series) {
-    const lane = scene.lanes.ofCounter.get(series.counter);
-    if (!lane?.counter || series.times.length === 0) continue;
-    const least = Math.min(0, lane.counter.least);
-    const extent = Math.max(0, lane.counter.most) - least || 1;
-    const bottom = lane.top + lane.height - PADDING - scene.scroll;
-    context.fillStyle = colourOf(lane.counter.name);
-    context.strokeStyle = themeColour("muted");
-    paintSeries(context, scene, series, value => bottom - (value - least) / extent * (lane.height - 3 * PADDING));
+    const lane = scene.lanes.ofCounter.get(series.counter), use = lane?.track?.use, counter = lane?.counter ?? use;
+    if (!counter || lane?.pinned !== pinned || series.times.length === 0) continue;
+    const least = Math.min(0, counter.least);
+    const extent = (use ? topOfUse(scene.layout, use) : Math.max(0, counter.most) - least) || 1;
+    const foot = use ? 2 * PADDING : 0, bottom = laneY(scene, lane) + lane.height - PADDING - foot;
+    context.fillStyle = colourOf(use ? "running" : counter.name);
+    context.strokeStyle = use ? context.fillStyle : themeColour("muted");
+    paintSeries(context, scene, series, value => bottom - (value - least) / extent * (lane.height - 3 * PADDING - foot));
   }
 }

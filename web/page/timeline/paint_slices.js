@@ -2,7 +2,7 @@
 import {INK, colourOf, themeColour} from "../colours.js";
 import {counted} from "../units.js";
 import {MATCHES, ON_PATH} from "./hit.js";
-import {ROW_HEIGHT, isUnfolded, topOfRow} from "./lanes.js";
+import {ROW_HEIGHT, isUnfolded, rowY} from "./lanes.js";
 import {fitText, shortName} from "./names.js";
 import {xOf} from "./scene.js";
 
@@ -15,6 +15,7 @@ const LABEL_WIDTH = 26;
 const MERGED_INSET = 3;
 const DIAMOND = 4; // half its width. With less room, an instant is a line, which hides no neighbour
 const DIMMED = 0.18;
+const TICK = 4;
 
 /** @type {(x: number) => number} to the screen's own pixels, so that edges are sharp */
 const snap = x => Math.round(x * devicePixelRatio) / devicePixelRatio;
@@ -81,8 +82,18 @@ function paintRow(context, scene, row, top, paints) {
   context.globalAlpha = 1;
 }
 
-/** @type {(context: Context, scene: Scene) => void} */
-export function paintSlices(context, scene) {
+/** @type {(context: Context, scene: Scene, row: import("./types.js").Row, top: number, paints: Paints) => void} samples, under their chart */
+function paintTicks(context, scene, row, top, paints) {
+  context.fillStyle = paints.text;
+  row.starts.forEach((start, i) => {
+    context.globalAlpha = scene.dimmed && !(row.flags[i] & MATCHES) ? DIMMED / 2 : scene.dimmed ? 1 : 0.6;
+    context.fillRect(snap(xOf(scene, start)), top, 1, TICK);
+  });
+  context.globalAlpha = 1;
+}
+
+/** @type {(context: Context, scene: Scene, pinned: boolean) => void} */
+export function paintSlices(context, scene, pinned) {
   /** @type {string[]} */
   const colours = [];
   /** @type {Paints} */
@@ -92,7 +103,9 @@ export function paintSlices(context, scene) {
     colour: name => colours[name] ??= colourOf(scene.answer.names[name]),
   };
   for (const row of scene.answer.rows) {
-    const top = topOfRow(scene.lanes, row) - scene.scroll;
-    if (isUnfolded(scene.lanes, row) && top > 0 && top < scene.height) paintRow(context, scene, row, top, paints);
+    const top = rowY(scene, row), lane = scene.lanes.ofTrack.get(row.track);
+    if (lane?.pinned !== pinned || !isUnfolded(scene.lanes, row) || top <= -lane.height || top >= scene.height) continue;
+    if (lane.track?.use) paintTicks(context, scene, row, top + lane.height - 4 - TICK, paints);
+    else if (top > 0) paintRow(context, scene, row, top, paints);
   }
 }

@@ -17,7 +17,8 @@ import {clamp} from "../numbers.js";
  * @property {(Place & import("./types.js").Details) | null} selected
  * @property {import("./hit.js").Mark | null} hovered
  * @property {Span | null} range
- * @property {number} summedGroup whose tracks the range sums, or -1 for all
+ * @property {number[]} origins of the selected tracks. None means all
+ * @property {Set<string>} pins keys of lanes
  * @property {string} search
  * @property {boolean} dimmed whether the answer is to a search
  * @property {boolean} showPath

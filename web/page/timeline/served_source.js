@@ -1,9 +1,6 @@
 // The swimlanes' questions, put to the server's index.
-import {ask, askBytes} from "../server.js";
+import {ask, askBytes, whole} from "../server.js";
 import {learnName} from "./names.js";
-
-/** @type {(value: number) => string} as the server takes it: a 64-bit integer */
-const whole = value => BigInt(Math.max(-(2 ** 62), Math.min(Math.round(value), 2 ** 62))).toString();
 
 /** @type {(from: number, until: number) => {from: string, until: string}} */
 const range = (from, until) => ({from: whole(Math.floor(from)), until: whole(Math.ceil(until))});
@@ -15,30 +12,31 @@ function learnNames(named) {
 
 /**
  * @param {import("./types.js").Layout} layout
+ * @param {Record<string, string>} [prediction] the parameter that asks for one
  * @returns {import("./types.js").Source}
  */
-export function servedSource(layout) {
+export function servedSource(layout, prediction) {
   return {
     layout,
     mergedBelow: 0,
     window: async ({from, until, pixels, tracks, counters, search}) => {
-      const answer = await ask("window", {...range(from, until), pixels: whole(pixels), tracks, counters, search});
+      const answer = await ask("window", {...range(from, until), pixels: whole(pixels), tracks, counters, search, ...prediction});
       return {...answer, names: answer.names.map(learnName)};
     },
     findPath: () => ask("path"),
     slice: async id => {
       /** @type {import("./types.js").Place & import("./types.js").Details} */
-      const answer = await ask("slice", {id});
+      const answer = await ask("slice", {id, ...prediction});
       learnNames([answer, ...answer.flows.map(flow => flow.other)]);
       return answer;
     },
     search: async (text, current, time, backwards) => {
-      const answer = await ask("search", {text, current, time: whole(time), backwards: Number(backwards)});
+      const answer = await ask("search", {text, current, time: whole(time), backwards: Number(backwards), ...prediction});
       learnNames([answer.found]);
       return answer;
     },
-    sum: async (from, until, tracks) => {
-      const answer = await ask("sum", {...range(from, until), tracks});
+    sum: async (from, until, origins) => {
+      const answer = await ask("sum", {...range(from, until), origins, ...prediction});
       learnNames(answer.rows);
       return answer;
     },

@@ -14,8 +14,12 @@
  * @property {string} input empty when there is only one
  * @property {"host" | "device"} side
  * @property {Track[]} tracks
- * @property {{id: number, name: string, unit: "bytes" | "", least: number, most: number}[]} counters
+ * @property {Counter[]} counters
+ * @property {boolean} [minor] it holds next to nothing, so it starts folded
+ * @property {boolean} [predicted] by what-if
  */
+
+/** @typedef {{id: number, name: string, unit: "" | "bytes" | "share" | "rate", least: number, most: number}} Counter */
 
 /**
  * @typedef {object} Track a thread, a stream or a core
@@ -25,6 +29,9 @@
  * @property {number} count of slices
  * @property {boolean} derived it repeats time that other tracks hold
  * @property {boolean} [states] its slices are a thread's states
+ * @property {boolean} [stacks] its slices are a chart of a thread's sampled stacks
+ * @property {number} origin the same for all the tracks of one thread. Selections go by it
+ * @property {Counter} [use] how busy a sampled thread was
  * @property {boolean} sampled its marks are samples, named by the function that they hit
  */
 
@@ -56,7 +63,7 @@
  * @property {number} pixels neighbours narrower than one of these are merged
  * @property {number[]} tracks those in sight
  * @property {number[]} counters
- * @property {string} search part of a name, in any case; or empty
+ * @property {string} search as in matching.js, for a name or an argument; or empty
  */
 
 /** @typedef {{names: string[], rows: Row[], series: Series[]}} Window */
@@ -73,8 +80,8 @@
  */
 
 /**
- * @typedef {object} Sum of the slices in a range of time, clipped to it
- * @property {{name: string, count: number, total: number, self: number}[]} rows most self time first
+ * @typedef {object} Sum of the slices in a range of time, clipped to it. The profiler's own are left out
+ * @property {{name: string, side: string, count: number, total: number, self: number}[]} rows most self time first
  * @property {boolean} approximate some of them were merged
  */
 
@@ -86,9 +93,9 @@
  * @property {() => Promise<void>} [findPath] where windows have no critical path until this has settled
  * @property {(id: number) => Promise<Place & Details>} slice
  * @property {(text: string, current: number, time: number, backwards: boolean) =>
- *   Promise<{count: number, found: Place | null}>} search the next match after the slice `current`, or if that is
- *   -1, from `time`. It wraps round
- * @property {(from: number, until: number, tracks: number[]) => Promise<Sum>} sum over all tracks if none is given
+ *   Promise<{count: number, ordinal: number, found: Place | null}>} search the next match after the slice `current`,
+ *   or if that is -1, from `time`. It wraps round
+ * @property {(from: number, until: number, origins: number[]) => Promise<Sum>} sum over all tracks if none is given
  * @property {(from: number, until: number) => Promise<{bytes: ArrayBuffer, name: string}>} trace that Perfetto opens
  */
 

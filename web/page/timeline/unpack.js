@@ -1,5 +1,6 @@
 // Reads the timeline that a file holds. src/write/html/timeline/packed_*.c describe its parts.
 import {bisect} from "../numbers.js";
+import {Varints, unpackBytes, unpackJson} from "../packing.js";
 import {learnName} from "./names.js";
 
 /**
@@ -23,7 +24,7 @@ import {learnName} from "./names.js";
  * @property {Uint32Array} names
  * @property {Uint8Array} tags
  * @property {Float64Array} ids -1 for a merged run
- * @property {Float64Array} extras a merged run's count, a slice's time in children, or a sample's weight in time
+ * @property {Float64Array} extras a merged run's count, or a slice's time in children
  * @property {string[]} texts
  * @property {Float64Array} flows the kind, source and target of each
  * @property {import("./types.js").Series[]} series by counter
@@ -31,42 +32,6 @@ import {learnName} from "./names.js";
  */
 
 export const TAG_CLASS = 15, TAG_PATH = 16, TAG_MERGED = 32, TAG_DESCRIBED = 64;
-
-/** @type {(text: string) => Promise<Uint8Array>} */
-async function unpackBytes(text) {
-  const letters = atob(text), bytes = new Uint8Array(letters.length);
-  for (let at = 0; at < bytes.length; at++) bytes[at] = letters.charCodeAt(at);
-  const unzip = new (/** @type {any} */ (globalThis).DecompressionStream)("gzip");
-  return new Uint8Array(await new Response(new Response(bytes).body?.pipeThrough(unzip)).arrayBuffer());
-}
-
-/** @type {(text: string) => Promise<any>} */
-export const unpackJson = async text => JSON.parse(new TextDecoder().decode(await unpackBytes(text)));
-
-class Varints {
-  /** @param {Uint8Array} bytes */
-  constructor(bytes) {
-    this.bytes = bytes;
-    this.at = 0;
-  }
-
-  get done() {
-    return this.at >= this.bytes.length;
-  }
-
-  unsigned() {
-    for (let value = 0, scale = 1; ; scale *= 128) {
-      const byte = this.bytes[this.at++];
-      value += (byte & 127) * scale;
-      if (!(byte & 128)) return value;
-    }
-  }
-
-  signed() {
-    const negative = this.bytes[this.at] & 1, size = Math.floor(this.unsigned() / 2);
-    return negative ? -size - 1 : size;
-  }
-}
 
 /** @type {(column: Varints) => StoredRow[]} */
 function readRows(column) {
@@ -128,18 +93,32 @@ export function runsWithin({starts, durations}, row, from, until) {
   return [first - Number(reaches), firstAfter(starts, first, row.end, until)];
 }
 
-/** Gives a function that finds a slice's arguments, or null if they were left out.
- * @type {(packed: Packed) => (store: Store, at: number) => Promise<[string, string][] | null>} */
-export function argumentFinder(packed) {
-  /** @type {Promise<Record<number, [string, string][]>>[]} */
-  const unpacked = [];
-  return async (store, at) => {
+/** @typedef {Record<number, [string, string][]>} Batch slices' arguments, by id */
+
+export class Arguments {
+  /** @type {Promise<Batch>[]} */
+  #unpacked = [];
+
+  /** @param {Packed} packed */
+  constructor(packed) {
+    this.batches = packed.arguments;
+  }
+
+  /** @param {number} batch */
+  #open(batch) {
+    return this.#unpacked[batch] ??= unpackJson(this.batches[batch].data);
+  }
+
+  all() {
+    return Promise.all(this.batches.map((_, batch) => this.#open(batch)));
+  }
+
+  /** Null if they were left out.
+   * @type {(store: Store, at: number) => Promise<[string, string][] | null>} */
+  async of(store, at) {
     if (!(store.tags[at] & TAG_DESCRIBED)) return [];
     const id = store.ids[at], duration = store.durations[at];
-    const batch = packed.arguments.findIndex(({shortest, lastId}) =>
-      duration > shortest || (duration === shortest && id <= lastId));
-    if (batch < 0) return null;
-    unpacked[batch] ??= unpackJson(packed.arguments[batch].data);
-    return (await unpacked[batch])[id] ?? null;
-  };
+    const batch = this.batches.findIndex(({shortest, lastId}) => duration > shortest || (duration === shortest && id <= lastId));
+    return batch < 0 ? null : (await this.#open(batch))[id] ?? null;
+  }
 }

@@ -1,12 +1,14 @@
 // The swimlanes, as a view of the page.
+import {describeOutcome} from "../devices/gains.js";
+import {element} from "../dom.js";
+import {ask} from "../server.js";
 import {Controller} from "./controller.js";
 import {buildFrame} from "./frame.js";
 import {KEYS, watchKeys} from "./keys.js";
-import {withShortInputs} from "./lanes.js";
 import {download, openInPerfetto} from "./perfetto.js";
 import {watchPointer} from "./pointer.js";
 import {everything, zoom} from "./scene.js";
-import {openSource} from "./source.js";
+import {openPrediction, openSource} from "./source.js";
 
 /** @param {Controller} controller */
 function watchControls(controller) {
@@ -43,25 +45,46 @@ function watchControls(controller) {
   new ResizeObserver(() => controller.redraw()).observe(frame.scroller);
 }
 
-/** @type {(root: HTMLElement, opened: import("./types.js").Source, page: import("../types.js").Page) => Controller} */
-function start(root, opened, page) {
-  const source = {...opened, layout: withShortInputs(opened.layout)};
-  const controller = new Controller(buildFrame(root, source), source, page);
+/** @type {(page: import("../types.js").Page, outcome: import("../devices/types.js").Outcome) => HTMLElement} */
+const predictionNotice = (page, outcome) => element("p", {class: outcome.error ? "notice problem" : "notice prediction"},
+  outcome.error ? `No prediction: ${outcome.error}. ` : element("span", {},
+    "With ", element("code", {}, outcome.words.join(" ")), `, ${describeOutcome(outcome)}. `, ...outcome.warnings.map(text => `Warning: ${text}. `)),
+  element("button", {class: "link", name: "real", onclick: () => page.go("timeline", {"what-if": null, folds: null, pins: null, slice: null, tracks: null})},
+    "Show only the real run"));
+
+/** @type {(root: HTMLElement, page: import("../types.js").Page, words: string, signal: AbortSignal) => Promise<Controller | undefined>} */
+async function start(root, page, words, signal) {
+  root.setAttribute("aria-busy", "true");
+  const outcome = words && await ask("prediction", {"what-if": words});
+  const source = await (outcome && !outcome.error ? openPrediction(words) : openSource(page));
+  if (!source || signal.aborted) return undefined;
+  const controller = new Controller(buildFrame(root, source, outcome ? [predictionNotice(page, outcome)] : []), source, page);
   watchControls(controller);
-  watchPointer(controller.frame.canvas, controller);
-  watchKeys(root, controller);
-  controller.restore();
+  watchPointer(controller, signal);
+  watchKeys(root, controller, signal);
   return controller;
 }
 
 /** @type {import("../types.js").View} */
 export const timelineView = {
-  section: "timeline",
+  name: "timeline",
   title: "Timeline",
   keys: KEYS,
-  mount(root, data, page) {
-    root.setAttribute("aria-busy", "true");
-    const started = openSource(data, page).then(source => start(root, source, page));
-    return () => started.then(controller => controller.restore());
+  takesArrows: true,
+  mount(root, _, page) {
+    /** @type {{words: string, stopper: AbortController, started: Promise<Controller | undefined>} | undefined} */
+    let current;
+    // A prediction has other lanes, so the view starts afresh for it.
+    function refresh() {
+      const words = page.served && page.recall("what-if") || "";
+      if (current?.words !== words) {
+        current?.stopper.abort();
+        const stopper = new AbortController();
+        current = {words, stopper, started: start(root, page, words, stopper.signal)};
+      }
+      current.started.then(controller => controller?.restore());
+    }
+    refresh();
+    return refresh;
   },
 };

@@ -15,25 +15,6 @@ static const output_row *first_row(const struct table *table) {
 enum { TOTALS, LOADERS };
 enum { PERIOD_NS = 1, WAITED_NS, STEP_COUNT, WARMS_UP, HAS_DEVICE };
 
-// A loader on a thread that only prefetches holds nobody up. An op that waits for one does, wherever it runs.
-static sort_array find_loads(const struct trace *trace) {
-  sort_array loads = {0};
-  enum thread_role highest;
-  AUTO_FREE uint8_t *roles = NULL;
-  for (uint32_t id = 0; id < trace->slices.count; id++) {
-    const struct slice *slice = &trace->slices.items[id];
-    if (slice->purpose != PURPOSE_LOAD_DATA || !slice_is_shown(slice) ||
-        trace->tracks.items[slice->track].derived)
-      continue;
-    if (!roles) roles = find_thread_roles(trace, &highest);
-    bool on_device = trace_group_of(trace, slice->track)->side == SIDE_DEVICE;
-    if (on_device ? slice->class == CLASS_SYNC
-                  : slice->class == CLASS_OPERATOR || roles[slice->track] == highest)
-      ARRAY_PUSH(loads, (struct sort_item){slice->start, .row = id});
-  }
-  return loads;
-}
-
 // Hidden work counts too, since the device was busy all the same.
 static stretch_list find_busy_time(const struct trace *trace) {
   AUTO_FREE sort_array work = {0};
@@ -66,7 +47,7 @@ static int64_t time_waited(const stretch_list *busy, struct extent period, int64
 static void fold(struct partial *partial, const struct trace *trace, size_t key UNUSED) {
   int64_t row[TALLY_FIELD_LIMIT] = {0};
   struct extent period = find_period(trace, row);
-  sort_array loads = find_loads(trace);
+  sort_array loads = find_data_loads(trace);
   if (!loads.count) return;
   stretch_list loading = stretches_of(trace, &loads), busy = find_busy_time(trace);
   row[PERIOD_NS] = MAX(extent_length(period), 0);

@@ -55,6 +55,7 @@ static void put_facts(buffer *json, const struct input *input, uint32_t id) {
   if (work && work->step != NONE) put_number(json, "step", trace->steps.items[work->step].number);
   put_text(json, trace, "op category", facts->category);
   put_text(json, trace, "scope", facts->scope);
+  put_text(json, trace, "module", facts->module);
   put_text(json, trace, "source", facts->source);
   put_text(json, trace, "shape", facts->shape);
   put_text(json, trace, "collective", facts->collective);

@@ -11,9 +11,13 @@
 struct input {
   const struct trace *trace;
   int64_t first_id;
+  uint32_t first_origin; // the number of its first track, where those of all inputs are numbered together
+  bool is_predicted;
   uint32_t *slice_tracks, *sample_tracks; // by the trace's track: the index's, or NONE
   struct matcher matcher;
-  struct keys tied_slices; // work that starts with the row before it, and so cannot be searched for by time
+  u32_array argument_texts; // each once; found by the first search
+  u32_array path;           // its slices in order of time, once it is found
+  struct keys tied_slices;  // work that starts with the row before it, and so cannot be searched for by time
   u32_array tied_rows;
   int64_t *self; // by slice; only while the timeline is being packed
 };
@@ -38,6 +42,7 @@ struct shown_track {
   const struct track *track;
   bool sampled;
   row_list rows;
+  uint32_t use;               // the series of a sampled thread's activity, or NONE
   ARRAY(struct chunk) chunks; // made by the first sum
 };
 
@@ -46,6 +51,7 @@ struct shown_group {
   struct span name;
   enum side side;
   u32_array tracks, series;
+  bool is_minor; // so it starts folded
 };
 
 struct timeline_index {
@@ -56,9 +62,13 @@ struct timeline_index {
   ARRAY(struct series) series;
   ARRAY(uint8_t *) path_bits; // for each row in turn, once the path is found
   int64_t end;
-  buffer search;          // in lower case
+  bool has_several_inputs, shows_path;
+  struct pattern search;
   uint64_t flags_version; // rises when marks' flags change
 };
+
+// The kind of flow that leads along the critical path.
+#define PATH_FLOW "critical path"
 
 // Where a mark is.
 struct place {
@@ -73,14 +83,21 @@ static inline const struct row *place_row(const struct timeline_index *index, st
   return &index->tracks.items[place.track].rows.items[place.row];
 }
 
-// What a sample adds to a sum of time.
-static inline int64_t sample_time(const struct trace *trace, const struct sample *sample) {
-  return trace->events.items[sample->event].counts_time ? MAX(sample->weight, 0) : 0;
+static inline bool is_picture(const struct track *track) {
+  return track->shows_states || track->shows_stacks;
 }
 
-// states.c
-// A view with one more track for each thread that has states.
-struct trace trace_with_state_slices(const struct trace *trace);
+// The number of the trace's track that it shows. A thread's pictures have the thread's.
+static inline uint32_t origin_of(const struct shown_track *shown) {
+  const struct track *track = shown->track;
+  return shown->input->first_origin +
+         (is_picture(track) ? track->thread : (uint32_t)(track - shown->input->trace->tracks.items));
+}
+
+// groups.c
+// Adds the input's groups, with their tracks and series. Takes the series of `use`, which is by track.
+void add_groups(struct timeline_index *index, struct input *input, row_list *slice_rows,
+                row_list *sample_rows, struct series *use);
 
 // details.c
 bool place_find(const struct timeline_index *index, int64_t id, struct place *place);
@@ -97,3 +114,7 @@ void search_refresh(const struct timeline_index *index, struct shown_track *trac
 void arguments_put(const struct input *input, bool sampled, uint32_t id, buffer *json);
 bool slice_has_arguments(const struct trace *trace, uint32_t id);
 void find_tied_work(struct input *input);
+
+// argument_search.c
+// Sets the bits of the input's matcher, for its pattern.
+void match_arguments(struct input *input);

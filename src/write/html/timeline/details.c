@@ -38,18 +38,28 @@ void place_put(const struct timeline_index *index, struct place place, buffer *j
   json_put_int_member(json, "duration", row_duration(row, place.at));
 }
 
+static void put_flow(const struct timeline_index *index, const char *kind, bool outgoing, int64_t other,
+                     buffer *json) {
+  struct place place;
+  if (!place_find(index, other, &place)) return;
+  json_put_open(json, NULL, '{');
+  json_put_text_member(json, "kind", span_of(kind));
+  json_put_bool_member(json, "outgoing", outgoing);
+  json_put_open(json, "other", '{');
+  place_put(index, place, json);
+  buffer_add_text(json, "}}");
+}
+
 static void put_flows(const struct timeline_index *index, const struct input *input, uint32_t id,
                       buffer *json) {
-  ARRAY_EACH (flow, input->trace->flows) {
-    if (flow->from != id && flow->to != id) continue;
-    struct place other;
-    if (!place_find(index, input->first_id + (flow->from == id ? flow->to : flow->from), &other)) continue;
-    json_put_open(json, NULL, '{');
-    json_put_text_member(json, "kind", span_of(flow_kind_name(flow->kind)));
-    json_put_bool_member(json, "outgoing", flow->from == id);
-    json_put_open(json, "other", '{');
-    place_put(index, other, json);
-    buffer_add_text(json, "}}");
+  ARRAY_EACH (flow, input->trace->flows)
+    if (flow->from == id || flow->to == id)
+      put_flow(index, flow_kind_name(flow->kind), flow->from == id,
+               input->first_id + (flow->from == id ? flow->to : flow->from), json);
+  for (size_t i = 1; index->shows_path && i < input->path.count; i++) {
+    uint32_t from = input->path.items[i - 1], to = input->path.items[i];
+    if (from == id || to == id)
+      put_flow(index, PATH_FLOW, from == id, input->first_id + (from == id ? to : from), json);
   }
 }
 

@@ -1,12 +1,12 @@
-// Opening an index: which groups, tracks and series are shown, and in what order.
+// Opening and closing an index.
 #include "write/html/timeline/index.h"
 #include "base/sort.h"
 #include "write/html/timeline/contents.h"
+#include "write/html/timeline/threads/pictures.h"
 
 enum { THREADS_ABOVE_SLICES = 50000 };
 
 struct index_builder {
-  struct timeline_index *index;
   struct input *input;
   uint32_t *lanes;
   row_list *slice_rows, *sample_rows; // by the trace's track
@@ -38,123 +38,51 @@ static void build_part(void *context, size_t part) {
     builder->slice_rows[part - 1] = rows_of_slices(trace, &trace->tracks.items[part - 1], builder->lanes);
 }
 
-static uint32_t add_track(struct index_builder *builder, struct shown_group *group, const struct track *track,
-                          bool sampled, row_list rows) {
-  if (!rows.count) return NONE;
-  uint32_t id = (uint32_t)builder->index->tracks.count;
-  ARRAY_PUSH(builder->index->tracks, (struct shown_track){builder->input, track, sampled, rows});
-  ARRAY_PUSH(group->tracks, id);
-  return id;
-}
-
-static void add_tracks(struct index_builder *builder, struct shown_group *groups) {
-  struct input *input = builder->input;
-  const struct trace *trace = input->trace;
-  AUTO_FREE sort_array order = {0};
-  for (uint32_t id = 0; id < trace->tracks.count; id++)
-    ARRAY_PUSH(order, (struct sort_item){trace->tracks.items[id].order, 0, id});
-  sort_items(order.items, order.count);
-  ARRAY_EACH (item, order) {
-    const struct track *track = &trace->tracks.items[item->row];
-    row_list *rows = &builder->slice_rows[item->row];
-    // That a core stayed idle is worth seeing.
-    if (!rows->count && track->unit && !track->hidden) ARRAY_PUSH(*rows, (struct row){trace});
-    input->slice_tracks[item->row] = add_track(builder, &groups[track->group], track, false, *rows);
-    input->sample_tracks[item->row] =
-        add_track(builder, &groups[track->group], track, true, builder->sample_rows[item->row]);
-  }
-}
-
-static void add_series(struct timeline_index *index, struct shown_group *group, struct series series) {
-  if (!series.points.count) return;
-  series_finish(&series);
-  ARRAY_PUSH(group->series, (uint32_t)index->series.count);
-  ARRAY_PUSH(index->series, series);
-}
-
-static void add_counters(struct timeline_index *index, const struct trace *trace,
-                         struct shown_group *groups) {
-  AUTO_FREE struct series *all = NEW(struct series, trace->counters.count);
-  ARRAY_EACH (point, trace->counter_points)
-    ARRAY_PUSH(all[point->counter].points, (struct point){point->time, point->value});
-  for (size_t id = 0; id < trace->counters.count; id++) {
-    all[id].name = trace_span(trace, trace->counters.items[id].name);
-    add_series(index, &groups[trace->counters.items[id].group], all[id]);
-  }
-}
-
-static void add_pools(struct timeline_index *index, const struct trace *trace, struct shown_group *group) {
-  AUTO(keys_free) struct keys pools = {0};
-  AUTO_FREE ARRAY(struct series) all = {0};
-  ARRAY_EACH (row, trace->allocations) {
-    uint32_t pool = keys_add(&pools, row->pool, 0);
-    if (pool == all.count)
-      ARRAY_PUSH(all, (struct series){row->pool ? trace_span(trace, row->pool) : SPAN("memory"), true});
-    ARRAY_PUSH(all.items[pool].points, (struct point){row->time, (double)row->total});
-  }
-  ARRAY_EACH (series, all) add_series(index, group, *series);
-}
-
-static void add_group(struct timeline_index *index, struct shown_group group) {
-  if (group.tracks.count || group.series.count) ARRAY_PUSH(index->groups, group);
-}
-
-// Hosts lead, as their calls come before the work, unless their threads would push the devices out of sight.
-static enum side leading_side(const struct shown_group *groups, size_t count) {
-  enum { HOST_TRACKS_IN_SIGHT = 8 };
-  size_t host_tracks = 0;
-  for (size_t i = 0; i < count; i++) host_tracks += groups[i].side == SIDE_HOST ? groups[i].tracks.count : 0;
-  return host_tracks > HOST_TRACKS_IN_SIGHT ? SIDE_DEVICE : SIDE_HOST;
-}
-
-static void add_groups(struct index_builder *builder) {
-  const struct trace *trace = builder->input->trace;
-  AUTO_FREE struct shown_group *groups = NEW(struct shown_group, trace->groups.count);
-  sort_array order = {0};
-  for (uint32_t id = 0; id < trace->groups.count; id++) {
-    const struct group *group = &trace->groups.items[id];
-    groups[id] = (struct shown_group){builder->input, trace_span(trace, group->name), group->side};
-    ARRAY_PUSH(order, (struct sort_item){group->order, 0, id});
-  }
-  sort_items(order.items, order.count);
-  add_tracks(builder, groups);
-  add_counters(builder->index, trace, groups);
-  enum side leading = leading_side(groups, trace->groups.count);
-  for (int leads = 1; leads >= 0; leads--)
-    ARRAY_EACH (item, order)
-      if ((groups[item->row].side == leading) == leads) add_group(builder->index, groups[item->row]);
-  ARRAY_FREE(order);
-  struct shown_group memory = {builder->input, SPAN("Memory"), SIDE_HOST};
-  add_pools(builder->index, trace, &memory);
-  add_group(builder->index, memory);
-}
-
-static void add_input(struct timeline_index *index, struct input *input) {
+static void add_input(struct timeline_index *index, struct input *input, struct series *use) {
   const struct trace *trace = input->trace;
   size_t tracks = trace->tracks.count;
   AUTO_FREE uint32_t *lanes = NEW(uint32_t, trace->slices.count);
   AUTO_FREE row_list *rows = NEW(row_list, 2 * tracks);
-  struct index_builder builder = {index, input, lanes, rows, rows + tracks};
+  struct index_builder builder = {input, lanes, rows, rows + tracks};
   input->slice_tracks = NEW(uint32_t, tracks);
   input->sample_tracks = NEW(uint32_t, tracks);
-  input->matcher = (struct matcher){&trace->strings, .known = NEW(uint8_t, strings_count(&trace->strings))};
+  input->matcher = (struct matcher){&trace->strings, &index->search,
+                                    .known = NEW(uint8_t, strings_count(&trace->strings))};
   threads_for_each(trace->slices.count > THREADS_ABOVE_SLICES ? threads_available() : 1, tracks + 1,
                    build_part, &builder);
-  add_groups(&builder);
+  add_groups(index, input, builder.slice_rows, builder.sample_rows, use);
 }
 
-struct timeline_index *timeline_index_open(const struct timeline *timeline) {
+static void add_trace(struct timeline_index *index, const struct trace *trace, struct input input) {
+  ARRAY_PUSH(index->views, trace_view(trace, &SELECT_EVERYTHING, 0));
+  struct trace *view = &ARRAY_LAST(index->views);
+  struct sample_spans spans = sample_spans_find(view);
+  add_state_tracks(view);
+  add_stack_charts(view, &spans);
+  AUTO_FREE struct series *use = find_cpu_use(view, &spans);
+  ARRAY_FREE(spans.list);
+  input.trace = view;
+  ARRAY_PUSH(index->inputs, input);
+  add_input(index, &ARRAY_LAST(index->inputs), use);
+  find_tied_work(&ARRAY_LAST(index->inputs));
+}
+
+struct timeline_index *timeline_index_open(const struct timeline *timeline,
+                                           const struct timeline *predicted) {
   struct timeline_index *index = NEW(struct timeline_index, 1);
-  index->end = timeline_extent(timeline).end;
-  int64_t next_id = 0;
-  ARRAY_EACH (trace, timeline->traces) ARRAY_PUSH(index->views, trace_with_state_slices(trace));
-  ARRAY_EACH (trace, index->views) {
-    ARRAY_PUSH(index->inputs, (struct input){trace, next_id});
-    next_id += (int64_t)(trace->slices.count + trace->samples.count);
-  }
-  ARRAY_EACH (input, index->inputs) {
-    add_input(index, input);
-    find_tied_work(input);
+  size_t real = timeline->traces.count, count = real + (predicted ? predicted->traces.count : 0);
+  index->end = MAX(timeline_extent(timeline).end, predicted ? timeline_extent(predicted).end : INT64_MIN);
+  index->has_several_inputs = real > 1;
+  // So that neither moves.
+  ARRAY_RESERVE(index->views, count);
+  ARRAY_RESERVE(index->inputs, count);
+  struct input next = {0};
+  for (size_t i = 0; i < count; i++) {
+    const struct trace *trace = i < real ? &timeline->traces.items[i] : &predicted->traces.items[i - real];
+    next.is_predicted = i >= real;
+    add_trace(index, trace, next);
+    next.first_id += (int64_t)(ARRAY_LAST(index->views).slices.count + trace->samples.count);
+    next.first_origin += (uint32_t)trace->tracks.count;
   }
   return index;
 }
@@ -167,6 +95,9 @@ void timeline_index_close(struct timeline_index *index) {
     free(input->slice_tracks);
     free(input->sample_tracks);
     free(input->matcher.known);
+    free(input->matcher.by_argument);
+    ARRAY_FREE(input->argument_texts);
+    ARRAY_FREE(input->path);
   }
   ARRAY_EACH (group, index->groups) {
     ARRAY_FREE(group->tracks);
@@ -187,7 +118,7 @@ void timeline_index_close(struct timeline_index *index) {
   ARRAY_FREE(index->groups);
   ARRAY_FREE(index->tracks);
   ARRAY_FREE(index->series);
-  buffer_free(&index->search);
+  pattern_free(&index->search);
   free(index);
 }
 

@@ -24,7 +24,8 @@ struct search_request {
   bool backwards;
 };
 
-struct timeline_index *timeline_index_open(const struct timeline *timeline);
+// A prediction, unless it is NULL, is shown under the timeline.
+struct timeline_index *timeline_index_open(const struct timeline *timeline, const struct timeline *predicted);
 void timeline_index_close(struct timeline_index *index);
 // Whether there is no slice, sample or counter to show.
 bool timeline_index_is_empty(const struct timeline_index *index);
@@ -41,6 +42,6 @@ void timeline_index_window(struct timeline_index *index, const struct window_req
 // Returns false, with nothing appended, if no slice has that id.
 bool timeline_index_slice(struct timeline_index *index, int64_t id, buffer *json);
 void timeline_index_search(struct timeline_index *index, const struct search_request *request, buffer *json);
-// Over all tracks if `tracks` is empty.
-void timeline_index_sum(struct timeline_index *index, int64_t from, int64_t until, const u32_array *tracks,
+// Over the tracks with those origins, or all if there is none.
+void timeline_index_sum(struct timeline_index *index, int64_t from, int64_t until, const u32_array *origins,
                         buffer *json);

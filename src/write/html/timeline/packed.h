@@ -1,7 +1,7 @@
-// The timeline as a file holds it, which web/page/timeline/unpack.js reads. Each part is gzipped, and written
-// as a string in base64.
+// The timeline as a file holds it, which web/page/timeline/unpack.js reads.
 #pragma once
 
+#include "write/html/packing.h"
 #include "write/html/timeline/contents.h"
 
 // A slice or a sample that the file holds on its own, and that has arguments.
@@ -11,9 +11,6 @@ struct described {
 };
 
 typedef ARRAY(struct described) described_list;
-
-// Appends a member.
-void packed_put(buffer *json, const char *key, struct span bytes);
 
 // Appends an object with the rows and their flows, with what is shorter than `width` merged as in a window.
 // Returns how many slices were merged.

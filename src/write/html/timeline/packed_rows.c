@@ -1,5 +1,4 @@
 // Rows and flows, as columns of varints. Like with like compresses best.
-#include "wire/proto_write.h"
 #include "write/html/timeline/packed.h"
 #include "write/html/values.h"
 
@@ -10,7 +9,7 @@ enum column {
   NAMES,
   TAGS,
   IDS,    // signed, from the id before. Not for merged runs
-  EXTRAS, // a merged run's count, a slice's time in children, or a sample's weight in time
+  EXTRAS, // a merged run's count, or a slice's time in children
   FLOWS,  // for each: its kind, its target from the last flow's (signed), and its source from that (signed)
   COLUMN_COUNT
 };
@@ -23,7 +22,7 @@ enum { MERGED_NAME_LIMIT = 2000 };
 #define EARLIEST (-(INT64_C(1) << 50))
 
 struct row_packer {
-  int64_t width, last_id, merged;
+  int64_t width, last_id, last_target, merged;
   buffer columns[COLUMN_COUNT];
   struct strings names;
   described_list *described;
@@ -33,11 +32,11 @@ struct row_packer {
 };
 
 static void add_unsigned(struct row_packer *packer, enum column column, int64_t value) {
-  proto_put_varint(&packer->columns[column], (uint64_t)value);
+  pack_unsigned(&packer->columns[column], value);
 }
 
 static void add_signed(struct row_packer *packer, enum column column, int64_t value) {
-  proto_put_varint(&packer->columns[column], (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0));
+  pack_signed(&packer->columns[column], value);
 }
 
 // Returns its tag.
@@ -50,7 +49,7 @@ static int add_single(struct row_packer *packer, const struct shown_track *track
   bool described = track->sampled || slice_has_arguments(trace, mark.id);
   if (described) ARRAY_PUSH(*packer->described, (struct described){id, duration, track_id});
   if (track->sampled) {
-    add_unsigned(packer, EXTRAS, sample_time(trace, &trace->samples.items[mark.id]));
+    add_unsigned(packer, EXTRAS, 0);
     return CLASS_COUNT | TAG_DESCRIBED;
   }
   packer->kept[mark.id] = true;
@@ -83,25 +82,29 @@ static void add_row(struct row_packer *packer, const struct shown_track *track, 
   add_unsigned(packer, ROWS, runs);
 }
 
-static void add_flows(struct row_packer *packer, const struct input *input, int64_t *last_target) {
-  ARRAY_EACH (flow, input->trace->flows) {
-    if (!packer->kept[flow->from] || !packer->kept[flow->to]) continue;
-    add_unsigned(packer, FLOWS, flow->kind);
-    add_signed(packer, FLOWS, input->first_id + flow->to - *last_target);
-    add_signed(packer, FLOWS, (int64_t)flow->from - flow->to);
-    *last_target = input->first_id + flow->to;
-  }
+static void add_flow(struct row_packer *packer, const struct input *input, int kind, uint32_t from,
+                     uint32_t to) {
+  if (!packer->kept[from] || !packer->kept[to]) return;
+  add_unsigned(packer, FLOWS, kind);
+  add_signed(packer, FLOWS, input->first_id + to - packer->last_target);
+  add_signed(packer, FLOWS, (int64_t)from - to);
+  packer->last_target = input->first_id + to;
+}
+
+static void add_flows(struct row_packer *packer, const struct input *input) {
+  ARRAY_EACH (flow, input->trace->flows) add_flow(packer, input, (int)flow->kind, flow->from, flow->to);
+  for (size_t i = 1; i < input->path.count; i++)
+    add_flow(packer, input, FLOW_KIND_COUNT, input->path.items[i - 1], input->path.items[i]);
 }
 
 static void add_inputs(struct row_packer *packer, const struct timeline_index *index) {
-  int64_t last_target = 0;
   uint32_t id = 0;
   ARRAY_EACH (input, index->inputs) {
     AUTO_FREE bool *kept = NEW(bool, input->trace->slices.count);
     packer->kept = kept;
     for (; id < index->tracks.count && index->tracks.items[id].input == input; id++)
       ARRAY_EACH (row, index->tracks.items[id].rows) add_row(packer, &index->tracks.items[id], id, row);
-    add_flows(packer, input, &last_target);
+    add_flows(packer, input);
     ARRAY_FREE(packer->known_names);
     packer->kept = NULL;
   }
@@ -125,11 +128,9 @@ static void put_words(buffer *json) {
     buffer_format(json, "\"%s\",", class_name(class));
   buffer_add_text(json, "\"sample\"]");
   json_put_open(json, "flowKinds", '[');
-  for (enum flow_kind kind = 0; kind < FLOW_KIND_COUNT; kind++) {
-    json_put_separator(json);
-    json_put_string(json, span_of(flow_kind_name(kind)));
-  }
-  buffer_add_char(json, ']');
+  for (enum flow_kind kind = 0; kind < FLOW_KIND_COUNT; kind++)
+    buffer_format(json, "\"%s\",", flow_kind_name(kind));
+  buffer_add_text(json, "\"" PATH_FLOW "\"]");
 }
 
 int64_t pack_rows(const struct timeline_index *index, int64_t width, buffer *json,

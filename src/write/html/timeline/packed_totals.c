@@ -42,14 +42,13 @@ static struct period_total *total_for(struct period_table *table, const struct r
 static void add_run(struct period_table *table, const struct shown_track *track, uint32_t track_id,
                     const struct row *row, struct run run) {
   for (uint32_t at = run.first; at < run.first + run.count; at++) {
-    struct period_total *total = total_for(table, row, track_id, at);
     uint32_t id = row->marks.items[at].id;
-    int64_t time =
-        row->sampled ? sample_time(row->trace, &row->trace->samples.items[id]) : row_duration(row, at);
+    if (row->trace->slices.items[id].class == CLASS_BOOKKEEPING) continue;
+    struct period_total *total = total_for(table, row, track_id, at);
     extent_cover(&total->extent, row_start(row, at), row_start(row, at) + row_duration(row, at));
     total->sum.count++;
-    total->sum.total = saturating_add(total->sum.total, time);
-    total->sum.self = saturating_add(total->sum.self, row->sampled ? time : track->input->self[id]);
+    total->sum.total = saturating_add(total->sum.total, row_duration(row, at));
+    total->sum.self = saturating_add(total->sum.self, track->input->self[id]);
   }
 }
 
@@ -58,6 +57,7 @@ static bool add_tracks(struct period_table *table, const struct timeline_index *
                        bool last) {
   for (uint32_t id = 0; id < index->tracks.count; id++) {
     const struct shown_track *track = &index->tracks.items[id];
+    if (track->sampled || track->track->shows_stacks) continue;
     ARRAY_EACH (row, track->rows)
       for (uint32_t at = 0; at < row->marks.count;) {
         struct run run = row_run(row, at, width, INT64_MAX, &track->input->matcher);

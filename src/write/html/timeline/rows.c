@@ -69,19 +69,19 @@ static inline uint8_t flags_of(bool on_path, bool matches) {
 }
 
 static inline uint8_t mark_flags(const struct row *row, size_t at, const struct matcher *matcher) {
-  return flags_of(row->on_path && bit_is_set(row->on_path, at),
-                  matcher_matches(matcher, row->marks.items[at].name));
+  return flags_of(row->on_path && bit_is_set(row->on_path, at), mark_matches(row, at, matcher));
 }
 
 void row_set_flags(struct row *row, const struct matcher *matcher) {
   _Static_assert(FAN_OUT == CHAR_BIT, "a byte of on_path stands for a block");
-  const struct matcher own_matcher = *matcher; // a copy, which stores to flags cannot change
-  const struct mark *marks = row->marks.items;
+  const struct matcher own_matcher = *matcher; // copies, which stores to flags cannot change
+  const struct row own_row = *row;
+  const bool searches = matcher->pattern->text.count;
   uint32_t matches = 0;
   for (size_t first = 0, count = row->marks.count; first < count; first += FAN_OUT) {
     uint32_t before = matches;
-    for (size_t at = first, end = MIN(first + FAN_OUT, count); own_matcher.text.size && at < end; at++)
-      matches += matcher_matches(&own_matcher, marks[at].name);
+    for (size_t at = first, end = MIN(first + FAN_OUT, count); searches && at < end; at++)
+      matches += mark_matches(&own_row, at, &own_matcher);
     if (first + FAN_OUT <= count)
       row->levels[0].items[first / FAN_OUT].flags =
           flags_of(row->on_path && row->on_path[first / FAN_OUT], matches > before);

@@ -5,6 +5,7 @@
 
 #include "base/numbers.h"
 #include "model/trace.h"
+#include "write/html/timeline/pattern.h"
 
 enum { FLAG_PATH = 1, FLAG_MATCH = 2 };
 enum { FAN_OUT_BITS = 3, FAN_OUT = 1 << FAN_OUT_BITS, LEVEL_LIMIT = 10 };
@@ -42,23 +43,15 @@ struct run {
   uint8_t flags;
 };
 
-// Says which of a trace's names hold a text, in any case, and remembers the answers.
-struct matcher {
-  const struct strings *strings;
-  struct span text; // in lower case; empty matches nothing
-  uint8_t *known;   // by name: 0, or one more than the answer
-};
-
-bool matcher_decide(struct matcher matcher, string_id name);
-
-static inline bool matcher_matches(const struct matcher *matcher, string_id name) {
-  if (!matcher->text.size) return false;
-  return matcher->known[name] ? matcher->known[name] - 1 : matcher_decide(*matcher, name);
-}
-
 static inline void bit_set(uint8_t *bits, size_t at) { bits[at / CHAR_BIT] |= (uint8_t)(1 << at % CHAR_BIT); }
 static inline bool bit_is_set(const uint8_t *bits, size_t at) {
   return bits[at / CHAR_BIT] >> at % CHAR_BIT & 1;
+}
+
+static inline bool mark_matches(const struct row *row, size_t at, const struct matcher *matcher) {
+  struct mark mark = row->marks.items[at];
+  return matcher_matches(matcher, mark.name) ||
+         (matcher->by_argument && !row->sampled && bit_is_set(matcher->by_argument, mark.id));
 }
 
 static inline int64_t row_start(const struct row *row, size_t at) {

@@ -1,39 +1,17 @@
-// Finding slices by a part of their name. Matches are in order of start, then of track, row and place.
-#include "base/utf8.h"
+// Finding slices by a name or an argument. Matches are in order of start, then of track, row and place.
 #include "write/html/timeline/contents.h"
 #include "write/html/timeline/index.h"
 
-// The letters of Latin-1, Greek and Cyrillic, whose cases lie a fixed way apart, whatever the locale.
-static uint32_t lower_case(uint32_t c) {
-  if ((c >= 'A' && c <= 'Z') || (c >= 0xC0 && c <= 0xDE && c != 0xD7) || (c >= 0x391 && c <= 0x3AB) ||
-      (c >= 0x410 && c <= 0x42F))
-    return c + 0x20;
-  return c >= 0x400 && c <= 0x40F ? c + 0x50 : c;
-}
-
-static void add_lower_case(buffer *out, struct span text) {
-  buffer_room(out, text.size);
-  while (text.size) utf8_add(out, lower_case(utf8_take(&text)));
-}
-
-bool matcher_decide(struct matcher matcher, string_id name) {
-  AUTO_BUFFER lower = {0};
-  add_lower_case(&lower, strings_span(matcher.strings, name));
-  bool matches = memmem(lower.items, lower.count, matcher.text.data, matcher.text.size) != NULL;
-  matcher.known[name] = 1 + matches;
-  return matches;
-}
-
 void search_set(struct timeline_index *index, struct span text) {
-  AUTO_BUFFER lower = {0};
-  add_lower_case(&lower, text);
-  if (span_equal(buffer_span(&lower), buffer_span(&index->search))) return;
-  index->search.count = 0;
-  buffer_add(&index->search, buffer_span(&lower));
+  struct pattern pattern = pattern_parse(text);
+  bool is_new = !pattern_equal(&pattern, &index->search);
+  pattern_free(&index->search);
+  index->search = pattern;
+  if (!is_new) return;
   index->flags_version++;
   ARRAY_EACH (input, index->inputs) {
-    input->matcher.text = buffer_span(&index->search);
     memset(input->matcher.known, 0, strings_count(input->matcher.strings));
+    match_arguments(input);
   }
 }
 
@@ -69,7 +47,7 @@ static struct match next_match(const struct timeline_index *index, struct match 
       const struct row *row = &track->rows.items[here.row];
       if (!row->matches) continue;
       int64_t count = (int64_t)row->marks.count, at = boundary(row, here, origin, backwards) - backwards;
-      while (at >= 0 && at < count && !matcher_matches(&track->input->matcher, row->marks.items[at].name))
+      while (at >= 0 && at < count && !mark_matches(row, (size_t)at, &track->input->matcher))
         at += backwards ? -1 : 1;
       if (at < 0 || at >= count) continue;
       here.at = (uint32_t)at;
@@ -79,6 +57,19 @@ static struct match next_match(const struct timeline_index *index, struct match 
     }
   }
   return best;
+}
+
+static int64_t count_before(const struct timeline_index *index, struct match match) {
+  int64_t count = 0;
+  for (struct place here = {0}; here.track < index->tracks.count; here.track++) {
+    const struct shown_track *track = &index->tracks.items[here.track];
+    for (here.row = 0; here.row < track->rows.count; here.row++) {
+      const struct row *row = &track->rows.items[here.row];
+      for (int64_t at = row->matches ? boundary(row, here, match, true) : 0; at-- > 0;)
+        count += mark_matches(row, (size_t)at, &track->input->matcher);
+    }
+  }
+  return count;
 }
 
 void timeline_index_search(struct timeline_index *index, const struct search_request *request, buffer *json) {
@@ -97,6 +88,7 @@ void timeline_index_search(struct timeline_index *index, const struct search_req
                        request->backwards);
   buffer_add_char(json, '{');
   json_put_int_member(json, "count", count);
+  json_put_int_member(json, "ordinal", match.found ? count_before(index, match) + 1 : 0);
   json_put_key(json, "found");
   buffer_add_text(json, match.found ? "{" : "null");
   if (match.found) place_put(index, match.place, json);

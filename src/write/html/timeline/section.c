@@ -8,7 +8,8 @@
 #include "write/html/timeline/index.h"
 #include "write/html/timeline/packed.h"
 
-enum { BUDGET = 7500000, WIDTH_STEPS = 57 };
+// It has what the other sections leave of the page's data, within bounds.
+enum { DATA_BUDGET = 8700000, LEAST_BUDGET = 3000000, GREATEST_BUDGET = 7500000, WIDTH_STEPS = 57 };
 // The least that a run and a point are taken to cost, which also limits how many a browser must go through.
 enum { RUN_BYTES = 4, POINT_BYTES = 4 };
 
@@ -100,7 +101,7 @@ static void add_notes(note_list *notes, const struct part *runs, const struct pa
        "them all");
 }
 
-static size_t left_after(size_t used) { return BUDGET - MIN(used, BUDGET * 9 / 10); }
+static size_t left_after(size_t budget, size_t used) { return budget - MIN(used, budget * 9 / 10); }
 
 static void pack_layout(struct timeline_index *index, buffer *json) {
   AUTO_BUFFER text = {0};
@@ -109,7 +110,8 @@ static void pack_layout(struct timeline_index *index, buffer *json) {
 }
 
 static void put_packed(struct timeline_index *index, note_list *notes, buffer *json) {
-  size_t start = json->count;
+  size_t start = json->count,
+         budget = MIN(DATA_BUDGET - MIN(start, DATA_BUDGET - LEAST_BUDGET), GREATEST_BUDGET);
   timeline_index_find_path(index);
   timeline_index_show_path(index);
   ARRAY_EACH (track, index->tracks) search_refresh(index, track);
@@ -117,10 +119,10 @@ static void put_packed(struct timeline_index *index, note_list *notes, buffer *j
   struct part runs = {index, count_runs, pack_runs}, points = {index, count_points, pack_points};
   AUTO_BUFFER layout = {0};
   pack_layout(index, &layout);
-  size_t room = left_after(layout.count);
+  size_t room = left_after(budget, layout.count);
   size_t for_points = count_runs(&runs, 0, room / 100) > room / 100 ? room / 5 : room * 2 / 3;
   fit(&points, POINT_BYTES, for_points, for_points);
-  room = left_after(layout.count + points.json.count);
+  room = left_after(budget, layout.count + points.json.count);
   fit(&runs, RUN_BYTES, room * 19 / 20, room * 7 / 10);
 
   buffer_add(json, buffer_span(&layout));
@@ -130,7 +132,7 @@ static void put_packed(struct timeline_index *index, note_list *notes, buffer *j
   json_put_separator(json);
   buffer_add(json, buffer_span(&points.json));
   pack_merged_totals(index, runs.width, json);
-  int64_t bare = pack_arguments(index, &runs.described, BUDGET - MIN(json->count - start, BUDGET), json);
+  int64_t bare = pack_arguments(index, &runs.described, budget - MIN(json->count - start, budget), json);
   add_notes(notes, &runs, &points, bare);
 
   buffer_free(&runs.json);
@@ -140,7 +142,8 @@ static void put_packed(struct timeline_index *index, note_list *notes, buffer *j
 }
 
 static bool put(buffer *json, const struct page_content *content) {
-  struct timeline_index *index = content->index ? content->index : timeline_index_open(content->timeline);
+  struct timeline_index *index =
+      content->index ? content->index : timeline_index_open(content->timeline, NULL);
   bool shown = !timeline_index_is_empty(index);
   if (shown) {
     buffer_add_char(json, '{');

@@ -13,9 +13,11 @@ struct bounds {
   double least, most;
 };
 
+enum series_unit { UNIT_NONE, UNIT_BYTES, UNIT_SHARE, UNIT_RATE };
+
 struct series {
   struct span name;
-  bool in_bytes;
+  enum series_unit unit;
   ARRAY(struct point) points;
   ARRAY(struct bounds) blocks; // of equal runs of points
   struct bounds bounds;

@@ -1,4 +1,4 @@
-// The sums of a range of time.
+// The sums of the slices in a range of time. Samples are summed by their stacks, elsewhere.
 //
 // A slice adds its length to its own name's self time, and takes from its parent's what no earlier child
 // took. Both are intervals, so they can be clipped and added in any order. A chunk of slices that lies wholly
@@ -43,6 +43,10 @@ static inline int64_t overlap(int64_t start, int64_t end, struct extent range) {
   return MAX(MIN(end, range.end) - MAX(start, range.start), 0);
 }
 
+static inline bool counts(const struct slice *slice) {
+  return slice_is_shown(slice) && slice->class != CLASS_BOOKKEEPING;
+}
+
 // Returns the extent of the chunk's slices.
 static struct extent add_slices(struct adder *adder, const struct trace *trace, const struct chunk *chunk,
                                 struct extent range) {
@@ -55,8 +59,8 @@ static struct extent add_slices(struct adder *adder, const struct trace *trace, 
     extent_cover(&extent, slice->start, slice_end(slice));
     int64_t inside = overlap(slice->start, slice_end(slice), range);
     if (slice->duration ? !inside : slice->start < range.start || slice->start > range.end) continue;
-    if (slice_is_shown(slice)) add(adder, (struct total){slice->name, 1, inside, inside});
-    if (slice->parent != NONE && slice_is_shown(&slices[slice->parent]))
+    if (counts(slice)) add(adder, (struct total){slice->name, 1, inside, inside});
+    if (slice->parent != NONE && counts(&slices[slice->parent]))
       add(adder, (struct total){slices[slice->parent].name,
                                 .self = -overlap(self_time_taken_from(trace, at), slice_end(slice), range)});
   }
@@ -77,21 +81,9 @@ static void make_chunks(struct shown_track *track) {
   threads_for_each(track->chunks.count > 1 ? threads_available() : 1, track->chunks.count, sum_chunk, track);
 }
 
-static void add_samples(struct adder *adder, const struct row *row, struct extent range) {
-  for (size_t at = row_first_from(row, range.start), end = row_first_from(row, range.end + 1); at < end;
-       at++) {
-    struct mark mark = row->marks.items[at];
-    int64_t time = sample_time(row->trace, &row->trace->samples.items[mark.id]);
-    add(adder, (struct total){mark.name, 1, time, time});
-  }
-}
-
 static total_list sum_track(struct shown_track *track, struct extent range) {
   struct adder adder = {0};
-  if (track->sampled)
-    add_samples(&adder, track->rows.items, range);
-  else if (!track->chunks.count)
-    make_chunks(track);
+  if (!track->chunks.count) make_chunks(track);
   ARRAY_EACH (chunk, track->chunks) {
     if (chunk->extent.start >= range.start && chunk->extent.end <= range.end) {
       ARRAY_EACH (total, chunk->totals) add(&adder, *total);
@@ -102,7 +94,9 @@ static total_list sum_track(struct shown_track *track, struct extent range) {
   return adder_finish(&adder);
 }
 
-static void put_totals(const total_list *totals, const struct strings *names, buffer *json) {
+// Each total's name is a place in `keys`, which are a text of `names` and a side.
+static void put_totals(const total_list *totals, const struct keys *keys, const struct strings *names,
+                       buffer *json) {
   AUTO_FREE sort_array order = {0};
   for (uint32_t i = 0; i < totals->count; i++)
     if (totals->items[i].count)
@@ -111,9 +105,11 @@ static void put_totals(const total_list *totals, const struct strings *names, bu
   buffer_add_text(json, "{\"approximate\":false,\"rows\":[");
   ARRAY_EACH (item, order) {
     const struct total *total = &totals->items[item->row];
+    struct key key = keys->list.items[total->name];
     json_put_open(json, NULL, '{');
     json_put_key(json, "name");
-    page_put_slice_name(json, strings_span(names, total->name), SIZE_MAX);
+    page_put_slice_name(json, strings_span(names, (string_id)key.a), SIZE_MAX);
+    json_put_text_member(json, "side", span_of(side_name((enum side)key.b)));
     json_put_int_member(json, "count", total->count);
     json_put_int_member(json, "total", total->total);
     json_put_int_member(json, "self", total->self);
@@ -122,28 +118,36 @@ static void put_totals(const total_list *totals, const struct strings *names, bu
   buffer_add_text(json, "]}");
 }
 
-void timeline_index_sum(struct timeline_index *index, int64_t from, int64_t until, const u32_array *tracks,
+// States and predictions repeat the time of other tracks, so they count only when nothing of a lower rank is
+// chosen.
+enum rank_in_sum { RANK_SLICES, RANK_STATES, RANK_PREDICTED, RANK_NEVER };
+
+static enum rank_in_sum rank_of(const struct shown_track *track, const struct keys *chosen) {
+  if (track->sampled || track->track->shows_stacks ||
+      (chosen->list.count && keys_find(chosen, origin_of(track), 0) == NONE))
+    return RANK_NEVER;
+  if (track->input->is_predicted) return track->track->shows_states ? RANK_NEVER : RANK_PREDICTED;
+  return track->track->shows_states ? RANK_STATES : RANK_SLICES;
+}
+
+void timeline_index_sum(struct timeline_index *index, int64_t from, int64_t until, const u32_array *origins,
                         buffer *json) {
-  AUTO_FREE bool *chosen = NEW(bool, index->tracks.count);
-  ARRAY_EACH (id, *tracks)
-    if (*id < index->tracks.count) chosen[*id] = true;
-  bool has_others = false;
-  for (size_t id = 0; id < index->tracks.count; id++) {
-    chosen[id] |= !tracks->count;
-    has_others |= chosen[id] && !index->tracks.items[id].track->shows_states;
-  }
+  AUTO(keys_free) struct keys chosen = {0}, keys = {0};
+  ARRAY_EACH (origin, *origins) keys_add(&chosen, *origin, 0);
+  enum rank_in_sum lowest = RANK_PREDICTED;
+  ARRAY_EACH (track, index->tracks) lowest = MIN(lowest, rank_of(track, &chosen));
   struct adder all = {0};
   AUTO(strings_free) struct strings names = {0};
-  for (size_t id = 0; id < index->tracks.count; id++) {
-    struct shown_track *track = &index->tracks.items[id];
-    // States repeat the time of samples and slices, so they count only when they are all that is chosen.
-    if (!chosen[id] || (track->track->shows_states && has_others)) continue;
+  ARRAY_EACH (track, index->tracks) {
+    if (rank_of(track, &chosen) != lowest) continue;
+    const struct trace *trace = track->input->trace;
     AUTO_FREE total_list totals = sum_track(track, (struct extent){time_clamp(from), time_clamp(until)});
     ARRAY_EACH (total, totals) {
-      total->name = strings_add(&names, trace_span(track->input->trace, total->name));
+      total->name = keys_add(&keys, strings_add(&names, trace_span(trace, total->name)),
+                             trace->groups.items[track->track->group].side);
       add(&all, *total);
     }
   }
   AUTO_FREE total_list totals = adder_finish(&all);
-  put_totals(&totals, &names, json);
+  put_totals(&totals, &keys, &names, json);
 }

@@ -1,8 +1,8 @@
-// Each pool's bytes over time, with its peak, who held it then, and its leaks.
-#include "base/sort.h"
-#include "model/memory_use.h"
-#include "wire/json_write.h"
+// Each pool's bytes over time, with its peak, who held them, and its leaks.
 #include "write/html/section.h"
+#include "base/sort.h"
+#include "wire/json_write.h"
+#include "write/html/memory/holdings.h"
 #include "write/html/values.h"
 
 // The totals are shared among the pools.
@@ -10,7 +10,6 @@ enum { POOL_LIMIT = 24, PARTS_EACH = 1200, PARTS_IN_ALL = 3600, ROWS_EACH = 100,
 
 struct pool {
   const struct trace *trace;
-  const memory_use_list *sites; // of the whole trace
   struct memory_use use;
 };
 
@@ -18,11 +17,6 @@ struct pool {
 struct part {
   const struct allocation *least, *most, *last;
 };
-
-// Where an input has no times, a row's number stands in.
-static int64_t position_of(const struct trace *trace, const struct allocation *row) {
-  return row->untimed ? row - trace->allocations.items : row->time - trace->origin;
-}
 
 static void put_point(buffer *json, const struct trace *trace, const struct allocation *row) {
   PAGE_PUT_INTS(json, position_of(trace, row), row->total);
@@ -76,23 +70,6 @@ static void open_site(buffer *json, const struct trace *trace, string_id site, i
   json_put_int_member(json, "bytes", bytes);
 }
 
-static void put_holders(buffer *json, const struct pool *pool, size_t limit) {
-  AUTO_FREE sort_array order = {0};
-  ARRAY_EACH (site, *pool->sites)
-    if (site->pool == pool->use.pool && site->at_pool_peak > 0)
-      ARRAY_PUSH(order, (struct sort_item){-site->at_pool_peak, 0, (uint32_t)(site - pool->sites->items)});
-  sort_items(order.items, order.count);
-  json_put_int_member(json, "holderCount", (int64_t)order.count);
-  json_put_open(json, "holders", '[');
-  for (size_t i = 0; i < MIN(order.count, limit); i++) {
-    const struct memory_use *site = &pool->sites->items[order.items[i].row];
-    open_site(json, pool->trace, site->site, site->at_pool_peak);
-    json_put_int_member(json, "blocks", site->blocks_at_peak);
-    buffer_add_char(json, '}');
-  }
-  buffer_add_char(json, ']');
-}
-
 static void put_leaks(buffer *json, const struct pool *pool, size_t limit) {
   const struct trace *trace = pool->trace;
   AUTO_FREE sort_array order = {0};
@@ -114,6 +91,18 @@ static void put_leaks(buffer *json, const struct pool *pool, size_t limit) {
   buffer_add_char(json, ']');
 }
 
+static void put_failures(buffer *json, const struct pool *pool, size_t limit) {
+  json_put_open(json, "failures", '[');
+  ARRAY_EACH (row, pool->trace->allocations) {
+    if (row->pool != pool->use.pool || !row->refused || !limit) continue;
+    limit--;
+    open_site(json, pool->trace, row->site, row->refused);
+    json_put_int_member(json, "at", position_of(pool->trace, row));
+    buffer_add_char(json, '}');
+  }
+  buffer_add_char(json, ']');
+}
+
 static void put_pool(buffer *json, const struct pool *pool, size_t pool_count) {
   const struct trace *trace = pool->trace;
   const struct memory_use *use = &pool->use;
@@ -122,28 +111,28 @@ static void put_pool(buffer *json, const struct pool *pool, size_t pool_count) {
   page_put_label(json, "name", trace_span(trace, use->pool));
   json_put_int_member(json, "peak", use->peak);
   if (use->peak_at != UNKNOWN) json_put_int_member(json, "peakAt", use->peak_at - trace->origin);
+  if (use->reserved != UNKNOWN) json_put_int_member(json, "reserved", use->reserved);
   json_put_int_member(json, "atEnd", use->live);
   json_put_int_member(json, "allocations", use->allocations);
   json_put_int_member(json, "frees", use->frees);
   json_put_bool_member(json, "guessed", use->guessed);
   json_put_bool_member(json, "summed", use->summed);
   put_points(json, pool, MIN(PARTS_EACH, PARTS_IN_ALL / pool_count));
-  put_holders(json, pool, MIN(ROWS_EACH, ROWS_IN_ALL / pool_count));
+  page_put_holdings(json, trace, use->pool, pool_count);
+  put_failures(json, pool, MIN(ROWS_EACH, ROWS_IN_ALL / pool_count));
   put_leaks(json, pool, MIN(ROWS_EACH, ROWS_IN_ALL / pool_count));
   buffer_add_char(json, '}');
 }
 
 static bool put_memory(buffer *json, const struct page_content *content) {
   const struct timeline *timeline = content->timeline;
-  AUTO_FREE memory_use_list *sites = NEW(memory_use_list, timeline->traces.count);
   AUTO_FREE ARRAY(struct pool) pools = {0};
   AUTO_FREE sort_array order = {0};
   for (size_t i = 0; i < timeline->traces.count; i++) {
     AUTO_FREE memory_use_list uses = memory_use_by_pool(&timeline->traces.items[i]);
-    sites[i] = memory_use_by_site(&timeline->traces.items[i]);
     ARRAY_EACH (use, uses) {
       ARRAY_PUSH(order, (struct sort_item){-use->peak, 0, (uint32_t)pools.count});
-      ARRAY_PUSH(pools, (struct pool){&timeline->traces.items[i], &sites[i], *use});
+      ARRAY_PUSH(pools, (struct pool){&timeline->traces.items[i], *use});
     }
   }
   sort_items(order.items, order.count);
@@ -155,7 +144,6 @@ static bool put_memory(buffer *json, const struct page_content *content) {
     json_put_int_member(json, "leftOut", (int64_t)(pools.count - shown));
     buffer_add_char(json, '}');
   }
-  for (size_t i = 0; i < timeline->traces.count; i++) ARRAY_FREE(sites[i]);
   return shown;
 }
 

@@ -1,0 +1,93 @@
+// Which slices have an argument that matches the search. Most searches match no value, which their texts
+// alone show.
+#include "write/html/timeline/contents.h"
+
+// Those that arguments.c shows, but for the category, which is mostly the class.
+#define SEARCHED_FACTS(facts)                                                                                \
+  {                                                                                                          \
+    (facts)->op, (facts)->scope, (facts)->module, (facts)->source, (facts)->shape, (facts)->collective,      \
+        (facts)->peers                                                                                       \
+  }
+
+struct values {
+  bool *texts; // by string
+  bool any_text, has_integer, has_real;
+  int64_t integer;
+  double real;
+  int truth; // 0 or 1, or else -1
+};
+
+static bool has_text(const struct argument *argument) {
+  return argument->type == ARGUMENT_TEXT || argument->type == ARGUMENT_JSON;
+}
+
+static void find_argument_texts(struct input *input) {
+  const struct trace *trace = input->trace;
+  AUTO_FREE bool *used = NEW(bool, strings_count(&trace->strings));
+  ARRAY_EACH (argument, trace->arguments)
+    if (has_text(argument)) used[argument->text] = true;
+  for (size_t row = 0; row < trace->facts.count + trace->work.count; row++) {
+    const string_id texts[] =
+        SEARCHED_FACTS(row < trace->facts.count ? &trace->facts.items[row]
+                                                : &trace->work.items[row - trace->facts.count].facts);
+    for (size_t i = 0; i < COUNT_OF(texts); i++) used[texts[i]] = true;
+  }
+  // The empty text says that this has been done.
+  used[0] = true;
+  for (string_id id = 0; id < strings_count(&trace->strings); id++)
+    if (used[id]) ARRAY_PUSH(input->argument_texts, id);
+}
+
+static struct values find_values(const struct input *input) {
+  const struct pattern *pattern = input->matcher.pattern;
+  struct span text = buffer_span(&pattern->text);
+  struct values values = {NEW(bool, strings_count(&input->trace->strings)), .truth = span_is(text, "true") ? 1
+                                                                                     : span_is(text, "false")
+                                                                                         ? 0
+                                                                                         : -1};
+  ARRAY_EACH (id, input->argument_texts)
+    values.any_text |= values.texts[*id] =
+        *id && pattern_matches_value(pattern, trace_span(input->trace, *id));
+  values.has_integer = span_to_int(text, &values.integer);
+  AUTO_FREE char *copy = span_copy(text);
+  char *end;
+  values.real = strtod(copy, &end);
+  values.has_real = !*end;
+  return values;
+}
+
+static bool is_among(const struct values *values, const struct argument *argument) {
+  if (has_text(argument)) return values->texts[argument->text];
+  if (argument->type == ARGUMENT_BOOL) return argument->integer == values->truth;
+  if (argument->type == ARGUMENT_REAL) return values->has_real && argument->real == values->real;
+  return argument->type == ARGUMENT_INT && values->has_integer && argument->integer == values->integer;
+}
+
+static void match_facts(const struct values *values, const struct facts *facts, uint8_t *bits) {
+  const string_id texts[] = SEARCHED_FACTS(facts);
+  for (size_t i = 0; i < COUNT_OF(texts); i++)
+    if (values->texts[texts[i]]) bit_set(bits, facts->slice);
+}
+
+static uint8_t *find_slices(const struct trace *trace, const struct values *values) {
+  uint8_t *bits = NEW(uint8_t, trace->slices.count / CHAR_BIT + 1);
+  ARRAY_EACH (facts, trace->facts) match_facts(values, facts, bits);
+  ARRAY_EACH (work, trace->work) match_facts(values, &work->facts, bits);
+  for (size_t id = 0; id < trace->details.count; id++) {
+    const struct slice_details *details = &trace->details.items[id];
+    for (uint32_t i = 0; i < details->argument_count; i++)
+      if (is_among(values, &trace->arguments.items[details->first_argument + i])) bit_set(bits, id);
+  }
+  return bits;
+}
+
+void match_arguments(struct input *input) {
+  free(input->matcher.by_argument);
+  input->matcher.by_argument = NULL;
+  if (!input->matcher.pattern->text.count) return;
+  if (!input->argument_texts.count) find_argument_texts(input);
+  struct values values = find_values(input);
+  if (values.any_text || values.has_real || values.truth >= 0)
+    input->matcher.by_argument = find_slices(input->trace, &values);
+  free(values.texts);
+}
