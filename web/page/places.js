@@ -13,7 +13,7 @@ import {widened} from "./timeline/scene.js";
 /** @typedef {(row: Record<string, any>, context: Context) => Place | null} Finder */
 
 /** @type {Record<string, string>} */
-const TITLES = {timeline: "Timeline", calls: "Call tree", memory: "Memory", cycles: "Cycles", flame: "Flame graph", devices: "Devices"};
+const TITLES = {timeline: "Timeline", calls: "Call tree", memory: "Memory", cycles: "Cycles", flame: "Flame graph", devices: "Charts"};
 const FRESH = {window: null, range: null, tracks: null, slice: null, find: null, scroll: null, "what-if": null};
 
 /** @type {(values?: Record<string, string | null>) => Place} with nothing left of an earlier visit */

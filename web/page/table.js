@@ -18,7 +18,7 @@ import {counted, formatCount} from "./units.js";
  * @property {(row: Cell[]) => import("./dom.js").Child} [lead] a link to end a row with
  */
 
-const ROWS_AT_ONCE = 200, LEADING_ROWS = 10, DEEPEST_INDENT = 40;
+const ROWS_AT_ONCE = 200, LEADING_ROWS = 10, DEEPEST_INDENT = 40, NARROW = 760;
 
 /** @type {(table: Table, row: Cell[]) => Record<string, any>} its whole values, by column */
 export const recordOf = ({columns}, row) => Object.fromEntries(columns.map(({name}, index) => [name, valueOf(row[index])]));
@@ -33,7 +33,9 @@ function chooseColumns({columns, rows}) {
     if (!heading || kind === "section") return false;
     return kind === "name" || rows.some(row => row[index] !== null && (row[index] !== 0 || kind === "number"));
   });
-  return shown.sort((a, b) => Number(columns[b].kind === "name") - Number(columns[a].kind === "name"));
+  /** @type {(column: Column) => number} A narrow screen has room for little more than a name and a figure or two. */
+  const rank = ({kind}) => kind === "name" ? 0 : innerWidth > NARROW || ["time", "share", "bytes"].includes(kind) ? 1 : 2;
+  return shown.sort((a, b) => rank(columns[a]) - rank(columns[b]));
 }
 
 /** @type {(table: Table, rows: Cell[][]) => Map<string, Cell[][]>} by the title of their section */
@@ -41,7 +43,7 @@ function groupRows({columns}, rows) {
   const titling = [...columns.keys()].filter(index => columns[index].kind === "section" && columns[index].heading);
   const groups = new Map();
   for (const row of rows) {
-    const title = titling.flatMap(index => valueOf(row[index]) ?? []).join(" · ");
+    const title = titling.flatMap(index => row[index] === null ? [] : readable(row[index], columns[index])).join(" · ");
     if (!groups.has(title)) groups.set(title, []);
     groups.get(title).push(row);
   }

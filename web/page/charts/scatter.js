@@ -5,10 +5,9 @@ import {onWidthChange} from "./parts.js";
 
 /** @typedef {{x: number, y: number}} Spot */
 /** @typedef {Spot & {weight: number, colour: string, title: string, rows: [string, string][], onPick: () => void}} Point */
-/** @typedef {{title: string, format: (value: number) => string, base?: number}} Axis `base` is the step between ticks */
-/** @typedef {{label: string, corner: Spot}} Roof which rises in proportion to x until its corner, and is level after it */
+/** @typedef {{title?: string, format: (value: number) => string, base?: number}} Axis `base` is the step between ticks */
 
-const HEIGHT = 340, LEFT = 88, RIGHT = 14, TOP = 22, BOTTOM = 40, GREATEST_RADIUS = 13, LEAST_RADIUS = 3, KEYBOARD_POINTS = 30;
+const HEIGHT = 340, LEFT = 88, RIGHT = 14, TOP = 10, BOTTOM = 40, GREATEST_RADIUS = 13, LEAST_RADIUS = 3, KEYBOARD_POINTS = 30;
 
 /** @type {(values: number[], from: number, until: number, axis: Axis) => {at: (value: number) => number, least: number, most: number, ticks: number[]}} */
 function scaleOf(values, from, until, {base = 10}) {
@@ -33,16 +32,15 @@ function dot({colour, title, rows, onPick}, cx, cy, r, takesFocus) {
   return circle;
 }
 
-/** @type {(points: Point[], across: Axis, up: Axis, roofs: Roof[], width: number) => SVGElement} */
+/** @type {(points: Point[], across: Axis, up: Axis, roofs: Spot[], width: number) => SVGElement} */
 function plot(points, across, up, roofs, width) {
-  const spots = [...points, ...roofs.map(roof => roof.corner)], right = width - RIGHT, bottom = HEIGHT - BOTTOM;
+  const spots = [...points, ...roofs], right = width - RIGHT, bottom = HEIGHT - BOTTOM;
   const x = scaleOf(spots.map(spot => spot.x), LEFT, right, across), y = scaleOf(spots.map(spot => spot.y), bottom, TOP, up);
   const ordered = [...points].sort((a, b) => b.weight - a.weight);
-  /** @type {(roof: Roof) => SVGElement[]} */
-  const roofLine = ({label, corner}) => {
+  /** @type {(corner: Spot) => SVGElement} */
+  const roofLine = corner => {
     const start = Math.max(x.least, corner.x * y.least / corner.y);
-    return [svgElement("path", {class: "roof", d: `M${x.at(start)} ${y.at(corner.y * start / corner.x)}L${x.at(corner.x)} ${y.at(corner.y)}H${right}`}),
-      svgElement("text", {x: right - 4, y: y.at(corner.y) - 4, "text-anchor": "end"}, label)];
+    return svgElement("path", {class: "roof", d: `M${x.at(start)} ${y.at(corner.y * start / corner.x)}L${x.at(corner.x)} ${y.at(corner.y)}H${right}`});
   };
   return svgElement("svg", {width, height: HEIGHT},
     ...x.ticks.flatMap(tick => [svgElement("line", {class: "grid", x1: x.at(tick), x2: x.at(tick), y1: TOP, y2: bottom}),
@@ -50,13 +48,13 @@ function plot(points, across, up, roofs, width) {
     ...y.ticks.flatMap(tick => [svgElement("line", {class: "grid", x1: LEFT, x2: right, y1: y.at(tick), y2: y.at(tick)}),
       svgElement("text", {x: LEFT - 6, y: y.at(tick) + 4, "text-anchor": "end"}, up.format(tick))]),
     svgElement("text", {x: (LEFT + right) / 2, y: HEIGHT - 4, "text-anchor": "middle"}, across.title),
-    svgElement("text", {x: 0, y: 10}, up.title),
-    ...roofs.flatMap(roofLine),
+    ...roofs.map(roofLine),
     svgElement("g", {}, ...ordered.map((point, index) => dot(point, x.at(point.x), y.at(point.y),
       Math.max(GREATEST_RADIUS * Math.sqrt(point.weight / (ordered[0].weight || 1)), LEAST_RADIUS), index < KEYBOARD_POINTS))));
 }
 
-/** @type {(points: Point[], across: Axis, up: Axis, roofs?: Roof[]) => HTMLElement} A point's area follows its weight. */
+/** A point's area follows its weight. A roof rises in proportion to x until its corner, and is level after it.
+ * @type {(points: Point[], across: Axis, up: Axis, roofs?: Spot[]) => HTMLElement} */
 export function scatter(points, across, up, roofs = []) {
   const node = element("div", {class: "chart-plot scatter", style: `height: ${HEIGHT}px`});
   onWidthChange(node, () => node.replaceChildren(plot(points, across, up, roofs, node.clientWidth)));

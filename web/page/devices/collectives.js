@@ -31,6 +31,6 @@ export function collectivesCard(page, report) {
   }));
   return chartCard("collectives", "Collectives", legend(kinds.map((kind, at) => [colourAt(at), kind])),
     scatter(points, {title: "Size of the message", base: 4, format: value => formatBytes(Math.round(value)).replace(/\.0+ /, " ")},
-      {title: "", format: value => formatScaled(value, "B/s").replace(/\.0+ /, " ")}),
+      {format: value => formatScaled(value, "B/s").replace(/\.0+ /, " ")}),
     remark(`${meaning} A point's area is its time.`));
 }

@@ -14,6 +14,8 @@ import {formatCount, formatDuration, formatScaled, formatShare} from "../units.j
 /** @typedef {import("./types.js").Devices} Devices */
 
 const MOST_ROOFS = 3;
+// A row with little time, and so far below the fastest, would only stretch the axes.
+const LITTLE_SHARE = 0.01, FAR_BELOW = 1e5;
 
 /** @type {(rows: Row[], key: string) => any[]} its values, the one with the most time first */
 function byTime(rows, key) {
@@ -23,13 +25,15 @@ function byTime(rows, key) {
 }
 
 /** A peak depends on the type and on the unit that runs it, so each row's own is worked out from its least time.
- * @type {(rows: Row[], bandwidth: number) => import("../charts/scatter.js").Roof[]} */
+ * @type {(rows: Row[], bandwidth: number) => {label: string, corner: import("../charts/scatter.js").Spot}[]} */
 function roofsOf(rows, bandwidth) {
   /** @type {Row[]} */
   const rated = rows.filter(row => row.compute_ns > 2000).map(row => ({...row, peak: Number((row.flops / row.compute_ns * 1e9).toPrecision(3))}));
   const peaks = byTime(rated, "peak").filter((peak, at, all) => all.slice(0, at).every(other => Math.abs(Math.log(other / peak)) > 0.3));
-  return !bandwidth ? [] : peaks.slice(0, MOST_ROOFS).map(peak => ({corner: {x: peak / bandwidth, y: peak},
-    label: `${byTime(rated.filter(row => row.peak === peak), "dtype")[0] ?? "peak"} ${formatScaled(peak, "FLOP/s")}`}));
+  return !bandwidth ? [] : peaks.slice(0, MOST_ROOFS).map(peak => {
+    const words = ["dtype", "kind"].flatMap(key => byTime(rated.filter(row => row.peak === peak), key)[0] ?? []);
+    return {corner: {x: peak / bandwidth, y: peak}, label: `${formatScaled(peak, "FLOP/s")} (${words.join(" ") || "compute"})`};
+  });
 }
 
 /** @type {(row: Row) => [string, string][]} */
@@ -57,16 +61,19 @@ function describe(page, row, kernels) {
 
 /** @type {(page: import("../types.js").Page, report: import("../table.js").Report | undefined, devices: Devices) => HTMLElement | false} */
 export function rooflineCard(page, report, {kernels, bandwidth}) {
-  const rows = report?.rows.map(row => recordOf(report, row)).filter(row => row.flops_per_s > 0 && row.bytes > 0) ?? [];
+  const costed = report?.rows.map(row => recordOf(report, row)).filter(row => row.flops_per_s > 0 && row.bytes > 0) ?? [];
+  const fastest = Math.max(...costed.map(row => row.flops_per_s));
+  const rows = costed.filter(row => row.share >= LITTLE_SHARE || row.flops_per_s * FAR_BELOW > fastest), roofs = roofsOf(rows, bandwidth);
   if (!report || !rows.length) return false;
   const kinds = byTime(rows, "kind"), details = element("div", {class: "picked-call"}, ...describe(page, rows[0], kernels));
   const chart = scatter(rows.map(row => ({x: row.flops / row.bytes, y: row.flops_per_s, weight: row.total_ns, colour: colourAt(kinds.indexOf(row.kind)),
     title: row.op, rows: figuresOf(row), onPick: () => details.replaceChildren(...describe(page, row, kernels))})),
   {title: "FLOPs for each byte", format: value => value < 1 ? value.toPrecision(1) : formatCount(Math.round(value))},
-  {title: "", format: value => formatScaled(value, "FLOP/s").replace(/\.0+ /, " ")}, roofsOf(rows, bandwidth));
+  {format: value => formatScaled(value, "FLOP/s").replace(/\.0+ /, " ")}, roofs.map(roof => roof.corner));
   const plotted = rows.reduce((sum, row) => sum + row.share, 0);
   return chartCard("roofline", "Roofline", legend(kinds.map((kind, at) => [colourAt(at), kind ?? "other"])),
     element("div", {class: "beside"}, chart, details),
-    remark(`A point is an operator with one shape, and its area is its time. Those with FLOPs and bytes are ${formatShare(plotted)} of the time ` +
-      `outside communication. ${bandwidth ? `The slope is the memory's ${formatScaled(bandwidth, "B/s")}.` : "For a roof, give --peak-flops and --peak-bandwidth."}`));
+    remark(`A point is an operator with one shape, and its area is its time. They are ${formatShare(plotted)} of the time ` +
+      `outside communication. ` + (!roofs.length ? "For a roof, give --peak-flops and --peak-bandwidth."
+      : `The roof rises at the memory's ${formatScaled(bandwidth, "B/s")}, and is level at ${roofs.map(roof => roof.label).join(" or ")}.`)));
 }

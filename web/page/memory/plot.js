@@ -73,26 +73,25 @@ function bands(pool, holdings, {x, y, window}) {
 }
 
 /** @type {(pool: Pool, holdings: import("./holdings.js").Holdings, scale: Scale) => SVGElement[]} */
-function reserve(pool, {moments}, {x, y, window, room}) {
+function reserve(pool, {moments}, {x, y, window}) {
   const changes = moments.filter(({time, reserved}, at) => reserved && reserved !== moments[at - 1]?.reserved && time <= window.until);
   if (!changes.length) return [];
   const path = changes.map(({time, reserved}, at) => at ? `H${x(time)}V${y(reserved)}` : `M${x(time)} ${y(reserved)}`).join("");
-  return [svgElement("path", {class: "reserve", d: `${path}H${x(pool.end)}`}),
-    svgElement("text", {x: LEFT + room, y: y(changes[changes.length - 1].reserved) - 4, "text-anchor": "end"}, "reserved")];
+  return [svgElement("path", {class: "reserve", d: `${path}H${x(pool.end)}`})];
 }
 
-/** @type {(pool: Pool, scale: Scale) => SVGElement[]} */
-function marks({peak, peakAt, leaks, failures}, {x, y, shows, width}) {
+/** @type {(pool: Pool, peakAt: number, scale: Scale) => SVGElement[]} */
+function marks({peak, untimed, leaks, failures}, peakAt, {x, y, shows, width}) {
   const diamonds = [
     ...leaks.filter(({at}) => shows(at)).map(({at, level}) => svgElement("path", {class: "leak", d: `M${x(at)} ${y(level) - 6}l6 6-6 6-6-6Z`})),
     ...failures.filter(({at}) => shows(at)).map(({at}) => svgElement("path", {class: "failure", d: `M${x(at)} ${y(0)}V${TOP}m-5 -5l10 10m0 -10l-10 10`}))];
-  if (peakAt === undefined || !shows(peakAt)) return diamonds;
+  if (peak <= 0 || !shows(peakAt)) return diamonds;
   const anchor = x(peakAt) < LEFT + 100 ? "start" : x(peakAt) > width - 120 ? "end" : "middle";
   return [
     ...diamonds,
     svgElement("circle", {class: "peak", cx: x(peakAt), cy: y(peak), r: 4}),
     svgElement("text", {class: "peak-label", x: x(peakAt), y: y(peak) - 11, "text-anchor": anchor},
-      `Peak ${formatBytes(peak)} at ${formatDuration(peakAt)}`),
+      `Peak ${formatBytes(peak)}${untimed ? "" : ` at ${formatDuration(peakAt)}`}`),
   ];
 }
 
@@ -101,5 +100,5 @@ export function plot(pool, holdings, moment, scale) {
   const [area, line] = steps(pool, scale), picked = holdings.moments[moment]?.time, x = scale.x(picked);
   return svgElement("svg", {width: scale.width, height: HEIGHT}, ...axes(pool, scale), area, ...bands(pool, holdings, scale), line,
     ...reserve(pool, holdings, scale), scale.shows(picked) && svgElement("line", {class: "drop", x1: x, x2: x, y1: TOP, y2: scale.y(0)}),
-    ...marks(pool, scale));
+    ...marks(pool, holdings.moments[holdings.peak].time, scale));
 }

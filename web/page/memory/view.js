@@ -16,14 +16,13 @@ import {openHoldings} from "./holdings.js";
  * @property {number} start
  * @property {number} end
  * @property {number} peak
- * @property {number} [peakAt]
  * @property {number} atEnd
  * @property {number} allocations
  * @property {number} frees
  * @property {boolean} guessed which sites held the peak
  * @property {boolean} summed so what was live before the recording is missing
  * @property {boolean} untimed so its times are the numbers of operations
- * @property {boolean} merged its points
+ * @property {boolean} merged
  * @property {number[]} points pairs of a time and the bytes held from then on
  * @property {number} [reserved] at most
  * @property {{thinned: boolean, moments: string, holders: string}} holdings
@@ -77,8 +76,9 @@ async function makeCard(page, pool, showInput, change) {
   function draw() {
     chart.draw();
     /** @type {[string, string][]} */
-    const entries = [...holdings.bands, "the rest"].map(site => [colourOfSite(holdings, site), site]);
-    colours.replaceChildren(holdings.bands.length ? legend(entries) : "");
+    const entries = [...holdings.bands, "the rest"].map(site => [colourOfSite(holdings, site), site.replace(/^\/.*\//, "")]);
+    if (pool.reserved) entries.push(["var(--dashes)", "reserved"]);
+    colours.replaceChildren(entries.length > 1 ? legend(entries) : "");
     const link = linkToMoment(page, pool, holdings.moments[moment()]?.time ?? pool.start);
     holders.replaceChildren(...describeMoment(pool, holdings, moment(), link).flatMap(child => child || []));
   }

@@ -56,9 +56,9 @@ export function arrange(layout, toggled, pins) {
   };
   /** @type {(group: Group, track: Track) => Lane} */
   const addTrack = (group, track) => {
-    const key = `t${track.id}`, few = track === leadingChart ? LEADING_CHART_ROWS : FOLDED_ROWS;
+    const key = `t${track.id}`, few = Math.min(track.stacks ?? Infinity, track === leadingChart ? LEADING_CHART_ROWS : FOLDED_ROWS);
     const isDeep = track.rows > few + 4, folded = isDeep && !toggled.has(key);
-    const rows = folded ? few : Math.max(track.rows, 1);
+    const rows = folded ? Math.max(few, 2) : Math.max(track.rows, 1);
     return add({key, group, track, rows, folded, isDeep, height: (track.use ? USE_HEIGHT : rows * ROW_HEIGHT) + 2 * PADDING});
   };
   layout.groups.forEach((group, index) => {

@@ -37,7 +37,7 @@ function sliceTable(controller, {rows, approximate}) {
     nameCell(controller, shortName(name), name), element("td", {class: "wide"}, formatCount(count)), element("td", {class: "wide"}, duration(total)),
     element("td", {}, duration(self)), shareCell(self, all[side]), hasSides && element("td", {class: "muted"}, side)));
   /** @type {[string, string][]} */
-  const headings = [["Name", ""], ["Count", "wide"], ["Total", "wide"], ["Self", ""], [hasSides ? "Of its side" : "Share", ""], ["Side", ""]];
+  const headings = [["Name", ""], ["Count", "wide"], ["Total", "wide"], ["Self", ""], [hasSides ? "Of side" : "Share", ""], ["Side", ""]];
   return [[approximate && element("span", {class: "approximate"}, "Approximate: this file has merged some of them")],
     [table(headings.slice(0, hasSides ? undefined : -1), made, rows.length)]];
 }

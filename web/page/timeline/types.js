@@ -29,7 +29,7 @@
  * @property {number} count of slices
  * @property {boolean} derived it repeats time that other tracks hold
  * @property {boolean} [states] its slices are a thread's states
- * @property {boolean} [stacks] its slices are a chart of a thread's sampled stacks
+ * @property {number} [stacks] its slices are a chart of a thread's sampled stacks, most of which are within this depth
  * @property {number} origin the same for all the tracks of one thread. Selections go by it
  * @property {Counter} [use] how busy a sampled thread was
  * @property {boolean} sampled its marks are samples, named by the function that they hit

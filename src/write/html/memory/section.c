@@ -110,7 +110,6 @@ static void put_pool(buffer *json, const struct pool *pool, size_t pool_count) {
   json_put_text_member(json, "input", trace_span(trace, trace->name));
   page_put_label(json, "name", trace_span(trace, use->pool));
   json_put_int_member(json, "peak", use->peak);
-  if (use->peak_at != UNKNOWN) json_put_int_member(json, "peakAt", use->peak_at - trace->origin);
   if (use->reserved != UNKNOWN) json_put_int_member(json, "reserved", use->reserved);
   json_put_int_member(json, "atEnd", use->live);
   json_put_int_member(json, "allocations", use->allocations);

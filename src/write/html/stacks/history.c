@@ -33,11 +33,19 @@ void history_outline(void *context, struct timed_weight part) {
   }
 }
 
+// With only a few weights in each part, a steady thread would look ragged, so parts are joined.
 void history_put_activity(const struct history *history, uint32_t metric, buffer *json) {
+  enum { LEAST_IN_PART = 16, MOST_JOINED = 8 };
   if (metric >= HISTORY_METRICS || !history->metrics[metric].count) return;
+  int joined = 1;
+  while (joined < MOST_JOINED && history->metrics[metric].count < LEAST_IN_PART * ACTIVITY_PARTS / joined)
+    joined *= 2;
   json_put_open(json, "activity", '[');
-  for (size_t at = 0; at < ACTIVITY_PARTS; at++)
-    PAGE_PUT_INTS(json, saturating_round(history->metrics[metric].activity[at]));
+  for (int first = 0; first < ACTIVITY_PARTS; first += joined) {
+    double sum = 0;
+    for (int at = first; at < first + joined; at++) sum += history->metrics[metric].activity[at];
+    PAGE_PUT_INTS(json, saturating_round(sum));
+  }
   buffer_add_char(json, ']');
 }
 

@@ -22,6 +22,20 @@ static void put_counter(const struct timeline_index *index, const char *key, uin
   buffer_add_char(json, '}');
 }
 
+// A few deep stacks would otherwise set the height of a stack chart. A row counts if it fills a twentieth of
+// the first.
+static int64_t count_usual_rows(const struct shown_track *shown) {
+  int64_t first = 0, count = 0;
+  ARRAY_EACH (row, shown->rows) {
+    int64_t filled = 0;
+    for (size_t at = 0; at < row->marks.count; at++) filled += row_duration(row, at);
+    if (!count) first = filled;
+    if (filled < first / 20) break;
+    count++;
+  }
+  return count;
+}
+
 static void put_track(const struct timeline_index *index, uint32_t id, bool has_namesake, buffer *json) {
   const struct shown_track *shown = &index->tracks.items[id];
   const struct trace *trace = shown->input->trace;
@@ -44,7 +58,7 @@ static void put_track(const struct timeline_index *index, uint32_t id, bool has_
   json_put_bool_member(json, "derived", shown->track->derived);
   json_put_bool_member(json, "sampled", shown->sampled);
   if (shown->track->shows_states) json_put_bool_member(json, "states", true);
-  if (shown->track->shows_stacks) json_put_bool_member(json, "stacks", true);
+  if (shown->track->shows_stacks) json_put_int_member(json, "stacks", count_usual_rows(shown));
   json_put_int_member(json, "origin", origin_of(shown));
   if (shown->use != NONE) put_counter(index, "use", shown->use, json);
   buffer_add_char(json, '}');
