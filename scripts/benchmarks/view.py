@@ -76,14 +76,14 @@ def first_picture(browser: Any, sonde: str, path: Path) -> Time:
 
 def first_pictures(sonde: str, path: Path, runs: int) -> list[Time]:
     sys.path.insert(0, str(ROOT / "tests"))
-    from support.browser import Browser  # type: ignore[import]
+    from support.browser import Chromium  # type: ignore[import]
 
-    browser = Browser()
+    browser = Chromium()
     try:
         browser.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": WATCH_FOR_PICTURE})
         return [first_picture(browser, sonde, path) for _ in range(runs)]
     finally:
-        browser.driver.quit()
+        browser.quit()
 
 
 class Client:

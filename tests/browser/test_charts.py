@@ -1,5 +1,4 @@
 """The page's flame graph, memory, cycles and comparison, against what the commands print."""
-import json
 import re
 
 import pytest
@@ -12,11 +11,6 @@ from support.training_run import host, kernel, launched, trace
 
 HOSTILE = "</script><img src=x onerror=window.ran=1>"
 ROW = 21  # pixels, in the flame graph
-
-
-def cells(browser, rows):
-    return browser.run("return [...document.querySelectorAll(arguments[0])]"
-                       ".map(row => [...row.cells].map(cell => cell.textContent))", rows)
 
 
 def printed(sonde, *arguments):
@@ -44,7 +38,7 @@ def training(steps=3, wobble=0, **lengths):
 
 
 def status(browser):
-    return browser.texts(".flame-status > *")
+    return browser.texts(".flame-status > :not(.link)")
 
 
 def test_only_the_charts_that_have_data_appear(sonde):
@@ -69,7 +63,7 @@ def test_flame_graph_matches_the_report_and_keeps_its_state(sonde, browser):
     assert status(browser)[0] == "relu" and browser.texts(".flame-matched") == [f"Matched: {figures}"]
     browser.press(Keys.ESCAPE, Keys.ESCAPE)
     assert status(browser)[0] == "all" and browser.texts(".flame-matched") == [""]
-    browser.find(".flame option[value=host]").click()
+    browser.click(".flame option[value=host]")
     assert status(browser)[1] == "Total 3.00 ms (100.0%)"
 
 
@@ -95,13 +89,13 @@ def test_nested_matches_count_once(sonde, browser):
     assert browser.texts(".flame-matched") == ["Matched: 60.0 µs (60.0%)"]
 
 
-def test_light_stacks_are_left_out_but_still_count(sonde, browser):
-    events = [host(f"{'long_name_' * 15}{i}", i * 10, i * 10 + 1) for i in range(8000)] + [host("heavy", 1e5, 1.02e5)]
-    page = convert(sonde, sonde.write("t.json", trace(events)))
-    assert len(json.dumps(sections_of(page)["flame"], separators=",:")) < 810_000
-    browser.open(page, "view=flame&frames=heavy")
-    assert browser.texts(".flame-matched") == ["Matched (light stacks not searched): 2.00 ms (20.0%)"]
-    assert "too light to see" in browser.texts(".flame .chart-remark")[0]
+def test_light_stacks_are_shortened_but_keep_their_innermost_function(sonde, browser):
+    events = [host("heavy", 1e6, 1.02e6)]
+    for i in range(6000):
+        events += [host(f"{'long_name_' * 60}{i}", i * 10, i * 10 + 1), host("leaf", i * 10, i * 10 + 0.999)]
+    browser.open(convert(sonde, sonde.write("t.json", trace(events))), "view=flame&frames=leaf")
+    assert browser.texts(".flame-matched") == ["Matched: 5.99 ms (23.1%)"] and status(browser)[1] == "Total 26.0 ms (100.0%)"
+    assert "light stacks lost their inner callers" in browser.texts(".flame .chart-remark")[0]
 
 
 def test_memory_matches_the_reports(sonde, browser):
@@ -114,10 +108,10 @@ def test_memory_matches_the_reports(sonde, browser):
     browser.find(".peak-label")
     pools = printed(sonde, "report", "-r", "memory", profile)
     assert browser.texts(".peak-label") == [f"Peak {pool['peak']} at {pool['at']}" for pool in pools]
-    assert cells(browser, "[data-pool=device] .holders tbody tr") == [
+    assert browser.cells("[data-pool=device] .holders tbody tr") == [
         ["b.cpp 2", "", "8.79 KiB", "75.0%", "1"], [HOSTILE, "", "2.93 KiB", "25.0%", "1"]]
     leak, = printed(sonde, "report", "-r", "leaks", profile)
-    assert cells(browser, ".leaks tbody tr") == [[HOSTILE, leak["bytes"], leak["allocated at"]]]
+    assert browser.cells(".leaks tbody tr") == [[HOSTILE, leak["bytes"], leak["allocated at"]]]
     assert len(browser.all(".memory-plot .leak")) == 1 and browser.texts(".memory-pool .chart-caution") == []
 
 
@@ -171,12 +165,12 @@ def test_cycles_match_the_report(sonde, browser):
     profile = sonde.write("n.json", measures.trace(measures.dispatch()))
     browser.open(convert(sonde, profile), "view=cycles")
     rows = sonde.rows("cycles", profile)
-    assert cells(browser, ".chain") == [
+    assert browser.cells(".chain") == [
         [row["chain"], row["operators"] + (row["labels"] or ""), "", str(row["cycles"]), f"{row['share']:.1%}",
          *(f"{row[top]}{row[top + '_share']:.1%}" if row[top] else "" for top in ("top_active", "top_stall"))]
         for row in rows]
     browser.find(".chain button").send_keys(Keys.ENTER)
-    assert [(row[0], int(row[2])) for row in cells(browser, ".counters .chart-table tbody tr")] == [
+    assert [(row[0], int(row[2])) for row in browser.cells(".counters .chart-table tbody tr")] == [
         (name, rows[0][name]) for name in ("vec_active", "mac_active", "read_stall")]
     assert not re.search(r"\d [nµm]?s\b", browser.find("#view-cycles").text)
 
@@ -202,7 +196,7 @@ def check_comparison(sonde, browser, sides):
     rows = printed(sonde, "diff", *sides)
     assert [text.replace("−", "-") for text in browser.texts(".comparison-total strong")] == [
         row["percent"] for row in rows if "total" in row]
-    shown = cells(browser, ".comparison-changes tbody tr")
+    shown = browser.cells(".comparison-changes tbody tr")
     assert [[text.replace("−", "-") or "-" for text in row[2:7]] for row in shown] == [
         [row[name] for name in ("before", "after", "change", "percent", "noise")] for row in rows if "kernel" in row]
     assert {row[0]: row[-1] for row in shown} == {
@@ -217,6 +211,25 @@ def test_a_comparison_matches_the_tables_and_has_a_flame_graph(sonde, browser, r
     browser.show("flame")
     browser.press("/", "slower")
     assert browser.texts(".flame-matched") == ["Matched: 102 µs → 162 µs, +60.0 µs (+58.8%)"]
+
+
+def test_a_comparison_sorts_and_filters(sonde, browser, runs):
+    sonde.run("diff", "-o", "diff.html", *runs)
+    browser.open(sonde.folder / "diff.html")
+    browser.click(".comparison-changes [data-sort=change]")
+    assert browser.texts(".comparison-changes td.name") == ["slower", HOSTILE, "steady", "old", "faster"]
+    browser.press("/", "ER")
+    browser.wait(lambda: browser.address().get("filter") == "ER")
+    browser.open(browser.driver.current_url)
+    assert browser.texts(".comparison-changes td.name") == ["slower", HOSTILE, "faster"]
+
+
+def test_counters_are_explained_where_their_names_allow(sonde, browser):
+    text = measures.trace(measures.dispatch()).replace("read_stall", "ve_src1_ce_stall").replace("vec_active", "ir_active")
+    browser.open(convert(sonde, sonde.write("n.json", text)), "view=cycles")
+    browser.click(".chain button")
+    assert browser.texts(".counter small") == [
+        "the input reader was working", "", "the vector engine waited for its second input, from the convolution engine"]
 
 
 def test_summaries_compare_without_a_flame_graph(sonde, browser, runs):

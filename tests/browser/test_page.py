@@ -88,8 +88,8 @@ VISIT_REPORTS = """
   let text = "";
   for (const report of document.querySelectorAll("[data-report]")) {
     report.click();
-    for (let i = 0; i === 0 || i < document.querySelectorAll("[data-key]").length; i++) {
-      document.querySelectorAll("[data-key]")[i]?.click();
+    for (let i = 0; i === 0 || i < document.querySelectorAll(".keys [data-key]").length; i++) {
+      document.querySelectorAll(".keys [data-key]")[i]?.click();
       for (const name of document.querySelectorAll("#view-reports .whole")) name.click();
       text += document.querySelector("#view-reports").textContent;
     }
@@ -116,7 +116,7 @@ def test_every_format_loads_every_view_with_no_request(sonde, browser, name):
     open_page(sonde, browser, *inputs)
     summary = json.loads(sonde.run("report", "--format", "json", *inputs).stdout)
     assert summary["reports"]["info"][0]["format"] == name
-    assert browser.texts(".findings p") == [finding["text"] for finding in summary["findings"]]
+    assert browser.texts(".findings li > p") == [finding["text"] for finding in summary["findings"]]
     visit_every_view(browser)
     assert browser.all(f"[data-report={report}]")
     assert {url.partition("#")[0] for url in browser.requests()} == {(sonde.folder / "page.html").as_uri()}
@@ -138,18 +138,29 @@ def test_hostile_names_stay_text_in_every_view(sonde, browser):
     assert browser.run("return [window.ran, document.images.length, document.scripts.length]") == [None, 0, 3]
 
 
+def run_in_page(sonde, browser, script):
+    """As a part of the page's own code, since Firefox lets a driver's scripts past the policy."""
+    page = convert(sonde, *trace_json(sonde))
+    page.write_text(page.read_text().replace("function onTheme() {", "function onTheme() {" + json.dumps(script)[1:-1]))
+    browser.open(page)
+    browser.press("t")
+
+
 def test_the_policy_refuses_requests_and_other_scripts(sonde, browser):
-    open_page(sonde, browser, *trace_json(sonde))
-    browser.run("""
+    run_in_page(sonde, browser, """
       window.refused = [];
-      addEventListener("securitypolicyviolation", event => refused.push(event.effectiveDirective));
+      addEventListener("securitypolicyviolation", event => window.refused.push(event.effectiveDirective));
       document.body.append(Object.assign(document.createElement("script"), {text: "window.ran = 1"}));
-      new Image().src = "page.html";
-      fetch("page.html").catch(() => {});""")
-    browser.wait(lambda: browser.run("return refused.length") == 3)
-    assert sorted(browser.run("return refused")) == ["connect-src", "img-src", "script-src-elem"]
+      new Image().src = "http://127.0.0.1:1/picture";
+      fetch("http://127.0.0.1:1/data").catch(() => {});""")
+    browser.wait(lambda: set(browser.run("return window.refused")) == {"connect-src", "img-src", "script-src-elem"})
     assert browser.run("return window.ran") is None
-    browser.driver.get_log("browser")
+    browser.errors()
+
+
+def test_an_error_of_the_page_is_noticed(sonde, browser):
+    run_in_page(sonde, browser, "planted();")
+    assert "planted" in browser.wait(browser.errors)[0]
 
 
 def test_keys_switch_the_view_and_theme_and_show_help(sonde, browser):
@@ -179,7 +190,7 @@ def test_an_alarm_comes_first_and_leads_to_its_report(sonde, browser):
     open_page(sonde, browser, *leaks(sonde))
     first = browser.find(".findings li")
     assert (first.get_attribute("class"), first.get_attribute("data-code")) == ("alarm", "leaks")
-    browser.find(".findings .link").click()
+    browser.find(".findings .link:not([data-leads])").click()
     assert browser.texts("#view-reports [aria-current=true]") == browser.texts("[data-report=leaks]")
     assert not browser.all("[data-report=work]")
     browser.driver.back()

@@ -40,12 +40,10 @@ def test_the_file_given_to_the_browser_leads_to_the_page(sonde, browser, trace):
 
 
 def test_it_asks_its_own_server_alone_and_downloads_the_window(sonde, browser, trace):
-    browser.driver.execute_cdp_cmd("Page.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(sonde.folder)})
     with View(sonde, trace) as view:
         browser.open(view.address, "view=timeline&window=1100000_1900000")
         browser.find(DRAWN)
-        browser.find("#view-timeline [name=download]").click()
-        browser.wait((sonde.folder / "window.pftrace").exists)
+        browser.download("#view-timeline [name=download]", sonde.folder)
         assert {url[:len(view.address)] for url in browser.requests()} == {view.address}
     assert sonde.column("slices", "total_ns", "window.pftrace") == \
         sonde.column("slices", "total_ns", trace, "--from", "1100us", "--until", "1900us")
@@ -60,7 +58,7 @@ def test_it_says_when_the_server_has_gone(sonde, browser, trace):
     assert "The server has gone" in browser.find("#server-failure").text
     browser.find(DRAWN)
     browser.driver.get("about:blank")
-    assert all("net::ERR_" in entry["message"] for entry in browser.driver.get_log("browser"))
+    assert all("net::ERR_" in message for message in browser.errors())
 
 
 def test_a_large_profile_opens_on_its_swimlanes_and_ends_up_with_all_that_the_file_has(sonde, browser, large):

@@ -24,7 +24,7 @@ def test_figures_read_as_in_the_terminal(sonde, browser):
     printed = [[cell.strip(" `") for cell in line.strip("|").split("|")] for line in lines if "op" in line]
     shown = browser.run("return [...document.querySelectorAll('#view-reports .row')]"
                         ".map(row => [...row.cells].map(cell => cell.textContent))")
-    assert len(shown) == len(lengths) and [[*row[1:], row[0]] for row in shown] == printed
+    assert len(shown) == len(lengths) and [[*row[1:-1], row[0]] for row in shown] == printed
 
 
 def test_sorting_and_filtering_are_kept_in_the_address(sonde, browser):
@@ -39,7 +39,7 @@ def test_sorting_and_filtering_are_kept_in_the_address(sonde, browser):
     browser.open(browser.driver.current_url)
     assert column(browser, "name") == ["reduce", "ncclAllReduce"]
     browser.find("[data-key=op]").click()
-    assert "aten::mm" in column(browser, "name")
+    assert column(browser, "name") == ["c10d::allreduce_"] and browser.address()["sort"] == "-name"
     browser.driver.back()
     browser.wait(lambda: column(browser, "name") == ["reduce", "ncclAllReduce"])
 

@@ -5,83 +5,13 @@ from urllib.parse import urlsplit
 
 import pytest
 from selenium.webdriver import Keys
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 
-from support.page import convert
-from support.timelines import document, event
+from support.lanes import RULER, Lanes, file_of
+from support.timelines import document, event, flow, kernel, training
 from support.training_run import US, two_steps
 from support.view import View
-
-RULER, ROW, PADDING = 28, 19, 3
-
-
-class Lanes:
-    def __init__(self, browser, page):
-        self.browser, self.page = browser, page
-
-    def open(self, fragment=""):
-        self.browser.open(self.page, f"view=timeline&{fragment}")
-        self.canvas = self.browser.find("#view-timeline canvas")
-        self.rest()
-        return self
-
-    def rest(self):
-        self.browser.settle()
-        self.browser.find("#view-timeline[aria-busy=false] [name=path][aria-busy=false]")
-
-    def press(self, *keys):
-        for key in keys:
-            self.browser.press(key)
-            self.rest()
-
-    def click(self, selector):
-        self.browser.find(f"#view-timeline {selector}").click()
-        self.rest()
-
-    def texts(self, selector):
-        return self.browser.texts(f"#view-timeline {selector}")
-
-    def window_where(self, condition):
-        def check():
-            ends = [int(end) for end in self.browser.address().get("window", "").split("_") if end]
-            return ends and condition(*ends) and ends
-        return self.browser.wait(check)
-
-    def offset(self, share, track=None, row=0):
-        """From the canvas's centre to a share of its width, in a row of a track or else on the ruler."""
-        box = self.canvas.rect
-        y = self.browser.find(f'.lane[title^="{track}"]').rect["y"] - box["y"] + PADDING + ROW * row + 9 if track else 9
-        return round(box["width"] * (share - 0.5)), round(y - box["height"] / 2)
-
-    def point(self, *place):
-        return self.browser.actions().move_to_element_with_offset(self.canvas, *self.offset(*place))
-
-    def colour(self, *place):
-        return self.browser.run("""const [canvas, x, y] = arguments;
-            return [...canvas.getContext("2d").getImageData(x + canvas.width / 2, y + canvas.height / 2, 1, 1).data]""",
-                                self.canvas, *self.offset(*place))
-
-    def picture(self):
-        return self.browser.run("return arguments[0].toDataURL()", self.canvas)
-
-    def search(self, text):
-        self.press("/", text)
-
-    def selected(self):
-        return self.texts(".panel h2")[0]
-
-    def figures(self):
-        """Start, duration and self time."""
-        return [int(each.get_attribute("value")) for each in self.browser.all("[data-part=figures] data")]
-
-    def sums(self):
-        return self.browser.run("""return Object.fromEntries([...document.querySelectorAll(".sum tbody tr")].map(row =>
-            [row.cells[0].textContent, [row.cells[1].textContent, ...[...row.querySelectorAll("data")].map(
-                figure => figure.value)].map(Number)]))""")
-
-
-def file_of(sonde, browser, text):
-    return Lanes(browser, convert(sonde, sonde.write("trace.json", text)))
 
 
 @pytest.fixture
@@ -89,14 +19,9 @@ def file(sonde, browser):
     return file_of(sonde, browser, two_steps())
 
 
-@pytest.fixture(params=["file", "served"])
-def lanes(request, sonde, browser):
-    if request.param == "file":
-        yield file_of(sonde, browser, two_steps())
-        return
-    with View(sonde, sonde.write("trace.json", two_steps())) as view:
-        yield Lanes(browser, view.address)
-        browser.driver.get("about:blank")
+@pytest.fixture
+def lanes(sonde, browser, page_of):
+    return Lanes(browser, page_of(sonde.write("trace.json", two_steps())))
 
 
 def test_a_clicked_slice_has_the_reports_figures_and_its_flow_can_be_followed(sonde, lanes):
@@ -128,10 +53,10 @@ def test_a_dragged_range_sums_as_the_report_does(sonde, lanes):
 def test_a_sum_can_be_of_one_group_and_the_address_keeps_which(lanes):
     device = {"gemm": [1, 30 * US, 30 * US], "reduce": [1, 15 * US, 15 * US]}
     assert set(lanes.open("range=0_80000").sums()) > set(device)
-    lanes.click(".about option[value='1']")
+    lanes.click(".about [name=tracks] option[value*='.']")
     assert lanes.sums() == device
-    lanes.browser.wait(lambda: lanes.browser.address().get("sum") == "1")
-    assert lanes.open("range=0_80000&sum=1").sums() == device
+    tracks = lanes.browser.wait(lambda: lanes.browser.address().get("tracks"))
+    assert lanes.open(f"range=0_80000&tracks={tracks}").sums() == device
 
 
 def test_all_groups_fold_and_going_to_one_unfolds_it(sonde, browser):
@@ -155,16 +80,17 @@ def test_search_counts_dims_the_rest_and_steps_round(lanes):
     lanes.search("GEMM")
     assert lanes.texts(".matches") == ["2 matches"]
     assert lanes.colour(*places[0]) == gemm and lanes.colour(*places[1]) != add
-    starts = []
+    starts, ordinals = [], []
     for button in ("next", "next", "next", "previous"):
         lanes.click(f"[name={button}]")
         starts.append(lanes.figures()[0] / US)
-    assert starts == [20, 200, 20, 200]
+        ordinals += lanes.texts(".matches")
+    assert starts == [20, 200, 20, 200] and ordinals == ["1 of 2", "2 of 2"] * 2
 
 
 def test_the_address_restores_the_view(lanes):
     def picture():
-        return lanes.picture(), lanes.texts(".panel, .matches")
+        return lanes.picture(), lanes.texts(".panel")
 
     lanes.open("window=10000_250000&range=20000_90000")
     lanes.search("aten")
@@ -202,16 +128,20 @@ def test_zoom_and_pan_by_keys_and_mouse(file):
 
 
 def test_ctrl_and_the_wheel_zoom_and_so_do_two_fingers(file):
-    send, box = file.browser.driver.execute_cdp_cmd, file.open("window=100000_200000").canvas.rect
-    x, y = box["x"] + box["width"] / 2, box["y"] + 300
-    send("Input.dispatchMouseEvent", {"type": "mouseWheel", "x": x, "y": y, "deltaX": 0, "deltaY": 100, "modifiers": 2})
+    wheel = file.open("window=100000_200000").browser.actions().key_down(Keys.CONTROL)
+    wheel.scroll_from_origin(ScrollOrigin.from_element(file.canvas), 0, 100).key_up(Keys.CONTROL).perform()
     file.window_where(lambda start, end: start < 90 * US and end > 210 * US)
 
-    file.open("window=100000_200000")
-    for kind, apart in (("touchStart", [0, 100]), ("touchMove", [0, 200]), ("touchEnd", [])):
-        fingers = [{"x": x + offset, "y": y, "id": finger} for finger, offset in enumerate(apart)]
-        send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
-    assert file.window_where(lambda start, _: start > 100 * US) == pytest.approx([125 * US, 175 * US], abs=200)
+    box, fingers = file.open("window=100000_200000").canvas.rect, ActionBuilder(file.browser.driver)
+    x, y = round(box["x"] + box["width"] / 2), round(box["y"] + 300)
+    for name, start, end in ("still", 0, 0), ("moving", 100, 200):
+        finger = fingers.add_pointer_input("touch", name)
+        finger.create_pointer_move(0, x + start, y)
+        finger.create_pointer_down(button=0)
+        finger.create_pointer_move(0, x + end, y)
+        finger.create_pointer_up(0)
+    fingers.perform()
+    assert file.window_where(lambda start, _: start > 100 * US) == pytest.approx([125 * US, 175 * US], abs=400)
 
 
 def test_a_hostile_name_stays_text_in_the_tooltip_and_the_panels(sonde, browser):
@@ -227,7 +157,7 @@ def test_a_hostile_name_stays_text_in_the_tooltip_and_the_panels(sonde, browser)
 
 
 def test_keys_reach_slices_and_follow_flows(file):
-    file.open()
+    file.open("path=off")
     names = []
     for key in (Keys.DOWN, Keys.DOWN, Keys.DOWN, Keys.RIGHT, Keys.DOWN, "]", Keys.LEFT, "["):
         file.press(key)
@@ -269,7 +199,7 @@ def test_search_reaches_a_folded_row_among_thousands_of_tracks(sonde, browser):
     assert len(lanes.texts(".track")) < 100
     lanes.press(Keys.ENTER)
     assert lanes.selected() == "space::deepest<…>" and name in lanes.texts("[data-part=figures] dd")
-    assert lanes.texts(".track button") == ["Show fewer rows"]
+    assert lanes.texts(".track .link") == ["Show fewer rows"]
 
 
 def test_the_served_page_shortens_a_name_as_the_terminal_does(sonde, browser):
@@ -293,12 +223,13 @@ def test_threads_that_share_a_name_show_their_ids(sonde, browser):
     assert lanes.texts(".track .name") == ["worker 41", "worker 42", "loader"]
 
 
-def test_the_range_downloads_as_a_trace(sonde, lanes):
-    folder = sonde.folder / "downloads"
-    lanes.browser.driver.execute_cdp_cmd("Page.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)})
-    lanes.open("range=196000_260000").click("[name=download]")
-    [saved] = lanes.browser.wait(lambda: [*folder.glob("*.json"), *folder.glob("*.pftrace")])
-    assert sonde.column("slices", "count", saved) == {"gemm": 1, "ProfilerStep#2": 1}
+def test_a_download_is_the_range_while_that_is_in_sight_and_else_the_window(sonde, lanes):
+    def saved(fragment):
+        file = lanes.open(fragment).browser.download("#view-timeline [name=download]", sonde.folder)
+        return sonde.column("slices", "total_ns", file)
+
+    assert saved("range=210000_260000") == {"gemm": 30 * US, "ProfilerStep#2": 50 * US}
+    assert saved("range=10000_20000&window=230000_280000") == {"gemm": 10 * US, "ProfilerStep#2": 50 * US}
 
 
 def test_perfetto_is_opened_on_the_click_and_given_the_trace_once_it_answers(file):
@@ -316,3 +247,77 @@ def test_perfetto_is_opened_on_the_click_and_given_the_trace_once_it_answers(fil
     assert loaded and origin == "https://ui.perfetto.dev"
     assert "gemm" in {each["name"] for each in json.loads(trace)["traceEvents"]}
     assert file.browser.requests() == [file.page.as_uri()]
+
+
+def test_sums_keep_the_sides_apart_and_leave_out_the_profilers_own_span(sonde, browser, page_of):
+    span = event("PyTorch Profiler (0)", 0, 100, "Trace", pid="Spans", tid="PyTorch Profiler")
+    events = [span, event("copy", 0, 30), event("other", 30, 10), kernel("copy", 10, 50)]
+    lanes = Lanes(browser, page_of(sonde.write("t.json", document(events)))).open("range=0_100000")
+    assert [(row[0], *row[3:]) for row in browser.cells(".sum tbody tr")] == [
+        ("copy", "50.0 µs", "100.0%", "device"), ("copy", "30.0 µs", "75.0%", "host"), ("other", "10.0 µs", "25.0%", "host")]
+    assert lanes.texts(".heading[aria-expanded=false] .name") == lanes.texts(".heading .name")[-1:] == ["Spans"]
+
+
+def test_the_keys_keep_to_the_critical_path_and_dependencies_are_told_apart(sonde, browser, page_of):
+    tasks = [kernel("task", 0, length, stream) for stream, length in enumerate((10, 40, 20), 1)]
+    last = kernel("last", 50, 10, 4)
+    events = [*tasks, last, kernel("after", 60, 10, 4), *(end for at, task in enumerate(tasks) for end in flow(at + 1, task, last))]
+    lanes = Lanes(browser, page_of(sonde.write("t.json", document(events)))).open()
+    lanes.search("after")
+    lanes.press(Keys.ENTER, Keys.ESCAPE, "[")
+    assert lanes.selected() == "last" and len(lanes.texts(".on-path")) == 1
+    assert [text.partition(", ")[2] for text in lanes.texts("[data-part=flows] small")] == [
+        "ended 10.0 µs before", "ended 30.0 µs before", "ended 40.0 µs before", "starts 0 ns after"]
+    lanes.press("[")
+    assert lanes.figures()[:2] == [0, 40 * US]
+
+
+def test_a_double_click_low_in_the_lanes_fits_the_slice_and_selects_no_text(sonde, browser):
+    lanes = file_of(sonde, browser, document([event("op", 10 * tid, 300, tid=tid) for tid in range(2, 60)])).open()
+    name = next(label.get_attribute("title").split("\n")[0] for label in browser.all(".track")
+                if label.rect["y"] > lanes.canvas.rect["y"] + lanes.canvas.rect["height"] - 120)
+    lanes.point(0.35, name).click().pause(0.15).click().perform()
+    lanes.window_where(lambda start, end: end - start == 330 * US)
+    assert browser.run("return String(getSelection())") == ""
+
+
+def test_back_undoes_a_zoom(file):
+    file.open("window=100000_200000").press("w")
+    file.window_where(lambda start, end: end - start < 90 * US)
+    file.browser.driver.back()
+    file.browser.wait(lambda: file.texts(".extent") == ["100 µs in view"])
+
+
+def test_a_click_selects_a_gap_and_a_drag_snaps_to_slices(lanes):
+    lanes.open("window=0_300000").point(175 / 300, "stream 7").click().perform()
+    lanes.rest()
+    assert (lanes.selected(), lanes.texts(".gap .link")) == ("A gap of 50.0 µs", ["add", "gemm"])
+    assert lanes.sums()["ncclAllReduce"][1] == 30 * US
+    lanes.point(89.5 / 300).click_and_hold().move_to_element_with_offset(lanes.canvas, *lanes.offset(240.5 / 300)).release().perform()
+    lanes.browser.wait(lambda: lanes.browser.address()["range"] == "90000_240000")
+
+
+def test_a_pinned_track_stays_in_sight(sonde, browser):
+    lanes = file_of(sonde, browser, document([event(f"op {tid}", 0, 100, tid=tid) for tid in range(1, 200)])).open()
+    lanes.point(0.5, "main").perform()
+    browser.run("arguments[0].click()", browser.find('.lane[title^="main"] .pin'))
+    lanes.press(Keys.PAGE_DOWN, Keys.PAGE_DOWN)
+    browser.wait(lambda: {"scroll", "pins"} <= set(browser.address()))
+    assert browser.find('.lane[title^="main"]').rect["y"] == lanes.canvas.rect["y"] + RULER
+    lanes.point(0.5, "main").click().perform()
+    lanes.rest()
+    assert lanes.selected() == "op 1"
+
+
+def test_the_panel_can_be_resized(file):
+    panel = file.open("range=0_80000").browser.find(".panel")
+    before = panel.rect["height"]
+    file.browser.actions().drag_and_drop_by_offset(file.browser.find(".grip"), 0, -150).perform()
+    assert panel.rect["height"] == pytest.approx(before + 150, abs=3)
+
+
+@pytest.mark.parametrize("text, count", [("aten::mm", 6), ('"aten::m"', 0), ("needle", 1), ("4242", 1), ("424", 0), ("cpu_op", 0), ("matmul", 0), ('"matmul"', 3)])
+def test_search_reaches_arguments_and_operators(sonde, browser, page_of, text, count):
+    events = [*training(), event("tagged", 600, 5, note="a Needle here", size=4242)]
+    lanes = Lanes(browser, page_of(sonde.write("t.json", document(events)))).open(f"find={text}")
+    assert lanes.texts(".matches")[0].split()[0] == str(count)

@@ -12,7 +12,7 @@ from support.view import View
 OPEN_SOURCE = """
     window.opened = loaded.then(({linked}) => {
       const data = JSON.parse(document.getElementById("data").textContent);
-      return linked["timeline/source.js"].openSource(data.sections.timeline, data);
+      return linked["timeline/source.js"].openSource({...data, section: async name => data.sections[name]});
     });"""
 ASK = """
     const [calls, done] = arguments;
@@ -33,7 +33,7 @@ def open_source(browser, page):
 
 
 def by_name(answer):
-    return {row["name"]: (row["count"], row["total"], row["self"]) for row in answer["rows"]}
+    return {row["name"] + "*" * (row["side"] == "device"): (row["count"], row["total"], row["self"]) for row in answer["rows"]}
 
 
 def counter(count):
@@ -55,15 +55,16 @@ def test_both_sources_agree(sonde, browser, inputs):
     ask = open_source(browser, convert(sonde, *paths))
     [layout] = ask(["layout"])
     tracks, counters = ([each for group in layout["groups"] for each in group[kind]] for kind in ("tracks", "counters"))
+    uses = [track["use"] for track in tracks if "use" in track]
     chance = random.Random(3)
     ranges = [[0, layout["end"]]] + [sorted(chance.sample(range(0, layout["end"], 500), 2)) for _ in range(8)]
     count = sum(track["count"] for track in tracks)
     calls = [["layout"], *(["slice", number] for number in chance.sample(range(count), 25))]
     for start, until in ranges:
-        text = chance.choice(["SLICE 1", "äö", "m", ""])
+        text = chance.choice(["SLICE 1", "äö", "m", "", '"slice 1"', "s…e 2", "3"])
         calls += [["window", {"from": start, "until": until, "pixels": chance.choice([3, 40, 2000]), "search": text,
                               "tracks": [each["id"] for each in tracks],
-                              "counters": [each["id"] for each in counters]}],
+                              "counters": [each["id"] for each in counters + uses]}],
                   *(["search", text, current, start, backwards] for current in (-1, chance.randrange(count))
                     for backwards in (False, True))]
     sums = [["sum", *each, chance.choice([[], [0]])] for each in ranges]
@@ -85,7 +86,7 @@ def test_a_files_window_is_a_trace_with_flows(sonde, browser):
     ask = open_source(browser, convert(sonde, sonde.write("t.json", document(training()))))
     [text] = ask(["trace", 1_040_000, 1_900_000])
     assert sonde.column("slices", "total_ns", sonde.write("window.json", text)) == {
-        "ProfilerStep#2": 1000000, "forward": 500000, "aten::mm": 100000, "aten::relu": 40000,
+        "ProfilerStep#2": 860000, "forward": 470000, "aten::mm": 80000, "aten::relu": 40000,
         "cudaLaunchKernel": 5000, "gemm": 300000}
     [text] = ask(["trace", 1_000_001, 1_900_000])
     assert [each["ts"] for each in json.loads(text)["traceEvents"] if each["ph"] in "sf"] == [1030, 1050]

@@ -14,6 +14,7 @@ import {widened} from "./timeline/scene.js";
 
 /** @type {Record<string, string>} */
 const TITLES = {timeline: "Timeline", calls: "Call tree", memory: "Memory", cycles: "Cycles", flame: "Flame graph", devices: "Charts"};
+const CLASSES = ["compute", "memory", "communication"]; // which stand in for a category that is missing
 const FRESH = {window: null, range: null, tracks: null, slice: null, find: null, scroll: null, "what-if": null};
 
 /** @type {(values?: Record<string, string | null>) => Place} with nothing left of an earlier visit */
@@ -72,7 +73,7 @@ const FINDERS = {
   "launches": byName,
   "work": (row, context) => context.key === "shape" ? named(row.name?.replace(/^\S+ /, ""), context)
     : context.key === "module" ? row.name && placeOfMatch(row.name, context.within)
-      : ["category", "phase", "kind"].includes(context.key) ? null : byName(row, context),
+      : context.key === "category" && CLASSES.includes(row.name) ? null : byName(row, context),
   "roofline": (row, context) => named(row.op, context),
   "modules": (row, {within}) => row.name && placeOfMatch(row.name, within),
   "collectives": (row, {within}) => row.collective && placeOfMatch(row.collective.replaceAll("_", "…"), within),
@@ -91,6 +92,7 @@ const FINDERS = {
     "start_ns" in row ? timed(row.start_ns - row.wait_ns, row.wait_ns + row.duration_ns, row, context) : byName(row, context),
   "hot": (row, {key}) => key === "module" ? null : key === "process" ? lane(null, row.name, null)
     : key === "thread" || key === "comm" ? lane(null, null, row.name) : inCalls(row.function ?? row.name, row),
+  "events": ({event}) => ({view: "flame", values: {metric: event}}),
   "top-down": ofFunction,
   "bottom-up": ofFunction,
   "memory": row => inMemory(row.peak_at_ns),

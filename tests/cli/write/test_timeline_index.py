@@ -30,6 +30,9 @@ def every_slice(view, count):
 
 
 def merged(slices, start, until, width, search):
+    def matches(each):
+        return search in each["name"] or search in dict(each["arguments"]).get("parent", "")
+
     found = []
     for each in slices:
         if each["start"] > until or (each["start"] < start and each["start"] + each["duration"] <= start):
@@ -39,7 +42,7 @@ def merged(slices, start, until, width, search):
             found.append((cell, []))
         found[-1][1].append(each)
     return [(run[0]["start"], run[-1]["start"] + run[-1]["duration"] - run[0]["start"],
-             max(each["duration"] for each in run), len(run), any(search in each["name"] for each in run))
+             max(each["duration"] for each in run), len(run), any(map(matches, run)))
             for _, run in found]
 
 
@@ -80,10 +83,11 @@ def test_self_times_and_whole_sums_are_the_reports(sonde):
         rows = view.ask("sum", start=0, until=CAP)["rows"]
         by_slice = Counter()
         for each in every_slice(view, 300):
-            by_slice[each["name"]] += each["self"]
+            by_slice[each["name"], "device" if each["class"] == "compute" else "host"] += each["self"]
     for ours, theirs in (("count", "count"), ("total", "total_ns"), ("self", "self_ns")):
-        assert {row["name"]: row[ours] for row in rows} == sonde.column("slices", theirs, path)
-    assert dict(by_slice) == {row["name"]: row["self"] for row in rows}
+        assert {(row["name"], row["side"]): row[ours] for row in rows} == {
+            (row["name"], row["side"]): row[theirs] for row in sonde.rows("slices", path)}
+    assert dict(by_slice) == {(row["name"], row["side"]): row["self"] for row in rows}
     assert [row["self"] for row in rows] == sorted((row["self"] for row in rows), reverse=True)
 
 
@@ -115,7 +119,9 @@ def test_search_visits_each_match_once_in_order_and_wraps(sonde, backwards):
                               time=CAP * backwards, backwards=backwards)
             assert answer["count"] == len(matches)
             visited.append(answer["found"])
-        assert view.ask("search", text="absent", current=-1, time=0, backwards=backwards) == {"count": 0, "found": None}
+            assert answer["ordinal"] - 1 == (-len(visited) if backwards else len(visited) - 1) % len(matches)
+        assert view.ask("search", text="absent", current=-1, time=0, backwards=backwards) == {
+            "count": 0, "ordinal": 0, "found": None}
     assert visited.pop() == visited[0]
     assert {each["id"] for each in visited} == matches
     assert [each["start"] for each in visited] == sorted((each["start"] for each in visited), reverse=bool(backwards))

@@ -89,12 +89,14 @@ def test_headers_keep_the_address_and_the_data_from_other_sites(view):
 def test_bad_parameters_are_named_and_extreme_ones_are_answered(view):
     assert b"until" in view.get("window", 400, start=0, pixels=1)
     assert b"from" in view.get("trace", 400, start="1e99", until=1)
-    assert b"tracks" in view.get("sum", 400, start=0, until=1, tracks="0,-1")
+    assert b"origins" in view.get("sum", 400, start=0, until=1, origins="0,-1")
     view.get("slice", 404, id=10**15)
     least, most = -2**63 + 1, 2**63 - 1
     for start, until in (least, most), (most, least), (most, most), (0, 0):
         view.ask("window", start=start, until=until, pixels=until, tracks="0,1,4000000000", counters="7")
         view.ask("sum", start=start, until=until)
+        view.ask("stacks", metric=0, start=start, until=until, origins="0,4000000000")
+        view.get("stacks", 404, metric=start or -1, start=0, until=1)
         view.ask("search", text=b"\xff\0", current=start, time=until, backwards=1)
         view.get("trace", start=start, until=until)
 

@@ -63,9 +63,10 @@ export function shortTable(headings, items, makeRow, first) {
 /** @type {(node: HTMLElement, draw: () => void) => void} */
 export function onWidthChange(node, draw) {
   let width = 0;
+  const drawIfShown = () => node.clientWidth && draw();
   new ResizeObserver(() => {
     // Drawing changes heights, which an observer may not do within its own call.
-    if (node.clientWidth && node.clientWidth !== width) requestAnimationFrame(draw);
+    if (node.clientWidth && node.clientWidth !== width) requestAnimationFrame(drawIfShown);
     width = node.clientWidth;
   }).observe(node);
 }

@@ -48,7 +48,8 @@ export function makeStrip(end, onRange) {
     node,
     show(activity, range) {
       node.hidden = !activity || end <= 0;
-      if (activity) chart.replaceChildren(outline(activity), band);
+      if (!activity) return;
+      chart.replaceChildren(outline(activity), band);
       mark(range);
     },
   };

@@ -5,15 +5,15 @@ import {TAG_CLASS, TAG_MERGED} from "./unpack.js";
 
 /** @typedef {import("./unpack.js").Store} Store */
 
-// As on the server, which searches what the input says of a slice and the names that Sonde has worked out for it.
-const UNSEARCHED = new Set(["unfinished", "step", "op category", "flops", "category"]);
+// As on the server. Words that very many slices share are only found in quotes.
+const UNSEARCHED = new Set(["unfinished", "step", "flops", "category"]), COMMON = new Set(["op category", "kind", "phase"]);
 
 /** @type {(store: Store, slices: import("./unpack.js").Arguments, sampleClass: number, text: string) => Promise<Uint8Array>} by run */
 export async function findMatches(store, slices, sampleClass, text) {
   if (!text) return new Uint8Array(store.starts.length);
   const query = parseQuery(text), names = store.texts.map(name => nameMatches(query, formsOf(name)));
   const ids = new Set((await slices.all()).flatMap(batch => Object.entries(batch)
-    .filter(([, pairs]) => pairs.some(([key, value]) => !UNSEARCHED.has(key) && valueMatches(query, value))).map(([id]) => Number(id))));
+    .filter(([, pairs]) => pairs.some(([key, value]) => !UNSEARCHED.has(key) && (query.isWhole || !COMMON.has(key)) && valueMatches(query, value))).map(([id]) => Number(id))));
   return Uint8Array.from(store.names, (name, at) => Number(names[name] || ((store.tags[at] & TAG_CLASS) !== sampleClass && ids.has(store.ids[at]))));
 }
 

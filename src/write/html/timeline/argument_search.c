@@ -2,7 +2,8 @@
 // alone show.
 #include "write/html/timeline/contents.h"
 
-// Those that arguments.c shows, but for the category, which is mostly the class.
+// Those that arguments.c shows. The category, the kind and the phase are so common that only a whole one
+// matches.
 #define SEARCHED_FACTS(facts)                                                                                \
   {                                                                                                          \
     (facts)->op, (facts)->scope, (facts)->module, (facts)->source, (facts)->shape, (facts)->collective,      \
@@ -14,7 +15,9 @@ struct values {
   bool any_text, has_integer, has_real;
   int64_t integer;
   double real;
-  int truth; // 0 or 1, or else -1
+  int truth;          // 0 or 1, or else -1
+  string_id category; // each of these three is 0 for none
+  uint8_t kind, phase;
 };
 
 static bool has_text(const struct argument *argument) {
@@ -38,6 +41,24 @@ static void find_argument_texts(struct input *input) {
     if (used[id]) ARRAY_PUSH(input->argument_texts, id);
 }
 
+static string_id find_category(const struct input *input) {
+  const struct trace *trace = input->trace;
+  AUTO(keys_free) struct keys seen = {0};
+  for (size_t row = 0; row < trace->work.count; row++)
+    keys_add(&seen, trace->work.items[row].facts.category, 0);
+  ARRAY_EACH (category, seen.list)
+    if (pattern_matches_value(input->matcher.pattern, trace_span(trace, (string_id)category->a)))
+      return (string_id)category->a;
+  return 0;
+}
+
+// Its place among the names after the first, or 0.
+static uint8_t place_among(struct span text, const char *const *names) {
+  for (uint8_t place = 1; names[place]; place++)
+    if (span_is(text, names[place])) return place;
+  return 0;
+}
+
 static struct values find_values(const struct input *input) {
   const struct pattern *pattern = input->matcher.pattern;
   struct span text = buffer_span(&pattern->text);
@@ -48,6 +69,12 @@ static struct values find_values(const struct input *input) {
   ARRAY_EACH (id, input->argument_texts)
     values.any_text |= values.texts[*id] =
         *id && pattern_matches_value(pattern, trace_span(input->trace, *id));
+  if (pattern->is_whole) {
+    values.category = find_category(input);
+    values.kind = place_among(text, work_kind_names);
+    values.phase = place_among(text, phase_names);
+    values.any_text |= values.category || values.kind || values.phase;
+  }
   values.has_integer = span_to_int(text, &values.integer);
   AUTO_FREE char *copy = span_copy(text);
   char *end;
@@ -67,6 +94,9 @@ static void match_facts(const struct values *values, const struct facts *facts, 
   const string_id texts[] = SEARCHED_FACTS(facts);
   for (size_t i = 0; i < COUNT_OF(texts); i++)
     if (values->texts[texts[i]]) bit_set(bits, facts->slice);
+  if ((values->category && facts->category == values->category) ||
+      (values->kind && facts->kind == values->kind) || (values->phase && facts->phase == values->phase))
+    bit_set(bits, facts->slice);
 }
 
 static uint8_t *find_slices(const struct trace *trace, const struct values *values) {

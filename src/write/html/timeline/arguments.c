@@ -54,6 +54,8 @@ static void put_facts(buffer *json, const struct input *input, uint32_t id) {
   put_text(json, trace, "op", facts->op);
   if (work && work->step != NONE) put_number(json, "step", trace->steps.items[work->step].number);
   put_text(json, trace, "op category", facts->category);
+  if (facts->kind) put_pair(json, SPAN("kind"), span_of(work_kind_names[facts->kind]));
+  if (facts->phase) put_pair(json, SPAN("phase"), span_of(phase_names[facts->phase]));
   put_text(json, trace, "scope", facts->scope);
   put_text(json, trace, "module", facts->module);
   put_text(json, trace, "source", facts->source);
