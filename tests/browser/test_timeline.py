@@ -294,7 +294,7 @@ def test_a_click_selects_a_gap_and_a_drag_snaps_to_slices(lanes):
     assert (lanes.selected(), lanes.texts(".gap .link")) == ("A gap of 50.0 µs", ["add", "gemm"])
     assert lanes.sums()["ncclAllReduce"][1] == 30 * US
     lanes.point(89.5 / 300).click_and_hold().move_to_element_with_offset(lanes.canvas, *lanes.offset(240.5 / 300)).release().perform()
-    lanes.browser.wait(lambda: lanes.browser.address()["range"] == "90000_240000")
+    lanes.browser.wait(lambda: lanes.browser.address().get("range") == "90000_240000")
 
 
 def test_a_pinned_track_stays_in_sight(sonde, browser):

@@ -99,16 +99,35 @@ static void match_facts(const struct values *values, const struct facts *facts, 
     bit_set(bits, facts->slice);
 }
 
-static uint8_t *find_slices(const struct trace *trace, const struct values *values) {
-  uint8_t *bits = NEW(uint8_t, trace->slices.count / CHAR_BIT + 1);
-  ARRAY_EACH (facts, trace->facts) match_facts(values, facts, bits);
-  ARRAY_EACH (work, trace->work) match_facts(values, &work->facts, bits);
-  for (size_t id = 0; id < trace->details.count; id++) {
-    const struct slice_details *details = &trace->details.items[id];
-    for (uint32_t i = 0; i < details->argument_count; i++)
-      if (is_among(values, &trace->arguments.items[details->first_argument + i])) bit_set(bits, id);
+// Each is a whole number of bytes of bits, so threads share none.
+enum { SLICES_IN_PART = 1 << 18 };
+
+struct scan {
+  const struct trace *trace;
+  const struct values *values;
+  uint8_t *bits;
+};
+
+static void scan_part(void *context, size_t part) {
+  const struct scan scan = *(struct scan *)context;
+  const struct trace *trace = scan.trace;
+  for (size_t id = part * SLICES_IN_PART, end = MIN(id + SLICES_IN_PART, trace->details.count); id < end;
+       id++) {
+    const struct slice_details details = trace->details.items[id];
+    bool matches = false;
+    for (uint32_t i = 0; i < details.argument_count && !matches; i++)
+      matches = is_among(scan.values, &trace->arguments.items[details.first_argument + i]);
+    if (matches) bit_set(scan.bits, id);
   }
-  return bits;
+}
+
+static uint8_t *find_slices(const struct trace *trace, const struct values *values) {
+  struct scan scan = {trace, values, NEW(uint8_t, trace->slices.count / CHAR_BIT + 1)};
+  size_t parts = trace->details.count / SLICES_IN_PART + 1;
+  threads_for_each(parts > 1 ? threads_available() : 1, parts, scan_part, &scan);
+  ARRAY_EACH (facts, trace->facts) match_facts(values, facts, scan.bits);
+  ARRAY_EACH (work, trace->work) match_facts(values, &work->facts, scan.bits);
+  return scan.bits;
 }
 
 void match_arguments(struct input *input) {
