@@ -45,6 +45,14 @@ def test_a_ranges_slices_over_several_ranks_are_the_reports(sonde, browser, page
     assert lanes.sums() == {row["name"]: [row["count"], row["total_ns"], row["self_ns"]] for row in rows} != {}
 
 
+def test_cores_divide_their_span_as_the_reports_do(sonde, browser):
+    tasks = [{"taskId": i, "seqNo": 0, "leafIndex": i, "execStart": 100 * i + 1, "execEnd": 100 * i + 61} for i in range(2)]
+    sonde.write("out/tilefwk_L1_prof_data.json", json.dumps([{"blockIdx": 0, "coreType": "AIC", "tasks": tasks}]))
+    browser.open(convert(sonde, "out"), "view=devices")
+    assert sonde.rows("devices", "out")[0]["utilization"] == 0.75
+    assert browser.texts(".cores .chart-legend span") == ["busy 75.0%", "otherwise idle 25.0%"]
+
+
 def model():
     """A small and a large product in a module, and a collective."""
     events = [event("nn.Module: Net_0", 0, 900, "python_function")]

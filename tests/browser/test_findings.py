@@ -97,8 +97,8 @@ def test_holders_at_any_moment_are_the_reports_and_open_to_their_stacks(sonde, b
         browser.open(page, f"view=memory&at={at}")
         rows = [row for row in sonde.rows("memory", "--at", f"{at}ns", path) if row["end_bytes"]]
         total = sum(row["end_bytes"] for row in rows)
-        assert {row[0]: row[3] for row in browser.cells(".holders tbody tr")} == {
-            row["site"] or "unknown site": f"{row['end_bytes'] / total:.1%}" for row in rows} != {}
+        assert {row[0].split("/")[-1]: row[3] for row in browser.cells(".holders tbody tr")} == {
+            (row["site"] or "unknown site").split("/")[-1]: f"{row['end_bytes'] / total:.1%}" for row in rows} != {}
     browser.click(".holders td .link")
     stacks = [row["site"] for row in sonde.rows("memory", "--by", "stack", path)]
     assert browser.texts(".stacks pre")[0].replace("\n", " < ") in stacks and len(browser.all(".memory-plot .band")) > 1
@@ -114,3 +114,8 @@ def test_a_long_history_still_has_the_exact_holders_of_its_peak(sonde, browser):
     browser.open(convert(sonde, sonde.write("r.json", report.text())), "view=memory")
     assert [(row[0], row[3]) for row in browser.cells(".holders tbody tr")] == [("spike 2", "75.0%"), ("kept 1", "25.0%")]
     assert "only at some moments" in browser.find(".memory-pool").text
+
+
+def test_a_snapshot_without_times_has_no_timeline(sonde):
+    path = sonde.write("snapshot.pickle", snapshots.training().pickled(times=False))
+    assert {"memory", "timeline"} & set(sections_of(convert(sonde, path))) == {"memory"}

@@ -60,8 +60,10 @@ function partOf(finding, page) {
 function reportOf(finding, page) {
   const named = argument(finding, "-r")?.split(",")[0];
   const name = named ?? LEADS.find(each => each.codes.test(finding.code))?.report ?? null;
-  // A finding that names no report speaks of the summary's own table.
-  const own = named ? undefined : findReport(page.sections.overview.tables, name, null);
+  // A finding that names no report speaks of the summary's own table, often of its first row.
+  /** @type {Report[]} */
+  const tables = named ? [] : page.sections.overview.tables.filter((/** @type {Report} */ table) => table.report === name);
+  const own = tables.find(table => table.rows[0] && finding.text.includes(recordOf(table, table.rows[0]).name)) ?? tables[0];
   return findReport(page.sections.reports ?? [], name, own?.key ?? argument(finding, "--by"));
 }
 

@@ -42,8 +42,11 @@ function mount(root, reports, page) {
   root.append(element("nav", {"aria-label": "Reports"}, ...links),
     element("article", {}, heading, element("div", {class: "toolbar"}, keys, everyColumn, filter), notice, card));
 
+  /** @type {Report | undefined} the first that the summary chose and had to cut short */
+  const summarised = page.sections.overview?.tables.find((/** @type {Report} */ table) => table.omitted);
   // `info` comes first, but says least.
-  const current = () => findReport(reports, page.recall("report"), page.recall("by")) ?? firsts[1] ?? firsts[0];
+  const opening = (summarised && findReport(reports, summarised.report, summarised.key)) ?? firsts[1] ?? firsts[0];
+  const current = () => findReport(reports, page.recall("report"), page.recall("by")) ?? opening;
 
   function drawTable() {
     const wide = page.recall("columns") !== null;

@@ -33,8 +33,9 @@ function chooseColumns({columns, rows}) {
     if (!heading || kind === "section") return false;
     return kind === "name" || rows.some(row => row[index] !== null && (row[index] !== 0 || kind === "number"));
   });
+  const isCramped = innerWidth <= NARROW && shown.some(index => columns[index].kind === "name");
   /** @type {(column: Column) => number} A narrow screen has room for little more than a name and a figure or two. */
-  const rank = ({kind}) => kind === "name" ? 0 : innerWidth > NARROW || ["time", "share", "bytes"].includes(kind) ? 1 : 2;
+  const rank = ({kind}) => kind === "name" ? 0 : !isCramped || ["time", "share", "bytes"].includes(kind) ? 1 : 2;
   return shown.sort((a, b) => rank(columns[a]) - rank(columns[b]));
 }
 

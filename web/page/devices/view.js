@@ -1,10 +1,11 @@
-// Devices: steps, likely fixes, ranks, the roofline, modules and collectives.
+// Devices: cores, steps, likely fixes, ranks, the roofline, modules and collectives.
 import {remark} from "../charts/parts.js";
 import {isDark} from "../colours.js";
 import {element} from "../dom.js";
 import {findReport} from "../reports.js";
 import {recordOf} from "../table.js";
 import {collectivesCard} from "./collectives.js";
+import {coresCard} from "./cores.js";
 import {gainsCard} from "./gains.js";
 import {modulesCard} from "./modules.js";
 import {ranksCard} from "./ranks.js";
@@ -21,8 +22,10 @@ const heavyNames = reports => reports.filter(({report, key}) => report === "work
 
 /** @type {(page: import("../types.js").Page, devices: import("./types.js").Devices, reports: Report[]) => HTMLElement} */
 function makePage(page, devices, reports) {
+  const cores = coresCard(findReport(reports, "devices", null), findReport(reports, "gaps", "unit"));
   const cards = [
-    stepsCard(page, devices.inputs), gainsCard(page, devices.gains, heavyNames(reports)), ranksCard(page, devices.inputs),
+    cores, (!cores || devices.inputs.some(({steps}) => steps.length > 1)) && stepsCard(page, devices.inputs),
+    gainsCard(page, devices.gains, heavyNames(reports)), ranksCard(page, devices.inputs),
     rooflineCard(page, findReport(reports, "roofline", null), devices), modulesCard(page, reports.filter(({report}) => report === "modules")),
     collectivesCard(page, findReport(reports, "collectives", null)),
   ];

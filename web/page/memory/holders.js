@@ -13,6 +13,9 @@ const FIRST_ROWS = 8, MOST_STACKS = 10;
 /** @type {(holdings: Holdings, site: string) => string} */
 export const colourOfSite = ({bands}, site) => bands.includes(site) ? colourAt(bands.indexOf(site)) : themeColour("chart-grey");
 
+/** @type {(site: string) => string} with only the last folder of a file, since the rest would hide its name and line */
+export const labelOfSite = site => site.replace(/^\/.*\/(?=.*\/)/, "…/");
+
 /** @type {(pool: Pool, time: number) => string} */
 export const spellMoment = (pool, time) => pool.untimed ? `operation ${formatCount(time)}` : formatMoment(time, Math.max(pool.end / 1e5, 1));
 
@@ -31,9 +34,9 @@ function siteRow(holdings, site, total) {
     opener.setAttribute("aria-expanded", String(opens));
     if (opens) row.after(stacksRow(site));
     else row.nextElementSibling?.remove();
-  }}, site.site);
+  }}, labelOfSite(site.site));
   const row = element("tr", {},
-    element("td", {class: "name", title: site.site}, element("i", {style: `background: ${colourOfSite(holdings, site.site)}`}), site.stacks.length ? opener : site.site),
+    element("td", {class: "name", title: site.site}, element("i", {style: `background: ${colourOfSite(holdings, site.site)}`}), site.stacks.length ? opener : labelOfSite(site.site)),
     element("td", {}, bar(site.bytes, total)), figureCell(formatBytes(site.bytes)), figureCell(formatShare(site.bytes / total)),
     figureCell(site.blocks > 0 ? formatCount(site.blocks) : ""));
   return row;

@@ -5,7 +5,7 @@ import {linkTo, onTimeline, originOf} from "../places.js";
 import {parseSpan, spellSpan} from "../selection.js";
 import {counted, formatBytes, formatCount, formatDuration} from "../units.js";
 import {makeChart} from "./chart.js";
-import {colourOfSite, describeMoment} from "./holders.js";
+import {colourOfSite, describeMoment, labelOfSite} from "./holders.js";
 import {openHoldings} from "./holdings.js";
 
 /**
@@ -76,7 +76,7 @@ async function makeCard(page, pool, showInput, change) {
   function draw() {
     chart.draw();
     /** @type {[string, string][]} */
-    const entries = [...holdings.bands, "the rest"].map(site => [colourOfSite(holdings, site), site.replace(/^\/.*\//, "")]);
+    const entries = [...holdings.bands, "the rest"].map(site => [colourOfSite(holdings, site), labelOfSite(site)]);
     if (pool.reserved) entries.push(["var(--dashes)", "reserved"]);
     colours.replaceChildren(entries.length > 1 ? legend(entries) : "");
     const link = linkToMoment(page, pool, holdings.moments[moment()]?.time ?? pool.start);

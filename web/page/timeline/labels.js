@@ -34,7 +34,7 @@ function trackLabel(lane, track, layout, actions) {
   const {key, group, folded, rows, isDeep} = lane, {use} = track;
   const title = `${track.name}\n${groupTitle(group)}\n${counted(track.count, track.sampled ? "sample" : "slice")}` +
     (track.derived ? "\nDerived: it repeats time that other tracks hold" : "");
-  return element("div", {class: `lane track${track.derived ? " derived" : ""}`, title},
+  return element("div", {class: `lane track${track.derived ? " derived" : ""}${rows > 2 ? " tall" : ""}`, title},
     element("div", {class: "in-sight"},
       element("button", {class: "name", onclick: () => actions.selectTrack(track.origin)}, track.name), pinButton(lane, actions),
       use && element("small", {class: "muted"}, `${use.name}, up to ${formatCounter(use, topOfUse(layout, use))}`),

@@ -50,6 +50,8 @@ static bool put_devices(buffer *json, const struct page_content *content) {
   buffer_add_char(json, '{');
   bool any = page_put_steps(json, content->timeline);
   any |= page_put_calls(json, content->timeline);
+  ARRAY_EACH (trace, content->timeline->traces)
+    ARRAY_EACH (track, trace->tracks) any |= track->unit && trace->work.count;
   any |= put_gains(json, content->timeline);
   buffer_add_char(json, '}');
   if (!any) json->count = before;

@@ -69,6 +69,7 @@ static void add_pools(struct timeline_index *index, const struct input *input) {
   AUTO(keys_free) struct keys pools = {0};
   AUTO_FREE ARRAY(struct series) all = {0};
   ARRAY_EACH (row, trace->allocations) {
+    if (row->untimed) continue;
     uint32_t pool = keys_add(&pools, row->pool, 0);
     if (pool == all.count)
       ARRAY_PUSH(all, (struct series){row->pool ? trace_span(trace, row->pool) : SPAN("memory"), UNIT_BYTES});
