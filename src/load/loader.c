@@ -99,11 +99,13 @@ static void place_stored(const struct pass *pass, size_t index) {
 
 static bool take_loaded(const struct pass *pass, const struct job *job) {
   struct trace *ahead = pass->loader->ahead;
-  if (!ahead || pass->options.needs & ~(unsigned)NEED_EVERYTHING) return false;
+  if (!ahead) return false;
   for (size_t i = job->first; i < job->first + job->count; i++) {
     pass->traces[i] = ahead[i];
     ahead[i] = (struct trace){0};
     notes_keep_relevant(&pass->traces[i].notes, pass->options.needs);
+    if (pass->options.needs & NEED_COMMAND_LINES) continue;
+    ARRAY_EACH (group, pass->traces[i].groups) group->command = 0;
   }
   return true;
 }
@@ -261,7 +263,7 @@ bool load_answers(struct loader *loader, answer_list *answers, unsigned needs, s
 
 bool load_ahead(struct loader *loader, struct error *error) {
   struct pass pass = {loader};
-  bool ok = load_all(&pass, NEED_EVERYTHING, error);
+  bool ok = load_all(&pass, NEED_EVERYTHING | NEED_COMMAND_LINES, error);
   free(pass.times);
   loader->ahead = pass.traces;
   return ok;

@@ -37,7 +37,7 @@ void loader_free(struct loader *loader);
 // read with `needs` too, and each is on its own clock.
 bool load_answers(struct loader *loader, answer_list *answers, unsigned needs, struct timeline *kept,
                   struct error *error);
-// Reads all inputs with NEED_EVERYTHING. One later call of the other two takes them, unless it needs more.
+// Reads all that the inputs hold. One later call of the other two takes them.
 bool load_ahead(struct loader *loader, struct error *error);
 // Keeps all inputs, on one clock.
 bool load_timeline(struct loader *loader, unsigned needs, struct timeline *timeline, struct error *error);

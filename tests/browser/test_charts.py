@@ -94,7 +94,8 @@ def test_light_stacks_are_shortened_but_keep_their_innermost_function(sonde, bro
     for i in range(6000):
         events += [host(f"{'long_name_' * 60}{i}", i * 10, i * 10 + 1), host("leaf", i * 10, i * 10 + 0.999)]
     browser.open(convert(sonde, sonde.write("t.json", trace(events))), "view=flame&frames=leaf")
-    assert browser.texts(".flame-matched") == ["Matched: 5.99 ms (23.1%)"] and status(browser)[1] == "Total 26.0 ms (100.0%)"
+    assert browser.texts(".flame-matched") == ["Matched: 5.99 ms (23.1%)"]
+    assert status(browser)[1] == "Total 26.0 ms (100.0%)"
     assert "light stacks lost their inner callers" in browser.texts(".flame .chart-remark")[0]
 
 
@@ -225,11 +226,13 @@ def test_a_comparison_sorts_and_filters(sonde, browser, runs):
 
 
 def test_counters_are_explained_where_their_names_allow(sonde, browser):
-    text = measures.trace(measures.dispatch()).replace("read_stall", "ve_src1_ce_stall").replace("vec_active", "ir_active")
+    text = measures.trace(measures.dispatch()).replace("read_stall", "ve_src1_ce_stall").replace("vec_active",
+                                                                                                 "ir_active")
     browser.open(convert(sonde, sonde.write("n.json", text)), "view=cycles")
     browser.click(".chain button")
     assert browser.texts(".counter small") == [
-        "the input reader was working", "", "the vector engine waited for its second input, from the convolution engine"]
+        "the input reader was working", "",
+        "the vector engine waited for its second input, from the convolution engine"]
 
 
 def test_summaries_compare_without_a_flame_graph(sonde, browser, runs):

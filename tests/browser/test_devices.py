@@ -34,7 +34,8 @@ def test_the_heat_map_marks_the_straggler(sonde, browser):
     browser.open(convert(sonde, "job"), "view=devices")
     browser.find(".cell")
     warm = browser.run("""return [...document.querySelectorAll(".cell")].filter(cell =>
-        cell.querySelector("rect").getAttribute("style").includes("orange")).map(cell => cell.getAttribute("aria-label"))""")
+        cell.querySelector("rect").getAttribute("style").includes("orange"))
+        .map(cell => cell.getAttribute("aria-label"))""")
     assert sonde.rows("ranks", "job")[0]["rank"] == 2 and {label.partition(",")[0] for label in warm} == {"rank 2"}
 
 
@@ -46,7 +47,8 @@ def test_a_ranges_slices_over_several_ranks_are_the_reports(sonde, browser, page
 
 
 def test_cores_divide_their_span_as_the_reports_do(sonde, browser):
-    tasks = [{"taskId": i, "seqNo": 0, "leafIndex": i, "execStart": 100 * i + 1, "execEnd": 100 * i + 61} for i in range(2)]
+    tasks = [{"taskId": i, "seqNo": 0, "leafIndex": i, "execStart": 100 * i + 1, "execEnd": 100 * i + 61}
+             for i in range(2)]
     sonde.write("out/tilefwk_L1_prof_data.json", json.dumps([{"blockIdx": 0, "coreType": "AIC", "tasks": tasks}]))
     browser.open(convert(sonde, "out"), "view=devices")
     assert sonde.rows("devices", "out")[0]["utilization"] == 0.75
@@ -59,7 +61,8 @@ def model():
     for at, size in enumerate((64, 2048)):
         start = 10 + 400 * at
         shapes = {"Input Dims": [[size, size]] * 2, "Input type": ["float"] * 2}
-        events += [event(f"nn.Module: Linear_{at}", start, 60, "python_function"), event("aten::mm", start + 5, 50, **shapes),
+        events += [event(f"nn.Module: Linear_{at}", start, 60, "python_function"),
+                   event("aten::mm", start + 5, 50, **shapes),
                    launch(start + 10, at + 1), kernel(f"gemm_{size}", start + 30, 20 + 300 * at, correlation=at + 1)]
     message = {"Collective name": "allreduce", "In msg nelems": 1 << 20, "Out msg nelems": 1 << 20, "Group size": 4,
                "dtype": "Float"}
@@ -113,7 +116,8 @@ def test_gains_are_ranked_and_a_change_of_ones_own_is_drawn_under_the_real_run(s
         groups = view.ask("layout", **words)["groups"]
         assert [group.get("predicted", False) for group in groups] == sorted([False, True] * (len(groups) // 2))
         for predicted, source in (False, "job"), (True, "predicted.pftrace"):
-            origins = [track["origin"] for group in groups for track in group["tracks"] if predicted and "predicted" in group]
+            origins = [track["origin"] for group in groups
+                       for track in group["tracks"] if predicted and "predicted" in group]
             rows = view.ask("sum", start=0, until=10**12, origins=",".join(map(str, origins)), **words)["rows"]
             assert {row["name"]: row["total"] for row in rows} == sonde.column("slices", "total_ns", source)
 

@@ -17,7 +17,8 @@ def starved():
     for step in range(1, 6):
         start = at
         for name, length in [("compile", 9000)] * (step == 1) + [("prepare", 2000 + 500 * (step == 4))]:
-            events += [launch(at + 1, at + 1), kernel("gemm", at + 10, 20, correlation=at + 1), event(name, at + 8, length)]
+            events += [launch(at + 1, at + 1), kernel("gemm", at + 10, 20, correlation=at + 1),
+                       event(name, at + 8, length)]
             at += length + 10
         events += [launch(at, at), kernel("gemm", at + 8, 900, correlation=at),
                    event(f"ProfilerStep#{step}", start, at + 1000 - start, "user_annotation")]
@@ -56,7 +57,8 @@ def test_a_row_of_a_track_scrolls_to_it(sonde, browser):
     browser.open(convert(sonde, sonde.write("t.json", document(events))), "view=reports&report=tracks")
     name = browser.texts("#view-reports [data-column=track]")[0]
     browser.click("#view-reports [data-leads]")
-    assert browser.find(f'.lane[title^="{name}"]').rect["y"] == pytest.approx(browser.find("canvas").rect["y"] + 28, abs=1)
+    assert browser.find(f'.lane[title^="{name}"]').rect["y"] == pytest.approx(browser.find("canvas").rect["y"] + 28,
+                                                                              abs=1)
 
 
 def test_the_hottest_function_is_one_click_from_its_callers(sonde, browser):
@@ -68,14 +70,16 @@ def test_the_hottest_function_is_one_click_from_its_callers(sonde, browser):
 
 def test_a_page_of_a_selection_says_so_above_every_view(sonde, browser, page_of):
     browser.open(page_of("--name", "cla*", "--step", 2, sonde.write("t.json", document(training()))))
-    assert "Busy with the selected work" in browser.texts(".figures dt") and "Utilization" not in browser.texts(".figures dt")
+    assert "Busy with the selected work" in browser.texts(".figures dt")
+    assert "Utilization" not in browser.texts(".figures dt")
     for view in browser.views():
         browser.show(view)
         assert "step 2, names like cla*" in browser.find("#selection").text
 
 
 def test_sorting_a_summarys_table_sorts_the_whole_report(sonde, browser):
-    events = [kernel(f"long {at}", 1000 * at, 500 + at) for at in range(12)] + [kernel("brief", 20000 + 5 * at, 1) for at in range(9)]
+    events = [kernel(f"long {at}", 1000 * at, 500 + at) for at in range(12)] + [kernel("brief", 20000 + 5 * at, 1)
+                                                                                for at in range(9)]
     browser.open(convert(sonde, sonde.write("t.json", document(events))))
     assert "brief" not in browser.texts(".summary [data-column=name]")
     browser.click(".summary:last-of-type [data-sort=count]")
@@ -112,7 +116,8 @@ def test_a_long_history_still_has_the_exact_holders_of_its_peak(sonde, browser):
     for at in range(35000):
         report.free(report.malloc(*((9000, "spike 2") if at == 23456 else (10 + at % 7, f"churn {at % 50}"))))
     browser.open(convert(sonde, sonde.write("r.json", report.text())), "view=memory")
-    assert [(row[0], row[3]) for row in browser.cells(".holders tbody tr")] == [("spike 2", "75.0%"), ("kept 1", "25.0%")]
+    assert [(row[0], row[3])
+            for row in browser.cells(".holders tbody tr")] == [("spike 2", "75.0%"), ("kept 1", "25.0%")]
     assert "only at some moments" in browser.find(".memory-pool").text
 
 

@@ -27,7 +27,8 @@ def test_every_view_keeps_its_names_and_figures_at_420_pixels(browser, page):
     for view in browser.views():
         browser.show(view)
         assert browser.run("const view = document.querySelector('.view:not([hidden])');"
-                           "return [document.documentElement.scrollWidth, view.scrollWidth - view.clientWidth]") == [420, 0], view
+                           "return [document.documentElement.scrollWidth,"
+                           " view.scrollWidth - view.clientWidth]") == [420, 0], view
         if view in NAMES:
             box = max((each.rect for each in browser.all(NAMES[view])[:8]), key=lambda box: box["width"])
             assert box["width"] > 100 and box["x"] < 330, view

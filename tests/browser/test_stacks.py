@@ -60,7 +60,8 @@ def test_the_tree_and_the_flame_graph_follow_the_timelines_range_and_tracks(sond
     browser.show("flame")
     assert browser.texts(".flame-status span")[0] == f"Total {expected['main'][1]:,} (100.0%)"
     browser.click(".flame [name=whole-run]")
-    assert browser.texts(".flame-status span")[0].startswith(f"Total {hot(sonde, 'cycles', '--track', 't2', path)['main'][1]:,} ")
+    total = hot(sonde, "cycles", "--track", "t2", path)["main"][1]
+    assert browser.texts(".flame-status span")[0].startswith(f"Total {total:,} ")
 
 
 def test_the_host_and_the_device_follow_a_range_that_cuts_their_slices(sonde, browser, page_of):
@@ -148,7 +149,8 @@ def test_a_file_with_too_many_samples_estimates_a_range_and_says_so(sonde, brows
     path = sonde.write("t.json", sampled({"cycles": "weight"}, count=200_000))
     page = convert(sonde, path)
     browser.open(page, "view=calls&tree=total")
-    assert browser.figures(".calls-tree tbody tr") == {name: both[::-1] for name, both in hot(sonde, "cycles", path).items()}
+    assert browser.figures(".calls-tree tbody tr") == {name: both[::-1]
+                                                       for name, both in hot(sonde, "cycles", path).items()}
     browser.open(page, "view=calls&tree=total&range=1000000000_3000000000")
     assert "Estimated" in browser.texts(".stacks-header .chart-remark")[0] and page.stat().st_size < 10e6
     for name, (_, total) in hot(sonde, "cycles", "--from", "1s", "--until", "3s", path).items():
@@ -156,7 +158,8 @@ def test_a_file_with_too_many_samples_estimates_a_range_and_says_so(sonde, brows
 
 
 def test_instances_of_one_template_have_their_own_labels_and_are_found_by_them(sonde, browser, page_of):
-    names = [f"void at::(anonymous namespace)::each<4, at::{functor}Functor<float> >(int)" for functor in ("Add", "Mul")]
+    names = [f"void at::(anonymous namespace)::each<4, at::{functor}Functor<float> >(int)"
+             for functor in ("Add", "Mul")]
     page = page_of(sonde.write("t.json", document([kernel(name, 100 * at, 10 + at) for at, name in enumerate(names)])))
     browser.open(page, "view=calls&tree=self")
     label = browser.texts(".calls-tree tbody .name")[0]

@@ -254,14 +254,16 @@ def test_sums_keep_the_sides_apart_and_leave_out_the_profilers_own_span(sonde, b
     events = [span, event("copy", 0, 30), event("other", 30, 10), kernel("copy", 10, 50)]
     lanes = Lanes(browser, page_of(sonde.write("t.json", document(events)))).open("range=0_100000")
     assert [(row[0], *row[3:]) for row in browser.cells(".sum tbody tr")] == [
-        ("copy", "50.0 µs", "100.0%", "device"), ("copy", "30.0 µs", "75.0%", "host"), ("other", "10.0 µs", "25.0%", "host")]
+        ("copy", "50.0 µs", "100.0%", "device"), ("copy", "30.0 µs", "75.0%", "host"),
+        ("other", "10.0 µs", "25.0%", "host")]
     assert lanes.texts(".heading[aria-expanded=false] .name") == lanes.texts(".heading .name")[-1:] == ["Spans"]
 
 
 def test_the_keys_keep_to_the_critical_path_and_dependencies_are_told_apart(sonde, browser, page_of):
     tasks = [kernel("task", 0, length, stream) for stream, length in enumerate((10, 40, 20), 1)]
     last = kernel("last", 50, 10, 4)
-    events = [*tasks, last, kernel("after", 60, 10, 4), *(end for at, task in enumerate(tasks) for end in flow(at + 1, task, last))]
+    events = [*tasks, last, kernel("after", 60, 10, 4),
+              *(end for at, task in enumerate(tasks) for end in flow(at + 1, task, last))]
     lanes = Lanes(browser, page_of(sonde.write("t.json", document(events)))).open()
     lanes.search("after")
     lanes.press(Keys.ENTER, Keys.ESCAPE, "[")
@@ -293,7 +295,8 @@ def test_a_click_selects_a_gap_and_a_drag_snaps_to_slices(lanes):
     lanes.rest()
     assert (lanes.selected(), lanes.texts(".gap .link")) == ("A gap of 50.0 µs", ["add", "gemm"])
     assert lanes.sums()["ncclAllReduce"][1] == 30 * US
-    lanes.point(89.5 / 300).click_and_hold().move_to_element_with_offset(lanes.canvas, *lanes.offset(240.5 / 300)).release().perform()
+    lanes.point(89.5 / 300).click_and_hold().move_to_element_with_offset(lanes.canvas,
+                                                                         *lanes.offset(240.5 / 300)).release().perform()
     lanes.browser.wait(lambda: lanes.browser.address().get("range") == "90000_240000")
 
 
@@ -316,7 +319,8 @@ def test_the_panel_can_be_resized(file):
     assert panel.rect["height"] == pytest.approx(before + 150, abs=3)
 
 
-@pytest.mark.parametrize("text, count", [("aten::mm", 6), ('"aten::m"', 0), ("needle", 1), ("4242", 1), ("424", 0), ("cpu_op", 0), ("matmul", 0), ('"matmul"', 3)])
+@pytest.mark.parametrize("text, count", [("aten::mm", 6), ('"aten::m"', 0), ("needle", 1), ("4242", 1), ("424", 0),
+                                         ("cpu_op", 0), ("matmul", 0), ('"matmul"', 3)])
 def test_search_reaches_arguments_and_operators(sonde, browser, page_of, text, count):
     events = [*training(), event("tagged", 600, 5, note="a Needle here", size=4242)]
     lanes = Lanes(browser, page_of(sonde.write("t.json", document(events)))).open(f"find={text}")

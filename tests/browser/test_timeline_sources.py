@@ -33,7 +33,8 @@ def open_source(browser, page):
 
 
 def by_name(answer):
-    return {row["name"] + "*" * (row["side"] == "device"): (row["count"], row["total"], row["self"]) for row in answer["rows"]}
+    return {row["name"] + "*" * (row["side"] == "device"): (row["count"], row["total"], row["self"])
+            for row in answer["rows"]}
 
 
 def counter(count):

@@ -44,6 +44,19 @@ def test_the_inputs_are_read_once(sonde):
         assert profile.table("work").num_rows == 3 and "GPU" in str(profile)
 
 
+def test_command_lines_reach_reports_and_no_export(sonde):
+    busy = "i=0; while [ $i -lt 200000 ]; do i=$((i + 1)); done"
+    sonde.run("record", "-o", "run", "--", "sh", "-c", busy, "alpha-word")
+    with package.open(sonde.folder / "run") as profile:
+        assert "alpha-word" in profile.report("hot", by="process")["command"][0].as_py()
+        for name in "out.json", "out.pftrace", "out.sqlite":
+            profile.convert(sonde.folder / name)
+            assert b"alpha-word" not in (sonde.folder / name).read_bytes()
+        profile.convert(sonde.folder / "out.html")
+    sonde.run("convert", "-o", "plain.html", sonde.folder / "run")
+    assert (sonde.folder / "out.html").read_bytes() == (sonde.folder / "plain.html").read_bytes()
+
+
 def test_types_do_not_depend_on_the_rows(profile):
     wanted = pyarrow.schema({"name": "string", "duration_ns": "int64"})
     for condition in "1", "0":

@@ -77,7 +77,7 @@ export function sliceDetails(page, layout, slice, onFollow) {
   const metric = new Map(slice.arguments).get("event") ?? null;
   return [
     [swatch(slice.name), element("h2", {}, shortName(slice.name)),
-      (track?.sampled || track?.stacks) && linkTo(page, {view: "calls", values: {function: slice.name, metric}})],
+      !!(track?.sampled || track?.stacks) && linkTo(page, {view: "calls", values: {function: slice.name, metric}})],
     [
       figures(layout, slice, !!track?.stacks),
       (slice.arguments.length > 0 || leftOut) && part("Arguments", termList(slice.arguments), leftOut),

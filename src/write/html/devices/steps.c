@@ -103,7 +103,7 @@ static period_list find_periods(const struct trace *trace) {
 
 static void divide(period_list *periods, const sort_array *edges, const enum step_cause *order) {
   int64_t holding[CAUSE_COUNT] = {[CAUSE_OTHER] = 1};
-  const struct sort_item *edge = edges->items, *end = edge + edges->count;
+  const struct sort_item *edge = edges->items, *end = edges->count ? edge + edges->count : edge;
   ARRAY_EACH (period, *periods)
     for (int64_t now = period->start, next; now < period->end; now = next) {
       for (; edge < end && edge->key <= now; edge++) holding[edge->row] += edge->tie ? 1 : -1;
