@@ -21,7 +21,8 @@
   function readBox(element) {
     const [name, figures] = (element.children[0].textContent ?? '').split('\n');
     const {start, value, depth, label} = element.dataset;
-    return {element, start: Number(start), value: Number(value), depth: Number(depth), label: label ?? '', name, figures};
+    return {element, start: Number(start), value: Number(value), depth: Number(depth), label: label ?? '', name,
+      figures};
   }
 
   const picture = document.documentElement;
@@ -67,7 +68,8 @@
     }
   }
 
-  /** Text that is no regular expression is searched for as it is. @param {string} query @returns {(name: string) => boolean} */
+  /** Text that is no regular expression is searched for as it is. @param {string} query
+   * @returns {(name: string) => boolean} */
   function matcher(query) {
     const literal = query.toLowerCase();
     try {
@@ -117,11 +119,13 @@
   function pinHeader() {
     const header = document.createElementNS('http://www.w3.org/2000/svg', 'g');
     const backing = document.createElementNS('http://www.w3.org/2000/svg', 'rect');
-    const top = boxes.reduce((least, box) => Math.min(least, Number(box.element.children[1].getAttribute('y'))), Infinity);
+    const top = boxes.reduce((least, box) => Math.min(least, Number(box.element.children[1].getAttribute('y'))),
+      Infinity);
     backing.setAttribute('class', 'paper');
     backing.setAttribute('width', '100%');
     backing.setAttribute('height', String(top));
-    header.append(backing, ...Array.from(picture.querySelectorAll(':scope > :is(text, rect):not(#paper, #details)')), searchFrame);
+    header.append(backing, ...Array.from(picture.querySelectorAll(':scope > :is(text, rect):not(#paper, #details)')),
+      searchFrame);
     picture.append(header);
     window.addEventListener('scroll', () => header.setAttribute('transform', `translate(0 ${window.scrollY})`));
     window.scrollTo(0, Number(picture.getAttribute('height')));

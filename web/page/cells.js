@@ -27,13 +27,13 @@ export function readable(cell, column) {
   if (value === null) return column.kind === "name" ? "(none)" : "–";
   if (typeof value === "string") return value;
   switch (column.kind) {
-  case "number": return String(value);
-  case "time": return formatDuration(Number(value));
-  case "bytes": return formatBytes(Number(value));
-  case "share": return formatShare(Number(value));
-  case "flop-rate": return formatScaled(Number(value), "FLOP/s");
-  case "byte-rate": return formatScaled(Number(value), "B/s");
-  default: return formatCount(value);
+    case "number": return String(value);
+    case "time": return formatDuration(Number(value));
+    case "bytes": return formatBytes(Number(value));
+    case "share": return formatShare(Number(value));
+    case "flop-rate": return formatScaled(Number(value), "FLOP/s");
+    case "byte-rate": return formatScaled(Number(value), "B/s");
+    default: return formatCount(value);
   }
 }
 
@@ -51,6 +51,7 @@ const collator = new Intl.Collator("en", {numeric: true});
 export function compareCells(a, b, descending) {
   const [left, right] = [a, b].map(cell => Array.isArray(cell) ? cell[0] : valueOf(cell));
   if (left === null || right === null) return Number(left === null) - Number(right === null);
-  const order = typeof left === "string" ? collator.compare(left, String(right)) : left < right ? -1 : Number(left > right);
+  const order = typeof left === "string" ? collator.compare(left, String(right)) : left < right ? -1
+    : Number(left > right);
   return descending ? -order : order;
 }

@@ -52,8 +52,10 @@ function partOf(finding, page) {
     const from = originOf(page, step.input) + step.start_ns;
     return {from, until: from + step.duration_ns};
   }
-  const [from, until] = ["--from", "--until"].map(option => originOf(page) + parseInt(argument(finding, option) ?? "") * 1000);
-  return from || until ? {from: from || 0, until: until || Math.max(...(page.inputs ?? []).map(input => input.end))} : null;
+  const [from, until] = ["--from",
+    "--until"].map(option => originOf(page) + parseInt(argument(finding, option) ?? "") * 1000);
+  return from || until ? {from: from || 0, until: until || Math.max(...(page.inputs ?? []).map(input => input.end))}
+    : null;
 }
 
 /** @type {(finding: Finding, page: Page) => Report | undefined} that its figures come from */
@@ -62,8 +64,10 @@ function reportOf(finding, page) {
   const name = named ?? LEADS.find(each => each.codes.test(finding.code))?.report ?? null;
   // A finding that names no report speaks of the summary's own table, often of its first row.
   /** @type {Report[]} */
-  const tables = named ? [] : page.sections.overview.tables.filter((/** @type {Report} */ table) => table.report === name);
-  const own = tables.find(table => table.rows[0] && finding.text.includes(recordOf(table, table.rows[0]).name)) ?? tables[0];
+  const tables = named ? []
+    : page.sections.overview.tables.filter((/** @type {Report} */ table) => table.report === name);
+  const own = tables.find(table => table.rows[0] && finding.text.includes(recordOf(table, table.rows[0]).name)) ??
+    tables[0];
   return findReport(page.sections.reports ?? [], name, own?.key ?? argument(finding, "--by"));
 }
 
@@ -81,18 +85,21 @@ function placeOf(finding, page, within) {
 function evidence({arguments: words}, tables, page, within) {
   const quoted = words.map(word => /^[\w,.-]+$/.test(word) ? word : `'${word}'`);
   return element("details", {class: "evidence"}, element("summary", {}, tables.map(titleOf).join(" and ")),
-    ...tables.flatMap(table => [makeTable(table, {whole: table.omitted ? null : undefined, lead: rowLinks(page, table, within)}),
-      !!table.omitted && element("p", {class: "muted"}, `And ${counted(table.omitted, "more row")}.`)]),
+    ...tables.flatMap(table =>
+      [makeTable(table, {whole: table.omitted ? null : undefined, lead: rowLinks(page, table, within)}),
+        !!table.omitted && element("p", {class: "muted"}, `And ${counted(table.omitted, "more row")}.`)]),
     element("code", {class: "muted"}, `sonde report ${quoted.join(" ")} INPUT`));
 }
 
 /** @type {(finding: Finding, page: Page) => HTMLElement} */
 export function makeFinding(finding, page) {
-  const within = partOf(finding, page), place = placeOf(finding, page, within), report = !finding.tables && reportOf(finding, page);
+  const within = partOf(finding, page), place = placeOf(finding, page, within);
+  const report = !finding.tables && reportOf(finding, page);
   const view = LEADS.find(each => each.codes.test(finding.code))?.view;
   const predicts = page.served && finding.whatIf.length > 0;
   return element("li", {class: finding.alarm && "alarm", "data-code": finding.code},
-    element("span", {class: "mark", role: "img", "aria-label": finding.alarm ? "Alarm" : "Finding"}, finding.alarm && "!"),
+    element("span", {class: "mark", role: "img", "aria-label": finding.alarm ? "Alarm" : "Finding"},
+      finding.alarm && "!"),
     element("p", {}, finding.text),
     element("div", {class: "leads"},
       linkTo(page, predicts ? placeOfPrediction(finding.whatIf) : place),

@@ -3,7 +3,8 @@ import {element} from "./dom.js";
 
 /** @type {(title: string, keys: [string, string][]) => HTMLElement} */
 function keyList(title, keys) {
-  const terms = keys.flatMap(([key, action]) => [element("dt", {}, element("kbd", {}, key)), element("dd", {}, action)]);
+  const terms =
+    keys.flatMap(([key, action]) => [element("dt", {}, element("kbd", {}, key)), element("dd", {}, action)]);
   return element("section", {}, element("h2", {}, title), element("dl", {}, ...terms));
 }
 

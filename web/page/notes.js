@@ -11,7 +11,8 @@ export function warningBanner(page) {
   /** @type {Notes | undefined} */
   const notes = page.sections.notes;
   if (!notes?.warnings) return null;
-  const [severity, message] = ["severity", "message"].map(name => notes.table.columns.findIndex(each => each.name === name));
+  const [severity, message] = ["severity",
+    "message"].map(name => notes.table.columns.findIndex(each => each.name === name));
   const first = notes.table.rows.find(row => row[severity] === "warning");
   return element("button", {id: "warnings", onclick: () => page.go("notes")},
     element("strong", {}, counted(notes.warnings, "warning")), first && String(valueOf(first[message])));

@@ -23,7 +23,8 @@ import {counted} from "./units.js";
 
 /** @type {(figure: Figure) => HTMLElement} */
 const makeFigure = ({label, value, subject}) => element("div", {class: "card"},
-  element("dt", {}, label), element("dd", {}, value), subject && element("dd", {class: "subject", title: subject}, subject));
+  element("dt", {}, label), element("dd", {}, value),
+  subject && element("dd", {class: "subject", title: subject}, subject));
 
 /** @type {(table: Report, whole?: Report) => Report | null} The summary adds up the rows of `cycles` in its own way. */
 const sameRows = (table, whole) => whole?.key === table.key && table.report !== "cycles" ? whole : null;
@@ -39,7 +40,8 @@ function makeCard(table, page) {
 }
 
 /** @type {(overview: Overview, page: Page) => HTMLElement} */
-const makeSheet = ({inputs, input, format, figures, findings, omitted, tables}, page) => element("div", {class: "sheet"},
+const makeSheet = ({inputs, input, format, figures, findings, omitted, tables}, page) => element("div",
+  {class: "sheet"},
   element("h1", {}, input?.split("/").at(-1) || counted(inputs, "input"), element("small", {class: "muted"}, format)),
   figures.length > 0 && element("dl", {class: "figures"}, ...figures.map(makeFigure)),
   findings.length > 0 && element("ul", {class: "card findings"}, ...findings.map(each => makeFinding(each, page))),

@@ -31,10 +31,11 @@ function mount(root, reports, page) {
     element("button", {"data-report": each.report, onclick: () => goToReport(page, each)}, each.title));
   const [heading, keys, notice] = [element("header"), element("div", {class: "toolbar keys"}), element("div")];
   const card = element("div", {class: "card", "data-scrolls": true});
-  const filter = element("input", {type: "search", placeholder: "Filter rows ( / )", "aria-label": "Filter rows", oninput() {
-    page.remember({filter: filter.value || null});
-    drawTable();
-  }});
+  const filter = element("input",
+    {type: "search", placeholder: "Filter rows ( / )", "aria-label": "Filter rows", oninput() {
+      page.remember({filter: filter.value || null});
+      drawTable();
+    }});
   const everyColumn = element("button", {id: "every-column", onclick() {
     page.remember({columns: page.recall("columns") ? null : "all"});
     drawTable();
@@ -64,7 +65,8 @@ function mount(root, reports, page) {
     const hadFocus = keys.contains(document.activeElement);
     const choices = reports.filter(each => each.report === shown.report && each.key);
     const buttons = choices.map(each => element("button",
-      {"data-key": each.key, "aria-pressed": String(each === shown), onclick: () => page.go("reports", {report: each.report, by: each.key})},
+      {"data-key": each.key, "aria-pressed": String(each === shown),
+        onclick: () => page.go("reports", {report: each.report, by: each.key})},
       each.key));
     keys.replaceChildren(element("span", {class: "muted"}, choices.length > 0 && "By"), ...buttons);
     if (hadFocus) buttons[choices.indexOf(shown)]?.focus();

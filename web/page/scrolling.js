@@ -17,7 +17,8 @@ const DISTANCES = {
 export function scrollByKey({key, target}, root, withArrows) {
   if (!Object.hasOwn(DISTANCES, key) || (key.startsWith("Arrow") && !withArrows)) return false;
   const own = target instanceof Element ? target.closest("[data-scrolls]") : null;
-  const node = [own, ...root.querySelectorAll("[data-scrolls]"), root].find(each => each && each.scrollHeight > each.clientHeight + 1);
+  const node = [own, ...root.querySelectorAll("[data-scrolls]"),
+    root].find(each => each && each.scrollHeight > each.clientHeight + 1);
   node?.scrollBy(0, DISTANCES[key](node));
   return Boolean(node);
 }

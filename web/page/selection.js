@@ -15,8 +15,10 @@ export function parseSpan(text) {
 /** @type {(page: import("./types.js").Page) => Selection} What makes no sense is as if it were not there. */
 export function readSelection({recall}) {
   const range = parseSpan(recall("range"));
-  return {range: range && range.from >= 0 ? range : null, origins: recall("tracks")?.match(/\b\d{1,9}\b/g)?.map(Number) ?? []};
+  return {range: range && range.from >= 0 ? range : null,
+    origins: recall("tracks")?.match(/\b\d{1,9}\b/g)?.map(Number) ?? []};
 }
 
 /** @type {(selection: Selection) => Record<string, string | null>} as parts of the address */
-export const writeSelection = ({range, origins}) => ({range: range && spellSpan(range), tracks: origins.join(".") || null});
+export const writeSelection = ({range, origins}) =>
+  ({range: range && spellSpan(range), tracks: origins.join(".") || null});

@@ -21,7 +21,8 @@ import {counted, formatCount} from "./units.js";
 const ROWS_AT_ONCE = 200, LEADING_ROWS = 10, DEEPEST_INDENT = 40, NARROW = 760;
 
 /** @type {(table: Table, row: Cell[]) => Record<string, any>} its whole values, by column */
-export const recordOf = ({columns}, row) => Object.fromEntries(columns.map(({name}, index) => [name, valueOf(row[index])]));
+export const recordOf = ({columns}, row) =>
+  Object.fromEntries(columns.map(({name}, index) => [name, valueOf(row[index])]));
 
 /** @type {(report: Report) => string} */
 export const titleOf = report => report.key ? `${report.title} by ${report.key}` : report.title;
@@ -79,10 +80,12 @@ function makeCell(cell, column) {
 const orderOf = (name, sort) => sort === name ? "ascending" : sort === `-${name}` ? "descending" : null;
 
 /** Goes through its column's orders, the greatest first for numbers, and back to none.
- * @type {(title: string, name: string, isNumber: boolean, sort: string, onSort: (sort: string) => void) => HTMLElement} */
+ * @type {(title: string, name: string, isNumber: boolean, sort: string, onSort: (sort: string) => void) =>
+ *   HTMLElement} */
 export function sortButton(title, name, isNumber, sort, onSort) {
   const cycle = isNumber ? [`-${name}`, name, ""] : [name, `-${name}`, ""];
-  return element("button", {class: "sort", "data-sort": name, "data-order": orderOf(name, sort), onclick: () => onSort(cycle[(cycle.indexOf(sort) + 1) % 3])}, title);
+  return element("button", {class: "sort", "data-sort": name, "data-order": orderOf(name, sort),
+    onclick: () => onSort(cycle[(cycle.indexOf(sort) + 1) % 3])}, title);
 }
 
 /** @type {(column: Column, sort: string, onSort: ((sort: string) => void) | null) => HTMLElement} */
@@ -100,7 +103,8 @@ function makeBody(table, rows, sort, limit, makeRow) {
   const body = element("tbody");
   for (const [title, members] of groups) {
     if (by >= 0) members.sort((a, b) => compareCells(a[by], b[by], sort.startsWith("-")));
-    if (title || groups.size > 1) body.append(element("tr", {class: "section"}, element("th", {colspan: 100}, title || "All")));
+    if (title || groups.size > 1)
+      body.append(element("tr", {class: "section"}, element("th", {colspan: 100}, title || "All")));
     for (const row of members.slice(0, limit(groups.size))) body.append(makeRow(row));
   }
   return body;
@@ -139,7 +143,8 @@ export function makeTable(table, {sort = "", filter = "", onSort, whole, lead} =
   /** @type {(row: Cell[], shown: number[]) => HTMLElement} */
   function makeRow(row, shown) {
     const cells = shown.map(index => makeCell(row[index], table.columns[index]));
-    if (depth >= 0 && !sort && !filter) cells[0].style.paddingLeft = `${10 + 12 * Math.min(Number(row[depth]), DEEPEST_INDENT)}px`;
+    if (depth >= 0 && !sort && !filter)
+      cells[0].style.paddingLeft = `${10 + 12 * Math.min(Number(row[depth]), DEEPEST_INDENT)}px`;
     return element("tr", {class: "row"}, ...cells, lead && element("td", {class: "lead"}, lead(row)));
   }
 
@@ -151,12 +156,15 @@ export function makeTable(table, {sort = "", filter = "", onSort, whole, lead} =
     const limit = sections => source !== table ? LEADING_ROWS
       : showsAll || rows.length <= ROWS_AT_ONCE ? Infinity : Math.ceil(ROWS_AT_ONCE / sections);
     const body = makeBody(source, rows, sort, limit, row => makeRow(row, shown));
-    root.replaceChildren(element("table", {}, element("thead", {}, element("tr", {}, ...headings, lead && element("td"))), body));
+    root.replaceChildren(element("table", {},
+      element("thead", {}, element("tr", {}, ...headings, lead && element("td"))), body));
     if (filter && !rows.length) root.append(element("p", {class: "muted"}, "No row matches."));
     if (source !== table) {
-      if (source.omitted) root.append(element("p", {class: "notice"}, `This order misses the report's last ${counted(source.omitted, "row")}.`));
+      if (source.omitted) root.append(element("p", {class: "notice"},
+        `This order misses the report's last ${counted(source.omitted, "row")}.`));
     } else if (body.querySelectorAll(".row").length < rows.length) {
-      root.append(element("p", {}, element("button", {class: "all", onclick: showAll}, `Show all ${formatCount(rows.length)}`)));
+      root.append(element("p", {},
+        element("button", {class: "all", onclick: showAll}, `Show all ${formatCount(rows.length)}`)));
     }
   }
 
@@ -168,6 +176,7 @@ export function makeTable(table, {sort = "", filter = "", onSort, whole, lead} =
 export function omissionNotice({omitted, report, key}) {
   if (!omitted) return null;
   return element("p", {class: "notice omitted"},
-    `To stay small, the page leaves out the last ${counted(omitted, "row")}, so sorting and filtering miss them. For all: `,
+    `To stay small, the page leaves out the last ${counted(omitted, "row")}, ` +
+    "so sorting and filtering miss them. For all: ",
     element("code", {}, `sonde report -r ${report}${key && ` --by ${key}`} --top 0`));
 }

@@ -36,13 +36,16 @@ function neighbours({root, weighed, onPick}, title, all, keyOf) {
 /** @type {(lines: Line[], texts: Map<number, string>, all: number) => HTMLElement} */
 function listing(lines, texts, all) {
   const weights = new Map(lines.map(each => [each.line, each]));
-  const near = lines.flatMap(({line}) => Array.from({length: 2 * CONTEXT_LINES + 1}, (_, at) => line + at - CONTEXT_LINES));
+  const near =
+    lines.flatMap(({line}) => Array.from({length: 2 * CONTEXT_LINES + 1}, (_, at) => line + at - CONTEXT_LINES));
   const numbers = [...new Set(near)].filter(line => weights.has(line) || texts.has(line)).sort((a, b) => a - b);
-  const rows = numbers.map((line, at) => element("tr", {class: texts.size > 0 && at > 0 && numbers[at - 1] < line - 1 && "apart"},
-    shareCell(weights.get(line)?.self ?? 0, all), shareCell(weights.get(line)?.total ?? 0, all),
-    element("td", {class: "figure muted"}, String(line)), element("td", {}, element("code", {}, texts.get(line)))));
+  const rows =
+    numbers.map((line, at) => element("tr", {class: texts.size > 0 && at > 0 && numbers[at - 1] < line - 1 && "apart"},
+      shareCell(weights.get(line)?.self ?? 0, all), shareCell(weights.get(line)?.total ?? 0, all),
+      element("td", {class: "figure muted"}, String(line)), element("td", {}, element("code", {}, texts.get(line)))));
   const head = ["Self", "Total", "Line", ""].map(text => element("th", {class: text && "figure"}, text));
-  return element("div", {class: "listing"}, element("table", {}, element("thead", {}, element("tr", {}, ...head)), element("tbody", {}, ...rows)));
+  return element("div", {class: "listing"},
+    element("table", {}, element("thead", {}, element("tr", {}, ...head)), element("tbody", {}, ...rows)));
 }
 
 /** @type {(context: Context, name: Name) => Promise<HTMLElement[]>} the files with most of its weight */
@@ -52,7 +55,8 @@ function sources({stacks, weighed, root, lineRoot}, name) {
   return Promise.all(files.map(async file => {
     const text = await stacks.source(file);
     return element("section", {class: "source"}, element("h3", {title: file}, file),
-      text ? text.warning && caution(text.warning) : remark("For the text of these lines, use sonde view, or convert with --embed-source."),
+      text ? text.warning && caution(text.warning)
+      : remark("For the text of these lines, use sonde view, or convert with --embed-source."),
       listing(lines.filter(each => each.file === file), new Map(text?.lines), root.totals[0]));
   }));
 }
@@ -65,7 +69,8 @@ export async function describeFunction(context, name) {
   const query = wholeName(name).endsWith("…") ? wholeName(name) : exactly(wholeName(name));
   return [
     element("h2", {title: wholeName(name)}, name.label),
-    element("p", {class: "toolbar"}, element("span", {}, `Total ${withShare(total)}`), element("span", {}, `Self ${withShare(self)}`),
+    element("p", {class: "toolbar"}, element("span", {}, `Total ${withShare(total)}`),
+      element("span", {}, `Self ${withShare(self)}`),
       metric.activity && linkTo(page, placeOfMatch(query, readSelection(page).range)),
       linkTo(page, {view: "flame", values: {frames: query, frame: null}})),
     neighbours(context, "Callers", total, box => box.name === name && (box.caller?.name ?? false)),

@@ -25,7 +25,8 @@ const cellsOf = ({boxes: [{totals: [all]}], unit}, {total, self}) =>
 
 /** @type {(request: Request, name: Name) => HTMLElement[]} */
 const nameOf = ({matches}, name) =>
-  [element(matches?.has(name) ? "mark" : "span", {class: name.kind, title: wholeName(name)}, name.label || "(unnamed)")];
+  [element(matches?.has(name) ? "mark" : "span", {class: name.kind, title: wholeName(name)},
+    name.label || "(unnamed)")];
 
 /** @type {[string, string][]} */
 const HEADINGS = [["Total", "figure"], ["", "wide"], ["Self", "figure"], ["", "wide"], ["Function", "name"]];
@@ -44,10 +45,12 @@ function boxesOnPaths({boxes, matches}) {
 function topDown(request) {
   const kept = boxesOnPaths(request);
   /** @type {(box: Box) => Box[]} */
-  const childrenOf = box => box.callees.filter(each => kept?.has(each) ?? true).sort((a, b) => b.totals[0] - a.totals[0]);
+  const childrenOf = box =>
+    box.callees.filter(each => kept?.has(each) ?? true).sort((a, b) => b.totals[0] - a.totals[0]);
   const roots = childrenOf(request.boxes[0]), all = request.boxes[0].totals[0];
   /** @type {(box: Box) => boolean} A search opens the heaviest way to a match. */
-  const isHeavy = box => kept ? !request.matches?.has(box.name) && childrenOf(/** @type {Box} */ (box.caller))[0] === box
+  const isHeavy = box =>
+    kept ? !request.matches?.has(box.name) && childrenOf(/** @type {Box} */ (box.caller))[0] === box
     : box.totals[0] >= OPEN_SHARE * all;
   return treeTable({
     headings: HEADINGS, roots, childrenOf,
@@ -90,11 +93,13 @@ function bottomUp(request) {
 
 /** @type {(request: Request, order: "self" | "total") => HTMLElement} */
 function flat(request, order) {
-  const sums = sumFunctions(request.boxes[0]).filter(({key}) => request.matches?.has(key) ?? true).sort((a, b) => b[order] - a[order]);
+  const sums = sumFunctions(request.boxes[0]).filter(({key}) => request.matches?.has(key) ?? true)
+    .sort((a, b) => b[order] - a[order]);
   return treeTable({
     headings: HEADINGS, roots: sums, hasChildren: () => false, childrenOf: () => [], startsOpen: () => false,
     cellsOf: ({key, self, total}) => cellsOf(request, {name: key, self, total}),
-    nameOf: ({key}) => [...nameOf(request, key), !isFunction(key) && key.kind === "root" && element("span", {class: "muted"}, " (no stack)")],
+    nameOf: ({key}) => [...nameOf(request, key),
+      !isFunction(key) && key.kind === "root" && element("span", {class: "muted"}, " (no stack)")],
     onPick: ({key}) => request.onPick(key),
   });
 }

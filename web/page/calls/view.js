@@ -18,22 +18,26 @@ function findName(names, asked) {
     names.find(name => wholeName(name).endsWith("…") && asked.startsWith(wholeName(name).slice(0, -1)));
 }
 
-/** @type {(root: HTMLElement, stacks: import("../stacks/types.js").Stacks, page: import("../types.js").Page) => Chooser} */
+/** @type {(root: HTMLElement, stacks: import("../stacks/types.js").Stacks, page: import("../types.js").Page) =>
+ *   Chooser} */
 function start(root, stacks, page) {
   const chooser = new Chooser(root, page, stacks, draw);
-  const buttons = [...TREES].map(([name, {title}]) => element("button", {name, onclick: () => chooser.change({tree: name})}, title));
+  const buttons =
+    [...TREES].map(([name, {title}]) => element("button", {name, onclick: () => chooser.change({tree: name})}, title));
   const table = element("div", {class: "calls-tree", "data-scrolls": true});
   const panel = element("aside", {class: "calls-function", "data-scrolls": true, "aria-label": "Function"});
   root.append(element("div", {class: "calls"}, chooser.header(element("span", {class: "joined"}, ...buttons)),
     element("div", {class: "calls-body"}, table, panel)));
-  /** @type {(import("./function.js").Context & {boxes: import("../stacks/types.js").Box[], names: Name[]}) | undefined} */
+  /** @type {(import("./function.js").Context & {boxes: import("../stacks/types.js").Box[], names: Name[]}) |
+   *   undefined} */
   let context;
   let drawn = "", described = 0;
 
   async function describe() {
     const name = context && findName(context.names, page.recall("function")), turn = ++described;
     panel.setAttribute("aria-busy", "true");
-    const children = context && name ? await describeFunction(context, name) : [remark("That function is not in this selection.")];
+    const children = context && name ? await describeFunction(context, name)
+      : [remark("That function is not in this selection.")];
     if (turn !== described) return;
     panel.replaceChildren(...children.flatMap(child => child || []));
     panel.setAttribute("aria-busy", "false");
@@ -56,13 +60,17 @@ function start(root, stacks, page) {
         names: sumFunctions(boxes[0]).map(({key}) => key).filter(isFunction), onPick: name => pick(name, page.advance)};
       drawn = "";
     }
-    const mode = TREES.has(page.recall("tree") ?? "") ? String(page.recall("tree")) : "top-down", typed = page.recall("frames");
+    const mode = TREES.has(page.recall("tree") ?? "") ? String(page.recall("tree")) : "top-down";
+    const typed = page.recall("frames");
     for (const button of buttons) button.setAttribute("aria-pressed", String(button.name === mode));
     // What the user has opened stays open, unless the tree has changed.
     if (drawn !== `${mode} ${typed}`) {
-      const query = parseQuery(typed ?? ""), matches = typed ? new Set(weighed.graphs.names.filter(name => isMatch(query, name))) : null;
-      const made = TREES.get(mode)?.make({boxes: context.boxes, unit: weighed.metric.unit, matches, onPick: name => pick(name, page.remember)});
-      table.replaceChildren(made?.querySelector("tbody tr") ? made : remark(typed ? "No match." : "Nothing in this selection."));
+      const query = parseQuery(typed ?? "");
+      const matches = typed ? new Set(weighed.graphs.names.filter(name => isMatch(query, name))) : null;
+      const made = TREES.get(mode)?.make({boxes: context.boxes, unit: weighed.metric.unit, matches,
+        onPick: name => pick(name, page.remember)});
+      table.replaceChildren(made?.querySelector("tbody tr") ? made
+        : remark(typed ? "No match." : "Nothing in this selection."));
     }
     drawn = `${mode} ${typed}`;
     describe();

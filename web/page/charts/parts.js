@@ -73,11 +73,13 @@ export function onWidthChange(node, draw) {
 
 /** @type {(part: number, whole: number) => HTMLElement} a share, over a bar of that length */
 export const shareCell = (part, whole) =>
-  element("td", {class: "figure share", style: `--share: ${percentOf(part, whole)}`}, part > 0 && formatShare(part / whole));
+  element("td", {class: "figure share", style: `--share: ${percentOf(part, whole)}`},
+    part > 0 && formatShare(part / whole));
 
 /** @type {(value: number, unit: Unit, kind?: string) => HTMLElement} which is empty for nothing */
 export const amountCell = (value, unit, kind = "") => element("td", {class: `figure ${kind}`},
-  element("data", {value, title: formatCount(value)}, value > 0 && formatAmount(value, unit === "cycles" ? "events" : unit)));
+  element("data", {value, title: formatCount(value)},
+    value > 0 && formatAmount(value, unit === "cycles" ? "events" : unit)));
 
 /** @type {(name: string, title: string, detail: Child, ...children: Child[]) => HTMLElement} */
 export const chartCard = (name, title, detail, ...children) => element("article", {class: `card chart-card ${name}`},

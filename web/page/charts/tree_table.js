@@ -42,7 +42,8 @@ export function treeTable(tree) {
     if (nodes.length <= CHILDREN_AT_ONCE) return rows;
     const showMore = () => more.replaceWith(...rowsOf(nodes.slice(CHILDREN_AT_ONCE), depth));
     /** @type {HTMLElement} */
-    const more = element("tr", {"aria-level": depth + 1, tabindex: -1}, element("td", {colspan: tree.headings.length - 1}),
+    const more = element("tr", {"aria-level": depth + 1, tabindex: -1},
+      element("td", {colspan: tree.headings.length - 1}),
       element("td", {style: `padding-left: ${INDENT * (depth + 2)}px`},
         element("button", {class: "link", onclick: showMore}, `${formatCount(nodes.length - CHILDREN_AT_ONCE)} more`)));
     return [...rows, more];
@@ -55,7 +56,8 @@ export function treeTable(tree) {
       if (!opens) return;
       row.setAttribute("aria-expanded", String(!isOpen()));
       if (isOpen()) row.after(...rowsOf(tree.childrenOf(node), depth + 1));
-      else while (row.nextElementSibling && depthOf(row.nextElementSibling) > depth + 1) row.nextElementSibling.remove();
+      else while (row.nextElementSibling && depthOf(row.nextElementSibling) > depth + 1)
+        row.nextElementSibling.remove();
     }
     /** @param {KeyboardEvent} event */
     function onkeydown(event) {
@@ -65,15 +67,18 @@ export function treeTable(tree) {
       if (opens && event.key === (isOpen() ? "ArrowLeft" : "ArrowRight")) toggle();
       else if (next instanceof HTMLElement) next.focus();
     }
-    const row = element("tr", {"aria-level": depth + 1, "aria-expanded": opens && String(tree.startsOpen(node, depth)), tabindex: -1, onkeydown,
-      onfocus: () => tree.onPick?.(node), ondblclick: toggle}, ...tree.cellsOf(node),
-    element("td", {class: "name", style: `padding-left: ${INDENT * Math.min(depth, DEEPEST_INDENT)}px`},
-      element("span", {class: "twisty", onclick: toggle, ondblclick: event => event.stopPropagation()}), ...tree.nameOf(node)));
+    const row = element("tr",
+      {"aria-level": depth + 1, "aria-expanded": opens && String(tree.startsOpen(node, depth)), tabindex: -1, onkeydown,
+        onfocus: () => tree.onPick?.(node), ondblclick: toggle}, ...tree.cellsOf(node),
+      element("td", {class: "name", style: `padding-left: ${INDENT * Math.min(depth, DEEPEST_INDENT)}px`},
+        element("span", {class: "twisty", onclick: toggle, ondblclick: event => event.stopPropagation()}),
+        ...tree.nameOf(node)));
     return isOpen() ? [row, ...rowsOf(tree.childrenOf(node), depth + 1)] : [row];
   }
 
   body.append(...rowsOf(tree.roots, 0));
   body.firstElementChild?.setAttribute("tabindex", "0");
-  const head = element("tr", {}, ...tree.headings.map(([text, kind]) => element("th", {class: kind, scope: "col"}, text)));
+  const head = element("tr", {},
+    ...tree.headings.map(([text, kind]) => element("th", {class: kind, scope: "col"}, text)));
   return element("table", {class: "tree-table", role: "treegrid"}, element("thead", {}, head), body);
 }

@@ -1,7 +1,8 @@
 // What a counter's name most likely means. Arm does not define them: the units are those of its performance estimator.
 
 /** @type {Record<string, string>} */
-const UNITS = {ir: "input reader", ce: "convolution engine", ve: "vector engine", tu: "transform unit", ow: "output writer"};
+const UNITS = {ir: "input reader", ce: "convolution engine", ve: "vector engine", tu: "transform unit",
+  ow: "output writer"};
 
 /** @type {(name: string) => string} empty if the name gives nothing away */
 export function explain(name) {

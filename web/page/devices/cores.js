@@ -14,13 +14,16 @@ const recordsOf = report => report?.rows.map(row => recordOf(report, row)) ?? []
 
 /** @type {(cores: Record<string, any>, gaps: Record<string, any>[], showInput: boolean) => HTMLElement} */
 function coreRow({input, device, unit, units, span_ns, unit_busy_ns}, gaps, showInput) {
-  const own = gaps.filter(gap => gap.input === input && gap.device === device && gap.name === unit), all = units * span_ns;
+  const own = gaps.filter(gap => gap.input === input && gap.device === device && gap.name === unit);
+  const all = units * span_ns;
   const times = [unit_busy_ns, ...WAITS.map(([cause]) => own.find(gap => gap.cause === cause)?.total_ns ?? 0)];
   const parts = ["busy", ...WAITS.map(([, label]) => label), "otherwise idle"].map((label, at) => ({
-    label, time: times[at] ?? times.reduce((rest, time) => rest - time, all), colour: at < times.length ? colourAt([3, 1, 2][at]) : themeColour("chart-grey"),
+    label, time: times[at] ?? times.reduce((rest, time) => rest - time, all),
+    colour: at < times.length ? colourAt([3, 1, 2][at]) : themeColour("chart-grey"),
   })).filter(({time}) => time > 0);
   return element("section", {}, element("h3", {}, `${showInput ? `${input}: ` : ""}${device}, ${units} × ${unit}`),
-    element("div", {class: "divided"}, ...parts.map(({time, colour}) => element("i", {style: `width: ${percentOf(time, all)}; background: ${colour}`}))),
+    element("div", {class: "divided"},
+      ...parts.map(({time, colour}) => element("i", {style: `width: ${percentOf(time, all)}; background: ${colour}`}))),
     legend(parts.map(({label, time, colour}) => [colour, `${label} ${formatShare(time / all)}`])));
 }
 

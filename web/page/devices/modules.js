@@ -24,13 +24,15 @@ function nest(report) {
 
 /** @type {(page: import("../types.js").Page, report: Report) => HTMLElement} */
 const tableOf = (page, report) => treeTable({
-  headings: [["Share", "figure"], ["Time", "figure"], ["Self", "wide"], ["Forward", "wide"], ["Backward", "wide"], ["Module", "name"]],
+  headings: [["Share", "figure"], ["Time", "figure"], ["Self", "wide"], ["Forward", "wide"], ["Backward", "wide"],
+    ["Module", "name"]],
   roots: nest(report),
   hasChildren: module => module.children.length > 0,
   childrenOf: module => module.children,
   cellsOf: ({row}) => [shareCell(row.share, 1), amountCell(row.total_ns, "ns"),
     ...[row.self_ns, row.forward_ns, row.backward_ns].map(time => amountCell(time ?? 0, "ns", "wide"))],
-  nameOf: ({row, cells}) => [row.name ?? "(outside any module)", " ", linkTo(page, placeOfRow(page, report, cells), true)],
+  nameOf: ({row, cells}) => [row.name ?? "(outside any module)", " ",
+    linkTo(page, placeOfRow(page, report, cells), true)],
   startsOpen: ({row}) => row.share >= OPEN_SHARE,
 });
 
@@ -38,9 +40,11 @@ const tableOf = (page, report) => treeTable({
 export function modulesCard(page, reports) {
   if (!reports.length) return false;
   const holder = element("div", {class: "modules-tree"});
-  const choice = element("select", {name: "modules", "aria-label": "Modules by", onchange: draw}, ...reports.map(({key}) => element("option", {}, `by ${key}`)));
+  const choice = element("select", {name: "modules", "aria-label": "Modules by", onchange: draw},
+    ...reports.map(({key}) => element("option", {}, `by ${key}`)));
   function draw() {
-    holder.replaceChildren(tableOf(page, reports[choice.selectedIndex]), omissionNotice(reports[choice.selectedIndex]) ?? "");
+    holder.replaceChildren(tableOf(page, reports[choice.selectedIndex]),
+      omissionNotice(reports[choice.selectedIndex]) ?? "");
   }
   draw();
   return chartCard("modules", "Modules", choice, holder);

@@ -20,13 +20,15 @@ const SUGGESTED_NAMES = 15;
 const heavyNames = reports => reports.filter(({report, key}) => report === "work" && (key === "op" || key === "kernel"))
   .flatMap(report => report.rows.slice(0, SUGGESTED_NAMES).flatMap(row => recordOf(report, row).name ?? []));
 
-/** @type {(page: import("../types.js").Page, devices: import("./types.js").Devices, reports: Report[]) => HTMLElement} */
+/** @type {(page: import("../types.js").Page, devices: import("./types.js").Devices, reports: Report[]) =>
+ *   HTMLElement} */
 function makePage(page, devices, reports) {
   const cores = coresCard(findReport(reports, "devices", null), findReport(reports, "gaps", "unit"));
   const cards = [
     cores, (!cores || devices.inputs.some(({steps}) => steps.length > 1)) && stepsCard(page, devices.inputs),
     gainsCard(page, devices.gains, heavyNames(reports)), ranksCard(page, devices.inputs),
-    rooflineCard(page, findReport(reports, "roofline", null), devices), modulesCard(page, reports.filter(({report}) => report === "modules")),
+    rooflineCard(page, findReport(reports, "roofline", null), devices),
+    modulesCard(page, reports.filter(({report}) => report === "modules")),
     collectivesCard(page, findReport(reports, "collectives", null)),
   ];
   return element("div", {class: "chart-page devices"}, ...cards,

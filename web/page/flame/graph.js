@@ -27,7 +27,8 @@ export class Graph {
     this.shapes = [];
     /** @type {Box | null} the box under the pointer, or where the keys have led */
     this.current = null;
-    this.canvas = element("canvas", {tabindex: 0, role: "application", "aria-label": "Flame graph. Arrow keys move, Enter zooms"});
+    this.canvas = element("canvas",
+      {tabindex: 0, role: "application", "aria-label": "Flame graph. Arrow keys move, Enter zooms"});
     this.outline = element("div", {class: "flame-outline", hidden: true});
     this.tooDeep = element("p", {class: "chart-remark", hidden: true}, "Zoom into a low box to see deeper calls.");
     this.status = element("div", {class: "flame-status", role: "status"});
@@ -60,14 +61,17 @@ export class Graph {
     const shape = this.shapes.find(each => each.box === box);
     this.current = box;
     this.outline.hidden = !shape;
-    if (shape) this.outline.style.cssText = `left: ${shape.x}px; top: ${shape.y}px; width: ${shape.width}px; height: ${ROW}px`;
+    if (shape)
+      this.outline.style.cssText = `left: ${shape.x}px; top: ${shape.y}px; width: ${shape.width}px; height: ${ROW}px`;
     this.status.replaceChildren(element("strong", {}, this.scene.labelOf(box)),
-      ...this.scene.figuresOf(box).map(([label, text]) => element("span", {}, `${label} ${text}`)), this.scene.linkOf(box) || "");
+      ...this.scene.figuresOf(box).map(([label, text]) => element("span", {}, `${label} ${text}`)),
+      this.scene.linkOf(box) || "");
   }
 
   /** @param {MouseEvent} event */
   boxAt({offsetX, offsetY}) {
-    return this.shapes.find(({x, y, width}) => offsetY >= y && offsetY < y + ROW && offsetX >= x && offsetX < x + width)?.box;
+    return this.shapes.find(({x, y, width}) =>
+      offsetY >= y && offsetY < y + ROW && offsetX >= x && offsetX < x + width)?.box;
   }
 
   /** @param {MouseEvent} event */

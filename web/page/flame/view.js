@@ -20,13 +20,16 @@ const WIDTHS = new Map([["both", [0, 1]], ["before", [0]], ["after", [1]]]);
 function hottestLines(weighed) {
   const {frames, names, files} = weighed.graphs;
   if (files.every(file => !file)) return new Map();
-  const sums = sumBy(makeTree(weighed, true)[0], box => lineOf(weighed, box.frame).line > 0 && box.frame).sort((a, b) => a.total - b.total);
+  const sums = sumBy(makeTree(weighed, true)[0], box => lineOf(weighed, box.frame).line > 0 && box.frame)
+    .sort((a, b) => a.total - b.total);
   return new Map(sums.map(({key}) => [names[frames[3 * key]], Object.values(lineOf(weighed, key)).join(":")]));
 }
 
-/** @type {(weighed: Weighed, page: import("../types.js").Page) => {boxes: Box[]} & Omit<import("./graph.js").Scene, "zoomed" | "matches">} */
+/** @type {(weighed: Weighed, page: import("../types.js").Page) => {boxes: Box[]} & Omit<import("./graph.js").Scene,
+ *   "zoomed" | "matches">} */
 function pictureOf(weighed, page) {
-  const {graphs: {byLine = false}, metric: {unit, steps}} = weighed, boxes = makeTree(weighed, byLine), [all] = boxes[0].totals;
+  const {graphs: {byLine = false}, metric: {unit, steps}} = weighed, boxes = makeTree(weighed, byLine);
+  const [all] = boxes[0].totals;
   /** @type {ReturnType<typeof hottestLines> | undefined} */
   let hottest;
   return {
@@ -37,22 +40,27 @@ function pictureOf(weighed, page) {
     },
     figuresOf(box) {
       /** @type {[string, string][]} */
-      const figures = [["Total", describeTotals(box.totals, all, unit)], ["Self", describeTotals(box.selves, all, unit)]];
+      const figures = [["Total", describeTotals(box.totals, all, unit)],
+        ["Self", describeTotals(box.selves, all, unit)]];
       const line = !byLine && isFunction(box.name) && (hottest ??= hottestLines(weighed)).get(box.name);
       return line ? [...figures, ["Hottest line", line]] : figures;
     },
-    linkOf: box => steps.length === 1 && isFunction(box.name) && linkTo(page, {view: "calls", values: {function: wholeName(box.name)}}),
+    linkOf: box => steps.length === 1 && isFunction(box.name) &&
+      linkTo(page, {view: "calls", values: {function: wholeName(box.name)}}),
   };
 }
 
-/** @type {(root: HTMLElement, stacks: import("../stacks/types.js").Stacks, page: import("../types.js").Page) => Chooser} */
+/** @type {(root: HTMLElement, stacks: import("../stacks/types.js").Stacks, page: import("../types.js").Page) =>
+ *   Chooser} */
 function start(root, stacks, page) {
   const compares = stacks.graphs.metrics[0].steps.length > 1, chooser = new Chooser(root, page, stacks, draw);
   const graph = new Graph(box => chooser.change({frame: box.caller && box.key.toString(36)}));
   const widths = element("select", {"aria-label": "Widths", name: "widths", hidden: !compares},
-    ...[...WIDTHS.keys()].map(name => element("option", {value: name}, `Width: ${name === "both" ? "before + after" : name}`)));
+    ...[...WIDTHS.keys()].map(name =>
+      element("option", {value: name}, `Width: ${name === "both" ? "before + after" : name}`)));
   const reset = element("button", {onclick: () => chooser.change({frame: null})}, "Reset zoom");
-  const matched = element("span", {class: "flame-matched", role: "status"}), colours = element("div", {class: "flame-legend"});
+  const matched = element("span", {class: "flame-matched", role: "status"});
+  const colours = element("div", {class: "flame-legend"});
   widths.addEventListener("change", () => chooser.change({widths: widths.value}));
   root.append(element("div", {class: "flame"}, chooser.header(widths, reset, matched, colours),
     element("div", {class: "flame-scroll", "data-scrolls": true}, graph.node), graph.status));
@@ -76,9 +84,11 @@ function start(root, stacks, page) {
     const query = page.recall("frames") ?? "", found = query ? search(boxes, query) : null;
     widths.value = WIDTHS.has(page.recall("widths") ?? "") ? String(page.recall("widths")) : "both";
     place(boxes, compares && WIDTHS.get(widths.value) || [0]);
-    const key = parseInt(page.recall("frame") ?? "", 36), zoomed = boxes.find(box => box.key === key && box.width) ?? boxes[0];
+    const key = parseInt(page.recall("frame") ?? "", 36);
+    const zoomed = boxes.find(box => box.key === key && box.width) ?? boxes[0];
     reset.disabled = !zoomed.caller;
-    matched.textContent = boxes.length === 1 ? "Nothing in this selection" : !found ? "" : !found.matches.size ? "No match" :
+    matched.textContent = boxes.length === 1 ? "Nothing in this selection" : !found ? "" : !found.matches.size
+      ? "No match" :
       `Matched: ${describeTotals(found.totals, boxes[0].totals[0], weighed.metric.unit)}`;
     colours.replaceChildren(legend(legendOf(boxes)));
     graph.show({...picture, zoomed, matches: found && found.matches});

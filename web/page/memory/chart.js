@@ -38,7 +38,8 @@ function allowed({start, end}, span) {
 function describe(event, pool, {x, y, time, shows}) {
   const {offsetX, offsetY} = event, now = Math.round(time(offsetX));
   const leak = pool.leaks.find(({at, level}) => shows(at) && Math.hypot(x(at) - offsetX, y(level) - offsetY) < 8);
-  if (leak) showTooltip(event, leak.site || "unknown site", [["Leaked", formatBytes(leak.bytes)], ["Allocated at", formatDuration(leak.at)]]);
+  if (leak) showTooltip(event, leak.site || "unknown site",
+    [["Leaked", formatBytes(leak.bytes)], ["Allocated at", formatDuration(leak.at)]]);
   else showTooltip(event, pool.untimed ? `Operation ${now}` : formatMoment(now, time(offsetX + 1) - time(offsetX - 1)),
     [[pool.merged ? "Held, about" : "Held", formatBytes(levelAt(pool, now))]]);
 }
@@ -51,7 +52,8 @@ function describe(event, pool, {x, y, time, shows}) {
  * @property {(time: number) => void} onPick
  */
 
-/** @type {(pool: Pool, holdings: import("./holdings.js").Holdings, controls: Controls) => {node: HTMLElement, draw: () => void}} */
+/** @type {(pool: Pool, holdings: import("./holdings.js").Holdings, controls: Controls) => {node: HTMLElement, draw: ()
+ *   => void}} */
 export function makeChart(pool, holdings, {window, moment, onZoom, onPick}) {
   const node = element("div", {class: "memory-plot", tabindex: 0, role: "application",
     "aria-label": "Bytes held over time. W and S zoom, A and D move"});
@@ -77,9 +79,11 @@ export function makeChart(pool, holdings, {window, moment, onZoom, onPick}) {
   };
   node.onpointerup = event => {
     const [left, right] = dragged(event);
-    const {x, time, shows} = scale(), marked = [...pool.failures.map(({at}) => at), holdings.moments[holdings.peak].time];
+    const {x, time, shows} = scale();
+    const marked = [...pool.failures.map(({at}) => at), holdings.moments[holdings.peak].time];
     if (right - left > SLOP) zoom({from: time(left), until: time(right)});
-    else if (pressedAt !== null) onPick(marked.find(at => shows(at) && Math.abs(x(at) - left) <= SLOP) ?? Math.round(time(left)));
+    else if (pressedAt !== null)
+      onPick(marked.find(at => shows(at) && Math.abs(x(at) - left) <= SLOP) ?? Math.round(time(left)));
   };
   node.onlostpointercapture = () => {
     pressedAt = null;

@@ -2,7 +2,8 @@
 import {bisect} from "../numbers.js";
 import {Varints, unpackBytes, unpackJson} from "../packing.js";
 
-/** @typedef {{time: number, total: number, reserved: number, changes: number[]}} Moment changes are a holder, its bytes and its blocks */
+/** @typedef {{time: number, total: number, reserved: number, changes: number[]}} Moment changes are a holder, its bytes
+ *   and its blocks */
 /** @typedef {{site: string, bytes: number, blocks: number, stacks: {frames: string[], bytes: number}[]}} Site */
 
 export const UNKNOWN_SITE = "unknown site";
@@ -53,7 +54,8 @@ export class Holdings {
     }, ({time, total}) => {
       const x = pixelOf(time);
       if (Math.round(x) !== pixel) [pixel, first] = [Math.round(x), levels.length];
-      else if (levels.length - first > 1 && levels[levels.length - 1].total > levels[first].total) levels.splice(first, 1);
+      else if (levels.length - first > 1 && levels[levels.length - 1].total > levels[first].total)
+        levels.splice(first, 1);
       else if (levels.length - first > 1) levels.pop();
       levels.push({x, total, bytes: [...now]});
     });
@@ -91,7 +93,8 @@ export async function openHoldings(packed) {
   for (let time = 0; !column.done;) {
     time += column.signed();
     const total = column.signed(), reserved = column.signed(), changes = [];
-    for (let count = column.unsigned(); count > 0; count--) changes.push(column.unsigned(), column.signed(), column.signed());
+    for (let count = column.unsigned(); count > 0; count--)
+      changes.push(column.unsigned(), column.signed(), column.signed());
     moments.push({time, total, reserved, changes});
   }
   return new Holdings(moments, await unpackJson(packed.holders));

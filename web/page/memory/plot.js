@@ -45,8 +45,10 @@ function axes(pool, {x, y, shows, window, room}) {
   const ticks = ticksOf({window, width: room}).filter(({time}) => shows(time) && !untimed);
   return [
     ...levels.map(bytes => svgElement("line", {class: "grid", x1: LEFT, x2: LEFT + room, y1: y(bytes), y2: y(bytes)})),
-    ...levels.map(bytes => svgElement("text", {x: LEFT - 8, y: y(bytes) + 4, "text-anchor": "end"}, formatBytes(bytes))),
-    ...ticks.map(({time, label}) => svgElement("text", {class: "tick", x: x(time), y: HEIGHT - 6, "text-anchor": "middle"}, label)),
+    ...levels.map(bytes => svgElement("text", {x: LEFT - 8, y: y(bytes) + 4, "text-anchor": "end"},
+      formatBytes(bytes))),
+    ...ticks.map(({time, label}) => svgElement("text",
+      {class: "tick", x: x(time), y: HEIGHT - 6, "text-anchor": "middle"}, label)),
   ];
 }
 
@@ -57,34 +59,45 @@ function steps(pool, {x, y, window}) {
   for (let at = 2 * pointsUntil(pool, window.from - 1); points[at] <= window.until; at += 2)
     path += `H${x(points[at]).toFixed(1)}V${y(points[at + 1]).toFixed(1)}`;
   path += `H${x(pool.end)}`;
-  return [svgElement("path", {class: "area", d: `${path}V${y(0)}H${left}Z`}), svgElement("path", {class: "line", d: path})];
+  return [svgElement("path", {class: "area", d: `${path}V${y(0)}H${left}Z`}),
+    svgElement("path", {class: "line", d: path})];
 }
 
 /** Each is drawn from the axis up, with the ones beneath it painted over it.
  * @type {(pool: Pool, holdings: import("./holdings.js").Holdings, scale: Scale) => SVGElement[]} */
 function bands(pool, holdings, {x, y, window}) {
   // What lies outside the window is gathered apart from its edges, and drawn on them with no width.
-  const levels = holdings.levels(time => time < window.from ? -2 : time > window.until ? Infinity : x(time)).filter(level => level.x < Infinity);
-  const shown = levels.filter((level, at) => level.x >= 0 || !(levels[at + 1]?.x < 0)).map(level => ({...level, x: Math.max(level.x, LEFT)}));
+  const levels = holdings.levels(time => time < window.from ? -2 : time > window.until ? Infinity : x(time))
+    .filter(level => level.x < Infinity);
+  const shown = levels.filter((level, at) => level.x >= 0 || !(levels[at + 1]?.x < 0))
+    .map(level => ({...level, x: Math.max(level.x, LEFT)}));
   return holdings.bands.map((site, band) => {
-    const tops = shown.map(level => `H${level.x.toFixed(1)}V${y(Math.min(level.bytes.slice(0, band + 1).reduce((a, b) => a + b), level.total)).toFixed(1)}`);
-    return svgElement("path", {class: "band", fill: colourOfSite(holdings, site), d: `M${LEFT} ${y(0)}${tops.join("")}H${x(pool.end)}V${y(0)}Z`});
+    const tops = shown.map(level => {
+      const stacked = level.bytes.slice(0, band + 1).reduce((a, b) => a + b);
+      return `H${level.x.toFixed(1)}V${y(Math.min(stacked, level.total)).toFixed(1)}`;
+    });
+    return svgElement("path", {class: "band", fill: colourOfSite(holdings, site),
+      d: `M${LEFT} ${y(0)}${tops.join("")}H${x(pool.end)}V${y(0)}Z`});
   }).reverse();
 }
 
 /** @type {(pool: Pool, holdings: import("./holdings.js").Holdings, scale: Scale) => SVGElement[]} */
 function reserve(pool, {moments}, {x, y, window}) {
-  const changes = moments.filter(({time, reserved}, at) => reserved && reserved !== moments[at - 1]?.reserved && time <= window.until);
+  const changes = moments.filter(({time, reserved}, at) =>
+    reserved && reserved !== moments[at - 1]?.reserved && time <= window.until);
   if (!changes.length) return [];
-  const path = changes.map(({time, reserved}, at) => at ? `H${x(time)}V${y(reserved)}` : `M${x(time)} ${y(reserved)}`).join("");
+  const path = changes.map(({time, reserved}, at) => at ? `H${x(time)}V${y(reserved)}` : `M${x(time)} ${y(reserved)}`)
+    .join("");
   return [svgElement("path", {class: "reserve", d: `${path}H${x(pool.end)}`})];
 }
 
 /** @type {(pool: Pool, peakAt: number, scale: Scale) => SVGElement[]} */
 function marks({peak, untimed, leaks, failures}, peakAt, {x, y, shows, width}) {
   const diamonds = [
-    ...leaks.filter(({at}) => shows(at)).map(({at, level}) => svgElement("path", {class: "leak", d: `M${x(at)} ${y(level) - 6}l6 6-6 6-6-6Z`})),
-    ...failures.filter(({at}) => shows(at)).map(({at}) => svgElement("path", {class: "failure", d: `M${x(at)} ${y(0)}V${TOP}m-5 -5l10 10m0 -10l-10 10`}))];
+    ...leaks.filter(({at}) => shows(at))
+      .map(({at, level}) => svgElement("path", {class: "leak", d: `M${x(at)} ${y(level) - 6}l6 6-6 6-6-6Z`})),
+    ...failures.filter(({at}) => shows(at))
+      .map(({at}) => svgElement("path", {class: "failure", d: `M${x(at)} ${y(0)}V${TOP}m-5 -5l10 10m0 -10l-10 10`}))];
   if (peak <= 0 || !shows(peakAt)) return diamonds;
   const anchor = x(peakAt) < LEFT + 100 ? "start" : x(peakAt) > width - 120 ? "end" : "middle";
   return [
@@ -98,7 +111,9 @@ function marks({peak, untimed, leaks, failures}, peakAt, {x, y, shows, width}) {
 /** @type {(pool: Pool, holdings: import("./holdings.js").Holdings, moment: number, scale: Scale) => SVGElement} */
 export function plot(pool, holdings, moment, scale) {
   const [area, line] = steps(pool, scale), picked = holdings.moments[moment]?.time, x = scale.x(picked);
-  return svgElement("svg", {width: scale.width, height: HEIGHT}, ...axes(pool, scale), area, ...bands(pool, holdings, scale), line,
-    ...reserve(pool, holdings, scale), scale.shows(picked) && svgElement("line", {class: "drop", x1: x, x2: x, y1: TOP, y2: scale.y(0)}),
+  return svgElement("svg", {width: scale.width, height: HEIGHT}, ...axes(pool, scale), area,
+    ...bands(pool, holdings, scale), line,
+    ...reserve(pool, holdings, scale),
+    scale.shows(picked) && svgElement("line", {class: "drop", x1: x, x2: x, y1: TOP, y2: scale.y(0)}),
     ...marks(pool, holdings.moments[holdings.peak].time, scale));
 }

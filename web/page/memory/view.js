@@ -37,11 +37,14 @@ const FIRST_ROWS = 6;
 
 /** @type {(pool: Pool) => HTMLElement} */
 function headline(pool) {
-  const leaked = pool.leakCount || pool.leakCheck === "listed" ? formatBytes(pool.leaked) : pool.leakCheck.replace("_", " ");
-  const figures = [["Peak", formatBytes(pool.peak)], ...pool.reserved ? [["Reserved", formatBytes(pool.reserved)]] : [], ["At end", formatBytes(pool.atEnd)],
+  const leaked = pool.leakCount || pool.leakCheck === "listed" ? formatBytes(pool.leaked)
+    : pool.leakCheck.replace("_", " ");
+  const figures = [["Peak", formatBytes(pool.peak)], ...pool.reserved ? [["Reserved", formatBytes(pool.reserved)]] : [],
+    ["At end", formatBytes(pool.atEnd)],
     ["Allocations", formatCount(pool.allocations)], ["Frees", formatCount(pool.frees)], ["Leaked", leaked]];
   return element("dl", {}, ...figures.map(([label, value]) =>
-    element("div", {class: label === "Leaked" && pool.leakCount > 0 && "alarm"}, element("dt", {}, label), element("dd", {}, value))));
+    element("div", {class: label === "Leaked" && pool.leakCount > 0 && "alarm"}, element("dt", {}, label),
+      element("dd", {}, value))));
 }
 
 /** @type {(pool: Pool) => HTMLElement} */
@@ -50,22 +53,27 @@ function leaks({leaks: rows, leakCount, leakCheck}) {
     leakCheck === "unknown" && caution("Unknown: the input is cut short."),
     leakCheck === "listed" && !rows.length && remark("None."),
     rows.length > 0 && shortTable([["Site", "name"], ["Bytes", "figure"], ["Allocated at", "figure"]], rows,
-      ({site, bytes, at}) => element("tr", {}, nameCell(site || "unknown site"), figureCell(formatBytes(bytes)), figureCell(formatDuration(at))),
+      ({site, bytes, at}) => element("tr", {}, nameCell(site || "unknown site"), figureCell(formatBytes(bytes)),
+        figureCell(formatDuration(at))),
       FIRST_ROWS),
-    leakCount > rows.length && remark(`These are the largest ${rows.length} of ${counted(leakCount, "block")}, and only they are marked.`));
+    leakCount > rows.length &&
+      remark(`These are the largest ${rows.length} of ${counted(leakCount, "block")}, and only they are marked.`));
 }
 
-/** @type {(page: import("../types.js").Page, pool: Pool, time: number) => HTMLElement | false} if there is more to see than the pool */
+/** @type {(page: import("../types.js").Page, pool: Pool, time: number) => HTMLElement | false} if there is more to see
+ *   than the pool */
 function linkToMoment(page, pool, time) {
   const at = originOf(page, pool.input) + time, reach = (pool.end - pool.start) / 200 + 1;
   return !pool.untimed && linkTo(page, onTimeline({window: spellSpan({from: at - reach, until: at + reach}),
     range: spellSpan({from: at, until: at + 1}), show: JSON.stringify([pool.input])}));
 }
 
-/** @type {(page: import("../types.js").Page, pool: Pool, showInput: boolean, change: (values: Record<string, string | null>) => void) =>
+/** @type {(page: import("../types.js").Page, pool: Pool, showInput: boolean, change: (values: Record<string, string |
+ *   null>) => void) =>
  *   Promise<{node: HTMLElement, draw: () => void}>} */
 async function makeCard(page, pool, showInput, change) {
-  const holdings = await openHoldings(pool.holdings), holders = element("section", {class: "holders"}), colours = element("div");
+  const holdings = await openHoldings(pool.holdings), holders = element("section", {class: "holders"});
+  const colours = element("div");
   // Several moments can share a time, and the peak is the one that matters among them.
   const moment = () => {
     const at = parseInt(page.recall("at") ?? "");
@@ -83,12 +91,15 @@ async function makeCard(page, pool, showInput, change) {
     holders.replaceChildren(...describeMoment(pool, holdings, moment(), link).flatMap(child => child || []));
   }
   return {draw, node: element("article", {class: "card memory-pool", "data-pool": pool.name},
-    element("header", {}, element("h2", {}, pool.name || "Memory", showInput && element("small", {}, pool.input)), headline(pool)),
+    element("header", {}, element("h2", {}, pool.name || "Memory", showInput && element("small", {}, pool.input)),
+      headline(pool)),
     pool.summed && caution("Counted from the start of the recording: whatever was live before it is missing."),
     chart.node, colours,
     pool.untimed && remark("The input has no times, so operations are shown in their order."),
-    pool.holdings.thinned && remark("To stay small, the page knows the holders only at some moments, and shows the last before your click."),
-    element("div", {class: "memory-lists"}, holders, (pool.leakCheck !== "not_checked" || pool.leakCount > 0) && leaks(pool)))};
+    pool.holdings.thinned &&
+      remark("To stay small, the page knows the holders only at some moments, and shows the last before your click."),
+    element("div", {class: "memory-lists"}, holders,
+      (pool.leakCheck !== "not_checked" || pool.leakCount > 0) && leaks(pool)))};
 }
 
 /** @type {import("../types.js").View} */
@@ -109,7 +120,8 @@ export const memoryView = {
     root.setAttribute("aria-busy", "true");
     const made = Promise.all(pools.map(pool => makeCard(page, pool, showInput, change))).then(cards => {
       root.append(element("div", {class: "chart-page"},
-        element("div", {class: "toolbar"}, showAll, toPeak, remark("Click a chart to see who held the memory then. Drag across it to zoom.")),
+        element("div", {class: "toolbar"}, showAll, toPeak,
+          remark("Click a chart to see who held the memory then. Drag across it to zoom.")),
         ...cards.map(card => card.node),
         leftOut > 0 && remark(`Left out: ${counted(leftOut, "smaller pool")}, which sonde report -r memory lists.`)));
       return cards;

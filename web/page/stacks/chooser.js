@@ -30,7 +30,9 @@ function meaningOf({name, words, isCounter}) {
 /** @type {(weighed: Weighed) => string} what may make a figure inexact */
 export const caveatsOf = ({metric, isEstimate}) => [
   isEstimate && "Estimated: to stay small, this file has only a sample of when each stack ran. sonde view is exact.",
-  metric.shortened && `${counted(metric.shortened, "light stack")} lost their inner callers to (light calls), so those can have more in total.`,
+  metric.shortened &&
+    `${counted(metric.shortened, "light stack")} lost their inner callers to (light calls), ` +
+    "so those can have more in total.",
 ].filter(Boolean).join(" ");
 
 /** @type {(weighed: Weighed, isSelected: boolean) => string} */
@@ -49,7 +51,8 @@ function caption(weighed, isSelected) {
 function metricChoice(metrics) {
   /** @type {(isCounter: boolean) => HTMLElement[]} */
   const options = isCounter =>
-    metrics.filter(metric => metric.isCounter === isCounter).map(({name, words}) => element("option", {value: name}, words));
+    metrics.filter(metric => metric.isCounter === isCounter)
+      .map(({name, words}) => element("option", {value: name}, words));
   return element("select", {"aria-label": "Metric", name: "metric", hidden: metrics.length < 2}, ...options(false),
     options(true).length > 0 && element("optgroup", {label: "Counters"}, ...options(true)));
 }
@@ -82,7 +85,8 @@ export class Chooser {
   /** @param {import("../dom.js").Child[]} controls the view's own */
   header(...controls) {
     return element("header", {class: "stacks-header"},
-      element("div", {class: "toolbar"}, this.metrics, this.tracks, this.field, ...controls), this.strip.node, this.about);
+      element("div", {class: "toolbar"}, this.metrics, this.tracks, this.field, ...controls), this.strip.node,
+      this.about);
   }
 
   /** @param {Record<string, string | null>} values */
@@ -101,7 +105,8 @@ export class Chooser {
   async #showTracks(metric, origins) {
     const source = metric.activity && await openSource(this.page);
     if (this.tracks.contains(document.activeElement)) return;
-    this.tracks.replaceChildren(source && trackChoice(source.layout, origins, chosen => this.select({origins: chosen})) || "");
+    this.tracks.replaceChildren(source &&
+      trackChoice(source.layout, origins, chosen => this.select({origins: chosen})) || "");
   }
 
   async update() {

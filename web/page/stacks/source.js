@@ -4,7 +4,8 @@ import {ask, whole} from "../server.js";
 
 /** @typedef {import("./types.js").Metric} Metric */
 /** @typedef {import("../selection.js").Span} Span */
-/** @typedef {{graphs: string, history?: {metric: number, sampled: boolean, weights: string}[], sources?: string}} Packed */
+/** @typedef {{graphs: string, history?: {metric: number, sampled: boolean, weights: string}[], sources?: string}}
+ *   Packed */
 
 /** @type {(metric: Metric, bytes: Uint8Array, range: Span, origins: Set<number>) => Metric} */
 function withWeights(metric, bytes, range, origins) {
@@ -38,7 +39,8 @@ async function open(packed, served) {
       }
       const history = packed.history?.find(each => each.metric === metric.id);
       const bytes = history ? await unpackBytes(history.weights) : new Uint8Array();
-      return {graphs, metric: withWeights(metric, bytes, {from, until}, new Set(origins)), isEstimate: history?.sampled ?? false};
+      return {graphs, metric: withWeights(metric, bytes, {from, until}, new Set(origins)),
+        isEstimate: history?.sampled ?? false};
     },
     async source(file) {
       if (served) return ask("source", {file});

@@ -23,7 +23,8 @@ function hash(seed, text) {
 }
 
 /** @type {(weighed: Weighed, frame: number) => {file: string, line: number}} */
-export const lineOf = ({graphs: {frames, files}}, frame) => ({file: files[frames[3 * frame + 1]] ?? "", line: frames[3 * frame + 2] ?? 0});
+export const lineOf = ({graphs: {frames, files}}, frame) =>
+  ({file: files[frames[3 * frame + 1]] ?? "", line: frames[3 * frame + 2] ?? 0});
 
 /** @type {(weighed: Weighed) => Float64Array} by box, from 1: whether it or anything that it calls has weight */
 function findWeight({metric: {boxes, steps}}) {
@@ -41,7 +42,8 @@ export function makeTree(weighed, byLine) {
   const {graphs: {frames, names}, metric: {boxes: numbers, steps}} = weighed, size = 2 + steps.length;
   /** @type {(caller: Box | null, name: Name, frame: number) => Box} */
   const make = (caller, name, frame) => ({
-    key: caller ? hash(caller.key + 1 + (byLine ? frames[3 * frame + 2] ?? 0 : 0), wholeName(name)) : 0, name, frame, caller, callees: [],
+    key: caller ? hash(caller.key + 1 + (byLine ? frames[3 * frame + 2] ?? 0 : 0), wholeName(name)) : 0, name, frame,
+    caller, callees: [],
     depth: caller ? caller.depth + 1 : 0, totals: steps.map(() => 0), selves: steps.map(() => 0), start: 0, width: 0});
   const boxes = [make(null, ROOT, -1)], weight = findWeight(weighed), places = new Uint32Array(weight.length);
   /** @type {Map<number, number>} */
@@ -61,12 +63,14 @@ export function makeTree(weighed, byLine) {
     });
   }
   for (const box of boxes) box.caller?.callees.push(box);
-  for (const {callees} of boxes) callees.sort((a, b) => a.name.label < b.name.label ? -1 : +(a.name.label > b.name.label));
+  for (const {callees} of boxes)
+    callees.sort((a, b) => a.name.label < b.name.label ? -1 : +(a.name.label > b.name.label));
   return boxes;
 }
 
 /**
- * Sums of the boxes that share a key. One beneath another of its key adds nothing to the total, so recursion counts once.
+ * Sums of the boxes that share a key. One beneath another of its key adds nothing to the total, so recursion counts
+ * once.
  * @template Key
  * @param {Box} root
  * @param {(box: Box) => Key | false} keyOf
@@ -97,8 +101,11 @@ export function sumBy(root, keyOf) {
 
 /** @type {(root: Box) => {key: Name, self: number, total: number}[]} most self weight first */
 export const sumFunctions = root => sumBy(root, box => (box.selves[0] > 0 || isFunction(box.name)) && box.name)
-  .map(sum => isFunction(sum.key) ? sum : {...sum, total: sum.self}).sort((a, b) => b.self - a.self || b.total - a.total);
+  .map(sum => isFunction(sum.key) ? sum : {...sum, total: sum.self})
+  .sort((a, b) => b.self - a.self || b.total - a.total);
 
-/** @type {(weighed: Weighed, lineTree: Box, name: Name) => {file: string, line: number, self: number, total: number}[]} */
+/** @type {(weighed: Weighed, lineTree: Box, name: Name) => {file: string, line: number, self: number, total:
+ *   number}[]} */
 export const sumLines = (weighed, lineTree, name) =>
-  sumBy(lineTree, box => box.name === name && box.frame).map(({key, self, total}) => ({...lineOf(weighed, key), self, total}));
+  sumBy(lineTree, box => box.name === name && box.frame)
+    .map(({key, self, total}) => ({...lineOf(weighed, key), self, total}));

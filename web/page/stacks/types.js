@@ -10,7 +10,8 @@
  * @property {string} words its name, in plain words
  * @property {boolean} isCounter
  * @property {number[]} steps what each side's weights are divided by. A comparison has two sides
- * @property {number[]} boxes for each: how far back its caller is, its frame or -1 for a gap, and each side's self weight
+ * @property {number[]} boxes for each: how far back its caller is, its frame or -1 for a gap, and each side's self
+ *   weight
  * @property {number} shortened stacks, which have a gap in place of their light calls
  * @property {number[]} [activity] its weight in equal parts of the timeline, if it has times
  */

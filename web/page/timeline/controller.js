@@ -41,7 +41,8 @@ export class Controller {
     this.page = page;
     /** @type {import("./scene.js").Scene} */
     this.scene = {
-      layout, lanes: arrange(layout, new Set(), new Set()), toggled: new Set(), pins: new Set(), window: everything(layout),
+      layout, lanes: arrange(layout, new Set(), new Set()), toggled: new Set(), pins: new Set(),
+      window: everything(layout),
       width: 1, height: 1, scroll: 0, answer: {names: [], rows: [], series: []},
       selected: null, hovered: null, range: null, origins: [], search: "", dimmed: false, showPath: true,
     };
@@ -72,7 +73,8 @@ export class Controller {
     scene.scroll = frame.scroller.scrollTop;
     frame.extent.textContent = `${formatDuration(Math.min(lengthOf(scene.window), scene.layout.end))} in view`;
     const topLane = laneAt(scene, scene.lanes.cover);
-    frame.topGroup.textContent = topLane && !scene.lanes.pinned.length && (topLane.track ?? topLane.counter) ? topLane.group.name : "";
+    frame.topGroup.textContent = topLane && !scene.lanes.pinned.length && (topLane.track ?? topLane.counter)
+      ? topLane.group.name : "";
     frame.path.setAttribute("aria-pressed", String(scene.showPath));
     frame.previous.disabled = frame.next.disabled = scene.search === "";
     frame.download.textContent = this.#rangeInSight() ? "Download range" : "Download";
@@ -87,7 +89,8 @@ export class Controller {
     this.redraw();
     // While a choice is on its way, the scene is half made.
     if (this.#choicesLeft > 0 || this.frame.root.hidden || !this.frame.canvas.isConnected) return;
-    const {scene, page} = this, window = spellSpan(scene.window), moved = this.#lastWindow !== "" && window !== this.#lastWindow;
+    const {scene, page} = this, window = spellSpan(scene.window);
+    const moved = this.#lastWindow !== "" && window !== this.#lastWindow;
     scene.scroll = this.frame.scroller.scrollTop;
     const record = moved && performance.now() - this.#lastMoved > GESTURE ? page.advance : page.remember;
     record(writeBookmark(scene, scene.selected?.id ?? -1));
@@ -218,7 +221,8 @@ export class Controller {
   async #fill(id, gap) {
     const {scene, source} = this;
     scene.selected = id >= 0 ? await source.slice(id) : null;
-    if (scene.selected) this.#fillPanel(sliceDetails(this.page, scene.layout, scene.selected, place => this.goTo(() => place)));
+    if (scene.selected)
+      this.#fillPanel(sliceDetails(this.page, scene.layout, scene.selected, place => this.goTo(() => place)));
     else this.#fillPanel(scene.range || scene.origins.length ? await selectionDetails(this, gap) : []);
   }
 
@@ -230,7 +234,8 @@ export class Controller {
     this.#choose(async () => {
       const slice = mark && mark.count > 1 ? await memberAt(scene, source, mark, x) : mark;
       if (slice && slice.id < 0) throw new Error("This file has only the outline of those. sonde view has each one.");
-      const gap = !slice && lane?.track && row >= 0 && row < lane.rows ? await gapAt(source, lane.track.id, row, time) : undefined;
+      const gap = !slice && lane?.track && row >= 0 && row < lane.rows ? await gapAt(source, lane.track.id, row, time)
+        : undefined;
       if (gap) scene.range = gap.range;
       await this.#fill(slice?.id ?? -1, gap);
       if (slice) this.#scrollTo(slice);
@@ -242,7 +247,8 @@ export class Controller {
     this.#choose(() => this.scene.selected || this.scene.range ? this.fitSelection() : undefined);
   }
 
-  /** @param {() => Promise<Place | null | undefined> | Place | undefined} find a slice to select and bring into sight */
+  /** @param {() => Promise<Place | null | undefined> | Place | undefined} find a slice to select and bring into
+   *   sight */
   goTo(find) {
     this.#choose(async () => {
       const place = await find();
@@ -274,7 +280,8 @@ export class Controller {
       if (!scene.selected) return undefined;
       if (scene.showPath && scene.layout.hasPath) await source.findPath?.();
       const {flows} = await source.slice(scene.selected.id);
-      return orderFlows(flows.filter(({kind}) => scene.showPath || kind !== PATH_FLOW)).find(flow => flow.outgoing === outgoing)?.other;
+      return orderFlows(flows.filter(({kind}) => scene.showPath || kind !== PATH_FLOW))
+        .find(flow => flow.outgoing === outgoing)?.other;
     });
   }
 

@@ -24,7 +24,8 @@ function clippedSelf(store, at, below, from, until) {
   const bare = bareTime(store, below, start, end);
   const bareInside = bareTime(store, below, Math.max(start, from), Math.min(end, until));
   if (bare === self) return {self: bareInside, exact: true};
-  return {self: self * (bare ? bareInside / bare : overlap(start, end - start, from, until) / (end - start)), exact: false};
+  return {self: self * (bare ? bareInside / bare : overlap(start, end - start, from, until) / (end - start)),
+    exact: false};
 }
 
 class Totals {
@@ -48,7 +49,8 @@ class Totals {
   }
 }
 
-/** @type {(totals: Totals, store: Store, place: number, side: string, bookkeeping: number, from: number, until: number) => void} */
+/** @type {(totals: Totals, store: Store, place: number, side: string, bookkeeping: number, from: number, until: number)
+ *   => void} */
 function addRow(totals, store, place, side, bookkeeping, from, until) {
   const [first, end] = runsWithin(store, store.rows[place], from, until);
   for (let at = first; at < end; at++) {

@@ -10,7 +10,8 @@ import {TAG_MERGED, runsWithin} from "./unpack.js";
  * @type {(store: Store, layout: import("./types.js").Layout, emit: (event: object) => void) =>
  *   ({pid: number, tid: number, sampled: boolean} | null)[]} by row */
 function nameThreads(store, layout, emit) {
-  const tracks = new Map(layout.groups.flatMap((group, place) => group.tracks.map(track => [track.id, {...track, pid: place + 1}])));
+  const tracks =
+    new Map(layout.groups.flatMap((group, place) => group.tracks.map(track => [track.id, {...track, pid: place + 1}])));
   let tid = layout.groups.length;
   return store.rows.map(row => {
     const track = tracks.get(row.track);
@@ -40,9 +41,12 @@ class StackFrames {
 
 /** @type {(pairs: [string, string][] | null, name: string, frames: StackFrames) => object} */
 function sampleOf(pairs, name, frames) {
-  const values = new Map(pairs), stack = pairs?.filter(([key]) => key === "in" || key === "called by").map(([, value]) => value);
-  const weight = values.has("weight (ns)") ? {weight_ns: Number(values.get("weight (ns)"))} : {weight: Number(values.get("weight") ?? 1)};
-  return {ph: "P", name: values.get("event") ?? "samples whose details were left out", sf: frames.idOf(stack ?? [name]), sonde: weight};
+  const values = new Map(pairs);
+  const stack = pairs?.filter(([key]) => key === "in" || key === "called by").map(([, value]) => value);
+  const weight = values.has("weight (ns)") ? {weight_ns: Number(values.get("weight (ns)"))}
+    : {weight: Number(values.get("weight") ?? 1)};
+  return {ph: "P", name: values.get("event") ?? "samples whose details were left out", sf: frames.idOf(stack ?? [name]),
+    sonde: weight};
 }
 
 /** Keys can repeat, as a stack's do.
@@ -88,11 +92,13 @@ export async function fileTrace(store, layout, flowKinds, from, until, slices) {
     if (!thread) continue;
     const [first, end] = runsWithin(store, store.rows[place], from, until - 1);
     for (let at = first; at < end; at++) {
-      const start = Math.max(store.starts[at], from), duration = Math.min(store.starts[at] + store.durations[at], until) - start;
+      const start = Math.max(store.starts[at], from);
+      const duration = Math.min(store.starts[at] + store.durations[at], until) - start;
       const spot = {pid: thread.pid, tid: thread.tid, ts: start / 1000}, name = store.texts[store.names[at]];
       const length = duration && !thread.sampled ? {ph: "X", dur: duration / 1000} : {ph: "i", s: "t"};
       if (store.tags[at] & TAG_MERGED) {
-        emit({...length, ...spot, name: `${name} and others`, args: {[thread.sampled ? "merged samples" : "merged slices"]: store.extras[at]}});
+        emit({...length, ...spot, name: `${name} and others`,
+          args: {[thread.sampled ? "merged samples" : "merged slices"]: store.extras[at]}});
       } else if (thread.sampled) {
         emit({...spot, ...sampleOf(await slices.of(store, at), name, frames)});
       } else {
@@ -102,5 +108,6 @@ export async function fileTrace(store, layout, flowKinds, from, until, slices) {
     }
   }
   emitFlows(store, flowKinds, spots, emit);
-  return new Blob(['{"displayTimeUnit":"ns","traceEvents":[\n', ...events, `\n],"stackFrames":${JSON.stringify(frames)}}\n`]).arrayBuffer();
+  return new Blob(['{"displayTimeUnit":"ns","traceEvents":[\n', ...events,
+    `\n],"stackFrames":${JSON.stringify(frames)}}\n`]).arrayBuffer();
 }

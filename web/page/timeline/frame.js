@@ -22,7 +22,8 @@ export function buildFrame(root, {layout, mergedBelow}, notices) {
   const extent = element("span", {class: "extent muted"});
   const topGroup = element("span", {class: "name"});
   const corner = element("div", {class: "corner"}, topGroup, extent);
-  const sheet = element("div", {class: "lanes"}, element("div", {class: "fixed"}, canvas, pinnedLabels), corner, labels);
+  const sheet = element("div", {class: "lanes"}, element("div", {class: "fixed"}, canvas, pinnedLabels), corner,
+    labels);
   const parts = {
     root, canvas, labels, pinnedLabels, extent, topGroup, sheet,
     scroller: element("div", {class: "scroller", "data-scrolls": true}, sheet),
@@ -38,7 +39,8 @@ export function buildFrame(root, {layout, mergedBelow}, notices) {
     zoomOut: button("out", "−", "Zoom out (S)"),
     zoomIn: button("in", "+", "Zoom in (W)"),
     fit: button("fit", "Show all", "Fit everything (0)"),
-    download: button("download", "Download", "Save the selected range if it is in sight, or else the window, as a trace"),
+    download: button("download", "Download",
+      "Save the selected range if it is in sight, or else the window, as a trace"),
     perfetto: button("perfetto", "Open in Perfetto", "Open the same at ui.perfetto.dev"),
     problem: element("p", {class: "notice problem", role: "alert", hidden: true}),
     close: button("close", "×", "Close (Escape)"),

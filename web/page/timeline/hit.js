@@ -32,10 +32,12 @@ export function nearestMark(answer, row, time) {
 
 /** @type {(scene: Scene, y: number) => import("./lanes.js").Lane | undefined} */
 export const laneAt = ({lanes, scroll}, y) => y < lanes.cover
-  ? lanes.pinned.find(lane => y >= lane.top && y < lane.top + lane.height) : lanesBetween(lanes, scroll + y, scroll + y)[0];
+  ? lanes.pinned.find(lane => y >= lane.top && y < lane.top + lane.height)
+  : lanesBetween(lanes, scroll + y, scroll + y)[0];
 
 /** @type {(scene: Scene, lane: import("./lanes.js").Lane, y: number) => number} */
-export const rowAt = (scene, lane, y) => lane.track?.use ? 0 : Math.floor((y - laneY(scene, lane) - PADDING) / ROW_HEIGHT);
+export const rowAt = (scene, lane, y) =>
+  lane.track?.use ? 0 : Math.floor((y - laneY(scene, lane) - PADDING) / ROW_HEIGHT);
 
 /** @type {(scene: Scene, x: number, y: number) => Mark | null} */
 export function markAt(scene, x, y) {
@@ -54,7 +56,8 @@ export function snappedTime(scene, x, y) {
   let best = time, distance = REACH + 1;
   for (const row of scene.answer.rows) {
     const lane = scene.lanes.ofTrack.get(row.track), top = rowY(scene, row);
-    if ((track && lane?.track !== track) || !lane?.track || lane.track.sampled || row.row >= lane.rows || top < 0 || top > scene.height) continue;
+    if ((track && lane?.track !== track) || !lane?.track || lane.track.sampled || row.row >= lane.rows || top < 0 ||
+      top > scene.height) continue;
     const mark = nearestMark(scene.answer, row, time);
     // Among slices narrower than the reach, the nearest edge would be one by chance.
     if (!mark || mark.count > 1 || xOf(scene, mark.start + mark.duration) - xOf(scene, mark.start) < REACH) continue;

@@ -38,7 +38,8 @@ function counterTip(scene, counter, time) {
 export function hover(scene, event) {
   const lane = event && laneAt(scene, event.offsetY);
   scene.hovered = event && markAt(scene, event.offsetX, event.offsetY);
-  const counter = lane?.counter ?? lane?.track?.use, level = event && counter && counterTip(scene, counter, timeAt(scene, event.offsetX));
+  const counter = lane?.counter ?? lane?.track?.use;
+  const level = event && counter && counterTip(scene, counter, timeAt(scene, event.offsetX));
   const tip = scene.hovered ? markTip(scene.hovered, lane?.track?.sampled ?? false) : level;
   if (scene.hovered && level) tip?.rows.push([level.title, level.rows[0][1]]);
   if (event && tip) showTooltip(event, tip.title, tip.rows);

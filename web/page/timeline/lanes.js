@@ -39,7 +39,8 @@ const FOLDED_ROWS = 8, LEADING_CHART_ROWS = 32;
 /** @type {(layout: import("./types.js").Layout) => (group: Group) => boolean} */
 export function foldsAtFirst({groups}) {
   // A prediction must be in sight together with the real work.
-  const compares = groups.some(group => group.predicted && group.side === "device"), hasMajor = groups.some(group => !group.minor);
+  const compares = groups.some(group => group.predicted && group.side === "device");
+  const hasMajor = groups.some(group => !group.minor);
   return group => (hasMajor && !!group.minor) || (compares && group.side === "host");
 }
 
@@ -47,7 +48,8 @@ export function foldsAtFirst({groups}) {
 export function arrange(layout, toggled, pins) {
   /** @type {Lanes} */
   const lanes = {list: [], pinned: [], cover: RULER_HEIGHT, ofTrack: new Map(), ofCounter: new Map(), height: 0};
-  const folds = foldsAtFirst(layout), leadingChart = layout.groups.flatMap(group => group.tracks).find(track => track.stacks);
+  const folds = foldsAtFirst(layout);
+  const leadingChart = layout.groups.flatMap(group => group.tracks).find(track => track.stacks);
   /** @type {(parts: Pick<Lane, "key" | "group" | "height"> & Partial<Lane>) => Lane} */
   const add = parts => {
     const lane = {top: 0, rows: 0, folded: false, pinned: pins.has(parts.key), ...parts};
@@ -56,13 +58,16 @@ export function arrange(layout, toggled, pins) {
   };
   /** @type {(group: Group, track: Track) => Lane} */
   const addTrack = (group, track) => {
-    const key = `t${track.id}`, few = Math.min(track.stacks ?? Infinity, track === leadingChart ? LEADING_CHART_ROWS : FOLDED_ROWS);
+    const key = `t${track.id}`;
+    const few = Math.min(track.stacks ?? Infinity, track === leadingChart ? LEADING_CHART_ROWS : FOLDED_ROWS);
     const isDeep = track.rows > few + 4, folded = isDeep && !toggled.has(key);
     const rows = folded ? Math.max(few, 2) : Math.max(track.rows, 1);
-    return add({key, group, track, rows, folded, isDeep, height: (track.use ? USE_HEIGHT : rows * ROW_HEIGHT) + 2 * PADDING});
+    return add({key, group, track, rows, folded, isDeep,
+      height: (track.use ? USE_HEIGHT : rows * ROW_HEIGHT) + 2 * PADDING});
   };
   layout.groups.forEach((group, index) => {
-    const heading = add({key: `g${index}`, group, height: HEADING_HEIGHT, folded: folds(group) !== toggled.has(`g${index}`)});
+    const heading =
+      add({key: `g${index}`, group, height: HEADING_HEIGHT, folded: folds(group) !== toggled.has(`g${index}`)});
     for (const track of group.tracks)
       lanes.ofTrack.set(track.id, heading.folded && !pins.has(`t${track.id}`) ? heading : addTrack(group, track));
     for (const counter of group.counters.filter(({id}) => !heading.folded || pins.has(`c${id}`)))
@@ -81,7 +86,8 @@ export function arrange(layout, toggled, pins) {
 export const laneY = ({scroll}, lane) => lane.pinned ? lane.top : lane.top - scroll;
 
 /** @type {(scene: {scroll: number, lanes: Lanes}, place: {track: number, row: number}) => number} on the screen */
-export const rowY = ({scroll, lanes}, place) => topOfRow(lanes, place) - (lanes.ofTrack.get(place.track)?.pinned ? 0 : scroll);
+export const rowY = ({scroll, lanes}, place) =>
+  topOfRow(lanes, place) - (lanes.ofTrack.get(place.track)?.pinned ? 0 : scroll);
 
 /** @type {(lanes: Lanes, top: number, bottom: number) => Lane[]} */
 export function lanesBetween({list}, top, bottom) {
@@ -106,7 +112,8 @@ export function withShortInputs(layout) {
 }
 
 /** @type {(group: Group) => string} */
-export const groupTitle = ({input, name, predicted}) => `${input ? `${input}: ` : ""}${name}${predicted ? " (predicted)" : ""}`;
+export const groupTitle = ({input, name, predicted}) =>
+  `${input ? `${input}: ` : ""}${name}${predicted ? " (predicted)" : ""}`;
 
 /** @type {(layout: import("./types.js").Layout, id: number) => string} */
 export function trackTitle(layout, id) {

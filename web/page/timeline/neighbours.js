@@ -68,7 +68,8 @@ export function acrossRows(scene, upwards) {
 
 /** @typedef {{range: Span, before: Mark, after: Mark}} Gap */
 
-/** @type {(source: Source, track: number, row: number, time: number) => Promise<Gap | undefined>} between two slices of a row */
+/** @type {(source: Source, track: number, row: number, time: number) => Promise<Gap | undefined>} between two slices of
+ *   a row */
 export async function gapAt(source, track, row, time) {
   const place = {id: -1, name: "", track, row, start: Math.round(time), duration: 0};
   const [before, after] = await Promise.all([true, false].map(backwards => besideSlice(source, place, backwards)));
@@ -76,13 +77,16 @@ export async function gapAt(source, track, row, time) {
   return range && range.from < range.until ? {range, before, after} : undefined;
 }
 
-/** The lane that a report names. A name there can lack the id that tells namesakes apart here, and an input has its folders.
+/** The lane that a report names. A name there can lack the id that tells namesakes apart here, and an input has its
+ * folders.
  * @type {(layout: import("./types.js").Layout, names: string[]) => {group: number, track?: number} | undefined} */
 export function findLane({groups}, [input, groupName = "", trackName = ""]) {
   const own = groups.filter(group => !input || input.endsWith(group.input));
-  const named = own.filter(group => group.name === groupName), near = own.filter(group => group.name.includes(groupName));
+  const named = own.filter(group => group.name === groupName);
+  const near = own.filter(group => group.name.includes(groupName));
   for (const group of named.length ? named : near.length ? near : own) {
-    const track = group.tracks.find(({name}) => name === trackName) ?? group.tracks.find(({name}) => name.startsWith(`${trackName} `));
+    const track = group.tracks.find(({name}) => name === trackName) ??
+      group.tracks.find(({name}) => name.startsWith(`${trackName} `));
     if (track || !trackName) return {group: groups.indexOf(group), track: trackName ? track?.id : undefined};
   }
   return undefined;

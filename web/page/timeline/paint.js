@@ -44,13 +44,15 @@ function outline(context, scene, place, thickness, pinned) {
   context.strokeRect(left, rowY(scene, place), right - left, lane.track?.use ? lane.height - 6 : ROW_HEIGHT - 1);
 }
 
-/** @type {(context: Context, scene: Scene, ticks: Ticks, pinned: boolean) => void} those that are pinned, or the rest */
+/** @type {(context: Context, scene: Scene, ticks: Ticks, pinned: boolean) => void} those that are pinned, or the
+ *   rest */
 function paintLanes(context, scene, ticks, pinned) {
   context.save();
   context.beginPath();
   context.rect(0, 0, scene.width, pinned ? scene.lanes.cover : scene.height);
   context.clip();
-  paintGround(context, scene, ticks, pinned ? scene.lanes.pinned : lanesBetween(scene.lanes, scene.scroll, scene.scroll + scene.height));
+  paintGround(context, scene, ticks,
+    pinned ? scene.lanes.pinned : lanesBetween(scene.lanes, scene.scroll, scene.scroll + scene.height));
   paintCounters(context, scene, pinned);
   paintSlices(context, scene, pinned);
   outline(context, scene, scene.hovered, 1, pinned);

@@ -38,7 +38,8 @@ const busiest = new WeakMap();
 /** @type {(layout: import("./types.js").Layout, use: import("./types.js").Counter) => number} Threads share a scale. */
 export function topOfUse(layout, use) {
   if (!busiest.has(layout))
-    busiest.set(layout, layout.groups.flatMap(group => group.tracks).reduce((most, track) => Math.max(most, track.use?.most ?? 0), 0));
+    busiest.set(layout,
+      layout.groups.flatMap(group => group.tracks).reduce((most, track) => Math.max(most, track.use?.most ?? 0), 0));
   return use.unit === "share" ? 1 : busiest.get(layout) ?? 0;
 }
 
@@ -52,6 +53,7 @@ export function paintCounters(context, scene, pinned) {
     const foot = use ? 2 * PADDING : 0, bottom = laneY(scene, lane) + lane.height - PADDING - foot;
     context.fillStyle = colourOf(use ? "running" : counter.name);
     context.strokeStyle = use ? context.fillStyle : themeColour("muted");
-    paintSeries(context, scene, series, value => bottom - (value - least) / extent * (lane.height - 3 * PADDING - foot));
+    paintSeries(context, scene, series,
+      value => bottom - (value - least) / extent * (lane.height - 3 * PADDING - foot));
   }
 }

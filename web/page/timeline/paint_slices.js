@@ -72,7 +72,8 @@ function paintRow(context, scene, row, top, paints) {
     }
     context.globalAlpha = dimmed ? 3 * DIMMED : 1;
     if (isPoint) {
-      if (next - left > 2 * LABEL_WIDTH) paintLabel(context, shortName(name), paints.text, left + 3, next - DIAMOND, top);
+      if (next - left > 2 * LABEL_WIDTH)
+        paintLabel(context, shortName(name), paints.text, left + 3, next - DIAMOND, top);
     } else if (row.counts[i] === 1) {
       if (right - left > LABEL_WIDTH) paintLabel(context, shortName(name), ink, left, right, top);
     } else if (right - left > 3 * LABEL_WIDTH) {
@@ -82,7 +83,8 @@ function paintRow(context, scene, row, top, paints) {
   context.globalAlpha = 1;
 }
 
-/** @type {(context: Context, scene: Scene, row: import("./types.js").Row, top: number, paints: Paints) => void} samples, under their chart */
+/** @type {(context: Context, scene: Scene, row: import("./types.js").Row, top: number, paints: Paints) => void}
+ *   samples, under their chart */
 function paintTicks(context, scene, row, top, paints) {
   context.fillStyle = paints.text;
   row.starts.forEach((start, i) => {
@@ -104,7 +106,8 @@ export function paintSlices(context, scene, pinned) {
   };
   for (const row of scene.answer.rows) {
     const top = rowY(scene, row), lane = scene.lanes.ofTrack.get(row.track);
-    if (lane?.pinned !== pinned || !isUnfolded(scene.lanes, row) || top <= -lane.height || top >= scene.height) continue;
+    if (lane?.pinned !== pinned || !isUnfolded(scene.lanes, row) || top <= -lane.height || top >= scene.height)
+      continue;
     if (lane.track?.use) paintTicks(context, scene, row, top + lane.height - 4 - TICK, paints);
     else if (top > 0) paintRow(context, scene, row, top, paints);
   }

@@ -62,13 +62,16 @@ function flowList(layout, slice, onFollow) {
   const flows = orderFlows(slice.flows);
   return part("Flows", termList(flows.slice(0, MOST_ROWS).map(flow => [
     `${flow.kind} ${flow.outgoing ? "to" : "from"}`,
-    element("span", {}, element("button", {class: "link", onclick: () => onFollow(flow.other)}, shortName(flow.other.name)),
+    element("span", {},
+      element("button", {class: "link", onclick: () => onFollow(flow.other)}, shortName(flow.other.name)),
       flow.onPath && flow.kind !== PATH_FLOW && element("strong", {class: "on-path"}, PATH_FLOW),
-      element("small", {class: "muted"}, `${trackTitle(layout, flow.other.track).split(" / ").at(-1)}, ${distanceOf(slice, flow)}`)),
+      element("small", {class: "muted"},
+        `${trackTitle(layout, flow.other.track).split(" / ").at(-1)}, ${distanceOf(slice, flow)}`)),
   ])), remainder(flows.length, "flow"));
 }
 
-/** @type {(page: import("../types.js").Page, layout: Layout, slice: Place & Details, onFollow: (place: Place) => void) =>
+/** @type {(page: import("../types.js").Page, layout: Layout, slice: Place & Details, onFollow: (place: Place) => void)
+ *   =>
  *   Child[][]} head and body */
 export function sliceDetails(page, layout, slice, onFollow) {
   const track = layout.groups.flatMap(group => group.tracks).find(({id}) => id === slice.track);

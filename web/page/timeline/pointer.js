@@ -33,7 +33,8 @@ function onWheel(controller, event) {
 
 /** @type {(controller: Controller, ends: Point[], snaps: boolean) => void} */
 function dragRange({scene}, ends, snaps) {
-  const times = ends.map(({x, y}) => clamp(Math.round(snaps ? snappedTime(scene, x, y) : timeAt(scene, x)), 0, scene.layout.end));
+  const times =
+    ends.map(({x, y}) => clamp(Math.round(snaps ? snappedTime(scene, x, y) : timeAt(scene, x)), 0, scene.layout.end));
   scene.range = times[0] === times[1] ? null : {from: Math.min(...times), until: Math.max(...times)};
 }
 
@@ -59,7 +60,8 @@ function watchGrip({grip, panel, root}) {
   /** @type {(height: number) => void} */
   const resize = height => { panel.style.height = `${clamp(height, 70, root.clientHeight - 140)}px`; };
   grip.onpointerdown = event => grip.setPointerCapture(event.pointerId);
-  grip.onpointermove = event => grip.hasPointerCapture(event.pointerId) && resize(panel.getBoundingClientRect().bottom - event.clientY);
+  grip.onpointermove = event =>
+    grip.hasPointerCapture(event.pointerId) && resize(panel.getBoundingClientRect().bottom - event.clientY);
   grip.onkeydown = event => {
     if (event.key !== "ArrowUp" && event.key !== "ArrowDown") return;
     event.preventDefault();

@@ -20,7 +20,8 @@ export function servedSource(layout, prediction) {
     layout,
     mergedBelow: 0,
     window: async ({from, until, pixels, tracks, counters, search}) => {
-      const answer = await ask("window", {...range(from, until), pixels: whole(pixels), tracks, counters, search, ...prediction});
+      const answer = await ask("window",
+        {...range(from, until), pixels: whole(pixels), tracks, counters, search, ...prediction});
       return {...answer, names: answer.names.map(learnName)};
     },
     findPath: () => ask("path"),
@@ -31,7 +32,8 @@ export function servedSource(layout, prediction) {
       return answer;
     },
     search: async (text, current, time, backwards) => {
-      const answer = await ask("search", {text, current, time: whole(time), backwards: Number(backwards), ...prediction});
+      const answer = await ask("search",
+        {text, current, time: whole(time), backwards: Number(backwards), ...prediction});
       learnNames([answer.found]);
       return answer;
     },

@@ -14,7 +14,9 @@ let opened;
 
 /** @type {(page: Pick<import("../types.js").Page, "section" | "served">) => Promise<Source | undefined>} */
 export const openSource = page =>
-  opened ??= page.section("timeline").then(async data => data && tidied(page.served ? servedSource(data.layout) : await fileSource(data)));
+  opened ??= page.section("timeline")
+    .then(async data => data && tidied(page.served ? servedSource(data.layout) : await fileSource(data)));
 
 /** @type {(words: string) => Promise<Source>} with the timeline that these options of what-if predict, one to a line */
-export const openPrediction = async words => tidied(servedSource(await ask("layout", {"what-if": words}), {"what-if": words}));
+export const openPrediction = async words =>
+  tidied(servedSource(await ask("layout", {"what-if": words}), {"what-if": words}));

@@ -19,7 +19,8 @@ import {trackChoice} from "./track_choice.js";
 /** @type {(headings: [string, string][], rows: HTMLElement[], count: number) => HTMLElement} */
 const table = (headings, rows, count) => element("section", {class: "sum"},
   count === 0 ? element("p", {class: "muted"}, "Nothing in this selection.") : element("table", {},
-    element("thead", {}, element("tr", {}, ...headings.map(([text, kind]) => element("th", {class: kind}, text)))), element("tbody", {}, ...rows)),
+    element("thead", {}, element("tr", {}, ...headings.map(([text, kind]) => element("th", {class: kind}, text)))),
+    element("tbody", {}, ...rows)),
   remainder(count, "name"));
 
 /** @type {(controller: Controller, label: string, name: string) => HTMLElement} */
@@ -34,10 +35,12 @@ function sliceTable(controller, {rows, approximate}) {
   for (const {side, self} of rows) all[side] = (all[side] ?? 0) + self;
   const hasSides = Object.keys(all).length > 1;
   const made = rows.slice(0, MOST_ROWS).map(({name, side, count, total, self}) => element("tr", {"data-side": side},
-    nameCell(controller, shortName(name), name), element("td", {class: "wide"}, formatCount(count)), element("td", {class: "wide"}, duration(total)),
+    nameCell(controller, shortName(name), name), element("td", {class: "wide"}, formatCount(count)),
+    element("td", {class: "wide"}, duration(total)),
     element("td", {}, duration(self)), shareCell(self, all[side]), hasSides && element("td", {class: "muted"}, side)));
   /** @type {[string, string][]} */
-  const headings = [["Name", ""], ["Count", "wide"], ["Total", "wide"], ["Self", ""], [hasSides ? "Of side" : "Share", ""], ["Side", ""]];
+  const headings = [["Name", ""], ["Count", "wide"], ["Total", "wide"], ["Self", ""],
+    [hasSides ? "Of side" : "Share", ""], ["Side", ""]];
   return [[approximate && element("span", {class: "approximate"}, "Approximate: this file has merged some of them")],
     [table(headings.slice(0, hasSides ? undefined : -1), made, rows.length)]];
 }
@@ -46,7 +49,8 @@ function sliceTable(controller, {rows, approximate}) {
 function functionTable(controller, weighed) {
   const [root] = makeTree(weighed, false), sums = sumFunctions(root), [all] = root.totals, {unit} = weighed.metric;
   const made = sums.slice(0, MOST_ROWS).map(({key, self, total}) => element("tr", {},
-    isFunction(key) ? nameCell(controller, key.label, wholeName(key)) : element("td", {}, key.kind === "root" ? `${key.label} (no stack)` : key.label),
+    isFunction(key) ? nameCell(controller, key.label, wholeName(key))
+    : element("td", {}, key.kind === "root" ? `${key.label} (no stack)` : key.label),
     amountCell(self, unit, "wide"), shareCell(self, all), amountCell(total, unit, "wide"), shareCell(total, all)));
   const caveats = caveatsOf(weighed);
   return [[caveats && element("span", {class: "approximate", title: caveats}, "Approximate")],
@@ -62,10 +66,12 @@ function gapEnds({before, after}, controller) {
 
 /** @type {(controller: Controller, gap?: import("./neighbours.js").Gap) => Promise<Child[][]>} head and body */
 export async function selectionDetails(controller, gap) {
-  const {page, source, scene: {layout, range, origins}} = controller, tracks = layout.groups.flatMap(group => group.tracks);
+  const {page, source, scene: {layout, range, origins}} = controller;
+  const tracks = layout.groups.flatMap(group => group.tracks);
   const stacks = tracks.some(track => track.sampled || track.states) ? await openStacks(page) : undefined;
   // The slices' own table has the host's and the devices' time.
-  const metrics = stacks?.graphs.metrics.filter(({name, activity}) => activity && name !== "host" && name !== "device") ?? [];
+  const metrics =
+    stacks?.graphs.metrics.filter(({name, activity}) => activity && name !== "host" && name !== "device") ?? [];
   const hasSlices = tracks.some(track => !track.sampled && !track.states && !track.stacks);
   const choices = [...metrics.map(({name, words}) => [name, words]),
     ...hasSlices || tracks.some(track => track.states) ? [["slices", hasSlices ? "Slices" : "States"]] : []];
@@ -80,8 +86,10 @@ export async function selectionDetails(controller, gap) {
   /** @type {Record<string, string>} */
   const values = metric ? {metric: metric.name} : {};
   return [[
-    element("h2", {}, !range ? "The whole run" : gap ? `A gap of ${formatDuration(lengthOf(range))}` : `${formatDuration(lengthOf(range))} selected`),
-    gap ? gapEnds(gap, controller) : range && element("span", {class: "muted wide"}, `${formatMoment(range.from)} to ${formatMoment(range.until)}`),
+    element("h2", {}, !range ? "The whole run" : gap ? `A gap of ${formatDuration(lengthOf(range))}`
+    : `${formatDuration(lengthOf(range))} selected`),
+    gap ? gapEnds(gap, controller)
+    : range && element("span", {class: "muted wide"}, `${formatMoment(range.from)} to ${formatMoment(range.until)}`),
     menu, trackChoice(layout, origins, choice => controller.select({origins: choice})), ...remarks,
     linkTo(page, {view: "flame", values}), linkTo(page, {view: "calls", values}),
   ], body];

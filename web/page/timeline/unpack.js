@@ -118,7 +118,8 @@ export class Arguments {
   async of(store, at) {
     if (!(store.tags[at] & TAG_DESCRIBED)) return [];
     const id = store.ids[at], duration = store.durations[at];
-    const batch = this.batches.findIndex(({shortest, lastId}) => duration > shortest || (duration === shortest && id <= lastId));
+    const batch =
+      this.batches.findIndex(({shortest, lastId}) => duration > shortest || (duration === shortest && id <= lastId));
     return batch < 0 ? null : (await this.#open(batch))[id] ?? null;
   }
 }

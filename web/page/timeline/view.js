@@ -46,19 +46,24 @@ function watchControls(controller) {
 }
 
 /** @type {(page: import("../types.js").Page, outcome: import("../devices/types.js").Outcome) => HTMLElement} */
-const predictionNotice = (page, outcome) => element("p", {class: outcome.error ? "notice problem" : "notice prediction"},
+const predictionNotice = (page, outcome) => element("p",
+  {class: outcome.error ? "notice problem" : "notice prediction"},
   outcome.error ? `No prediction: ${outcome.error}. ` : element("span", {},
-    "With ", element("code", {}, outcome.words.join(" ")), `, ${describeOutcome(outcome)}. `, ...outcome.warnings.map(text => `Warning: ${text}. `)),
-  element("button", {class: "link", name: "real", onclick: () => page.go("timeline", {"what-if": null, folds: null, pins: null, slice: null, tracks: null})},
-    "Show only the real run"));
+    "With ", element("code", {}, outcome.words.join(" ")), `, ${describeOutcome(outcome)}. `,
+    ...outcome.warnings.map(text => `Warning: ${text}. `)),
+  element("button", {class: "link", name: "real",
+    onclick: () => page.go("timeline", {"what-if": null, folds: null, pins: null, slice: null, tracks: null})},
+  "Show only the real run"));
 
-/** @type {(root: HTMLElement, page: import("../types.js").Page, words: string, signal: AbortSignal) => Promise<Controller | undefined>} */
+/** @type {(root: HTMLElement, page: import("../types.js").Page, words: string, signal: AbortSignal) =>
+ *   Promise<Controller | undefined>} */
 async function start(root, page, words, signal) {
   root.setAttribute("aria-busy", "true");
   const outcome = words && await ask("prediction", {"what-if": words});
   const source = await (outcome && !outcome.error ? openPrediction(words) : openSource(page));
   if (!source || signal.aborted) return undefined;
-  const controller = new Controller(buildFrame(root, source, outcome ? [predictionNotice(page, outcome)] : []), source, page);
+  const controller = new Controller(buildFrame(root, source, outcome ? [predictionNotice(page, outcome)] : []), source,
+    page);
   watchControls(controller);
   watchPointer(controller, signal);
   watchKeys(root, controller, signal);
