@@ -44,5 +44,5 @@ void prediction_free(struct prediction *prediction) {
   timeline_free(&prediction->timeline);
   buffer_free(&prediction->words);
   buffer_free(&prediction->answer);
-  *prediction = (struct prediction){0};
+  prediction->index = NULL;
 }

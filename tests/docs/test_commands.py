@@ -31,7 +31,7 @@ NOT_RUN = {
     "sudo apt install": "scripts/test-install installs the package",
     "sudo cmake --install": "scripts/test-install installs a clone",
     "sudo ldconfig": "likewise",
-    "cc ": "scripts/test-install builds the example",
+    "cc ": "scripts/test-install and manual_files.py build the examples",
     "cmake --install": "tests/cli/compat/test_shims.py installs the build",
     "package=": "it needs PyPTO installed; tests/cli/compat/test_shims.py runs the shims as PyPTO does",
     "scripts=": "likewise",
@@ -46,8 +46,8 @@ PROGRAMS = {start.split()[0] for start in (*NOT_RUN, *RUN_TOO)}
 # since each can bring another program's binary into the capture.
 CHEAPER = {r"--duration \w+\b(?!.* -- )": "--duration 300ms", r"--delay \w+": "--delay 100ms",
            r"--rotate \w+": "--rotate 1s", r"--frequency \d+": "--frequency 9", "--all-cpus": "--all-cpus -F 9"}
-# Where `run` is not a recording by perf.
-RUN_FOLDERS = {"memory.md": "leaky", "rocpd.md": "rocpd"}
+# Where `run` is not the usual recording by perf.
+RUN_FOLDERS = {"slow-program.md": "numbers-run", "memory.md": "memstat", "rocpd.md": "rocpd"}
 NEEDS_PHONE = re.compile("adb://|capture-nx")
 GATES = re.compile("--fail-above|--fail-on-leak")
 

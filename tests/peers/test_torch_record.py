@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from support.cli import ROOT
 from support.findings import findings_of
 from support.machine import turn_to_record
 from support.peers import location
@@ -65,6 +66,12 @@ def test_a_training_loop(sonde):
                           "WHERE s.name GLOB 'Optimizer.step*'", "run")
     assert [row["name"] for row in parents] == [f"ProfilerStep#{step}" for step in range(2, 7)]
     assert not sonde.rows("memory", "run")
+
+
+def test_the_guides_example_has_the_leak_that_they_find(sonde):
+    record(sonde, [location("TORCH_PYTHON"), ROOT / "examples/train.py"], "--torch-memory")
+    scores = 8 * 64 * 1000 * 4
+    assert [(row["site"], row["bytes_per_repeat"]) for row in sonde.rows("growth", "run")] == [("aten::addmm", scores)]
 
 
 def test_flags_choose_the_steps_and_what_they_hold(sonde):

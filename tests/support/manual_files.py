@@ -4,7 +4,7 @@ import json
 import shutil
 
 from support import gpu_databases, memstat, snapshots, xspace
-from support.cli import Sonde
+from support.cli import ROOT, Sonde
 from support.jobs import write_job
 from support.nx_capture import write_capture
 from support.nx_phone import make_layer, make_workload
@@ -27,7 +27,7 @@ else
 fi
 """
 WORKLOADS_ON_PATH = "make", "python", "python3", "rocsparse-bench", "torchrun"
-WORKLOADS_IN_FOLDER = "app", "program", "serve", "solver", "old/benchmark", "new/benchmark"
+WORKLOADS_IN_FOLDER = "app", "program", "serve", "solver", "old/numbers", "new/numbers"
 # It starts two tasks, however many are asked for.
 SRUN = """#!/bin/sh
 shift 2
@@ -68,7 +68,7 @@ def jax_space():
 
 def write_traces(files):
     text = training_trace()
-    for name in "trace.json", "before/trace.json", "after/trace.json":
+    for name in "trace.json", "before/trace.json", "after/trace.json", "slow/trace.json", "leaky/trace.json":
         files.write(name, text)
     files.write("trace.json.gz", gzip.compress(text.encode()))
     files.write("logs/plugins/profile/today/host.xplane.pb", jax_space())
@@ -115,13 +115,14 @@ def write_memstat(files):
     report = memstat.Report()
     report.free(report.malloc(4096))
     report.malloc(64)
-    for name in "rocsparse_memstat.json", "leaky/rocsparse_memstat.json":
+    for name in "rocsparse_memstat.json", "memstat/rocsparse_memstat.json":
         files.write(name, report.text())
 
 
 def build_programs(files, parts, on_path):
     compile_program("spin.c", parts / "spin", "-g")
     shutil.copytree(PROGRAMS, files / "src")
+    compile_program(str(ROOT / "examples/numbers.c"), files / "numbers", "-O2", "-g")
     compile_program("pjrt_plugin.c", parts / "libplugin.so", "-shared", "-fPIC", "-O0")
     compile_program("pjrt_host.c", parts / "host", "-Wl,-rpath,$ORIGIN", "-rdynamic")
     compile_program("memstat_library.c", parts / "librocsparse.so", "-shared", "-fPIC", "-DWITH_MEMSTAT")
@@ -139,6 +140,7 @@ def prepare(root):
     for write in write_traces, write_pypto, write_nx, write_memstat:
         write(files)
     files.run("record", "-q", "-o", "run", "--", "./program")
+    files.run("record", "-q", "-o", "numbers-run", "--", "./numbers")
     files.run("convert", "trace.json", "-o", "chrome.pftrace")
     files.run("convert", "run", "--format", "perfetto", "-o", "android.perfetto-trace")
     for name in "job.summary", "last-week.summary":

@@ -22,7 +22,7 @@ struct history {
 };
 
 // A weight_visitor's function.
-void history_outline(void *history, struct timed_weight part);
+void history_outline(void *context, struct timed_weight part);
 // Appends the member `activity`, if the metric has any.
 void history_put_activity(const struct history *history, uint32_t metric, buffer *json);
 // Appends the member `history`, for the metrics that were given `boxes`.
