@@ -26,8 +26,8 @@ endif()
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY examples/probe DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
-
-install(FILES examples/training.ipynb DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
+install(FILES examples/numbers.c examples/train.py examples/training.ipynb
+  DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
 
 set_target_properties(sonde-probe PROPERTIES EXPORT_NAME probe)
 install(TARGETS sonde-probe EXPORT sonde INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
