@@ -6,23 +6,13 @@ import struct
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Union
 
 from .measure import Command, medians, print_heading, print_row, verdict
+from .shapes import field, varint
 
 RATE_GOAL = 300  # MB/s
 DATABASE_GOAL = 2  # times SELECT *
 START = 10**15
-
-
-def varint(value: int) -> bytes:
-    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + varint(value >> 7)
-
-
-def field(number: int, value: Union[int, bytes]) -> bytes:
-    if isinstance(value, int):
-        return varint(number << 3) + varint(value)
-    return varint(number << 3 | 2) + varint(len(value)) + value
 
 
 def snapshot(count: int) -> Iterator[bytes]:
