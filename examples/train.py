@@ -3,7 +3,7 @@ import argparse
 import os
 import time
 
-import torch
+import torch  # type: ignore[import]
 from torch import nn
 
 WIDTH, LENGTH, WORDS, BATCH, STEPS = 128, 64, 1000, 8, 12

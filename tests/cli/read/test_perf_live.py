@@ -187,8 +187,11 @@ def join_chunks(chunks, path):
 def test_chunks_of_a_forking_program(sonde, programs, flags):
     folder = sonde.folder / "run"
     folder.mkdir()
-    # By time, since perf overwrites a chunk with the next if both end in one hundredth of a second.
-    output_of(*RECORD, "-g", "--switch-output=1s", *flags, "-o", folder / "perf.data", programs / "family", 1500)
+    # By size, perf overwrites a chunk that ends in the same hundredth of a second. By time, it never closes one after
+    # a slow start.
+    script = '"$0" 1500 & for _ in 1 2; do sleep 0.5; kill -USR2 $PPID; done; wait; sleep 0.1'
+    output_of(*RECORD, "-g", "--switch-output=signal", *flags, "-o", folder / "perf.data",
+              "sh", "-c", script, programs / "family")
     chunks = sorted(folder.iterdir())
     assert len(chunks) > 1
     functions = assert_agrees_with_perf(sonde, folder, join_chunks(chunks, sonde.folder / "joined"))

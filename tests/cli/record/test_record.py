@@ -67,10 +67,10 @@ def compile_spin(path, name="busy_loop", flags=("-O0",)):
 def processes_in(folder):
     """The pids whose working folder is inside `folder`, as those of perf and its shells are."""
     found = []
-    for link in Path("/proc").glob("[0-9]*/cwd"):
+    for process in Path("/proc").glob("[0-9]*"):
         try:
-            if os.readlink(link).startswith(f"{folder}/"):
-                found.append(int(link.parent.name))
+            if os.readlink(process / "cwd").startswith(f"{folder}/"):
+                found.append(int(process.name))
         except OSError:
             pass
     return found
