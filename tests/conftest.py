@@ -16,9 +16,9 @@ from support.sshd import Network, Sshd  # noqa: E402
 
 # Their cases wait for devices, or start Sonde many times on much the same path through its code.
 SLOW_FILES = {f"test_{name}" for name in (
-    "adb_transport android capture_nx chromeos doctor help journal_values known_files memstat_record nx_record "
-    "odd_files perf_builds pjrt_record record record_neighbours record_transparency restore shapes ssh terminal "
-    "transports").split()}
+    "adb_transport android capture_nx chromeos doctor help journal_values killed_outputs known_files "
+    "memstat_record nx_record odd_files perf_builds pjrt_record properties record record_neighbours "
+    "record_transparency restore shapes ssh terminal transports").split()}
 # What only `scripts/test --all` installs, or what needs root. Single tests of other files carry the mark themselves.
 SYSTEM_PLACES = {"record", "device", "test_capture_nx.py", "test_commands.py", "test_perf_live.py"}
 SYSTEM_FIXTURES = {"real_perf", "network", "whole_machine"}
@@ -56,20 +56,20 @@ def device(network, tmp_path):
 def pytest_configure(config):
     # A shell's background job ignores SIGINT, and every program under test would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    config.addinivalue_line("markers", "slow: is in one of the slow files")
+    config.addinivalue_line("markers", "slow: is in one of the slow files, or like them")
     config.addinivalue_line("markers", "system: needs perf, ssh, adb, a cross compiler or the like")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """With $SONDE_CASE_STRIDE, each of the slow files keeps only one in that many of its cases."""
+    """With $SONDE_CASE_STRIDE, each file keeps only one in that many of its slow cases."""
     stride, turns = int(os.environ.get("SONDE_CASE_STRIDE", 1)), defaultdict(itertools.count)
     for item in items:
         if item.path.stem in SLOW_FILES:
             item.add_marker("slow")
         if SYSTEM_PLACES & set(item.path.parts[-2:]) or SYSTEM_FIXTURES & set(item.fixturenames):
             item.add_marker("system")
-    items[:] = [item for item in items if item.path.stem not in SLOW_FILES or next(turns[item.path]) % stride == 0]
+    items[:] = [item for item in items if not item.get_closest_marker("slow") or next(turns[item.path]) % stride == 0]
 
 
 def pytest_sessionfinish(session):

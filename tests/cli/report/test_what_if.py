@@ -25,6 +25,7 @@ def flags_of(faster=(), host_faster=1):
     return [f"--host-faster={host_faster}", *(f"--faster={glob}={faster[glob]}" for glob in faster)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2])
 @pytest.mark.parametrize("waits", ["stated", "calls", "none"])
 @pytest.mark.parametrize("bound", BOUND_BY)
