@@ -50,8 +50,8 @@ def steps_of(sonde):
 
 
 def first_finding(sonde):
-    """On a busy machine, any step can be a slow one, and either rank can get less of a processor."""
-    return next(each for each in findings_of(sonde, "run") if each["code"] not in ("slow_step", "straggler"))
+    """On a busy machine, any step can be a slow one."""
+    return next(each for each in findings_of(sonde, "run") if each["code"] != "slow_step")
 
 
 def test_a_training_loop(sonde):

@@ -54,8 +54,9 @@ static void compare_series(struct rank_comparison *comparison, const struct sort
                            size_t count) {
   struct tally *tallies = comparison->scratch.tallies;
   int64_t longest = tally_row(&tallies[LONGEST], tally_find(&tallies[LONGEST], &members->key))[LONGEST_NS];
-  int64_t median = tally_row(comparison->shares, members[count / 2].row)[SHARE_NS];
   for (size_t i = 0; i < count; i++) {
+    // In a pair the other rank is the median, so that ranks which take turns at being late cancel out.
+    int64_t median = tally_row(comparison->shares, members[count == 2 ? 1 - i : count / 2].row)[SHARE_NS];
     const int64_t *share = tally_row(comparison->shares, members[i].row);
     uint32_t input = tally_find(comparison->inputs, share);
     struct standing *standing = &comparison->standings[input];

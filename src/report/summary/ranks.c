@@ -11,8 +11,8 @@ static void add_rank(const struct composer *composer, buffer *text) {
 static void add_straggler(const struct composer *composer, int64_t stragglers) {
   const struct table *ranks = table_of(composer, RANKS);
   double share = ranks_row(ranks, 0)->behind_share.real;
-  // It outranks the exposed communication and idle time that it causes on the other ranks.
-  buffer *text = finding_list_add_alarm(composer->findings, "straggler", 1 + share);
+  // Doubled, to lead the other ranks' exposed communication and idle time where it explains most of them.
+  buffer *text = finding_list_add_alarm(composer->findings, "straggler", 2 * share);
   add_rank(composer, text);
   buffer_format(
       text,

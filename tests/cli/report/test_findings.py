@@ -134,6 +134,14 @@ def test_a_straggler_comes_before_what_it_causes(sonde):
     assert "job/2.json" in first["text"] and follow(sonde, first)[0]["input"] == "job/2.json"
 
 
+def test_a_slight_straggler_comes_after_a_costlier_fault(sonde):
+    for rank in range(4):
+        late = rank == 2
+        sonde.write(f"job/{rank}.json", job(loading=lambda step: 100_000, loader="enumerate(DataLoader)#next",
+                                            gemm=3000 if late else 2000, all_reduce=500 if late else 10_500))
+    assert [each["code"] for each in findings_of(sonde, "job")[:3]] == ["input_bound", "host_bound", "straggler"]
+
+
 def test_equal_ranks_have_no_straggler(sonde):
     for rank in range(2):
         sonde.write(f"job/{rank}.json", job(all_reduce=500))

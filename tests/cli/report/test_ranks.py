@@ -49,6 +49,13 @@ def test_jitter_makes_every_rank_late_and_none_a_straggler(sonde):
     assert stragglers(sonde.rows("ranks", write_job(sonde.folder / "odd", 32, jitter=100, delay=slow(17, 150)))) == [17]
 
 
+def test_two_ranks_that_take_turns_at_being_late_cancel_out(sonde):
+    late = [(0, 200), (0, 200), (1, 500), (0, 200)]
+    folder = write_job(sonde.folder / "job", 2, delay=lambda rank, step: late[step][1] * (rank == late[step][0]))
+    assert pick(sonde.rows("ranks", folder), "rank", "late_ns", "behind_ns", "straggler") == [
+        (0, 3 * 600, 3 * 100, 0), (1, 3 * 500, 0, 0)]
+
+
 def test_ranks_are_compared_within_their_group_and_convert_keeps_it(sonde):
     folder = write_job(sonde.folder / "job", 4, delay=slow(3, 300), group_of=lambda rank: str(rank // 2))
     (sonde.folder / "own").mkdir()
