@@ -71,7 +71,7 @@ def test_a_privileged_program_is_named(run, command, names, count):
 def test_it_is_named_in_a_recording_by_perf_itself(run):
     with turn_to_record():
         run(*AS_USER, "perf", "record", "-N", "--no-bpf-event", "-e", "cpu-clock", "-o", "perf.data",
-            "sh", "-c", "setuid 9; :")
+            "sh", "-c", "setuid 9; plain 50")  # a file with no sample is refused
     assert "the time in setuid and" in notes_of(run, "perf.data")["privileged_exec"]["message"]
 
 
