@@ -61,6 +61,13 @@ void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
     memory_prefault((array).items + (array).count, more_ * sizeof *(array).items);                           \
   } while (0)
 
+// Before each push to an array that may grow large, where its final length is not known.
+#define ARRAY_PREFAULT_NEXT(array)                                                                           \
+  do {                                                                                                       \
+    enum { BATCH_ = 8192 };                                                                                  \
+    if ((array).count && (array).count % BATCH_ == 0) ARRAY_PREFAULT(array, BATCH_);                         \
+  } while (0)
+
 #define ARRAY_LAST(array) ((array).items[(array).count - 1])
 
 #define ARRAY_EACH(item, array)                                                                              \

@@ -37,6 +37,11 @@ void memory_prefault(void *start, size_t size) {
   madvise((char *)start - into_page, into_page + size, MADV_POPULATE_WRITE);
 }
 
+void memory_release(void *start, size_t size) {
+  size_t page = (size_t)sysconf(_SC_PAGESIZE), to_page = -(uintptr_t)start % page;
+  if (size > to_page) madvise((char *)start + to_page, (size - to_page) / page * page, MADV_DONTNEED);
+}
+
 void *memory_zeroed_present(size_t count, size_t size) {
   void *block = memory_zeroed(count, size);
   memory_prefault(block, count * size);

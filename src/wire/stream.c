@@ -84,12 +84,15 @@ bool stream_read(struct stream *stream, buffer *bytes, size_t size, struct error
   return read_fresh(stream, bytes, size - waiting.size, error);
 }
 
+bool stream_check_whole(const struct stream *stream, struct error *error) {
+  struct stat status;
+  return !stream->used_in_place || fstat(stream->descriptor, &status) != 0 ||
+         bounds_check_whole((uint64_t)status.st_size, error);
+}
+
 bool stream_read_all(struct stream *stream, buffer *text, struct error *error) {
   enum { PIECE = 1 << 20 };
-  struct stat status;
-  if (stream->used_in_place && fstat(stream->descriptor, &status) == 0 &&
-      !bounds_check_whole((uint64_t)status.st_size, error))
-    return false;
+  if (!stream_check_whole(stream, error)) return false;
   for (size_t had = SIZE_MAX; had != text->count;) {
     had = text->count;
     if (had >= PIECE) ARRAY_PREFAULT(*text, PIECE);

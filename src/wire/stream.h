@@ -13,6 +13,8 @@ void stream_close(struct stream *stream);
 
 // Appends `size` bytes, or fewer at the end of the stream.
 bool stream_read(struct stream *stream, buffer *bytes, size_t size, struct error *error);
+// Refuses a plain file past WHOLE_TEXT_LIMIT before any of it is read.
+bool stream_check_whole(const struct stream *stream, struct error *error);
 // Appends all that remains, up to WHOLE_TEXT_LIMIT.
 bool stream_read_all(struct stream *stream, buffer *text, struct error *error);
 // The next `size` bytes, or all that remain, without taking them. Valid until the next call.

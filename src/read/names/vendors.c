@@ -1,11 +1,5 @@
 #include "read/names/vendors.h"
 
-bool name_matches_any(bool (*test)(struct span, const char *), struct span name, const char *const *texts) {
-  for (; *texts; texts++)
-    if (test(name, *texts)) return true;
-  return false;
-}
-
 bool name_is_wait(struct span name) {
   return NAME_ANY(span_contains, name, "Synchronize", "signal_wait", "BlockHostUntil", "BlockUntilReady") ||
          NAME_ANY(span_ends_with, name, "::Await", "_Await", "block_until_ready");

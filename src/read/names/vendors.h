@@ -6,8 +6,19 @@
 #include "model/schema/slices.h"
 
 // Whether `test(name, text)` holds for any of the texts, as in NAME_ANY(span_starts_with, name, "a", "b").
-#define NAME_ANY(test, name, ...) name_matches_any(test, name, (const char *const[]){__VA_ARGS__, NULL})
-bool name_matches_any(bool (*test)(struct span, const char *), struct span name, const char *const *texts);
+#define NAME_ANY(test, name, ...)                                                                            \
+  name_matches_any(test, name, (const char *const[]){__VA_ARGS__},                                           \
+                   COUNT_OF(((const char *const[]){__VA_ARGS__})))
+
+// Unrolled, so that the compiler knows each text's length.
+static inline __attribute__((always_inline)) bool name_matches_any(bool (*test)(struct span, const char *),
+                                                                   struct span name, const char *const *texts,
+                                                                   size_t count) {
+#pragma GCC unroll 8
+  for (size_t i = 0; i < count; i++)
+    if (test(name, texts[i])) return true;
+  return false;
+}
 
 // A runtime call that blocks until the device has caught up.
 bool name_is_wait(struct span name);

@@ -66,10 +66,18 @@ static bool take_value(struct reading *reading, struct sequence *sequence, const
   return true;
 }
 
-static struct span name_of(struct reading *reading, struct sequence *sequence, struct span annotation) {
+struct span annotation_name(struct reading *reading, struct sequence *sequence, struct span annotation) {
   struct proto_field id = proto_find(annotation, ANNOTATION_NAME_ID);
   if (!id.number) return proto_find(annotation, ANNOTATION_NAME).bytes;
   return trace_span(reading->trace, sequence_text(reading, sequence, INTERNED_ANNOTATION_NAME, id.value));
+}
+
+struct argument annotation_value(struct reading *reading, struct sequence *sequence, struct span annotation) {
+  struct proto_field field;
+  struct argument argument;
+  EACH_FIELD (field, annotation)
+    if (take_value(reading, sequence, &field, &argument)) return argument;
+  return (struct argument){.type = ARGUMENT_TEXT};
 }
 
 static void note_skipped_argument(struct reading *reading) {
@@ -81,7 +89,7 @@ static void note_skipped_argument(struct reading *reading) {
 static void read_annotation(struct reading *reading, struct sequence *sequence, struct span annotation,
                             int depth) {
   buffer *key = &reading->text;
-  buffer_add(key, name_of(reading, sequence, annotation));
+  buffer_add(key, annotation_name(reading, sequence, annotation));
   size_t length = key->count, index = 0;
   struct proto_field field;
   struct argument argument;

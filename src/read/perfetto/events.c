@@ -113,6 +113,7 @@ static void add_slice(struct reading *reading, const struct packet *packet, cons
   struct trace *trace = reading->trace;
   struct track *place = &trace->tracks.items[track];
   if (!place->name && place->tid == UNKNOWN) place->name = event->name;
+  ARRAY_PREFAULT_NEXT(trace->slices);
   uint32_t slice =
       trace_add_slice(trace, (struct slice){event->time, MAX(duration, 0), event->name, track, NONE,
                                             CLASS_OTHER, duration == UNKNOWN ? SLICE_UNFINISHED : 0});
@@ -128,6 +129,7 @@ static void add_end(struct reading *reading, const struct packet *packet, const 
   size_t first = trace->arguments.count;
   if (reading->needs & NEED_ARGUMENTS) read_arguments(reading, packet->sequence, event->bytes);
   extent_cover(&trace->extent, event->time, event->time);
+  ARRAY_PREFAULT_NEXT(trace->pending.ends);
   ARRAY_PUSH(trace->pending.ends,
              (struct end_mark){event->time, track, (uint32_t)trace->slices.count, (uint32_t)first,
                                (uint32_t)(trace->arguments.count - first)});

@@ -159,23 +159,27 @@ static void read_payload(struct reading *reading, const struct packet *packet,
 
 // Fields come in any order, so all are found before any is applied.
 struct packet_fields {
-  struct proto_field payload, timestamp, defaults;
-  uint64_t sequence, machine, flags, clock;
-  bool follows_loss, is_first, interns;
+  struct proto_field payload;
+  uint64_t timestamp, flags;
+  uint32_t sequence, machine, clock;
+  bool has_timestamp, follows_loss, is_first, has_defaults, interns;
 };
 
 static bool scan_packet(struct span bytes, struct packet_fields *fields) {
   struct cursor message = proto_message(bytes);
   for (struct proto_field field; proto_next(&message, &field);) switch (field.number) {
-    case PACKET_TIMESTAMP: fields->timestamp = field; break;
+    case PACKET_TIMESTAMP:
+      fields->timestamp = field.value;
+      fields->has_timestamp = true;
+      break;
     case PACKET_SEQUENCE: fields->sequence = (uint32_t)field.value; break;
     case PACKET_MACHINE: fields->machine = (uint32_t)field.value; break;
     case PACKET_FLAGS: fields->flags |= field.value; break;
     case PACKET_CLEARED: fields->flags |= field.value ? SEQUENCE_CLEARED : 0; break;
-    case PACKET_CLOCK: fields->clock = field.value; break;
+    case PACKET_CLOCK: fields->clock = (uint32_t)field.value; break;
     case PACKET_FOLLOWS_LOSS: fields->follows_loss = field.value; break;
     case PACKET_IS_FIRST: fields->is_first = field.value; break;
-    case PACKET_DEFAULTS: fields->defaults = field; break;
+    case PACKET_DEFAULTS: fields->has_defaults = true; break;
     case PACKET_INTERNED: fields->interns = true; break;
     default:
       if (field.wire == PROTO_BYTES && (!fields->payload.number || payload_name(field.number)))
@@ -202,7 +206,6 @@ static bool update_sequence(struct reading *reading, struct packet *packet,
          "packets whose names and times rest on lost or overwritten packets were left out");
     return false;
   }
-  if (fields->defaults.number) sequence_set_defaults(reading, sequence, fields->defaults.bytes);
   return true;
 }
 
@@ -225,19 +228,21 @@ static void read_packet(struct reading *reading, struct span bytes, bool may_be_
   }
   struct packet packet = {NULL, fields.sequence, fields.machine, UNKNOWN};
   if (!update_sequence(reading, &packet, &fields)) return;
+  if (fields.has_defaults)
+    sequence_set_defaults(reading, packet.sequence, proto_find(bytes, PACKET_DEFAULTS).bytes);
   struct proto_field field;
   if (fields.interns)
     EACH_FIELD (field, bytes)
       if (field.number == PACKET_INTERNED) sequence_intern(reading, packet.sequence, field.bytes);
-  uint32_t clock = fields.clock ? (uint32_t)fields.clock : packet.sequence->default_clock;
+  uint32_t clock = fields.clock ? fields.clock : packet.sequence->default_clock;
   // Any packet moves an incremental clock on, and only a sequence's own can be one.
-  if (fields.timestamp.number && fields.payload.number != PACKET_CLOCK_SNAPSHOT &&
+  if (fields.has_timestamp && fields.payload.number != PACKET_CLOCK_SNAPSHOT &&
       (is_timed(fields.payload.number) || clock >= PERFETTO_CLOCK_FIRST_PRIVATE))
-    packet.time = clock_time(reading, &packet, clock, fields.timestamp.value);
+    packet.time = clock_time(reading, &packet, clock, fields.timestamp);
   // The service's packets can come before any snapshot, and must not decide the trace's clock.
   if (fields.payload.number == PACKET_SERVICE &&
       (!reading->main_clock || reading->main_clock == PERFETTO_CLOCK_BOOTTIME))
-    packet.time = time_clamp(saturating_signed(fields.timestamp.value));
+    packet.time = time_clamp(saturating_signed(fields.timestamp));
   read_payload(reading, &packet, &fields.payload);
 }
 

@@ -196,6 +196,9 @@ void settle_flows(struct reading *reading);
 
 // arguments.c
 void read_arguments(struct reading *reading, struct sequence *sequence, struct span event);
+struct span annotation_name(struct reading *reading, struct sequence *sequence, struct span annotation);
+// An empty text where the value is not a plain one.
+struct argument annotation_value(struct reading *reading, struct sequence *sequence, struct span annotation);
 string_id read_category(struct reading *reading, struct sequence *sequence, struct span event);
 
 // rocm.c

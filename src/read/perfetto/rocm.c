@@ -26,20 +26,25 @@ static struct gpu_id gpu_in_track(struct span track, struct span slice) {
   return span_to_int(span_take_until(&track, ']'), &gpu.number) ? gpu : (struct gpu_id){0};
 }
 
-// The event's arguments are the trace's, from `first` on.
-static void add_work(struct reading *reading, uint32_t id, size_t first, bool is_copy) {
+static void add_work(struct reading *reading, struct sequence *sequence, struct span event, uint32_t id,
+                     bool is_copy) {
   struct trace *trace = reading->trace;
   struct slice *slice = &trace->slices.items[id];
   struct span name = trace_span(trace, slice->name);
-  const char *owner = span_contains(name, "HOST_TO_DEVICE") ? "dst_agent" : "src_agent";
+  const char *owner = is_copy && span_contains(name, "HOST_TO_DEVICE") ? "dst_agent" : "src_agent";
   struct rocm_work work = {id};
   struct facts facts = no_facts(id);
-  for (const struct argument *argument = trace->arguments.items + first; first < trace->arguments.count;
-       first++, argument++) {
-    struct span key = trace_span(trace, argument->key);
-    if (is_copy ? span_is(key, owner) : NAME_ANY(span_is, key, "agent", "node_id"))
-      work.gpu = gpu_in_argument(trace, argument);
-    if (span_is(key, "copy_bytes") && argument->type == ARGUMENT_INT) facts.bytes = argument->integer;
+  struct proto_field field;
+  EACH_FIELD (field, event) {
+    if (field.number != EVENT_ANNOTATION) continue;
+    struct span key = annotation_name(reading, sequence, field.bytes);
+    bool names_gpu = is_copy ? span_is(key, owner) : NAME_ANY(span_is, key, "agent", "node_id");
+    if (!names_gpu && !span_is(key, "copy_bytes")) continue;
+    struct argument argument = annotation_value(reading, sequence, field.bytes);
+    if (names_gpu)
+      work.gpu = gpu_in_argument(trace, &argument);
+    else if (argument.type == ARGUMENT_INT)
+      facts.bytes = argument.integer;
   }
   if (facts.bytes >= 0 && reading->needs & NEED_WORK) trace_add_facts(trace, facts);
   slice->name = add_text(reading, without_descriptor_suffix(name));
@@ -60,10 +65,8 @@ bool rocm_take_slice(struct reading *reading, struct sequence *sequence, struct 
   if (!NAME_ANY(span_is, category, "kernel_dispatch", "memory_copy", "hip_stream") ||
       span_ends_with(name, "HOST_TO_HOST"))
     return false;
-  size_t count = trace->arguments.count, first = count - trace_details(trace, id).argument_count;
-  if (!(reading->needs & NEED_ARGUMENTS)) read_arguments(reading, sequence, event);
-  add_work(reading, id, first, span_starts_with(name, "MEMORY_COPY_") || span_is(category, "memory_copy"));
-  trace->arguments.count = count;
+  add_work(reading, sequence, event, id,
+           span_starts_with(name, "MEMORY_COPY_") || span_is(category, "memory_copy"));
   return true;
 }
 

@@ -5,17 +5,12 @@
 #include "read/pypto/document.h"
 
 enum { FRACTION_DIGITS = 3, FRACTION_SCALE = 1000 };
-// More than the text between two elements, but for the value of an unknown member.
-enum { LOOKAHEAD = 32 << 10 };
 // Leaves room to scale a stamp, and to subtract two.
 #define STAMP_LIMIT (INT64_MAX / 4)
 
 struct parsing {
-  struct document *document;
+  struct document_parser parser;
   struct pypto_tasks *file;
-  struct error *error;
-  bool unreadable; // `error` says why
-  struct json json;
   int64_t latest; // stamp
   int64_t damaged, unfinished, bad_numbers;
 };
@@ -29,35 +24,10 @@ bool pypto_tasks_recognises(struct span head) {
            !span_contains(head, "\"end\"")));
 }
 
-// The text
-
-// Spans that were taken before this are no longer valid.
-static void read_on(struct parsing *parsing) {
-  struct document *document = parsing->document;
-  size_t used = (size_t)(parsing->json.at - document->text.items);
-  parsing->unreadable = !document_advance(document, used, parsing->error);
-  struct json fresh = json_open(&document->text);
-  parsing->json.at = fresh.at;
-  parsing->json.end = fresh.end;
-}
-
-static void look_ahead(struct parsing *parsing) {
-  struct json *json = &parsing->json;
-  while (parsing->document->stream && !json->failed_at && json->end - json_skip_space(json->at) < LOOKAHEAD)
-    read_on(parsing);
-}
-
-// Of any length.
 static void skip_value(struct parsing *parsing) {
-  struct json *json = &parsing->json;
-  const char *start = json->at;
-  for (json_value(json); json_ran_out(json) && parsing->document->stream; json_value(json)) {
-    json->at = start;
-    json->failed_at = NULL;
-    read_on(parsing);
-    start = json->at;
-  }
-  look_ahead(parsing);
+  document_hold_value(&parsing->parser);
+  json_value(&parsing->parser.json);
+  document_look_ahead(&parsing->parser);
 }
 
 // Stamps
@@ -79,7 +49,7 @@ static bool refine_scale(struct parsing *parsing) {
 }
 
 static int64_t take_stamp(struct parsing *parsing) {
-  struct span text = json_value(&parsing->json).text;
+  struct span text = json_value(&parsing->parser.json).text;
   int64_t stamp;
   if (parsing->file->scale > 1 || !span_to_int(text, &stamp)) {
     if (!decimal_parse(text, FRACTION_DIGITS, &stamp)) return UNKNOWN;
@@ -95,12 +65,12 @@ static int64_t take_stamp(struct parsing *parsing) {
 
 // Tools that keep all numbers as doubles write 13 as 13.0.
 static void take_number(struct parsing *parsing, int64_t *number) {
-  struct span text = json_value(&parsing->json).text;
+  struct span text = json_value(&parsing->parser.json).text;
   parsing->bad_numbers += !span_to_int(text, number) && !decimal_parse(text, 0, number);
 }
 
 static void parse_sync(struct parsing *parsing) {
-  struct json *json = &parsing->json;
+  struct json *json = &parsing->parser.json;
   struct pypto_sync sync = {UNKNOWN};
   for (struct span key; json_next_member(json, &key);) {
     if (span_is(key, "time"))
@@ -120,13 +90,14 @@ static void parse_sync(struct parsing *parsing) {
 
 // Calls `parse` inside each object of an array.
 static void parse_objects(struct parsing *parsing, void (*parse)(struct parsing *)) {
-  struct json *json = &parsing->json;
+  struct json *json = &parsing->parser.json;
   if (!json_enter(json, '[')) {
     parsing->damaged += strncmp(json->at, "null", 4) != 0;
     skip_value(parsing);
     return;
   }
-  for (look_ahead(parsing); json_next_element(json); look_ahead(parsing)) {
+  for (document_look_ahead(&parsing->parser); json_next_element(json);
+       document_look_ahead(&parsing->parser)) {
     if (json_enter(json, '{')) {
       parse(parsing);
     } else {
@@ -138,7 +109,7 @@ static void parse_objects(struct parsing *parsing, void (*parse)(struct parsing 
 
 // The task is in the list from the start, so that refine_scale reaches it.
 static void parse_task(struct parsing *parsing) {
-  struct json *json = &parsing->json;
+  struct json *json = &parsing->parser.json;
   struct pypto_tasks *file = parsing->file;
   ARRAY_PUSH(file->tasks,
              (struct pypto_task){UNKNOWN, UNKNOWN, .leaf = -1, .core = (uint32_t)file->cores.count,
@@ -174,7 +145,7 @@ static void parse_task(struct parsing *parsing) {
 }
 
 static void parse_core(struct parsing *parsing) {
-  struct json *json = &parsing->json;
+  struct json *json = &parsing->parser.json;
   struct pypto_tasks *file = parsing->file;
   struct pypto_core core = {(int64_t)file->cores.count, .first = (uint32_t)file->tasks.count};
   for (struct span key; json_next_member(json, &key);) {
@@ -201,7 +172,7 @@ static void note_losses(const struct parsing *parsing, note_list *notes) {
   NOTE(notes, task_damaged, parsing->damaged, "records without usable stamps were left out");
   NOTE(notes, task_id_damaged, parsing->bad_numbers, "ids that are not numbers were ignored");
   NOTE(notes, task_unfinished, parsing->unfinished, "tasks that never ended were left out");
-  NOTE(notes, json_repaired, parsing->json.oddities != 0, "the task file is not strict JSON");
+  NOTE(notes, json_repaired, parsing->parser.json.oddities != 0, "the task file is not strict JSON");
   ARRAY_EACH (core, parsing->file->cores)
     NOTE(notes, task_limit_reached, core->count == PYPTO_TASK_LIMIT,
          "a core has 10,000 records, which is all that its buffer holds, so its later tasks are missing");
@@ -210,17 +181,17 @@ static void note_losses(const struct parsing *parsing, note_list *notes) {
 static bool parse_document(struct document *document, struct pypto_tasks *tasks, note_list *notes,
                            struct error *error) {
   *tasks = (struct pypto_tasks){.scale = 1};
-  struct parsing parsing = {document, tasks, error, .json = json_open(&document->text)};
-  look_ahead(&parsing);
+  struct parsing parsing = {{document, error, json_open(&document->text)}, tasks};
+  document_look_ahead(&parsing.parser);
   parse_objects(&parsing, parse_core);
-  look_ahead(&parsing);
-  if (json_peek(&parsing.json)) json_fail(&parsing.json, parsing.json.at);
-  json_close(&parsing.json);
-  if (parsing.unreadable) {
+  document_look_ahead(&parsing.parser);
+  if (json_peek(&parsing.parser.json)) json_fail(&parsing.parser.json, parsing.parser.json.at);
+  json_close(&parsing.parser.json);
+  if (parsing.parser.unreadable) {
     pypto_tasks_free(tasks);
     return false;
   }
-  if (!document_check(document, &parsing.json, error)) {
+  if (!document_check(document, &parsing.parser.json, error)) {
     if (!tasks->tasks.count) return false;
     NOTE(notes, cut_short, 1, "%s; the tasks before that point were read", error->message);
   }

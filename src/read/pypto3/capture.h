@@ -2,6 +2,7 @@
 #pragma once
 
 #include "read/pypto/directory.h"
+#include "read/pypto/document.h"
 #include "read/reader.h"
 #include "wire/json_members.h"
 
@@ -60,7 +61,9 @@ struct swimlane_capture {
 
 static inline uint32_t capture_task(struct swimlane_capture *capture, uint64_t id) {
   uint32_t task = directory_add(&capture->task_numbers, id, 0, (uint32_t)capture->tasks.count);
-  if (task == capture->tasks.count) ARRAY_PUSH(capture->tasks, (struct graph_task){id});
+  if (task < capture->tasks.count) return task;
+  ARRAY_PREFAULT_NEXT(capture->tasks);
+  ARRAY_PUSH(capture->tasks, (struct graph_task){id});
   return task;
 }
 
@@ -69,7 +72,7 @@ static inline uint32_t dispatcher_of(uint64_t run, uint64_t core) {
 }
 
 // Each stops where the parser fails.
-void swimlane_parse_records(struct swimlane_capture *capture, struct json *json);
+void swimlane_parse_records(struct swimlane_capture *capture, struct document_parser *parser);
 void swimlane_parse_graph(struct swimlane_capture *capture, struct json *json);
 void swimlane_parse_names(struct swimlane_capture *capture, struct json *json);
 

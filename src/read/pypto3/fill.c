@@ -117,8 +117,10 @@ void swimlane_fill(struct swimlane_capture *capture) {
          "tasks ran on cores that are neither aic nor aiv, so they count for no kind of core");
     unmatched -= dispatch != NONE;
     unlisted += capture->has_graph && !capture->tasks.items[record->task].is_listed;
+    uint32_t slice = add_task(capture, record, first_core + record->core, dispatch);
+    if (!capture->edges.count) continue;
     ARRAY_PUSH(links.tasks, record->task);
-    ARRAY_PUSH(links.slices, add_task(capture, record, first_core + record->core, dispatch));
+    ARRAY_PUSH(links.slices, slice);
   }
   ARRAY_EACH (phase, capture->phases)
     add_slice(capture, phase->start, phase->end,

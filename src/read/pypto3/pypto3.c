@@ -1,7 +1,6 @@
 // Finding and reading the files of one capture of PyPTO 3.
 #include "base/files.h"
 #include "read/names/vendors.h"
-#include "read/pypto/document.h"
 #include "read/pypto/pypto.h"
 #include "read/pypto3/capture.h"
 
@@ -81,16 +80,29 @@ static void capture_free(struct swimlane_capture *capture) {
   ARRAY_FREE(capture->kernel_names);
 }
 
+// A file that is cut short or damaged gives the records before that point.
+static bool read_records(struct swimlane_capture *capture, struct stream *stream, struct error *error) {
+  struct document document = {stream};
+  struct document_parser parser = {&document, error, json_open(&document.text)};
+  swimlane_parse_records(capture, &parser);
+  bool is_whole = !parser.unreadable && document_check(&document, &parser.json, error);
+  json_close(&parser.json);
+  buffer_free(&document.text);
+  if (is_whole) return true;
+  if (parser.unreadable || !capture->records.count || capture->tick_rate <= 0) return false;
+  NOTE(&capture->trace->notes, cut_short, 1, "%s; what came before that was read", error->message);
+  return true;
+}
+
 static bool read_capture(struct input *input, const struct read_options *options, struct trace *trace,
                          struct error *error) {
   AUTO(capture_free) struct swimlane_capture capture = {trace, options->needs, .threads_group = NONE};
   const char *path = input->stream ? NULL : input->files.items[0];
   struct stream *stream;
   if (!input_open(input, 0, options->progress, &stream, error)) return false;
-  bool is_whole = parse(&capture, stream, swimlane_parse_records, error);
+  bool ok = read_records(&capture, stream, error);
   input_close(stream, trace);
-  if (!is_whole && (!capture.records.count || capture.tick_rate <= 0)) return false;
-  NOTE(&trace->notes, cut_short, !is_whole, "%s; what came before that was read", error->message);
+  if (!ok) return false;
   if (capture.tick_rate <= 0) {
     error_set(error, "its metadata gives no clock_freq_hz, so its ticks cannot be turned into time");
     return FAIL_FIX(error, "give the file as PyPTO's runtime wrote it");

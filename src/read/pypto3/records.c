@@ -1,7 +1,7 @@
 // Parsing the swimlane records. No file states its version, so keys and the lengths of rows tell it.
 #include "base/units.h"
-#include "read/pypto/document.h"
 #include "read/pypto3/capture.h"
+#include "wire/json_digits.h"
 
 enum { ROW_LIMIT = 7 };
 
@@ -12,7 +12,11 @@ static size_t take_row(struct json *json, uint64_t *columns) {
   if (!json_enter(json, '[')) return json_value(json), 0;
   for (; json_next_element(json); count++) {
     struct json_value value = json_value(json);
-    if (count < ROW_LIMIT) hash_parse(value.text, &columns[count]);
+    if (count >= ROW_LIMIT) continue;
+    uint64_t number;
+    if ((value.type == JSON_TOKEN && whole_number_parse(value.text, &number)) ||
+        hash_parse(value.text, &number))
+      columns[count] = number;
   }
   return json->failed_at ? 0 : count;
 }
@@ -25,28 +29,28 @@ static void add_record(struct swimlane_capture *capture, uint64_t core, uint64_t
   record.core = (uint32_t)core;
   record.task = capture_task(capture, task);
   ARRAY_EXTEND(capture->core_types, core + 1, CORE_UNKNOWN);
+  ARRAY_PREFAULT_NEXT(capture->records);
   ARRAY_PUSH(capture->records, record);
 }
 
-static void parse_core_rows(struct swimlane_capture *capture, struct json *json) {
+static void parse_core_row(struct swimlane_capture *capture, struct json *json) {
   enum { CORE, TASK, DISPATCH, START, END, SETUP, RUN };
   uint64_t row[ROW_LIMIT];
-  EACH_ELEMENT_OF (json)
-    if (take_row(json, row) || !json->failed_at)
-      add_record(capture, row[CORE], row[TASK],
-                 (struct core_record){0, 0, (int64_t)row[START], (int64_t)row[END], (uint32_t)row[SETUP],
-                                      (uint32_t)row[DISPATCH], (uint32_t)row[RUN], -1});
+  if (take_row(json, row) || !json->failed_at)
+    add_record(capture, row[CORE], row[TASK],
+               (struct core_record){0, 0, (int64_t)row[START], (int64_t)row[END], (uint32_t)row[SETUP],
+                                    (uint32_t)row[DISPATCH], (uint32_t)row[RUN], -1});
 }
 
-static void parse_dispatch_rows(struct swimlane_capture *capture, struct json *json) {
+static void parse_dispatch_row(struct swimlane_capture *capture, struct json *json) {
   enum { CORE, DISPATCH, DISPATCHED, NOTICED, RUN };
   uint64_t row[ROW_LIMIT];
-  EACH_ELEMENT_OF (json)
-    if (take_row(json, row) > NOTICED &&
-        directory_add(&capture->dispatch_rows, (uint32_t)row[DISPATCH], dispatcher_of(row[RUN], row[CORE]),
-                      (uint32_t)capture->dispatches.count) == capture->dispatches.count)
-      ARRAY_PUSH(capture->dispatches,
-                 (struct dispatch_record){(int64_t)row[DISPATCHED], (int64_t)row[NOTICED]});
+  if (take_row(json, row) <= NOTICED ||
+      directory_add(&capture->dispatch_rows, (uint32_t)row[DISPATCH], dispatcher_of(row[RUN], row[CORE]),
+                    (uint32_t)capture->dispatches.count) != capture->dispatches.count)
+    return;
+  ARRAY_PREFAULT_NEXT(capture->dispatches);
+  ARRAY_PUSH(capture->dispatches, (struct dispatch_record){(int64_t)row[DISPATCHED], (int64_t)row[NOTICED]});
 }
 
 static uint8_t core_type_named(struct span name) {
@@ -138,8 +142,6 @@ static void parse_streams(struct swimlane_capture *capture, struct json_value re
 }
 
 static void parse_list(struct swimlane_capture *capture, struct json *json, struct span key) {
-  if (span_is(key, "aicore_tasks")) return parse_core_rows(capture, json);
-  if (span_is(key, "aicpu_tasks")) return parse_dispatch_rows(capture, json);
   if (span_is(key, "tasks")) return parse_task_objects(capture, json);
   if (span_is(key, "aicpu_scheduler_phases")) return parse_threads(capture, json, "Scheduler");
   if (span_is(key, "aicpu_orchestrator_phases")) return parse_threads(capture, json, "Orchestrator");
@@ -155,12 +157,28 @@ static void parse_object(struct swimlane_capture *capture, struct json *json, st
   if (span_is(key, "scheduler_records")) return parse_streams(capture, value);
   if (!span_is(key, "scheduler_tasks")) return;
   AUTO(json_close) struct json rows = json_array_of(json_member_of(value, "records"));
-  parse_dispatch_rows(capture, &rows);
+  EACH_ELEMENT_OF (&rows) parse_dispatch_row(capture, &rows);
 }
 
-void swimlane_parse_records(struct swimlane_capture *capture, struct json *json) {
+// The rows are most of a file, so they are never held whole.
+static void parse_member(struct swimlane_capture *capture, struct document_parser *parser, struct span key) {
+  struct json *json = &parser->json;
+  bool is_cores = span_is(key, "aicore_tasks");
+  if ((is_cores || span_is(key, "aicpu_tasks")) && json_enter(json, '[')) {
+    for (document_look_ahead(parser); json_next_element(json); document_look_ahead(parser))
+      (is_cores ? parse_core_row : parse_dispatch_row)(capture, json);
+    return;
+  }
+  AUTO_FREE char *name = span_copy(key);
+  document_hold_value(parser);
+  (json_peek(json) == '[' ? parse_list : parse_object)(capture, json, span_of(name));
+}
+
+void swimlane_parse_records(struct swimlane_capture *capture, struct document_parser *parser) {
+  struct json *json = &parser->json;
   struct span key;
+  document_look_ahead(parser);
   if (!json_enter(json, '{')) json_fail(json, json->at);
-  while (!json->failed_at && json_next_member(json, &key))
-    (json_peek(json) == '[' ? parse_list : parse_object)(capture, json, key);
+  for (; !json->failed_at && json_next_member(json, &key); document_look_ahead(parser))
+    parse_member(capture, parser, key);
 }

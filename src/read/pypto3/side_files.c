@@ -1,5 +1,4 @@
 // Parsing deps.json and the name map.
-#include "read/pypto/document.h"
 #include "read/pypto3/capture.h"
 
 static bool take_task(struct swimlane_capture *capture, struct json_value id, uint32_t *task) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wire/json.h"
+#include "wire/json_digits.h"
 
 enum member {
   MEMBER_PH,
@@ -50,10 +51,8 @@ void event_forget_joints(struct json_event *event);
 // The cursor is on the '{'.
 void event_parse(struct json *json, struct json_event *event);
 enum member member_named(struct span key);
-// Both take a text that the parser gave.
-// One to sixteen digits and nothing else.
-bool whole_number_parse(struct span text, uint64_t *value);
-// Microseconds as exact nanoseconds. False when it is no number, or out of range.
+// Microseconds, in a text that the parser gave, as exact nanoseconds. False when it is no number, or out of
+// range.
 bool microseconds_parse(struct span text, int64_t *nanoseconds);
 
 static inline bool event_has(const struct json_event *event, enum member member) {

@@ -122,7 +122,8 @@ def test_an_event_that_never_ends(sonde):
     assert_refused(sonde, sonde.write("endless", endless), "longer than 64.0 MiB", memory=500)
 
 
-@pytest.mark.parametrize("name, start", [("manifest.json", b'{"sonde_capture": 1'), ("index.sonde-summary", b"")])
+@pytest.mark.parametrize("name, start", [("manifest.json", b'{"sonde_capture": 1'), ("index.sonde-summary", b""),
+                                         ("l2_swimlane_records.json", b'{"aicore_tasks": [')])
 def test_a_file_too_large_to_hold(sonde, name, start):
     path = sonde.write(f"folder/{name}", start)
     os.truncate(path, 1 << 31)

@@ -77,3 +77,20 @@ def test_losses_cuts_and_a_missing_rate(sonde):
     assert work(sonde) == {"bias": 1000, "relu": 1000} and "cut_short" in sonde.notes("run")
     sonde.write(RECORDS, text.replace("clock_freq_hz", "rate"))
     assert "clock_freq_hz" in sonde.run("report", "run", status=3).stderr
+
+
+@pytest.mark.parametrize("indent", [None, 8])
+def test_a_file_of_many_pieces(sonde, indent):
+    count, records = 10_000, swimlanes.records()
+    starts = range(swimlanes.ORIGIN, swimlanes.ORIGIN + 100 * count, 100)
+    records["aicore_tasks"] = [[0, swimlanes.FIRST, turn, start, start + 7, 5] for turn, start in enumerate(starts)]
+    records["aicpu_tasks"] = [[0, turn, start - 1, start + 9] for turn, start in enumerate(starts)]
+    records["aicpu_scheduler_phases"] = [[{"kind": "scan", "start_cycles": start, "end_cycles": start + 2}
+                                          for start in starts]]
+    text = json.dumps({"unknown": "x" * 500_000, **records}, indent=indent, sort_keys=True)
+    sonde.write(RECORDS, text)
+    assert sonde.column("slices", "total_ns", "run") == {"matmul": 140 * count, "scan": 40 * count, "submit": 40}
+    assert not {"cut_short", "core_records_lost"} & set(sonde.notes("run"))
+    text = json.dumps(records, indent=indent)
+    sonde.write(RECORDS, text[:text.index(str(starts[9000]))])
+    assert work(sonde) == {"matmul": 140 * 9000} and "cut_short" in sonde.notes("run")

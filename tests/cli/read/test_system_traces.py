@@ -117,3 +117,11 @@ def test_rocms_kernels_and_copies_are_work(sonde):
     device, = sonde.rows("devices", "t")
     assert (device["compute_ns"], device["memory_ns"]) == (50, 10)
     assert sonde.query("select count(launch_id) as launched from work", "t") == [{"launched": 1}]
+
+
+def test_events_are_whole_across_the_batches_in_which_they_are_played(sonde):
+    count = 40_000
+    switches = [(10 * turn, SLEEPING, 5 * (turn % 2)) for turn in range(1, 2 * count + 1)]
+    contents = bundle(0, mark(15, 5, "B|5|long"), mark(20 * count - 5, 5, "E"), _4=compact(switches))
+    assert threads(sonde, contents) == [(5, 5, 10 * count, 0, 10 * (count - 1), 0)]
+    assert totals(sonde, contents) == {"long": 20 * count - 20}

@@ -14,12 +14,12 @@ static bool take_fields(struct reading *reading, struct span text, struct kernel
   char kind = (char)event->kind;
   if (kind == 'N' || kind == 'G' || kind == 'H')
     event->place = add_text(reading, span_take_until(&text, '|'));
-  if (kind == 'C') {
-    event->name = add_text(reading, span_take_until(&text, '|'));
-    return decimal_parse(span_take_until(&text, '|'), 0, &event->value);
-  }
-  if (strchr("SFGH", kind) && !span_to_int(take_last(&text), &event->value)) return false;
-  if (kind != 'E') event->name = add_text(reading, text);
+  struct span name = kind == 'C' ? span_take_until(&text, '|') : text;
+  int64_t value = 0;
+  if (kind == 'C' && !decimal_parse(span_take_until(&text, '|'), 0, &value)) return false;
+  if (strchr("SFGH", kind) && !span_to_int(take_last(&name), &value)) return false;
+  if (kind != 'E') event->name = add_text(reading, name);
+  event->value = value;
   return true;
 }
 

@@ -159,22 +159,34 @@ static void end_open_slices(struct system_trace *system, struct trace *trace) {
     }
 }
 
-// The kernel's buffer can hold events from before the recording.
-void settle_system(struct reading *reading) {
-  struct system_trace *system = reading->system;
-  if (!system) return;
-  enum { BATCH = 8192 };
-  merge_sort(system->events.items, system->events.count, NULL);
+// The kernel's buffer can hold events from before the recording. Returns the time of the first that is
+// played.
+static int64_t play_events(struct reading *reading, const struct kernel_event *events, size_t count) {
   int64_t first = INT64_MAX;
-  ARRAY_EACH (event, system->events) {
-    if (event->time < system->started) continue;
-    if ((event - system->events.items) % BATCH == 0) {
-      ARRAY_PREFAULT(reading->trace->states, BATCH);
-      ARRAY_PREFAULT(reading->trace->slices, BATCH / 2);
-    }
+  for (const struct kernel_event *event = events; event < events + count; event++) {
+    if (event->time < reading->system->started) continue;
     first = MIN(first, event->time);
     extent_cover(&reading->trace->extent, event->time, event->time);
     (event->kind <= EVENT_LOSS ? play_scheduling : play_mark)(reading, event);
+  }
+  return first;
+}
+
+// The events take as much memory as the rows made from them, so each batch's is given back at once.
+void settle_system(struct reading *reading) {
+  struct system_trace *system = reading->system;
+  if (!system) return;
+  enum { BATCH = 32768 };
+  merge_sort(system->events.items, system->events.count, NULL);
+  int64_t first = INT64_MAX;
+  for (size_t done = 0; done < system->events.count; done += BATCH) {
+    struct kernel_event *batch = system->events.items + done;
+    size_t count = MIN(system->events.count - done, (size_t)BATCH);
+    ARRAY_PREFAULT(reading->trace->states, count);
+    ARRAY_PREFAULT(reading->trace->slices, count / 2);
+    int64_t began = play_events(reading, batch, count);
+    first = MIN(first, began);
+    memory_release(batch, count * sizeof *batch);
   }
   for (uint32_t id = 0; id < system->threads.count; id++)
     if (system->threads.items[id].track != NONE) kernel_thread_track(reading, id);

@@ -9,7 +9,8 @@
 // The others are atrace's letters.
 enum kernel_event_kind { EVENT_SWITCH, EVENT_WAKING, EVENT_NEW_TASK, EVENT_RENAME, EVENT_LOSS };
 
-struct kernel_event {
+// Packed, since all of a trace's are held until they are sorted.
+struct __attribute__((packed)) kernel_event {
   int64_t time;
   int64_t value;  // the outgoing thread's state, a new task's flags, a cookie, or a counter's value
   uint32_t actor; // the thread that emitted it, or that a switch took off; NONE if that is not given
