@@ -15,7 +15,7 @@ static size_t take_row(struct json *json, uint64_t *columns) {
     if (count >= ROW_LIMIT) continue;
     uint64_t number;
     if ((value.type == JSON_TOKEN && whole_number_parse(value.text, &number)) ||
-        hash_parse(value.text, &number))
+        hash_parse(span_without_zero_fraction(value.text), &number))
       columns[count] = number;
   }
   return json->failed_at ? 0 : count;
@@ -69,7 +69,7 @@ static void parse_task_objects(struct swimlane_capture *capture, struct json *js
     if (json->failed_at) return;
     uint64_t task = 0, core = (uint64_t)json_int_or(values[CORE], -1);
     int64_t start = -1, end = -1;
-    hash_parse(values[TASK].text, &task);
+    hash_parse(span_without_zero_fraction(values[TASK].text), &task);
     decimal_parse(values[START].text, 3, &start);
     decimal_parse(values[END].text, 3, &end);
     add_record(capture, core, task,

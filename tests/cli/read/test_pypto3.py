@@ -67,6 +67,11 @@ def test_missing_side_files_say_why_names_are_missing(sonde):
     assert work(sonde) == {"task": 5800} and "task_graph_missing" in sonde.notes("run")
 
 
+def test_whole_numbers_that_a_tool_saved_with_a_point(sonde):
+    sonde.write(RECORDS, json.dumps(json.loads(json.dumps(swimlanes.records()), parse_int=float)))
+    assert work(sonde) == WORK and "task_damaged" not in sonde.notes("run")
+
+
 def test_losses_cuts_and_a_missing_rate(sonde):
     records = swimlanes.records()
     del records["aicore_tasks"][0]
