@@ -61,9 +61,9 @@ void qualified_name(buffer *out, struct span kernel) {
   demangle(&spelled, without_suffix(span_trim(kernel)));
   size_t start = out->count, depth = 0;
   for (struct span rest = buffer_span(&spelled); rest.size;) {
-    if (span_take_prefix(&rest, "(anonymous namespace)::") || span_take_prefix(&rest, "<unnamed>::"))
-      continue;
     char c = *rest.data;
+    if (c == '(' && span_take_prefix(&rest, "(anonymous namespace)::")) continue;
+    if (c == '<' && span_take_prefix(&rest, "<unnamed>::")) continue;
     rest = span_after(rest, 1);
     if (c == '<' || (c == '>' && depth))
       depth = c == '<' ? depth + 1 : depth - 1;
@@ -76,28 +76,48 @@ void qualified_name(buffer *out, struct span kernel) {
   }
 }
 
-bool qualified_name_matches(const char *glob, const char *name) {
-  enum { NAMESPACE_LIMIT = 16 };
-  for (int depth = 0; name && depth < NAMESPACE_LIMIT; depth++) {
-    if ((*glob == *name || strchr("*?[\\", *glob)) && fnmatch(glob, name, 0) == 0) return true;
-    name = strstr(name, "::");
-    if (name) name += strlen("::");
-  }
+enum { NAMESPACE_LIMIT = 16 };
+
+// A qualified name, and then what follows each of its namespaces.
+struct suffixes {
+  const char *items[NAMESPACE_LIMIT];
+  size_t count;
+};
+
+static struct suffixes suffixes_of(const char *name) {
+  struct suffixes suffixes = {{name}, 1};
+  while (suffixes.count < NAMESPACE_LIMIT && (name = strstr(name, "::")))
+    suffixes.items[suffixes.count++] = name += strlen("::");
+  return suffixes;
+}
+
+// Every name of a trace meets every glob, so fnmatch is kept for those that may match.
+static bool any_matches(const char *glob, const struct suffixes *suffixes) {
+  if (*glob == '*') return fnmatch(glob, *suffixes->items, 0) == 0;
+  bool begins_plainly = *glob != '?' && *glob != '[' && *glob != '\\';
+  for (size_t i = 0; i < suffixes->count; i++)
+    if ((!begins_plainly || *glob == *suffixes->items[i]) && fnmatch(glob, suffixes->items[i], 0) == 0)
+      return true;
   return false;
 }
 
-static bool is_of_library(const struct library *library, const char *name) {
+bool qualified_name_matches(const char *glob, const char *name) {
+  struct suffixes suffixes = suffixes_of(name);
+  return any_matches(glob, &suffixes);
+}
+
+static bool is_of_library(const struct library *library, const struct suffixes *name) {
   for (size_t i = 0; i < COUNT_OF(library->globs) && library->globs[i]; i++)
-    if (qualified_name_matches(library->globs[i], name))
-      return !library->except || !qualified_name_matches(library->except, name);
+    if (any_matches(library->globs[i], name)) return !library->except || !any_matches(library->except, name);
   return false;
 }
 
 bool kernel_is_collective(struct span kernel) {
   AUTO_BUFFER name = {0};
   qualified_name(&name, kernel);
+  struct suffixes suffixes = suffixes_of(buffer_text(&name));
   for (size_t i = 0; i < COUNT_OF(libraries); i++)
-    if (is_of_library(&libraries[i], buffer_text(&name))) return true;
+    if (is_of_library(&libraries[i], &suffixes)) return true;
   return false;
 }
 
