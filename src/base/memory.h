@@ -20,9 +20,9 @@ char *memory_format_list(const char *format, va_list arguments) __attribute__((f
 
 // Brings in memory that is about to be written, which costs about half as much as a fault for each page.
 void memory_prefault(void *start, size_t size);
+void *memory_zeroed_present(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 // Gives back the whole pages in a part of a block that will not be read again.
 void memory_release(void *start, size_t size);
-void *memory_zeroed_present(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 
 #define NEW(type, count) ((type *)memory_zeroed(count, sizeof(type)))
 // For a table that is used all over. Otherwise each page would fault when read, and again when written.

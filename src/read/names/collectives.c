@@ -86,8 +86,10 @@ struct suffixes {
 
 static struct suffixes suffixes_of(const char *name) {
   struct suffixes suffixes = {{name}, 1};
-  while (suffixes.count < NAMESPACE_LIMIT && (name = strstr(name, "::")))
-    suffixes.items[suffixes.count++] = name += strlen("::");
+  while (suffixes.count < NAMESPACE_LIMIT && (name = strstr(name, "::"))) {
+    name += strlen("::");
+    suffixes.items[suffixes.count++] = name;
+  }
   return suffixes;
 }
 

@@ -6,6 +6,7 @@
 
 // Small enough to stay in a core's cache between reading and parsing.
 enum { PIECE_SIZE = 192 << 10 };
+// More than the text between two elements, but for a value that document_hold_value takes care of.
 enum { LOOKAHEAD = 32 << 10 };
 
 bool document_advance(struct document *document, size_t used, struct error *error) {

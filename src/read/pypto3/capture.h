@@ -4,6 +4,7 @@
 #include "read/pypto/directory.h"
 #include "read/pypto/document.h"
 #include "read/reader.h"
+#include "wire/json_digits.h"
 #include "wire/json_members.h"
 
 // Times are ticks, and 0 is not recorded.
@@ -58,6 +59,16 @@ struct swimlane_capture {
   struct keys kernel_ids;
   u32_array kernel_names; // in the trace
 };
+
+// An id or a count of ticks, which can use all 64 bits. A failure leaves `number` as it was.
+static inline bool swimlane_number(struct json_value value, uint64_t *number) {
+  uint64_t parsed;
+  if (!whole_number_parse(value.text, &parsed) &&
+      !hash_parse(span_without_zero_fraction(value.text), &parsed))
+    return false;
+  *number = parsed;
+  return true;
+}
 
 static inline uint32_t capture_task(struct swimlane_capture *capture, uint64_t id) {
   uint32_t task = directory_add(&capture->task_numbers, id, 0, (uint32_t)capture->tasks.count);

@@ -1,22 +1,17 @@
 // Parsing the swimlane records. No file states its version, so keys and the lengths of rows tell it.
 #include "base/units.h"
 #include "read/pypto3/capture.h"
-#include "wire/json_digits.h"
 
 enum { ROW_LIMIT = 7 };
 
-// Returns how many columns the row has. Ids use all 64 bits.
+// Returns how many columns the row has.
 static size_t take_row(struct json *json, uint64_t *columns) {
   size_t count = 0;
   memset(columns, 0, ROW_LIMIT * sizeof *columns);
   if (!json_enter(json, '[')) return json_value(json), 0;
   for (; json_next_element(json); count++) {
     struct json_value value = json_value(json);
-    if (count >= ROW_LIMIT) continue;
-    uint64_t number;
-    if ((value.type == JSON_TOKEN && whole_number_parse(value.text, &number)) ||
-        hash_parse(span_without_zero_fraction(value.text), &number))
-      columns[count] = number;
+    if (count < ROW_LIMIT) swimlane_number(value, &columns[count]);
   }
   return json->failed_at ? 0 : count;
 }
@@ -69,7 +64,7 @@ static void parse_task_objects(struct swimlane_capture *capture, struct json *js
     if (json->failed_at) return;
     uint64_t task = 0, core = (uint64_t)json_int_or(values[CORE], -1);
     int64_t start = -1, end = -1;
-    hash_parse(span_without_zero_fraction(values[TASK].text), &task);
+    swimlane_number(values[TASK], &task);
     decimal_parse(values[START].text, 3, &start);
     decimal_parse(values[END].text, 3, &end);
     add_record(capture, core, task,

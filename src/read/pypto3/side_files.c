@@ -3,7 +3,7 @@
 
 static bool take_task(struct swimlane_capture *capture, struct json_value id, uint32_t *task) {
   uint64_t number;
-  if (!hash_parse(span_without_zero_fraction(id.text), &number)) return false;
+  if (!swimlane_number(id, &number)) return false;
   *task = capture_task(capture, number);
   return true;
 }

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/search.h"
 #include "base/units.h"
 
 static inline bool before(struct kernel_event a, struct kernel_event b, const void *context UNUSED) {
@@ -159,35 +160,29 @@ static void end_open_slices(struct system_trace *system, struct trace *trace) {
     }
 }
 
-// The kernel's buffer can hold events from before the recording. Returns the time of the first that is
-// played.
-static int64_t play_events(struct reading *reading, const struct kernel_event *events, size_t count) {
-  int64_t first = INT64_MAX;
+// The events take as much memory as the rows made from them, so a batch's is given back at once.
+static void play_batch(struct reading *reading, struct kernel_event *events, size_t count) {
+  ARRAY_PREFAULT(reading->trace->states, count);
+  ARRAY_PREFAULT(reading->trace->slices, count / 2);
   for (const struct kernel_event *event = events; event < events + count; event++) {
-    if (event->time < reading->system->started) continue;
-    first = MIN(first, event->time);
     extent_cover(&reading->trace->extent, event->time, event->time);
     (event->kind <= EVENT_LOSS ? play_scheduling : play_mark)(reading, event);
   }
-  return first;
+  memory_release(events, count * sizeof *events);
 }
 
-// The events take as much memory as the rows made from them, so each batch's is given back at once.
+// The kernel's buffer can hold events from before the recording.
 void settle_system(struct reading *reading) {
   struct system_trace *system = reading->system;
   if (!system) return;
   enum { BATCH = 32768 };
-  merge_sort(system->events.items, system->events.count, NULL);
-  int64_t first = INT64_MAX;
-  for (size_t done = 0; done < system->events.count; done += BATCH) {
-    struct kernel_event *batch = system->events.items + done;
-    size_t count = MIN(system->events.count - done, (size_t)BATCH);
-    ARRAY_PREFAULT(reading->trace->states, count);
-    ARRAY_PREFAULT(reading->trace->slices, count / 2);
-    int64_t began = play_events(reading, batch, count);
-    first = MIN(first, began);
-    memory_release(batch, count * sizeof *batch);
-  }
+  struct kernel_event *events = system->events.items;
+  size_t count = system->events.count;
+  merge_sort(events, count, NULL);
+  size_t early = COUNT_LEADING(i, count, events[i].time < system->started);
+  int64_t first = early < count ? events[early].time : INT64_MAX;
+  for (size_t at = early; at < count; at += BATCH)
+    play_batch(reading, events + at, MIN(count - at, (size_t)BATCH));
   for (uint32_t id = 0; id < system->threads.count; id++)
     if (system->threads.items[id].track != NONE) kernel_thread_track(reading, id);
   end_open_slices(system, reading->trace);
