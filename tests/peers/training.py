@@ -81,7 +81,9 @@ def serve():
 
 if __name__ == "__main__":
     if "serve" in sys.argv:
-        threading.Thread(target=serve).start()
+        # With more threads than processors, one is likely to be within the profiler's code as that stops.
+        for _ in range(8 if "for-ever" in sys.argv else 1):
+            threading.Thread(target=serve).start()
     elif "thread" in sys.argv:
         threading.Thread(target=train).start()
     elif "fork" in sys.argv or "spawn" in sys.argv:

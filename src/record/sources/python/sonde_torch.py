@@ -20,6 +20,7 @@ from sonde_recorder import Recorder
 
 STEPS_COMPARED = 5  # that follow the recording, to tell what it cost
 MAIN_THREAD_PATIENCE = 0.3
+THREADS_PATIENCE = 5
 STACKS_GROWTH_DIVISOR = 8  # A Python call is small while it is recorded, and as large as an operator when written.
 
 
@@ -48,6 +49,26 @@ class MainThreadCall:
         self.asked_at = time.monotonic()
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(self.callback))  # It may be called at any later time.
         ctypes.pythonapi.Py_AddPendingCall(self.callback, None)
+
+
+def runnable_threads() -> dict[int, int]:
+    """The processor time, in ticks, of each other thread that is running or waiting for a processor."""
+    ticks = {}
+    for thread in set(map(int, os.listdir("/proc/self/task"))) - {threading.get_native_id()}:
+        with contextlib.suppress(OSError), open(f"/proc/self/task/{thread}/stat", "rb") as stat:
+            fields = stat.read().rpartition(b")")[2].split()
+            if fields[:1] == [b"R"]:
+                ticks[thread] = int(fields[11]) + int(fields[12])
+    return ticks
+
+
+def let_threads_move_on() -> None:
+    """Returns once every other thread has run or slept since the call."""
+    deadline = time.monotonic() + THREADS_PATIENCE
+    waiting = runnable_threads().items()
+    while waiting and time.monotonic() < deadline:
+        time.sleep(0.001)
+        waiting = dict(waiting & runnable_threads().items()).items()
 
 
 def end_open_slices(trace: mmap.mmap) -> None:
@@ -297,10 +318,18 @@ class TorchRecorder(Recorder):
             self.module_marks.remove()
         self.module_marks = None
 
+    def detach_from_threads(self) -> None:
+        """PyTorch frees a profiler of all threads while they still write to it, which can crash the program."""
+        kinds = self.torch.profiler.ProfilerActivity
+        self.profile.toggle_collection_dynamic(False, [kinds.CPU, kinds.CUDA, kinds.XPU])  # With fewer, it warns.
+        let_threads_move_on()
+
     def stop_and_export(self, path: str) -> bool:
         self.remove_module_marks()
         if self.is_running:
             self.end_step()
+            if self.thread is None:
+                self.detach_from_threads()
             self.is_running = False
             self.profile.stop()
         if not os.path.exists(path):
