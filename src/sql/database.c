@@ -1,11 +1,8 @@
 #include "sql/database.h"
 
 #include "abi/database.h"
-#include "base/utf8.h"
-#include "wire/database_file.h"
 
-// An export only appends, and a query jumps about.
-enum { EXPORT_CACHE_KIB = 32 << 10, QUERY_CACHE_KIB = 128 << 10 };
+enum { CACHE_KIB = 128 << 10 };
 
 static bool execute(sqlite3 *database, const char *sql, struct error *error) {
   return sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK ||
@@ -28,18 +25,16 @@ static int open_temporary(sqlite3 **database) {
                          "unix-none");
 }
 
-bool sql_database_create(int descriptor, sqlite3 **database, struct error *error) {
-  if ((descriptor < 0 ? open_temporary(database) : database_file_create(descriptor, database)) != SQLITE_OK)
-    return FAIL(error, "%s", sqlite3_errmsg(*database));
+bool sql_database_create(sqlite3 **database, struct error *error) {
+  if (open_temporary(database) != SQLITE_OK) return FAIL(error, "%s", sqlite3_errmsg(*database));
   // A database that fails half way is thrown away, so it needs no journal.
   AUTO_BUFFER sql = {0};
   buffer_format(&sql,
-                "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA "
+                "PRAGMA page_size = %d; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA "
                 "locking_mode = EXCLUSIVE;"
                 "PRAGMA analysis_limit = 4000; PRAGMA cache_size = -%d; PRAGMA "
                 "application_id = %d; PRAGMA user_version = %d; BEGIN;",
-                descriptor < 0 ? QUERY_CACHE_KIB : EXPORT_CACHE_KIB, DATABASE_APPLICATION_ID,
-                DATABASE_VERSION);
+                DATABASE_PAGE_SIZE, CACHE_KIB, DATABASE_APPLICATION_ID, DATABASE_VERSION);
   sql_database_declare(&sql);
   buffer_add_text(&sql, "COMMIT");
   return execute(*database, buffer_text(&sql), error);
@@ -51,7 +46,6 @@ struct inserter {
   sqlite3 *database;
   const struct sql_table *table;
   column_mask columns;
-  note_list *notes;
   sqlite3_stmt *insert;
   ARRAY(struct cell) cells; // of the rows that are still to be inserted
   size_t rows;
@@ -59,19 +53,11 @@ struct inserter {
   bool failed;
 };
 
-static int bind_text(struct inserter *inserter, int place, struct span text) {
-  if (!inserter->notes || utf8_is_valid(text))
-    return sqlite3_bind_text64(inserter->insert, place, text.data, text.size, SQLITE_STATIC, SQLITE_UTF8);
-  NOTE(inserter->notes, text_repaired, 1, "bytes that are not UTF-8 were written as U+FFFD");
-  AUTO_BUFFER valid = {0};
-  utf8_add_repaired(&valid, text);
-  return sqlite3_bind_text64(inserter->insert, place, valid.items, valid.count, SQLITE_TRANSIENT,
-                             SQLITE_UTF8);
-}
-
 static int bind_cell(struct inserter *inserter, int place, struct cell cell) {
   switch (cell.type) {
-  case CELL_TEXT: return bind_text(inserter, place, cell.text);
+  case CELL_TEXT:
+    return sqlite3_bind_text64(inserter->insert, place, cell.text.data, cell.text.size, SQLITE_STATIC,
+                               SQLITE_UTF8);
   case CELL_INTEGER: return sqlite3_bind_int64(inserter->insert, place, cell.integer);
   case CELL_REAL: return sqlite3_bind_double(inserter->insert, place, cell.real);
   default: return sqlite3_bind_null(inserter->insert, place);
@@ -113,29 +99,35 @@ static void insert_row(void *context, const struct cell *cells) {
   if (++inserter->rows == BATCH_ROWS) insert_batch(inserter);
 }
 
-static bool add_indexes(sqlite3 *database, const struct inserter *inserter) {
-  const struct sql_table *table = inserter->table;
+char *sql_index_name(const struct sql_table *table, size_t column) {
+  return memory_format("%s_by_%s", table->name, table->columns[column].name);
+}
+
+// The planner needs an index's statistics to tell a few tracks from a million parents.
+bool sql_database_index(sqlite3 *database, const struct sql_table *table, column_mask columns,
+                        struct error *error) {
   AUTO_BUFFER sql = {0};
-  for (size_t i = 0; i < table->column_count; i++)
-    if (table->columns[i].type == SQL_REFERENCE && column_mask_has(inserter->columns, i))
-      buffer_format(&sql, "CREATE INDEX %s_by_%s ON %s (%s);", table->name, table->columns[i].name,
-                    table->name, table->columns[i].name);
-  return execute(database, buffer_text(&sql), inserter->error);
+  for (size_t i = 0; i < table->column_count; i++) {
+    if (table->columns[i].type != SQL_REFERENCE || !column_mask_has(columns, i)) continue;
+    AUTO_FREE char *name = sql_index_name(table, i);
+    buffer_format(&sql, "CREATE INDEX IF NOT EXISTS %s ON %s (%s);", name, table->name,
+                  table->columns[i].name);
+  }
+  buffer_format(&sql, "ANALYZE %s", table->name);
+  return execute(database, buffer_text(&sql), error);
 }
 
 bool sql_database_fill(sqlite3 *database, const struct sql_table *table, column_mask columns,
-                       const struct timeline *timeline, note_list *notes, struct error *error) {
-  struct inserter inserter = {database, table, columns, notes, .error = error};
-  // Such tables come in the order of their references, so their indexes only grow at the end, and need no
-  // sort.
-  bool is_ordered = table->add_rows;
-  if (!execute(database, "BEGIN", error) || (is_ordered && !add_indexes(database, &inserter))) return false;
+                       const struct timeline *timeline, struct error *error) {
+  // An index that only grows at its end is cheaper to keep up than to sort.
+  if (!execute(database, "BEGIN", error) ||
+      (sql_table_follows_references(table) && !sql_database_index(database, table, columns, error)))
+    return false;
+  struct inserter inserter = {database, table, columns, .error = error};
   sql_table_each_row(table, columns, timeline, &(struct row_taker){&inserter, insert_row});
   if (inserter.rows) insert_batch(&inserter);
   sqlite3_finalize(inserter.insert);
   ARRAY_FREE(inserter.cells);
-  // The planner needs an index's statistics to tell a few tracks from a million parents.
-  AUTO_FREE char *end = memory_format("ANALYZE %s; COMMIT", table->name);
-  return !inserter.failed && (is_ordered || add_indexes(database, &inserter)) &&
-         execute(database, end, error);
+  return !inserter.failed && sql_database_index(database, table, columns, error) &&
+         execute(database, "COMMIT", error);
 }

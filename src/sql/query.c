@@ -73,7 +73,7 @@ static bool check_statement(struct query *query, int status, sqlite3_stmt *state
 
 bool query_prepare(struct query *query, const char *sql, struct error *error) {
   *query = (struct query){sql, .mistake_at = -1};
-  if (!sql_database_create(-1, &query->database, error)) return false;
+  if (!sql_database_create(&query->database, error)) return false;
   sqlite3_limit(query->database, SQLITE_LIMIT_ATTACHED, 0);
   sqlite3_db_config(query->database, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
   sqlite3_db_config(query->database, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
@@ -119,9 +119,9 @@ static bool load_table(struct query *query, const struct sql_table *table, const
   // A key is also the rowid, which a query can read under that name.
   bool has_key = table->columns[0].type == SQL_KEY;
   column_mask columns = query->columns[table - sql_tables()] | has_key;
-  return visits_one_table_once(query) && !(has_key && table->columns[0].path[0])
+  return visits_one_table_once(query) && !sql_table_borrows_key(table)
              ? scanned_table_add(query->database, table, columns, timeline, error)
-             : sql_database_fill(query->database, table, columns, timeline, NULL, error);
+             : sql_database_fill(query->database, table, columns, timeline, error);
 }
 
 bool query_load(struct query *query, const struct timeline *timeline, struct error *error) {

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "base/sort.h"
 #include "model/schema/rows.h"
 
 static enum sql_type type_of(const struct schema_column *column) {
@@ -82,13 +83,28 @@ static struct cell follow_path(const struct sql_row *row, const struct schema_co
   return cell_of(row, path[last], model);
 }
 
-static void add_model_rows(const struct sql_table *table, column_mask wanted, struct sql_row *row) {
+// For the caller to free.
+static struct sort_item *order_by_key(const struct sql_table *table, const struct trace *trace) {
+  size_t count = trace_row_count(trace, table->model);
+  struct sort_item *order = NEW(struct sort_item, count);
+  for (uint32_t i = 0; i < count; i++)
+    order[i] = (struct sort_item){column_get(table->columns[0].path[0], trace_row(trace, table->model, i)),
+                                  .row = i};
+  sort_items(order, count);
+  return order;
+}
+
+static void add_model_rows(const struct sql_table *table, column_mask wanted, bool by_key,
+                           struct sql_row *row) {
+  AUTO_FREE struct sort_item *order =
+      by_key && sql_table_borrows_key(table) ? order_by_key(table, row->trace) : NULL;
   struct cell cells[SQL_COLUMN_LIMIT] = {0};
   int64_t *computed[SQL_COLUMN_LIMIT] = {0};
   for (size_t i = 0; i < table->column_count; i++)
     if (column_mask_has(wanted, i) && table->columns[i].compute_all)
       computed[i] = table->columns[i].compute_all(row->trace);
-  for (row->index = 0; row->index < trace_row_count(row->trace, table->model); row->index++) {
+  for (uint32_t place = 0; place < trace_row_count(row->trace, table->model); place++) {
+    row->index = order ? order[place].row : place;
     if (!trace_row_is_shown(row->trace, table->model, row->index)) continue;
     row->model = trace_row(row->trace, table->model, row->index);
     for (size_t i = 0; i < table->column_count; i++) {
@@ -116,7 +132,7 @@ void sql_table_each_row(const struct sql_table *table, column_mask columns, cons
     if (table->add_rows)
       table->add_rows(&row);
     else
-      add_model_rows(table, columns, &row);
+      add_model_rows(table, columns, taker->by_key, &row);
     if (taker->end_input) taker->end_input(taker->context);
     for (enum table_id id = TABLE_INPUT; id < TABLE_COUNT; id++)
       row.firsts[id] += (int64_t)trace_row_count(trace, id);

@@ -54,6 +54,14 @@ struct sql_table {
   size_t column_count;                   // filled in
 };
 
+// Whether its rows come in the order of what they refer to.
+static inline bool sql_table_follows_references(const struct sql_table *table) { return table->add_rows; }
+
+// Whether its key is another table's id, and so not in the order of its rows.
+static inline bool sql_table_borrows_key(const struct sql_table *table) {
+  return table->columns[0].type == SQL_KEY && table->columns[0].path[0];
+}
+
 // Ends with no name.
 const struct sql_table *sql_tables(void);
 #define EACH_SQL_TABLE(table) for (const struct sql_table *table = sql_tables(); table->name; table++)
@@ -70,6 +78,7 @@ struct row_taker {
   void *context;
   void (*take)(void *context, const struct cell *cells);
   void (*end_input)(void *context); // optional
+  bool by_key;                      // rows must come in the order of the table's key, if it has one
 };
 
 // Gives each row of each input. Columns outside the set may be null. Texts last as long as the timeline.

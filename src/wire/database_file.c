@@ -1,9 +1,7 @@
 #include "wire/database_file.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/files.h"
 
@@ -13,7 +11,6 @@ struct file {
   sqlite3_file base;
   int descriptor; // -1 for an empty file
   sqlite3_int64 size;
-  bool is_output;
 };
 
 static int file_read_at(sqlite3_file *base, void *bytes, int size, sqlite3_int64 offset) {
@@ -31,22 +28,12 @@ static int file_size(sqlite3_file *base, sqlite3_int64 *size) {
   return SQLITE_OK;
 }
 
-static int file_write_at(sqlite3_file *base, const void *bytes, int size, sqlite3_int64 offset) {
-  struct file *file = (struct file *)base;
-  if (!file->is_output) return SQLITE_READONLY;
-  file->size = MAX(file->size, offset + size);
-  if (lseek(file->descriptor, offset, SEEK_SET) == offset &&
-      descriptor_write_all(file->descriptor, (struct span){bytes, (size_t)size}))
-    return SQLITE_OK;
-  return errno == ENOSPC ? SQLITE_FULL : SQLITE_IOERR_WRITE;
+static int file_write_at(sqlite3_file *file UNUSED, const void *bytes UNUSED, int size UNUSED,
+                         sqlite3_int64 offset UNUSED) {
+  return SQLITE_READONLY;
 }
 
-static int file_truncate(sqlite3_file *base, sqlite3_int64 size) {
-  struct file *file = (struct file *)base;
-  if (!file->is_output) return SQLITE_READONLY;
-  file->size = size;
-  return ftruncate(file->descriptor, size) == 0 ? SQLITE_OK : SQLITE_IOERR_TRUNCATE;
-}
+static int file_truncate(sqlite3_file *file UNUSED, sqlite3_int64 size UNUSED) { return SQLITE_READONLY; }
 
 static int file_nothing(sqlite3_file *file UNUSED) { return 0; }
 
@@ -77,7 +64,7 @@ static const sqlite3_io_methods methods = {.iVersion = 1,
 
 static sqlite3_vfs *usual;
 
-// A name is the numbers "DESCRIPTOR LOG SIZE IS_OUTPUT". SQLite's temporary files, as for sorting, have none.
+// A name is the numbers "DESCRIPTOR LOG SIZE". SQLite's temporary files, as for sorting, have none.
 static int system_open(sqlite3_vfs *system UNUSED, const char *name, sqlite3_file *base, int flags,
                        int *granted) {
   if (!name) return usual->xOpen(usual, name, base, flags, granted);
@@ -85,13 +72,12 @@ static int system_open(sqlite3_vfs *system UNUSED, const char *name, sqlite3_fil
   if (!(flags & (SQLITE_OPEN_MAIN_DB | SQLITE_OPEN_WAL))) return SQLITE_CANTOPEN;
   char *rest;
   int descriptor = (int)strtol(name, &rest, 10), log = (int)strtol(rest, &rest, 10);
-  struct file file = {{&methods}, descriptor, strtoll(rest, &rest, 10)};
-  file.is_output = strtol(rest, NULL, 10);
+  struct file file = {{&methods}, descriptor, strtoll(rest, NULL, 10)};
   struct stat status;
   if (flags & SQLITE_OPEN_WAL)
     file = (struct file){{&methods}, log, log >= 0 && fstat(log, &status) == 0 ? status.st_size : 0};
   *(struct file *)base = file;
-  if (granted) *granted = file.is_output ? flags : SQLITE_OPEN_READONLY;
+  if (granted) *granted = SQLITE_OPEN_READONLY;
   return SQLITE_OK;
 }
 
@@ -123,21 +109,11 @@ static void register_system(void) {
   sqlite3_vfs_register(&system, false);
 }
 
-static int open_descriptors(int descriptor, int log, sqlite3_int64 size, bool is_output,
-                            sqlite3 **connection) {
+int database_file_open(int descriptor, int log, sqlite3_int64 size, sqlite3 **connection) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, register_system);
-  AUTO_FREE char *name = memory_format("%d %d %lld %d", descriptor, log, size, is_output);
-  int access = is_output ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
-  return sqlite3_open_v2(name, connection, access | SQLITE_OPEN_NOMUTEX, SYSTEM_NAME);
-}
-
-int database_file_create(int descriptor, sqlite3 **connection) {
-  return open_descriptors(descriptor, -1, 0, true, connection);
-}
-
-int database_file_open(int descriptor, int log, sqlite3_int64 size, sqlite3 **connection) {
-  int result = open_descriptors(descriptor, log, size, false, connection);
+  AUTO_FREE char *name = memory_format("%d %d %lld", descriptor, log, size);
+  int result = sqlite3_open_v2(name, connection, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, SYSTEM_NAME);
   if (result != SQLITE_OK) return result;
   sqlite3_db_config(*connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
   // This keeps the log's index in memory, and not in a -shm file.

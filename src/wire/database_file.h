@@ -7,5 +7,3 @@
 // For reading only. `log` is the write-ahead log, or -1. `size` is the length to claim for the database: past
 // its real end SQLite finds blank pages, which it reports as damage.
 int database_file_open(int descriptor, int log, sqlite3_int64 size, sqlite3 **connection);
-// In an empty file that is open for reading and writing. The database must keep no journal.
-int database_file_create(int descriptor, sqlite3 **connection);

@@ -4,7 +4,7 @@
 
 #include "base/files.h"
 #include "base/scratch.h"
-#include "sql/database.h"
+#include "write/sqlite/tables.h"
 #include "write/writer.h"
 
 enum { COPY_SIZE = 1 << 20 };
@@ -23,11 +23,8 @@ static bool check_no_journal(const char *path, struct error *error) {
 }
 
 static bool build(int descriptor, const struct timeline *timeline, note_list *notes, struct error *error) {
-  sqlite3 *database = NULL;
-  bool ok = sql_database_create(descriptor, &database, error);
-  EACH_SQL_TABLE (table) ok = ok && sql_database_fill(database, table, ALL_COLUMNS, timeline, notes, error);
-  sqlite3_close(database);
-  return ok || FAIL_FIX(error, "check that the disk has room, or select less");
+  return database_write(descriptor, timeline, notes, error) ||
+         FAIL_FIX(error, "check that the disk has room, or select less");
 }
 
 static bool copy_to_sink(int descriptor, struct sink *sink, struct error *error) {
@@ -38,7 +35,7 @@ static bool copy_to_sink(int descriptor, struct sink *sink, struct error *error)
   return size == 0 || FAIL_SYSTEM(error, "cannot read its temporary copy");
 }
 
-// SQLite must seek, so what goes to a pipe or through gzip is built elsewhere first.
+// The head is written last, so what goes to a pipe or through gzip is built elsewhere first.
 static bool write_database(struct sink *sink, const struct timeline *timeline,
                            const struct write_options *options, struct error *error) {
   if (sink->output.target && !sink->gzip)

@@ -96,6 +96,10 @@ def test_both_exports_hold_what_queries_see(sonde):
     sonde.run("convert", profiles, "-o", "out.db")
     assert "apostrophe" in sonde.run("convert", profiles, "-o", "out/").stderr
     database = sqlite3.connect(sonde.folder / "out.db")
+    assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    statistics = "SELECT * FROM sqlite_stat1 ORDER BY tbl, idx"
+    written = database.execute(statistics).fetchall()
+    assert database.executescript("ANALYZE").execute(statistics).fetchall() == written
     for (table,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite*'"):
         rows = database.execute(f"SELECT * FROM {table}").fetchall()
         assert sorted(query(sonde, f"SELECT * FROM {table}", profiles), key=str) == sorted(
