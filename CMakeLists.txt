@@ -49,8 +49,8 @@ elseif(CMAKE_BUILD_TYPE MATCHES "^Rel")
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libisal libzstd libarchive libdw libelf sqlite3 libutf8proc nettle)
-pkg_check_modules(HTTP REQUIRED libmicrohttpd) # loaded only to serve
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libisal libzstd libdw libelf sqlite3 libutf8proc nettle)
+pkg_check_modules(LOADED REQUIRED libarchive libmicrohttpd) # loaded only when needed
 find_library(LIBIBERTY iberty REQUIRED)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
@@ -59,7 +59,7 @@ list(FILTER core_sources EXCLUDE REGEX "/src/(cli/main\\.c|probe/[^/]*)$")
 list(APPEND core_sources src/probe/bytes.c src/probe/pypto_decode.c src/probe/pypto_rounds.c src/probe/pypto_tasks.c)
 add_library(sonde_core STATIC ${core_sources})
 target_include_directories(sonde_core PUBLIC src)
-target_include_directories(sonde_core SYSTEM PUBLIC ${HTTP_INCLUDE_DIRS})
+target_include_directories(sonde_core SYSTEM PUBLIC ${LOADED_INCLUDE_DIRS})
 target_compile_definitions(sonde_core PUBLIC SONDE_VERSION="${PROJECT_VERSION}")
 # A relative path, so that an installation can be moved.
 file(RELATIVE_PATH libraries_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")

@@ -1,7 +1,5 @@
 #include "wire/archive.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
@@ -12,6 +10,7 @@
 #include "base/bounds.h"
 #include "base/files.h"
 #include "base/units.h"
+#include "wire/archive_library.h"
 
 enum { ENTRY_LIMIT = 1000000, PIECE_SIZE = 256 << 10 };
 
@@ -56,12 +55,12 @@ static bool too_large(struct unpacker *unpacker) {
 
 // Or a want of memory would pass for damage.
 static void check_memory(struct archive *archive) {
-  if (archive_errno(archive) == ENOMEM) memory_exhausted();
+  if (libarchive.error_number(archive) == ENOMEM) memory_exhausted();
 }
 
 // Only libarchive's words tell a method that it lacks, such as Deflate64, from damage.
 static bool check_method(struct unpacker *unpacker, const char *name) {
-  if (!span_starts_with(span_of(archive_error_string(unpacker->archive)), "Unsupported ZIP compression"))
+  if (!span_starts_with(span_of(libarchive.error_string(unpacker->archive)), "Unsupported ZIP compression"))
     return true;
   error_set(unpacker->error, "its entry '%s' is compressed in a way that Sonde cannot undo", name);
   return FAIL_FIX(unpacker->error, "unpack it with unzip or 7z, and give the folder");
@@ -81,7 +80,7 @@ static bool copy_contents(struct unpacker *unpacker, const char *name, int descr
   for (int status = ARCHIVE_OK; status == ARCHIVE_OK;) {
     const void *bytes = NULL;
     size_t size = 0;
-    status = archive_read_data_block(unpacker->archive, &bytes, &size, &offset);
+    status = libarchive.read_data_block(unpacker->archive, &bytes, &size, &offset);
     // A wrong checksum is a warning, and comes with the last block.
     unpacker->unpacked->cut_short |= status < ARCHIVE_OK || (size && offset < end);
     if (status < ARCHIVE_WARN) {
@@ -131,22 +130,22 @@ static bool check_entry(struct unpacker *unpacker, struct archive_entry *entry, 
     error_set(unpacker->error, "it has folders over %d deep, which is the limit", FOLDER_DEPTH_LIMIT);
     return FAIL_FIX(unpacker->error, "unpack it, and give the profiles");
   }
-  if (archive_entry_is_encrypted(entry)) {
+  if (libarchive.entry_is_encrypted(entry)) {
     error_set(unpacker->error, "it is protected by a password");
     return FAIL_FIX(unpacker->error, "unpack it, and give the folder");
   }
-  return (uint64_t)archive_entry_size(entry) <= unpacker->room || too_large(unpacker);
+  return (uint64_t)libarchive.entry_size(entry) <= unpacker->room || too_large(unpacker);
 }
 
 // No symbolic link is ever made here, so a path without `..` cannot lead out of the folder.
 static bool unpack_entry(struct unpacker *unpacker, struct archive_entry *entry) {
-  const char *name = archive_entry_pathname(entry), *first = archive_entry_hardlink(entry);
-  if (archive_entry_filetype(entry) == AE_IFDIR) return true;
+  const char *name = libarchive.entry_pathname(entry), *first = libarchive.entry_hardlink(entry);
+  if (libarchive.entry_filetype(entry) == AE_IFDIR) return true;
   if (!name) { // it claims to be UTF-8, and is not
     unpacker->unpacked->cut_short = true;
     return true;
   }
-  if (archive_entry_filetype(entry) != AE_IFREG && !first) {
+  if (libarchive.entry_filetype(entry) != AE_IFREG && !first) {
     unpacker->unpacked->skipped++;
     return true;
   }
@@ -158,14 +157,14 @@ static bool unpack_entry(struct unpacker *unpacker, struct archive_entry *entry)
 
 // libarchive takes a tar that stops between two entries for whole.
 static bool lacks_end_mark(struct archive *archive) {
-  return (archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
-         archive_filter_bytes(archive, 0) == archive_read_header_position(archive);
+  return (libarchive.format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
+         libarchive.filter_bytes(archive, 0) == libarchive.read_header_position(archive);
 }
 
 static bool unpack_entries(struct unpacker *unpacker, int status) {
   for (size_t count = 0; status != ARCHIVE_FATAL;) {
     struct archive_entry *entry;
-    status = archive_read_next_header(unpacker->archive, &entry);
+    status = libarchive.read_next_header(unpacker->archive, &entry);
     if (status == ARCHIVE_EOF) {
       unpacker->unpacked->cut_short |= lacks_end_mark(unpacker->archive);
       return true;
@@ -183,7 +182,7 @@ static bool unpack_entries(struct unpacker *unpacker, int status) {
   check_memory(unpacker->archive);
   unpacker->unpacked->cut_short = true;
   if (unpacker->read_failed || unpacker->unpacked->files) return !unpacker->read_failed;
-  const char *cause = archive_error_string(unpacker->archive);
+  const char *cause = libarchive.error_string(unpacker->archive);
   error_set(unpacker->error, "the archive is damaged (%s)", cause ? cause : "no reason given");
   return FAIL_FIX(unpacker->error, "copy it again");
 }
@@ -192,17 +191,18 @@ static bool open_and_unpack(struct unpacker *unpacker) {
   struct span head;
   if (!stream_peek(unpacker->stream, ARCHIVE_HEAD_SIZE, &head, unpacker->error)) return false;
   if (!is_zip(head)) {
-    archive_read_support_format_tar(unpacker->archive);
+    libarchive.read_support_format_tar(unpacker->archive);
     // Or a block of zeros would end it, with later entries and gzip's checksum unseen.
-    archive_read_set_format_option(unpacker->archive, "tar", "read_concatenated_archives", "1");
-    return unpack_entries(unpacker, archive_read_open(unpacker->archive, unpacker, NULL, supply_bytes, NULL));
+    libarchive.read_set_format_option(unpacker->archive, "tar", "read_concatenated_archives", "1");
+    return unpack_entries(unpacker,
+                          libarchive.read_open(unpacker->archive, unpacker, NULL, supply_bytes, NULL));
   }
   // Only the index at a zip's end says which entries are links.
   struct blob blob;
   if (!stream_to_blob(unpacker->stream, &blob, unpacker->error)) return false;
   lseek(blob.descriptor, 0, SEEK_SET);
-  archive_read_support_format_zip(unpacker->archive);
-  bool ok = unpack_entries(unpacker, archive_read_open_fd(unpacker->archive, blob.descriptor, PIECE_SIZE));
+  libarchive.read_support_format_zip(unpacker->archive);
+  bool ok = unpack_entries(unpacker, libarchive.read_open_fd(unpacker->archive, blob.descriptor, PIECE_SIZE));
   close(blob.descriptor);
   return ok;
 }
@@ -210,14 +210,15 @@ static bool open_and_unpack(struct unpacker *unpacker) {
 bool archive_unpack(struct stream *stream, const char *folder, struct unpacked *unpacked,
                     struct error *error) {
   *unpacked = (struct unpacked){0};
+  if (!archive_library_load(error)) return false;
   // libarchive converts names to the thread's locale, and in "C" it loses those outside ASCII.
   locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0), before = uselocale(utf8);
-  struct unpacker unpacker = {archive_read_new(),   stream,        folder, .room = room_in(folder),
-                              .unpacked = unpacked, .error = error};
+  struct unpacker unpacker = {libarchive.read_new(), stream,        folder, .room = room_in(folder),
+                              .unpacked = unpacked,  .error = error};
   if (!unpacker.archive) memory_exhausted();
   bool ok = open_and_unpack(&unpacker);
   unpacked->cut_short |= stream_damage(stream) != NULL;
-  archive_read_free(unpacker.archive);
+  libarchive.read_free(unpacker.archive);
   buffer_free(&unpacker.piece);
   uselocale(before);
   if (utf8) freelocale(utf8);

@@ -1,5 +1,5 @@
-# Each test_*.c is one cmocka program. yajl and zlib are there to compare with.
-pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET cmocka yajl zlib)
+# Each test_*.c is one cmocka program. yajl and zlib are there to compare with, and libarchive packs inputs.
+pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET cmocka yajl zlib libarchive)
 
 add_library(test_support OBJECT support.c)
 # cmocka comes first, so that its print_error is the one that tests call.

@@ -1,5 +1,5 @@
-// Filling an empty database. SQLite makes the schema, but its inserts take four times as long as all the rest
-// of an export, so the rows are put straight into pages.
+// Filling an empty database. SQLite makes the schema, but its inserts would take most of an export's time,
+// so the rows are put straight into pages.
 #pragma once
 
 #include "model/timeline.h"
