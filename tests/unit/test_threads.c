@@ -1,5 +1,7 @@
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/hash.h"
 #include "base/pipeline.h"
@@ -103,6 +105,37 @@ TEST(a_loop_visits_each_index_once) {
     for (size_t at = 0; at < COUNT_OF(visits); at++) assert_int_equal(visits[at], at < 5000);
   }
 }
+
+static void visit_range(void *context, struct row_range range) {
+  for (uint32_t row = range.first; row < range.end; row++)
+    ((uint8_t *)context)[row] += (uint8_t)(range.number + 1);
+}
+
+TEST(ranges_cover_each_row_once) {
+  static const size_t sizes[] = {0, 1, RANGE_ROWS, RANGE_ROWS + 1, 3 * RANGE_ROWS - 1};
+  for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+    AUTO_FREE uint8_t *visits = threads_allocate(3, sizes[i] + 1, 1);
+    threads_for_ranges(3, sizes[i], visit_range, visits);
+    for (size_t row = 0; row <= sizes[i]; row++)
+      assert_int_equal(visits[row], row < sizes[i] ? row / RANGE_ROWS + 1 : 0);
+  }
+}
+
+#ifndef __SANITIZE_THREAD__ // which refuses new threads after such a fork
+TEST(a_child_does_not_wait_for_its_parents_workers) {
+  atomic_int visits[100] = {0};
+  threads_for_each(4, COUNT_OF(visits), visit, visits);
+  pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    threads_for_each(4, COUNT_OF(visits), visit, visits);
+    _exit(visits[99]);
+  }
+  int status = 0;
+  assert_int_equal(waitpid(child, &status, 0), child);
+  assert_int_equal(status, W_EXITCODE(2, 0));
+}
+#endif
 
 TEST(available_threads_follow_affinity) {
   cpu_set_t before, one = {0};
