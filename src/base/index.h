@@ -23,7 +23,7 @@ struct index_probe {
   uint32_t mask, hash, position;
 };
 
-void index_grow(struct index *index);
+void index_reserve(struct index *index, size_t rows);
 void index_clear(struct index *index);
 void index_free(struct index *index);
 
@@ -55,7 +55,7 @@ static inline void index_place(struct index *index, struct index_slot slot, uint
 static inline void index_insert(struct index *index, const struct index_probe *probe, uint32_t row) {
   uint32_t position = probe->position;
   if (index->count++ >= index->mask - index->mask / 4) {
-    index_grow(index);
+    index_reserve(index, index->count);
     position = probe->hash & index->mask;
   }
   index_place(index, (struct index_slot){probe->hash, row + 1}, position);

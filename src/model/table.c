@@ -10,6 +10,10 @@ void table_set_columns(struct table *table, const struct column *columns, size_t
   ARRAY_EACH (column, table->columns) assert(column->name);
 }
 
+void table_expect(struct table *table, size_t more_rows) {
+  ARRAY_PREFAULT(table->cells, (more_rows + 1) * table->columns.count); // sorting takes a spare row
+}
+
 void table_add_row(struct table *table, const struct cell *cells) {
   ARRAY_APPEND(table->cells, cells, table->columns.count);
   ARRAY_PUSH(table->quiet, false);

@@ -67,6 +67,8 @@ static inline struct cell cell_ratio(int64_t part, int64_t whole) {
   return whole > 0 && part != INT64_MIN ? cell_real((double)part / (double)whole) : (struct cell){CELL_NULL};
 }
 
+// Makes room at once, where there may be very many.
+void table_expect(struct table *table, size_t more_rows);
 // Takes one cell for each column.
 void table_add_row(struct table *table, const struct cell *cells);
 

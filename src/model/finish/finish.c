@@ -5,17 +5,17 @@
 enum { THREADS_ABOVE_SLICES = 50000 };
 
 void trace_finish(struct trace *trace, const struct finish_options *options) {
+  unsigned threads = trace->slices.count > THREADS_ABOVE_SLICES ? options->threads : 1;
   hide_kernel_addresses(trace);
   pair_ends(trace, NULL);
-  if (!options->is_repaired) repair_stray_slices(trace);
+  if (!options->is_repaired) repair_stray_slices(trace, threads);
   trace->origin = trace->extent.start;
   ARRAY_EACH (group, trace->groups)
     if (group->side == SIDE_DEVICE && !group->device) group->device = group->name;
   finish_unfinished(trace);
-  unsigned threads = trace->slices.count > THREADS_ABOVE_SLICES ? options->threads : 1;
   finish_nesting(trace, threads);
   repair_nested_work(trace);
-  AUTO_FREE struct placing *placings = options->needs & NEED_ORIGINS ? find_placings(trace) : NULL;
+  AUTO_FREE struct placing *placings = options->needs & NEED_ORIGINS ? find_placings(trace, threads) : NULL;
   if (options->needs & NEED_ALLOCATIONS)
     finish_allocations(trace, placings);
   else

@@ -14,7 +14,7 @@ void trace_finish(struct trace *trace, const struct finish_options *options);
 
 // Its parts, in order.
 void hide_kernel_addresses(struct trace *trace);
-void repair_stray_slices(struct trace *trace);
+void repair_stray_slices(struct trace *trace, unsigned threads);
 void finish_unfinished(struct trace *trace);
 void finish_nesting(struct trace *trace, unsigned threads);
 void repair_nested_work(struct trace *trace);

@@ -25,10 +25,15 @@ static bool spells_address(struct span word) {
   return word.size == ADDRESS_DIGITS && span_to_hex(word, &value) && is_kernel_address(value);
 }
 
-// Whether it has "ffff" with room for the other digits. Nearly every text fails this.
+// Whether it has "ffff" with room for the other digits. Nearly every text fails this, and every fourth byte
+// shows it.
 static bool may_hold_address(struct span text) {
-  for (size_t at = 0, run = 0; at + ADDRESS_DIGITS - 4 < text.size; at++)
-    if ((run = (text.data[at] | 0x20) == 'f' ? run + 1 : 0) == 4) return true;
+  for (size_t at = 0; at + ADDRESS_DIGITS <= text.size; at++) {
+    if ((text.data[at + 3] | 0x20) != 'f')
+      at += 3;
+    else if (strncasecmp(text.data + at, "ffff", 4) == 0)
+      return true;
+  }
   return false;
 }
 

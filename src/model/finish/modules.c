@@ -3,17 +3,22 @@
 #include "model/finish/modules.h"
 
 #include "base/sort.h"
+#include "base/threads.h"
 
 enum { PATH_LIMIT = 2000 }; // bytes. Deeper modules count as their ancestors
 
 struct placer {
   struct trace *trace;
   struct placing *placings;
-  const struct facts **facts; // by slice
-  struct keys steps;          // from a path, by a name
+  uint32_t *facts;   // by slice: its row, plus one
+  struct keys steps; // from a path, by a name
   u32_array paths;
   u32_array usual_paths; // by name: where that module ran outside backward passes
 };
+
+static struct facts *facts_of(const struct placer *placer, uint32_t slice) {
+  return placer->facts[slice] ? &placer->trace->facts.items[placer->facts[slice] - 1] : NULL;
+}
 
 static string_id path_below(struct placer *placer, string_id path, string_id name) {
   struct strings *strings = &placer->trace->strings;
@@ -39,7 +44,7 @@ static void place_slices(struct placer *placer) {
   ARRAY_EACH (id, placer->trace->order) {
     uint32_t parent = placer->trace->slices.items[*id].parent;
     struct placing placing = parent == NONE ? (struct placing){0} : placer->placings[parent];
-    const struct facts *facts = placer->facts[*id];
+    const struct facts *facts = facts_of(placer, *id);
     if (facts && facts->phase == PHASE_BACKWARD) {
       placing.recomputed = false;
       if (facts->module) placing.module = facts->module;
@@ -66,7 +71,7 @@ static void link_to_forward(struct placer *placer) {
     uint32_t number = keys_add(&numbers, (uint64_t)mark->number, group);
     ARRAY_EXTEND(modules, (size_t)number + 1, 0);
     const struct placing *placing = &placer->placings[mark->slice];
-    struct facts *facts = (struct facts *)placer->facts[mark->slice];
+    struct facts *facts = facts_of(placer, mark->slice);
     if (!mark->is_backward && (placing->phase != PHASE_BACKWARD || placing->recomputed))
       modules.items[number] = placing->module;
     else if (mark->is_backward && facts)
@@ -75,17 +80,17 @@ static void link_to_forward(struct placer *placer) {
 }
 
 // The first pass finds where forward operators ran, the second where those that were run again did.
-struct placing *find_placings(struct trace *trace) {
+struct placing *find_placings(struct trace *trace, unsigned threads) {
   struct placer placer = {trace};
   bool has_modules = false, has_reruns = false;
   ARRAY_EACH (facts, trace->facts) {
     if ((!facts->module && !facts->phase) || class_is_work(trace->slices.items[facts->slice].class)) continue;
-    if (!placer.facts) placer.facts = NEW(const struct facts *, trace->slices.count);
-    placer.facts[facts->slice] = facts;
+    if (!placer.facts) placer.facts = threads_allocate(threads, trace->slices.count, sizeof *placer.facts);
+    placer.facts[facts->slice] = (uint32_t)(facts - trace->facts.items) + 1;
     has_modules |= facts->module != 0;
   }
   if (!placer.facts) return NULL;
-  placer.placings = NEW(struct placing, trace->slices.count);
+  placer.placings = threads_allocate(threads, trace->slices.count, sizeof *placer.placings);
   place_slices(&placer);
   for (size_t i = 0; has_modules && i < trace->slices.count; i++) has_reruns |= placer.placings[i].recomputed;
   if (has_reruns) place_slices(&placer);

@@ -10,7 +10,7 @@ struct placing {
 };
 
 // By slice, or NULL if the trace has no modules or phases. The caller frees it.
-struct placing *find_placings(struct trace *trace);
+struct placing *find_placings(struct trace *trace, unsigned threads);
 // Gives them to the work and to the host's calls.
 void finish_modules(struct trace *trace, const struct placing *placings);
 // The name of a module's class, for a path or one part of it: "Net_0/Linear_3" gives "Linear".

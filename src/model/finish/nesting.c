@@ -13,22 +13,56 @@ static inline bool before(uint32_t first, uint32_t second, const void *slices) {
 #define SORT_ITEM uint32_t
 #include "base/merge_sort.h"
 
-static void group_by_track(struct trace *trace) {
-  struct track *tracks = trace->tracks.items;
-  ARRAY_EACH (slice, trace->slices) tracks[slice->track].count++;
-  uint32_t next = 0;
-  ARRAY_EACH (track, trace->tracks) {
-    track->first = next;
-    next += track->count;
-    track->count = 0;
+// A counting sort, in shares of the slices. Each share has a row of `places`, by track: first how many slices
+// it has there, and then where its next one goes.
+struct grouping {
+  struct trace *trace;
+  size_t shares;
+  uint32_t *places;
+};
+
+enum { PLACES_APART = 16 }; // so that no two shares write to one cache line
+
+static uint32_t *places_of(const struct grouping *grouping, size_t share) {
+  return grouping->places + share * (grouping->trace->tracks.count + PLACES_APART);
+}
+
+static uint32_t first_of_share(const struct grouping *grouping, size_t share) {
+  return (uint32_t)(grouping->trace->slices.count * share / grouping->shares);
+}
+
+static void count_share(void *context, size_t share) {
+  const struct grouping *grouping = context;
+  uint32_t *counts = places_of(grouping, share);
+  for (uint32_t id = first_of_share(grouping, share), end = first_of_share(grouping, share + 1); id < end;
+       id++)
+    counts[grouping->trace->slices.items[id].track]++;
+}
+
+static void place_share(void *context, size_t share) {
+  const struct grouping *grouping = context;
+  uint32_t *places = places_of(grouping, share);
+  for (uint32_t id = first_of_share(grouping, share), end = first_of_share(grouping, share + 1); id < end;
+       id++)
+    grouping->trace->order.items[places[grouping->trace->slices.items[id].track]++] = id;
+}
+
+static void group_by_track(struct trace *trace, unsigned threads) {
+  size_t slices = trace->slices.count, shares = MAX(MIN(threads, slices / MAX(trace->tracks.count, 1)), 1);
+  AUTO_FREE uint32_t *places = NEW(uint32_t, shares * (trace->tracks.count + PLACES_APART));
+  struct grouping grouping = {trace, shares, places};
+  threads_for_each(threads, shares, count_share, &grouping);
+  for (uint32_t track = 0, next = 0; track < trace->tracks.count; track++) {
+    trace->tracks.items[track].first = next;
+    for (size_t share = 0; share < shares; share++) {
+      uint32_t count = places_of(&grouping, share)[track];
+      places_of(&grouping, share)[track] = next;
+      next += count;
+    }
+    trace->tracks.items[track].count = next - trace->tracks.items[track].first;
   }
-  ARRAY_RESERVE(trace->order, trace->slices.count + 1);
-  ARRAY_PREFAULT(trace->order, trace->slices.count);
-  trace->order.count = trace->slices.count;
-  for (uint32_t i = 0; i < trace->slices.count; i++) {
-    struct track *track = &tracks[trace->slices.items[i].track];
-    trace->order.items[track->first + track->count++] = i;
-  }
+  ARRAY_ALLOCATE(trace->order, slices, threads);
+  threads_for_each(threads, shares, place_share, &grouping);
 }
 
 // The open slices form a chain of parents. One that the new slice crosses can leave the chain for good:
@@ -51,7 +85,7 @@ void nest_track(void *context, size_t index) {
 }
 
 void finish_nesting(struct trace *trace, unsigned threads) {
-  group_by_track(trace);
+  group_by_track(trace, threads);
   threads_for_each(threads, trace->tracks.count, nest_track, trace);
 }
 

@@ -11,14 +11,16 @@ struct owner_search {
   unsigned *signs; // by track
 };
 
-static bool gives(const struct trace *trace, uint32_t id, enum context context) {
-  const struct slice *slice = &trace->slices.items[id];
-  if (context == AROUND_BACKWARD) return slice->purpose == PURPOSE_BACKWARD;
-  if (slice->purpose == PURPOSE_PLUMBING && context != AROUND_ANY_SOURCE) return false;
-  if (context == AROUND_OPERATOR) return slice->class == CLASS_OPERATOR;
-  if (context == AROUND_ANNOTATION) return slice->class == CLASS_ANNOTATION;
-  const struct facts *facts = trace_facts(trace, id);
-  return facts && (context == AROUND_SHAPE ? facts->shape : facts->source);
+// A bit for each context.
+static unsigned contexts_given(const struct owners *owners, uint32_t id) {
+  const struct slice *slice = &owners->trace->slices.items[id];
+  const struct facts *facts = owners->contexts > AROUND_SOURCE ? trace_facts(owners->trace, id) : NULL;
+  bool has_source = facts && facts->source, has_shape = facts && facts->shape;
+  if (slice->purpose == PURPOSE_PLUMBING) return (unsigned)has_source << AROUND_ANY_SOURCE;
+  return (unsigned)((slice->class == CLASS_OPERATOR) << AROUND_OPERATOR |
+                    (slice->class == CLASS_ANNOTATION) << AROUND_ANNOTATION |
+                    (slice->purpose == PURPOSE_BACKWARD) << AROUND_BACKWARD | has_source << AROUND_SOURCE |
+                    has_source << AROUND_ANY_SOURCE | has_shape << AROUND_SHAPE);
 }
 
 static unsigned signs_of(const struct owners *owners, uint32_t id) {
@@ -38,10 +40,11 @@ static void survey_track(void *context, size_t index) {
   unsigned signs = track->tid == trace->groups.items[track->group].pid ? IS_FIRST_THREAD : 0;
   for (uint32_t at = track->first; at < track->first + track->count; at++) {
     uint32_t id = trace->order.items[at], parent = trace->slices.items[id].parent;
+    unsigned given = contexts_given(owners, id);
     for (enum context kind = 0; kind < owners->contexts; kind++)
-      owners->around[kind][id] = gives(trace, id, kind) ? id
-                                 : parent == NONE       ? NONE
-                                                        : owners->around[kind][parent];
+      owners->around[kind][id] = given >> kind & 1 ? id
+                                 : parent == NONE  ? NONE
+                                                   : owners->around[kind][parent];
     signs |= signs_of(owners, id);
   }
   search->signs[index] = signs & HAS_CONTEXT && !track->runs_backward ? signs : 0;
@@ -50,10 +53,8 @@ static void survey_track(void *context, size_t index) {
 struct owners owners_find(const struct trace *trace, unsigned needs, unsigned threads) {
   struct owners owners = {trace, needs & NEED_ORIGINS ? CONTEXT_COUNT : AROUND_SOURCE,
                           .main_threads = indexes_new(trace->groups.count)};
-  for (size_t i = 0; i < owners.contexts; i++) {
-    owners.around[i] = memory_resize(NULL, trace->slices.count, sizeof(uint32_t));
-    memory_prefault(owners.around[i], trace->slices.count * sizeof(uint32_t));
-  }
+  for (size_t i = 0; i < owners.contexts; i++)
+    owners.around[i] = threads_allocate(threads, trace->slices.count, sizeof(uint32_t));
   AUTO_FREE unsigned *signs = NEW(unsigned, trace->tracks.count);
   threads_for_each(threads, trace->tracks.count, survey_track, &(struct owner_search){&owners, signs});
   for (uint32_t i = 0; i < trace->tracks.count; i++) {
@@ -64,7 +65,7 @@ struct owners owners_find(const struct trace *trace, unsigned needs, unsigned th
 }
 
 // The innermost slice in which the main thread waited while another ran a backward pass for it, or NONE.
-static uint32_t caller_of(const struct owners *owners, uint32_t launch) {
+static uint32_t caller_of(const struct owners *owners, uint32_t launch, uint32_t *hint) {
   const struct trace *trace = owners->trace;
   const struct slice *slices = trace->slices.items, *call = &slices[launch];
   const struct track *own = &trace->tracks.items[call->track];
@@ -72,7 +73,7 @@ static uint32_t caller_of(const struct owners *owners, uint32_t launch) {
   if (main == NONE || main == call->track) return NONE;
   if (!own->runs_backward && owners->around[AROUND_BACKWARD][launch] == NONE) return NONE;
   const struct track *track = &trace->tracks.items[main];
-  uint32_t after = track_position_after(trace, track, call->start, track->first);
+  uint32_t after = *hint = track_position_after(trace, track, call->start, *hint);
   uint32_t id = after > track->first ? trace->order.items[after - 1] : NONE;
   while (id != NONE && slice_end(&slices[id]) <= call->start) id = slices[id].parent;
   return id;
@@ -90,9 +91,9 @@ static void take_fact(const struct owners *owners, enum context context, uint32_
   if (facts) *fact = context == AROUND_SHAPE ? facts->shape : facts->source;
 }
 
-void owners_inherit(const struct owners *owners, uint32_t launch, struct work *work) {
+void owners_inherit(const struct owners *owners, uint32_t launch, struct work *work, uint32_t *hint) {
   struct facts *facts = &work->facts;
-  if (work->caller == NONE) work->caller = caller_of(owners, launch);
+  if (work->caller == NONE) work->caller = caller_of(owners, launch, hint);
   if (work->call == NONE) work->call = owners->around[AROUND_OPERATOR][launch];
   take_name(owners, AROUND_OPERATOR, launch, &facts->op);
   take_name(owners, AROUND_ANNOTATION, launch, &facts->scope);

@@ -21,6 +21,7 @@ struct owners {
 };
 
 struct owners owners_find(const struct trace *trace, unsigned needs, unsigned threads);
-// Fills in what the work lacks from around one of its launches.
-void owners_inherit(const struct owners *owners, uint32_t launch, struct work *work);
+// Fills in what the work lacks from around one of its launches. `hint` begins as 0, and speeds up the next
+// call.
+void owners_inherit(const struct owners *owners, uint32_t launch, struct work *work, uint32_t *hint);
 void owners_free(struct owners *owners);

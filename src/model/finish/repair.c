@@ -2,6 +2,7 @@
 //
 // Nothing here depends on what the caller needs, so that every report counts from the same start.
 #include "base/sort.h"
+#include "base/threads.h"
 #include "base/units.h"
 #include "model/finish/finish.h"
 
@@ -22,15 +23,36 @@ static bool is_on_device(const struct trace *trace, const struct slice *slice) {
   return trace_group_of(trace, slice->track)->side == SIDE_DEVICE;
 }
 
-static struct survey survey_slices(const struct trace *trace) {
+struct surveys {
+  const struct trace *trace;
+  struct survey *by_range;
+};
+
+static void survey_range(void *context, struct row_range range) {
+  const struct surveys *surveys = context;
   struct survey survey = {0};
-  ARRAY_EACH (slice, trace->slices) {
+  for (uint32_t id = range.first; id < range.end; id++) {
+    const struct slice *slice = &surveys->trace->slices.items[id];
     if (!is_timed(slice)) continue;
     survey.has_zero |= !slice->start;
     survey.has_launches |= slice->class == CLASS_LAUNCH;
     if (slice->start)
-      extent_cover(is_on_device(trace, slice) ? &survey.device : &survey.host, slice->start,
+      extent_cover(is_on_device(surveys->trace, slice) ? &survey.device : &survey.host, slice->start,
                    slice_end(slice));
+  }
+  surveys->by_range[range.number] = survey;
+}
+
+static struct survey survey_slices(const struct trace *trace, unsigned threads) {
+  size_t count = count_ranges(trace->slices.count);
+  AUTO_FREE struct survey *parts = NEW(struct survey, count);
+  threads_for_ranges(threads, trace->slices.count, survey_range, &(struct surveys){trace, parts});
+  struct survey survey = {0};
+  for (const struct survey *part = parts; part < parts + count; part++) {
+    survey.has_zero |= part->has_zero;
+    survey.has_launches |= part->has_launches;
+    if (part->host.known) extent_cover(&survey.host, part->host.start, part->host.end);
+    if (part->device.known) extent_cover(&survey.device, part->device.start, part->device.end);
   }
   return survey;
 }
@@ -108,9 +130,9 @@ static void measure_extent(struct trace *trace, struct extent removed) {
   if (removed.end >= trace->extent.end) trace->extent.end = left.end;
 }
 
-void repair_stray_slices(struct trace *trace) {
+void repair_stray_slices(struct trace *trace, unsigned threads) {
   if (extent_length(trace->extent) <= SECOND) return;
-  struct survey survey = survey_slices(trace);
+  struct survey survey = survey_slices(trace, threads);
   bool enclosed =
       !survey.device.known || (survey.host.known && survey.device.start >= survey.host.start - SECOND &&
                                survey.device.end <= survey.host.end + SECOND);

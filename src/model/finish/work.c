@@ -4,20 +4,25 @@
 #include "model/finish/finish.h"
 #include "model/finish/owners.h"
 
-// Shared by the threads, each of which takes whole tracks.
-struct work_builder {
-  struct trace *trace;
-  struct owners owners;     // zeroed when nothing has a launch
-  uint32_t *program_tracks; // by group
-  uint32_t *rows;           // by track: how much work it has, and then where that begins in the table
-  uint32_t *runs;           // by row
+struct queued_slice {
+  uint32_t id;
+  int64_t track_free; // when the earlier work of its track had ended
 };
 
-// How far one track has been followed.
-struct track_cursor {
+// Shared by the threads.
+struct work_builder {
+  struct trace *trace;
+  struct owners owners;        // zeroed when nothing has a launch
+  uint32_t *program_tracks;    // by group
+  uint32_t *rows;              // by track: how much work it has, and then where that begins in the table
+  struct queued_slice *slices; // by row
+  uint32_t *runs;              // by row
+};
+
+// Where the searches for the last row ended.
+struct work_cursor {
   const struct work_builder *builder;
-  uint32_t row, flow_hint, run_hint;
-  int64_t track_free; // when its work so far has ended
+  uint32_t flow_hint, run_hint, caller_hint;
 };
 
 static bool can_have_work(const struct trace *trace, const struct track *track) {
@@ -34,8 +39,22 @@ static void count_work(void *context, size_t index) {
   builder->rows[index] = work;
 }
 
+static void list_work(void *context, size_t index) {
+  const struct work_builder *builder = context;
+  const struct trace *trace = builder->trace;
+  const struct track *track = &trace->tracks.items[index];
+  struct queued_slice *next = &builder->slices[builder->rows[index]];
+  int64_t track_free = INT64_MIN;
+  for (uint32_t i = 0; can_have_work(trace, track) && i < track->count; i++) {
+    uint32_t id = trace->order.items[track->first + i];
+    if (!class_is_work(trace->slices.items[id].class)) continue;
+    *next++ = (struct queued_slice){id, track_free};
+    track_free = MAX(track_free, slice_end(&trace->slices.items[id]));
+  }
+}
+
 // Work mostly comes in the order of its flows, so the last answer is tried first.
-static uint32_t first_flow_to(struct track_cursor *cursor, uint32_t slice) {
+static uint32_t first_flow_to(struct work_cursor *cursor, uint32_t slice) {
   const struct trace *trace = cursor->builder->trace;
   const struct flow *flows = trace->flows.items;
   size_t next = (size_t)cursor->flow_hint + 1;
@@ -45,7 +64,7 @@ static uint32_t first_flow_to(struct track_cursor *cursor, uint32_t slice) {
 
 // Both an operator and a runtime call can lead to one kernel. The later is its launch; either can give its
 // op.
-static void follow_launches(struct track_cursor *cursor, uint32_t target, struct work *work) {
+static void follow_launches(struct work_cursor *cursor, uint32_t target, struct work *work) {
   const struct work_builder *builder = cursor->builder;
   const struct trace *trace = builder->trace;
   if (!builder->owners.contexts) return;
@@ -54,7 +73,7 @@ static void follow_launches(struct track_cursor *cursor, uint32_t target, struct
     const struct flow *flow = &trace->flows.items[i];
     if (flow->kind != FLOW_LAUNCH) continue;
     const struct slice *launch = &trace->slices.items[flow->from];
-    owners_inherit(&builder->owners, flow->from, work);
+    owners_inherit(&builder->owners, flow->from, work, &cursor->caller_hint);
     if (work->launch == NONE || launch->start < work->launch_start) work->thread = launch->track;
     if (work->launch != NONE && launch->start < work->launch_start) continue;
     work->launch = flow->from;
@@ -63,7 +82,7 @@ static void follow_launches(struct track_cursor *cursor, uint32_t target, struct
   }
 }
 
-static uint32_t enclosing_run(struct track_cursor *cursor, const struct slice *slice) {
+static uint32_t enclosing_run(struct work_cursor *cursor, const struct slice *slice) {
   const struct trace *trace = cursor->builder->trace;
   uint32_t index = cursor->builder->program_tracks[trace->tracks.items[slice->track].group];
   if (index == NONE) return NONE;
@@ -81,33 +100,28 @@ static void time_launch(struct work *work, int64_t start, int64_t track_free) {
   work->latency = saturating_subtract(start, could_start);
 }
 
-static void add_work(struct track_cursor *cursor, uint32_t id) {
+static void fill_work(struct work_cursor *cursor, uint32_t row) {
   const struct trace *trace = cursor->builder->trace;
+  uint32_t id = cursor->builder->slices[row].id;
   const struct slice *slice = &trace->slices.items[id];
   const struct facts *given = trace_facts(trace, id);
-  struct work work = {
-      given ? *given : no_facts(id), NONE, NONE, .caller = NONE, .thread = NONE, .call = NONE};
-  uint32_t run = enclosing_run(cursor, slice);
-  follow_launches(cursor, id, &work);
-  if (work.launch == NONE && run != NONE) follow_launches(cursor, run, &work);
-  if (work.launch != NONE) time_launch(&work, slice->start, cursor->track_free);
-  cursor->track_free = MAX(cursor->track_free, slice_end(slice));
-  cursor->builder->runs[cursor->row] = run;
-  trace->work.items[cursor->row++] = work;
+  struct work *work = &trace->work.items[row];
+  work->facts = given ? *given : no_facts(id);
+  work->launch = work->step = work->caller = work->thread = work->call = NONE;
+  uint32_t run = cursor->builder->runs[row] = enclosing_run(cursor, slice);
+  follow_launches(cursor, id, work);
+  if (work->launch == NONE && run != NONE) follow_launches(cursor, run, work);
+  if (work->launch != NONE) time_launch(work, slice->start, cursor->builder->slices[row].track_free);
+  // A collective that no operator launched goes by what it does.
+  if (!work->facts.op) work->facts.op = work->facts.collective;
 }
 
-static void follow_track(void *context, size_t index) {
-  const struct work_builder *builder = context;
-  const struct trace *trace = builder->trace;
-  const struct track *track = &trace->tracks.items[index];
-  struct track_cursor cursor = {builder, builder->rows[index], .track_free = INT64_MIN};
-  for (uint32_t i = 0; can_have_work(trace, track) && i < track->count; i++) {
-    uint32_t id = trace->order.items[track->first + i];
-    if (class_is_work(trace->slices.items[id].class)) add_work(&cursor, id);
-  }
+static void fill_range(void *builder, struct row_range range) {
+  struct work_cursor cursor = {builder};
+  for (uint32_t row = range.first; row < range.end; row++) fill_work(&cursor, row);
 }
 
-static void make_room(struct work_builder *builder, u32_array *runs) {
+static void make_room(struct work_builder *builder, u32_array *runs, unsigned threads) {
   struct trace *trace = builder->trace;
   uint32_t total = 0;
   for (size_t i = 0; i < trace->tracks.count; i++) {
@@ -115,10 +129,10 @@ static void make_room(struct work_builder *builder, u32_array *runs) {
     builder->rows[i] = total;
     total += count;
   }
-  ARRAY_PREFAULT(trace->work, total);
-  ARRAY_PREFAULT(*runs, total);
-  trace->work.count = runs->count = total;
+  ARRAY_ALLOCATE(trace->work, total, threads);
+  ARRAY_ALLOCATE(*runs, total, threads);
   builder->runs = runs->items;
+  builder->slices = threads_allocate(threads, total, sizeof *builder->slices);
 }
 
 // When each slice's last dependency ended. It is stored, because a selection drops the flows from hidden
@@ -136,12 +150,6 @@ static bool has_launches(const struct trace *trace) {
   ARRAY_EACH (flow, trace->flows)
     if (flow->kind == FLOW_LAUNCH) return true;
   return false;
-}
-
-// A collective that no operator launched goes by what it does.
-static void name_unowned_collectives(struct trace *trace) {
-  ARRAY_EACH (work, trace->work)
-    if (!work->facts.op) work->facts.op = work->facts.collective;
 }
 
 static void name_shaped_ops(struct trace *trace) {
@@ -167,11 +175,12 @@ void finish_work(struct trace *trace, unsigned needs, unsigned threads, u32_arra
     if (trace->tracks.items[i].programs) builder.program_tracks[trace->tracks.items[i].group] = i;
   if (has_launches(trace)) builder.owners = owners_find(trace, needs, threads);
   threads_for_each(threads, trace->tracks.count, count_work, &builder);
-  make_room(&builder, runs);
-  threads_for_each(threads, trace->tracks.count, follow_track, &builder);
-  name_unowned_collectives(trace);
+  make_room(&builder, runs, threads);
+  threads_for_each(threads, trace->tracks.count, list_work, &builder);
+  threads_for_ranges(threads, trace->work.count, fill_range, &builder);
   if (needs & NEED_ORIGINS) name_shaped_ops(trace);
   owners_free(&builder.owners);
   free(builder.program_tracks);
   free(builder.rows);
+  free(builder.slices);
 }

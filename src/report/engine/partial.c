@@ -14,12 +14,17 @@ void partial_open(struct partial *partial, const struct partial_shape *shape) {
   }
 }
 
-static uint32_t search(const struct tally *tally, const int64_t *key, struct index_probe *probe) {
-  size_t size = tally->key_count * sizeof *key;
-  *probe = index_probe(&tally->index, hash_span((struct span){(const char *)key, size}));
+static inline uint32_t search(const struct tally *tally, const int64_t *key, struct index_probe *probe) {
+  *probe =
+      index_probe(&tally->index, hash_span((struct span){(const char *)key, tally->key_count * sizeof *key}));
   for (uint32_t row; index_next(probe, &row);)
-    if (memcmp(tally_row(tally, row), key, size) == 0) return row;
+    if (tally_has_key(tally, row, key)) return row;
   return NONE;
+}
+
+void tally_expect(struct tally *tally, size_t more_rows) {
+  index_reserve(&tally->index, tally->row_count + more_rows);
+  ARRAY_PREFAULT(tally->fields, more_rows * tally->field_count);
 }
 
 uint32_t tally_find(const struct tally *tally, const int64_t *key) {
@@ -75,6 +80,23 @@ void partial_merge(struct partial *partial, const struct partial *later) {
       tally_add(&partial->tallies[i], fields);
     }
   }
+}
+
+static bool is_empty(const struct partial *partial) {
+  for (size_t i = 0; i < PARTIAL_TALLY_LIMIT; i++)
+    if (partial->tallies[i].row_count) return false;
+  return true;
+}
+
+void partial_absorb(struct partial *partial, struct partial *later) {
+  if (is_empty(partial)) {
+    struct partial empty = *partial;
+    *partial = *later;
+    *later = empty;
+  } else {
+    partial_merge(partial, later);
+  }
+  partial_free(later);
 }
 
 void partial_free(struct partial *partial) {

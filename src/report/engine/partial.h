@@ -42,12 +42,17 @@ struct tally {
 struct partial {
   struct strings strings;
   struct tally tallies[PARTIAL_TALLY_LIMIT];
+  unsigned threads; // that its fold may use
 };
 
 void partial_open(struct partial *partial, const struct partial_shape *shape);
 void partial_merge(struct partial *partial, const struct partial *later);
+// The same, but it leaves `later` empty, and costs nothing if `partial` was.
+void partial_absorb(struct partial *partial, struct partial *later);
 void partial_free(struct partial *partial);
 
+// Makes room at once, where that many new rows are sure to come.
+void tally_expect(struct tally *tally, size_t more_rows);
 // Folds a whole row into the one with the same key, or adds it. Returns that row's number.
 uint32_t tally_add(struct tally *tally, const int64_t *fields);
 #define TALLY_ADD(tally, ...) tally_add(tally, (const int64_t[TALLY_FIELD_LIMIT]){__VA_ARGS__})
@@ -61,6 +66,12 @@ bool tally_refers_to(const struct tally *tally, const struct tally *target);
 
 static inline const int64_t *tally_row(const struct tally *tally, size_t row) {
   return tally->fields.items + row * tally->field_count;
+}
+
+static inline bool tally_has_key(const struct tally *tally, size_t row, const int64_t *key) {
+  for (size_t i = 0; i < tally->key_count; i++)
+    if (tally_row(tally, row)[i] != key[i]) return false;
+  return true;
 }
 
 // The tally must not grow meanwhile.

@@ -14,9 +14,11 @@ bool buckets_are_sound(const struct tally *buckets, const struct tally *rows) {
 
 struct distributions distributions_open(const struct tally *buckets, const struct tally *rows) {
   sort_array items = {0};
-  for (uint32_t i = 0; i < buckets->row_count; i++) {
+  ARRAY_RESERVE(items, buckets->row_count);
+  for (uint32_t i = 0, row = NONE; i < buckets->row_count; i++) {
     const int64_t *bucket = tally_row(buckets, i);
-    ARRAY_PUSH(items, (struct sort_item){tally_find(rows, bucket), (uint32_t)bucket[rows->key_count], i});
+    if (row == NONE || !tally_has_key(rows, row, bucket)) row = tally_find(rows, bucket);
+    ARRAY_PUSH(items, (struct sort_item){row, (uint32_t)bucket[rows->key_count], i});
   }
   sort_items(items.items, items.count);
   struct distribution *by_row = NEW(struct distribution, rows->row_count);

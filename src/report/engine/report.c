@@ -71,27 +71,14 @@ void answers_fold(answer_list *answers, struct trace *trace, unsigned threads) {
   enum { THREADS_ABOVE_ROWS = 50000 };
   bool large = trace->slices.count + trace->samples.count > THREADS_ABOVE_ROWS;
   add_notes(answers, trace);
+  ARRAY_EACH (answer, *answers) answer->partial.threads = threads;
   threads_for_each(large ? (unsigned)MIN(threads, answers->count) : 1, 2 * answers->count, fold_one,
                    &(struct folding){answers, trace});
 }
 
-static bool is_empty(const struct partial *partial) {
-  for (size_t i = 0; i < PARTIAL_TALLY_LIMIT; i++)
-    if (partial->tallies[i].row_count) return false;
-  return true;
-}
-
 void answers_merge(answer_list *answers, answer_list *later) {
-  for (size_t i = 0; i < later->count; i++) {
-    struct partial *partial = &answers->items[i].partial, *addition = &later->items[i].partial,
-                   empty = *partial;
-    if (is_empty(partial)) {
-      *partial = *addition;
-      *addition = empty;
-    } else {
-      partial_merge(partial, addition);
-    }
-  }
+  for (size_t i = 0; i < later->count; i++)
+    partial_absorb(&answers->items[i].partial, &later->items[i].partial);
   answers_free(later);
 }
 

@@ -44,15 +44,25 @@ static void learn_path(struct labels *labels, struct span path) {
   labels->tail = tail;
 }
 
+static struct span short_form(struct labels *labels, struct span text) {
+  labels->scratch.count = 0;
+  add_short_form(labels, &labels->scratch, text);
+  return buffer_span(&labels->scratch);
+}
+
+void labels_learn_rival(struct labels *labels, struct span text) {
+  if (labels->kind == COLUMN_PATH || strings_find(&labels->parts, short_form(labels, text)))
+    labels_learn(labels, text);
+}
+
 void labels_learn(struct labels *labels, struct span text) {
   size_t known = strings_count(&labels->texts);
   if (strings_add(&labels->texts, text) < known) return;
-  AUTO_BUFFER shortened = {0};
-  add_short_form(labels, &shortened, text);
-  string_id form = strings_add(&labels->parts, buffer_span(&shortened));
+  struct span shortened = short_form(labels, text);
+  string_id form = strings_add(&labels->parts, shortened);
   ++*uses_of(labels, form, SPAN(""));
   if (labels->kind == COLUMN_PATH) learn_path(labels, text);
-  if (labels->kind != COLUMN_NAME || span_equal(text, buffer_span(&shortened))) return;
+  if (labels->kind != COLUMN_NAME || span_equal(text, shortened)) return;
   AUTO_BUFFER spelled = {0};
   spell_name(&spelled, text);
   text = buffer_span(&spelled);
@@ -139,4 +149,5 @@ void labels_free(struct labels *labels) {
   keys_free(&labels->given);
   ARRAY_FREE(labels->use_counts);
   ARRAY_FREE(labels->ordinals);
+  buffer_free(&labels->scratch);
 }

@@ -16,9 +16,12 @@ struct labels {
   u32_array ordinals;   // of each text among those with its label, or how many those are
   struct span first;    // of the paths
   size_t head, tail;    // the bytes that all paths share at either end
+  buffer scratch;
 };
 
 void labels_learn(struct labels *labels, struct span text);
+// After those, for a text that gets no label but that they must differ from.
+void labels_learn_rival(struct labels *labels, struct span text);
 // Appends a printable label no wider than `width`.
 void labels_add(struct labels *labels, buffer *out, struct span text);
 void labels_free(struct labels *labels);

@@ -127,16 +127,24 @@ static void add_cell(struct grid *grid, size_t row, size_t column, struct labels
   if (!about->is_verbatim || cell.type != CELL_NULL) add_readable(&grid->texts, cell, about->kind, labels);
 }
 
+static void learn_column(struct labels *labels, const struct table *table,
+                         const struct table_section *section, uint32_t column) {
+  ARRAY_EACH (row, section->shown)
+    if (table_row(table, *row)[column].type == CELL_TEXT)
+      labels_learn(labels, table_row(table, *row)[column].text);
+  // Rows just below those shown also decide what tells a name from its like.
+  size_t end = MIN(section->end, (size_t)ARRAY_LAST(section->shown) + ROWS_COMPARED);
+  for (size_t row = section->first; row < end; row++)
+    if (table_row(table, row)[column].type == CELL_TEXT)
+      labels_learn_rival(labels, table_row(table, row)[column].text);
+}
+
 static void fill_column(struct grid *grid, const struct table_section *section, size_t place) {
   uint32_t column = grid->columns[place];
   AUTO(labels_free) struct labels labels = {kind_at(grid, place), room_at(grid, place)};
   bool shortens =
       !grid->style->full_names && !is_numeric(labels.kind) && !grid->table->columns.items[column].is_verbatim;
-  // Rows just below those shown also decide what tells a name from its like.
-  size_t end = MIN(section->end, (size_t)ARRAY_LAST(section->shown) + ROWS_COMPARED);
-  for (size_t row = section->first; shortens && row < end; row++)
-    if (table_row(grid->table, row)[column].type == CELL_TEXT)
-      labels_learn(&labels, table_row(grid->table, row)[column].text);
+  if (shortens) learn_column(&labels, grid->table, section, column);
   for (size_t line = 0; line < grid->line_count; line++) {
     if (line)
       add_cell(grid, section->shown.items[line - 1], column, shortens ? &labels : NULL);
