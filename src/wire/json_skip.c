@@ -27,15 +27,33 @@ ALWAYS_INLINE uint64_t running_parity(uint64_t bits) {
   return bits ^ bits << 32;
 }
 
+// Takes the common escapes out of the masks. It stops at any other, and at an escaped quote or backslash that
+// lies in the next 64 bytes.
+static inline void pass_escapes(struct masks *masks, const char *at) {
+  for (uint64_t left = masks->unusual; left; left &= left - 1) {
+    int position = __builtin_ctzll(left);
+    if (!at[position]) return;
+    char letter = at[position + 1];
+    bool hides = letter == '"' || letter == '\\';
+    if (hides ? position == 63 : letter != 'n' && letter != 'r' && letter != 't' && letter != '/') return;
+    uint64_t escaped = UINT64_C(2) << position;
+    masks->quotes &= ~escaped;
+    masks->unusual &= ~(escaped | UINT64_C(1) << position);
+    left &= ~escaped;
+  }
+}
+
 ALWAYS_INLINE const char *skip_with(const char *at, struct masks (*classify)(const char *),
                                     uint64_t (*parity)(uint64_t)) {
   uint64_t in_string_before = 0, closed_before = 0;
   for (size_t depth = 0;; at += 64) {
     struct masks masks = classify(at);
+    uint64_t backslashes = masks.unusual;
+    if (backslashes) pass_escapes(&masks, at);
     uint64_t in_string = parity(masks.quotes) ^ in_string_before, closing_quotes = masks.quotes & ~in_string;
     // An unescaped quote turns strings inside out, and then a letter follows what looks like a closing quote.
-    uint64_t suspect =
-        masks.unusual | ((closing_quotes << 1 | closed_before) & ~(masks.separators | masks.closers));
+    uint64_t suspect = masks.unusual | (backslashes & ~in_string) |
+                       ((closing_quotes << 1 | closed_before) & ~(masks.separators | masks.closers));
     for (uint64_t brackets = (masks.openers | masks.closers) & ~in_string; brackets;
          brackets &= brackets - 1) {
       int position = __builtin_ctzll(brackets);

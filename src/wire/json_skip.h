@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 // Just past the bracket that closes the one at `opener`, in a padded text. NULL when the quick way cannot
-// be trusted: at a backslash, a zero byte, or a quote that seems to be inside a string.
+// be trusted: at a rare escape, a zero byte, or a quote that seems to be inside a string.
 const char *json_skip_quickly(const char *opener);
 
 // The variants behind it, for the tests that hold them to one another. A variant that this processor cannot

@@ -271,10 +271,11 @@ TEST(quick_skipping_finds_the_end_whatever_follows) {
   for (int round = 0; round < 2000; round++) {
     AUTO_BUFFER text = random_document(round % 2);
     size_t size = text.count;
-    bool has_escape = span_contains(buffer_span(&text), "\\");
+    bool may_give_up = span_contains(buffer_span(&text), "\\");
     buffer_add_text(&text, "\"x\"y\\]}");
     AUTO_FREE char *exact = padded(buffer_span(&text));
-    assert_ptr_equal(skip_with_every_variant(exact), has_escape ? NULL : exact + size);
+    const char *end = skip_with_every_variant(exact);
+    if (end || !may_give_up) assert_ptr_equal(end, exact + size);
     struct json json = json_over((struct span){exact, text.count});
     assert_int_equal(json_value(&json).text.size, size);
     json_close(&json);
@@ -284,7 +285,7 @@ TEST(quick_skipping_finds_the_end_whatever_follows) {
 TEST(quick_skipping_never_contradicts_the_full_parser) {
   int compared = 0;
   for (int round = 0; round < 5000; round++) {
-    AUTO_BUFFER text = random_document(false);
+    AUTO_BUFFER text = random_document(round % 2);
     damage(&text);
     AUTO_FREE char *exact = padded(buffer_span(&text));
     const char *end = skip_with_every_variant(exact);
@@ -294,6 +295,32 @@ TEST(quick_skipping_never_contradicts_the_full_parser) {
     assert_ptr_equal(end, json.at);
   }
   assert_in_range(compared, 500, 4500);
+}
+
+TEST(quick_skipping_passes_common_escapes_at_every_offset) {
+  static const char *const escapes[] = {"\\\"", "\\\\", "\\\\\\\"", "\\n", "\\/"};
+  for (size_t i = 0; i < COUNT_OF(escapes); i++) {
+    int passed = 0;
+    for (int offset = 0; offset < 128; offset++) {
+      AUTO_FREE char *text = memory_format("[\"%*s%s\",\"]\"],0]", offset, "", escapes[i]),
+                     *exact = padded(span_of(text));
+      const char *end = skip_with_every_variant(exact);
+      if (end) assert_ptr_equal(end, exact + strlen(text) - strlen(",0]"));
+      passed += end != NULL;
+    }
+    assert_in_range(passed, 124, 128); // but for those that straddle two groups of 64 bytes
+  }
+}
+
+TEST(quick_skipping_doubts_a_bad_escape_at_every_offset) {
+  for (int offset = 0; offset < 140; offset++) {
+    AUTO_FREE char *unknown = memory_format("[\"%*s\\q\"]", offset, ""),
+                   *exact_unknown = padded(span_of(unknown));
+    AUTO_FREE char *outside = memory_format("[%*s\\n]", offset, ""),
+                   *exact_outside = padded(span_of(outside));
+    assert_null(skip_with_every_variant(exact_unknown));
+    assert_null(skip_with_every_variant(exact_outside));
+  }
 }
 
 TEST(an_unescaped_quote_is_doubted_at_every_offset) {
