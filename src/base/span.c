@@ -2,25 +2,16 @@
 
 #include "base/memory.h"
 
-bool span_ends_with(struct span span, const char *suffix) {
-  size_t size = strlen(suffix);
-  return span.size >= size && span_is(span_after(span, span.size - size), suffix);
-}
-
-// Names are short, and memmem would spend longer on preparing its table.
+// In a name, memmem would spend longer on preparing its table.
 bool span_contains(struct span span, const char *needle) {
+  enum { LONG_TEXT = 1024 };
+  if (span.size > LONG_TEXT) return memmem(span.data, span.size, needle, strlen(needle));
   for (const char *at; span.size && (at = memchr(span.data, *needle, span.size));) {
     span = span_between(at, span.data + span.size);
     if (span_starts_with(span, needle)) return true;
     span = span_after(span, 1);
   }
   return span.size && !*needle;
-}
-
-bool span_take_prefix(struct span *span, const char *prefix) {
-  if (!span_starts_with(*span, prefix)) return false;
-  *span = span_after(*span, strlen(prefix));
-  return true;
 }
 
 struct span span_take_until(struct span *rest, char separator) {

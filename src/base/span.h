@@ -35,10 +35,19 @@ static inline struct span span_after(struct span span, size_t skipped) {
   return skipped < span.size ? (struct span){span.data + skipped, span.size - skipped} : SPAN("");
 }
 
-bool span_ends_with(struct span span, const char *suffix);
-bool span_contains(struct span span, const char *needle);
+static inline bool span_ends_with(struct span span, const char *suffix) {
+  size_t size = strlen(suffix);
+  return span.size >= size && span_is(span_after(span, span.size - size), suffix);
+}
+
 // Removes the prefix if it is there.
-bool span_take_prefix(struct span *span, const char *prefix);
+static inline bool span_take_prefix(struct span *span, const char *prefix) {
+  if (!span_starts_with(*span, prefix)) return false;
+  *span = span_after(*span, strlen(prefix));
+  return true;
+}
+
+bool span_contains(struct span span, const char *needle);
 // Returns what precedes the next separator, or all of `rest` without one, and moves `rest` past it.
 struct span span_take_until(struct span *rest, char separator);
 struct span span_trim(struct span span);

@@ -47,7 +47,9 @@ int main(int count, char **words) {
   exhaustion_install(words);
   database_memory_install();
   // Left alone, glibc raises this limit as blocks are freed, and then copies large arrays to grow them.
-  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  mallopt(M_MMAP_THRESHOLD, MEMORY_MAPPED_SIZE);
+  // That also fixes this one, so low that the heap would shrink and grow again all the time.
+  mallopt(M_TRIM_THRESHOLD, 4 << 20);
   // A closed pipe and a file size limit then show up as failed writes.
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);

@@ -19,7 +19,8 @@ void trace_rewrite_stacks(struct trace *trace, stack_rewriter *rewriter, void *c
   AUTO_FREE uint32_t *known = indexes_new(stacks->list.count);
   struct rewrite rewrite = {{.list = stacks->list}, known, rewriter, context};
   memset(&stacks->list, 0, sizeof stacks->list);
-  index_free(&stacks->index);
+  ARRAY_PREFAULT(stacks->list, rewrite.old.list.count);
+  index_clear(&stacks->index);
   ARRAY_EACH (sample, trace->samples) renew(&rewrite, &sample->stack);
   ARRAY_EACH (interval, trace->states) renew(&rewrite, &interval->stack);
   stacks_free(&rewrite.old);

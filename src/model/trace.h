@@ -161,12 +161,24 @@ static inline void trace_cover_slice(struct trace *trace, const struct slice *sl
     extent_cover(&trace->extent, slice->start, slice_end(slice));
 }
 
+// A reader's inner loop fills the next slice where it will lie, since a copy of what was just written stalls
+// the processor. It is zeroed, and no row until it is kept.
+static inline struct slice *trace_next_slice(struct trace *trace) {
+  ARRAY_RESERVE(trace->slices, trace->slices.count + 1);
+  return memset(&trace->slices.items[trace->slices.count], 0, sizeof(struct slice));
+}
+
 // Start and end must be within TIME_LIMIT.
+static inline uint32_t trace_keep_slice(struct trace *trace) {
+  const struct slice *slice = &trace->slices.items[trace->slices.count];
+  trace_cover_slice(trace, slice);
+  trace->pending.has_unfinished |= slice->flags & SLICE_UNFINISHED;
+  return (uint32_t)trace->slices.count++;
+}
+
 static inline uint32_t trace_add_slice(struct trace *trace, struct slice slice) {
-  trace_cover_slice(trace, &slice);
-  trace->pending.has_unfinished |= slice.flags & SLICE_UNFINISHED;
-  ARRAY_PUSH(trace->slices, slice);
-  return (uint32_t)trace->slices.count - 1;
+  *trace_next_slice(trace) = slice;
+  return trace_keep_slice(trace);
 }
 
 static inline struct slice_details trace_details(const struct trace *trace, uint32_t slice) {

@@ -19,6 +19,7 @@ static void unpack_section(struct elf_file *file, Elf_Scn *section, GElf_Shdr *h
   struct span packed =
       span_after((struct span){data->d_buf, data->d_size}, gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT));
   buffer bytes = {0};
+  inflate_expect(&bytes, packing.ch_size);
   bool ok = (packing.ch_type == COMPRESSED_WITH_ZSTD ? inflate_zstd : inflate_zlib)(packed, &bytes,
                                                                                     packing.ch_size + 1);
   ARRAY_PUSH(file->unpacked, bytes);

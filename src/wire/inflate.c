@@ -5,6 +5,12 @@
 
 enum { STEP = 256 << 10 };
 
+void inflate_expect(buffer *out, size_t size) {
+  enum { TRUSTED_SIZE = 64 << 20 };
+  size = MIN(size, TRUSTED_SIZE);
+  memory_prefault(buffer_room(out, size + STEP), size);
+}
+
 bool inflate_zlib(struct span data, buffer *out, size_t limit) {
   AUTO_FREE struct inflate_state *state = NEW(struct inflate_state, 1);
   isal_inflate_init(state);

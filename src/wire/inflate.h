@@ -14,3 +14,5 @@ bool inflate_zstd(struct span data, buffer *out, size_t limit);
 size_t inflate_zstd_step(ZSTD_DCtx *context, ZSTD_inBuffer *in, ZSTD_outBuffer *out);
 // Whether a status from libzstd says that the data is bad. A want of memory does not return.
 bool inflate_zstd_failed(size_t status);
+// Makes room at once for as much as a header says will come, within reason.
+void inflate_expect(buffer *out, size_t size);

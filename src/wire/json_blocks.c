@@ -5,8 +5,9 @@
 #include "base/units.h"
 #include "wire/json_skip.h"
 
-// Small enough to stay in a core's cache between reading and parsing.
-enum { BLOCK_SIZE = 192 << 10 };
+// Small enough to stay in a core's cache between reading and parsing. A short file is quicker still in less
+// memory.
+enum { BLOCK_SIZE = 192 << 10, FIRST_BLOCK_SIZE = 96 << 10, SHORT_FILE = 8 << 20 };
 enum { ELEMENT_LIMIT = 64 << 20 };
 
 struct block {
@@ -110,9 +111,11 @@ static enum pipeline_fill fill(void *context, void *job, struct error *error) {
   struct block *block = job;
   if (run->filled_last) return PIPELINE_END;
   block->text.count = 0;
+  size_t size = run->offset < SHORT_FILE ? FIRST_BLOCK_SIZE : BLOCK_SIZE;
+  buffer_room(&block->text, 2 * size);
   buffer_add(&block->text, buffer_span(&run->carried));
-  if (!stream_read(run->stream, &block->text, BLOCK_SIZE, error)) return PIPELINE_FAILED;
-  block->last = run->filled_last = block->text.count < run->carried.count + BLOCK_SIZE;
+  if (!stream_read(run->stream, &block->text, size, error)) return PIPELINE_FAILED;
+  block->last = run->filled_last = block->text.count < run->carried.count + size;
   size_t cut = block->last ? block->text.count : guess_cut(run->blocks, &block->text);
   run->carried.count = 0;
   buffer_add(&run->carried, span_after(buffer_span(&block->text), cut));

@@ -19,14 +19,26 @@ bool trace_row_is_shown(const struct trace *trace, enum table_id id, size_t inde
   return id != TABLE_STEPS || !trace->steps.items[index].hidden;
 }
 
+// A table that is filled by batches gets its pages well ahead, and soon a mapping of its own, which grows
+// without being copied.
+static void prepare_for_batch(struct row_array *array, size_t count, size_t size) {
+  enum { STRIDE = 32 << 10 };
+  size_t used = array->count * size, needed = used + count * size;
+  if (needed < STRIDE) return;
+  size_t from = (used + STRIDE - 1) / STRIDE * STRIDE, to = (needed + STRIDE - 1) / STRIDE * STRIDE;
+  if (to > array->capacity * size)
+    array->items = array_grow(array->items, &array->capacity, MAX(to, MEMORY_MAPPED_SIZE) / size + 1, size);
+  memory_prefault(array->items + from, to - from);
+}
+
 void *trace_append_rows(struct trace *trace, enum table_id id, const void *rows, size_t count) {
   struct row_array *array = trace_rows(trace, id);
   size_t size = schema_table(id)->row_size;
   assert(count && array->count <= array->capacity);
+  if (count > 1) prepare_for_batch(array, count, size);
   if (array->count + count > array->capacity)
     array->items = array_grow(array->items, &array->capacity, array->count + count, size);
   char *copies = array->items + array->count * size;
-  if (count > 1) memory_prefault(copies, count * size);
   array->count += count;
   return memcpy(copies, rows, count * size);
 }

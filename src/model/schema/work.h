@@ -140,7 +140,8 @@ struct moment { MOMENT_COLUMNS(AS_MEMBER) };
 // clang-format on
 
 static inline struct facts no_facts(uint32_t slice) {
-  struct facts facts = {FACT_COLUMNS(AS_UNKNOWN)};
+  static const struct facts unknown = {FACT_COLUMNS(AS_UNKNOWN)};
+  struct facts facts = unknown;
   facts.slice = slice;
   return facts;
 }

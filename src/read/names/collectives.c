@@ -60,7 +60,10 @@ void qualified_name(buffer *out, struct span kernel) {
   AUTO_BUFFER spelled = {0};
   demangle(&spelled, without_suffix(span_trim(kernel)));
   size_t start = out->count, depth = 0;
-  for (struct span rest = buffer_span(&spelled); rest.size;) {
+  for (struct span rest = {buffer_text(&spelled), spelled.count}; rest.size;) {
+    size_t plain = strcspn(rest.data, depth ? "(<>" : "(<> ");
+    if (!depth) buffer_add(out, (struct span){rest.data, plain});
+    if (!(rest = span_after(rest, plain)).size) break;
     char c = *rest.data;
     if (c == '(' && span_take_prefix(&rest, "(anonymous namespace)::")) continue;
     if (c == '<' && span_take_prefix(&rest, "<unnamed>::")) continue;
@@ -93,13 +96,20 @@ static struct suffixes suffixes_of(const char *name) {
   return suffixes;
 }
 
-// Every name of a trace meets every glob, so fnmatch is kept for those that may match.
-static bool any_matches(const char *glob, const struct suffixes *suffixes) {
-  if (*glob == '*') return fnmatch(glob, *suffixes->items, 0) == 0;
-  bool begins_plainly = *glob != '?' && *glob != '[' && *glob != '\\';
-  for (size_t i = 0; i < suffixes->count; i++)
-    if ((!begins_plainly || *glob == *suffixes->items[i]) && fnmatch(glob, suffixes->items[i], 0) == 0)
-      return true;
+static inline bool is_wildcard(char c) { return c == '*' || c == '?' || c == '[' || c == '\\'; }
+
+// Every name of a trace meets every glob, so fnmatch is kept for those that have its first plain characters.
+static inline bool any_matches(const char *glob, const struct suffixes *suffixes) {
+  if (*glob == '*') {
+    const char *name = *suffixes->items;
+    return memmem(name, strlen(name), glob + 1, strcspn(glob + 1, "*?[\\")) && fnmatch(glob, name, 0) == 0;
+  }
+  for (size_t i = 0; i < suffixes->count; i++) {
+    const char *name = suffixes->items[i];
+    size_t same = 0;
+    while (glob[same] && glob[same] == name[same] && !is_wildcard(glob[same])) same++;
+    if ((!glob[same] || is_wildcard(glob[same])) && fnmatch(glob, name, 0) == 0) return true;
+  }
   return false;
 }
 

@@ -8,7 +8,7 @@
 #include "read/perf/stacks/known_stacks.h"
 #include "read/perf/stacks/unwinding.h"
 
-enum { BLOCK_SIZE = 64 << 10, LOOK_AHEAD = 24 };
+enum { BLOCK_SIZE = 256 << 10, LOOK_AHEAD = 24 };
 
 // Samples with no other record between them.
 struct run {

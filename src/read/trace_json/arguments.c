@@ -12,7 +12,7 @@ static void set_text(struct json_batch *batch, struct argument *argument, enum a
 
 // A number that fits no type keeps its digits.
 static void set_token(struct json_batch *batch, struct argument *argument, struct json_value value) {
-  if (span_to_int(value.text, &argument->integer)) return;
+  if (whole_number_parse(value.text, &argument->bits) || span_to_int(value.text, &argument->integer)) return;
   enum json_token kind = json_classify(value.text);
   if (kind == JSON_TRUE || kind == JSON_FALSE) {
     *argument = (struct argument){argument->key, ARGUMENT_BOOL, .integer = kind == JSON_TRUE};

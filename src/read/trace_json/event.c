@@ -139,14 +139,16 @@ void event_parse(struct json *json, struct json_event *event) {
   json->after_value = true;
 }
 
-// Three decimals or none. Anything else takes the general way.
+// Up to three decimals. Anything else takes the general way.
 static inline bool parse_usual_time(struct span text, uint64_t *nanoseconds) {
-  bool has_decimals = text.size > 4 && text.data[text.size - 4] == '.';
+  static const uint64_t units[] = {0, 100, 10, 1};
+  size_t places = 3;
+  while (places && (text.size <= places || text.data[text.size - places - 1] != '.')) places--;
   uint64_t whole, decimals = 0;
-  if (!whole_number_parse((struct span){text.data, text.size - (has_decimals ? 4 : 0)}, &whole) ||
-      (has_decimals && !parse_digits(text.data + text.size - 3, 3, &decimals)))
+  if (!whole_number_parse((struct span){text.data, text.size - (places ? places + 1 : 0)}, &whole) ||
+      (places && !parse_digits(text.data + text.size - places, places, &decimals)))
     return false;
-  *nanoseconds = whole * 1000 + decimals;
+  *nanoseconds = whole * 1000 + decimals * units[places];
   return true;
 }
 

@@ -9,7 +9,8 @@ void events_begin(void *reading, void *opaque) {
   if (batch_reset(&batch->batch)) {
     keys_clear(&batch->place_keys);
     keys_clear(&batch->counter_keys);
-    batch->places.count = batch->categories.count = batch->names.count = batch->costs.count = 0;
+    batch->places.count = batch->costs.count = 0;
+    batch->categories.count = batch->names.count = batch->collectives.count = 0;
     keys_clear(&batch->signatures);
   }
   batch->needs = ((const struct reading *)reading)->needs;
@@ -72,29 +73,33 @@ static uint32_t async_place(struct json_batch *batch, bool matched_by_name) {
   return place;
 }
 
-static bool take_time(struct json_batch *batch, enum member member, int64_t *time) {
-  struct span text = event_text(&batch->event, member);
-  if (microseconds_parse(text, time)) return true;
+static bool refuse_time(struct json_batch *batch, struct span text) {
   NOTE(&batch_part(batch)->notes, time_invalid, 1,
        "events whose time is missing or unusable were left out, such as '%.*s' with '%.*s'",
        SPAN_FORMAT(event_text(&batch->event, MEMBER_NAME)), SPAN_FORMAT(text));
   return false;
 }
 
+static inline bool take_time(struct json_batch *batch, enum member member, int64_t *time) {
+  struct span text = event_text(&batch->event, member);
+  return microseconds_parse(text, time) || refuse_time(batch, text);
+}
+
 static inline void add_slice(struct json_batch *batch, uint32_t place, char phase) {
-  struct slice slice = {.track = place};
-  if (!take_time(batch, MEMBER_TS, &slice.start)) return;
+  struct slice *slice = trace_next_slice(batch_part(batch));
+  slice->track = place;
+  if (!take_time(batch, MEMBER_TS, &slice->start)) return;
   if (phase == 'B')
-    slice.flags = SLICE_UNFINISHED;
+    slice->flags = SLICE_UNFINISHED;
   else if (phase == 'X' && !event_has(&batch->event, MEMBER_DUR))
-    slice.flags = SLICE_UNFINISHED | SLICE_NEVER_ENDS;
-  else if (phase == 'X' && !take_time(batch, MEMBER_DUR, &slice.duration))
+    slice->flags = SLICE_UNFINISHED | SLICE_NEVER_ENDS;
+  else if (phase == 'X' && !take_time(batch, MEMBER_DUR, &slice->duration))
     return;
-  if (slice.duration < 0 || slice_end(&slice) > TIME_LIMIT) {
+  if (slice->duration < 0 || slice_end(slice) > TIME_LIMIT) {
     NOTE(&batch_part(batch)->notes, duration_invalid, 1,
          "slices with a negative or impossible length, such as '%.*s', were given none",
          SPAN_FORMAT(event_text(&batch->event, MEMBER_NAME)));
-    slice.duration = 0;
+    slice->duration = 0;
   }
   unsigned uses = add_slice_event(batch, slice);
   batch->places.items[place].uses |= uses;
@@ -277,6 +282,7 @@ void events_release(void *opaque) {
   ARRAY_FREE(batch->places);
   ARRAY_FREE(batch->categories);
   ARRAY_FREE(batch->names);
+  ARRAY_FREE(batch->collectives);
   ARRAY_FREE(batch->costs);
   keys_free(&batch->signatures);
   ARRAY_FREE(batch->used_places);

@@ -75,13 +75,14 @@ struct json_batch {
   const struct cut *cut;
   struct block_outline outline;
   struct json_event event;
-  unsigned oddities; // in the event's arguments
+  struct facts facts; // of its slice
+  unsigned oddities;  // in the event's arguments
   buffer scratch;
 
   struct keys place_keys, counter_keys;
   ARRAY(struct local_place) places;
-  ARRAY(uint8_t) categories, names; // by string: what is known about it in that role
-  struct keys signatures;           // an operator's name, and a hash of its arguments
+  ARRAY(uint8_t) categories, names, collectives; // by string: what is known about it in that role
+  struct keys signatures;                        // an operator's name, and a hash of its arguments
   ARRAY(struct facts) costs;
   u32_array used_places; // by this block, in order of first use
   ARRAY(struct metadata) metadata;
@@ -103,9 +104,9 @@ void events_release(void *opaque);
 void events_commit(void *context, void *opaque);
 uint32_t reading_process(struct reading *reading, string_id label);
 
-// slices.c: adds the current event as a slice that has its times, flags and place. Returns the place's new
-// uses.
-unsigned add_slice_event(struct json_batch *batch, struct slice slice);
+// slices.c: adds the current event as the part's next slice, which has its times, flags and place. Returns
+// the place's new uses.
+unsigned add_slice_event(struct json_batch *batch, struct slice *slice);
 
 // arguments.c: appends the current event's arguments to the part's.
 void add_arguments(struct json_batch *batch);

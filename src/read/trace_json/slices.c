@@ -16,17 +16,16 @@ enum name_kind {
   NAME_MEMORY,
   NAME_BOOKKEEPING,
   NAME_PROGRAM,
-  NAME_COLLECTIVE,
   NAME_HOST_COLLECTIVE,
   NAME_COPY,
   NAME_WAIT,
-  NAME_COSTED,     // an operator that has a model
+  NAME_COSTED,     // an operator that has a model, where costs are needed
   NAME_PHASE,      // all that it holds is in one phase, and perhaps one module
   NAME_MESSAGE,    // a slice around the launch of a collective, which may state its size
   NAME_QUEUE_WAIT, // MTIA lists it as a runtime call, but among the device's tracks
 };
 
-static enum name_kind name_kind_of(struct span name) {
+static enum name_kind name_kind_of(struct span name, unsigned needs) {
   if (span_starts_with(name, "ProfilerStep#")) return NAME_STEP;
   if (span_is(name, "[memory]")) return NAME_MEMORY;
   if (span_is(name, "Record Window End") || span_starts_with(name, "Iteration Start: ") ||
@@ -34,28 +33,33 @@ static enum name_kind name_kind_of(struct span name) {
     return NAME_BOOKKEEPING;
   if (name_is_program_call(name) || span_is(name, "model_run")) return NAME_PROGRAM;
   if (span_is(name, "record_param_comms") || span_is(name, "c10d::_allgather_base_")) return NAME_MESSAGE;
-  if (kernel_is_collective(name)) return NAME_COLLECTIVE;
   if (phase_of_name(name)) return NAME_PHASE;
-  if (operator_model_named(name)) return NAME_COSTED;
   if (name_is_host_collective(name)) return NAME_HOST_COLLECTIVE;
   if (span_starts_with(name, "dma_")) return NAME_COPY;
   if (span_is(name, "synchronize")) return NAME_QUEUE_WAIT;
   bool waits = name_is_wait(name) || NAME_ANY(span_is, name, "event_record_and_wait", "event_wait",
                                               "event_record", "synchronizeStream", "synchronizeDevice");
-  return waits ? NAME_WAIT : NAME_PLAIN;
+  if (waits) return NAME_WAIT;
+  return needs & NEED_COSTS && operator_model_named(name) ? NAME_COSTED : NAME_PLAIN;
 }
 
 // The slice being added.
 struct slice_draft {
   struct json_batch *batch;
-  struct slice slice;
+  struct slice *slice;
   uint32_t id;
   enum category category;
   enum name_kind name_kind;
-  struct facts facts;
-  bool has_facts;
+  bool began_facts, has_facts;
   int64_t step;
 };
+
+// Most slices have none, so they are cleared only on demand.
+static inline struct facts *facts_of(struct slice_draft *draft) {
+  if (!draft->began_facts) draft->batch->facts = no_facts(draft->id);
+  draft->began_facts = true;
+  return &draft->batch->facts;
+}
 
 static struct span arguments_of(const struct slice_draft *draft) {
   const struct json_event *event = &draft->batch->event;
@@ -65,6 +69,17 @@ static struct span arguments_of(const struct slice_draft *draft) {
 
 static struct json_value argument_named(const struct slice_draft *draft, struct span key) {
   return json_find_member(arguments_of(draft), key);
+}
+
+// Apart from the name's kind, since it costs as much as all the others and few slices ask.
+static inline bool names_collective(const struct slice_draft *draft) {
+  enum { UNSEEN, OTHER, COLLECTIVE };
+  struct json_batch *batch = draft->batch;
+  ARRAY_EXTEND(batch->collectives, (size_t)draft->slice->name + 1, UNSEEN);
+  uint8_t *known = &batch->collectives.items[draft->slice->name];
+  if (*known == UNSEEN)
+    *known = kernel_is_collective(event_text(&batch->event, MEMBER_NAME)) ? COLLECTIVE : OTHER;
+  return *known == COLLECTIVE;
 }
 
 static inline enum slice_class first_class(const struct slice_draft *draft) {
@@ -83,7 +98,7 @@ static inline enum slice_class first_class(const struct slice_draft *draft) {
     if (draft->name_kind == NAME_WAIT) return CLASS_SYNC;
     return draft->name_kind == NAME_COPY ? CLASS_MEMORY : CLASS_COMPUTE;
   case CATEGORY_KERNEL:
-    if (draft->name_kind == NAME_COLLECTIVE) return CLASS_COMMUNICATION;
+    if (names_collective(draft)) return CLASS_COMMUNICATION;
     return argument_named(draft, SPAN("Collective name")).type ? CLASS_COMMUNICATION : CLASS_COMPUTE;
   default: return draft->name_kind == NAME_BOOKKEEPING ? CLASS_BOOKKEEPING : CLASS_OTHER;
   }
@@ -106,7 +121,7 @@ static void set_figure(struct slice_draft *draft, int64_t *figure, struct span t
 
 static void set_source(struct slice_draft *draft, struct span frame) {
   if (source_in_frame(frame, &draft->batch->scratch))
-    set_fact(draft, &draft->facts.source, buffer_span(&draft->batch->scratch));
+    set_fact(draft, &facts_of(draft)->source, buffer_span(&draft->batch->scratch));
 }
 
 static void add_correlation(struct slice_draft *draft, struct span text) {
@@ -118,19 +133,19 @@ static void add_correlation(struct slice_draft *draft, struct span text) {
 
 static void read_collective(struct slice_draft *draft, struct span name) {
   struct span peers = argument_named(draft, SPAN("Process Group Name")).text;
-  set_fact(draft, &draft->facts.peers, peers.size ? peers : peers_in_name(name));
-  set_fact(draft, &draft->facts.collective, argument_named(draft, SPAN("Collective name")).text);
+  set_fact(draft, &facts_of(draft)->peers, peers.size ? peers : peers_in_name(name));
+  set_fact(draft, &facts_of(draft)->collective, argument_named(draft, SPAN("Collective name")).text);
   if (!(draft->batch->needs & NEED_COSTS)) return;
-  add_message(name, arguments_of(draft), &draft->facts);
-  draft->has_facts |=
-      draft->facts.message_bytes != UNKNOWN || draft->facts.bytes != UNKNOWN || draft->facts.group_size;
+  add_message(name, arguments_of(draft), facts_of(draft));
+  draft->has_facts |= facts_of(draft)->message_bytes != UNKNOWN || facts_of(draft)->bytes != UNKNOWN ||
+                      facts_of(draft)->group_size;
 }
 
 static void read_launch_arguments(struct slice_draft *draft) {
   add_correlation(draft, argument_named(draft, SPAN("correlation")).text);
   if (draft->category == CATEGORY_DEVICE_SYNC) add_wait_mark(draft->batch, draft->id);
   if (draft->category == CATEGORY_COPY)
-    set_figure(draft, &draft->facts.bytes, argument_named(draft, SPAN("bytes")).text);
+    set_figure(draft, &facts_of(draft)->bytes, argument_named(draft, SPAN("bytes")).text);
 }
 
 // The frames come innermost first.
@@ -147,16 +162,15 @@ static void read_sequence(struct slice_draft *draft, const struct operator_argum
   int64_t number, thread = 0;
   if (!json_to_int(arguments->sequence, &number) || number < 0) return;
   json_to_int(arguments->forward_thread, &thread);
-  draft->facts.phase = thread ? PHASE_BACKWARD : PHASE_FORWARD;
+  facts_of(draft)->phase = thread ? PHASE_BACKWARD : PHASE_FORWARD;
   ARRAY_PUSH(batch_part(draft->batch)->pending.sequences,
              (struct sequence_mark){number, draft->id, thread != 0});
 }
 
 static void read_operator_arguments(struct slice_draft *draft, struct json *args) {
   struct operator_arguments arguments = take_operator_arguments(args);
-  struct facts *facts = &draft->facts;
-  if (draft->name_kind == NAME_COSTED && draft->batch->needs & NEED_COSTS)
-    add_operator_cost(draft->batch, draft->slice.name, &arguments, facts);
+  struct facts *facts = facts_of(draft);
+  if (draft->name_kind == NAME_COSTED) add_operator_cost(draft->batch, draft->slice->name, &arguments, facts);
   if (draft->batch->needs & NEED_ORIGINS) {
     if (!facts->shape) facts->shape = operator_shape(draft->batch, arguments.recorded.dims);
     if (arguments.call_stack.type) read_call_stack(draft, arguments.call_stack.text);
@@ -167,24 +181,23 @@ static void read_operator_arguments(struct slice_draft *draft, struct json *args
 }
 
 static void read_phase(struct slice_draft *draft, struct span name) {
-  draft->facts.phase = (uint8_t)phase_of_name(name);
-  set_fact(draft, &draft->facts.module, module_in_name(name));
+  facts_of(draft)->phase = (uint8_t)phase_of_name(name);
+  set_fact(draft, &facts_of(draft)->module, module_in_name(name));
   draft->has_facts = true;
 }
 
 static void read_task_type(struct slice_draft *draft, struct span type) {
   struct span name = event_text(&draft->batch->event, MEMBER_NAME);
   bool lacks_operator = false;
-  draft->slice.class = draft->name_kind == NAME_COLLECTIVE
-                           ? CLASS_COMMUNICATION
-                           : (uint8_t)ascend_class_of_task(name, type, &lacks_operator);
+  draft->slice->class = names_collective(draft) ? CLASS_COMMUNICATION
+                                                : (uint8_t)ascend_class_of_task(name, type, &lacks_operator);
   NOTE(&batch_part(draft->batch)->notes, task_without_operator, lacks_operator,
        "tasks that belong to no operator, such as '%.*s', are not work, as in the vendor's own tables",
        SPAN_FORMAT(name));
 }
 
 static void read_xla_argument(struct slice_draft *draft, struct span key, struct span value) {
-  struct facts *facts = &draft->facts;
+  struct facts *facts = facts_of(draft);
   if (span_is(key, "step_num"))
     span_to_int(span_without_zero_fraction(value), &draft->step);
   else if (span_is(key, "name") || (span_is(key, "tf_op") && !facts->scope && !span_is(value, "XlaModule:")))
@@ -201,11 +214,11 @@ static void read_xla_argument(struct slice_draft *draft, struct span key, struct
     bool in_graph =
         draft->batch->needs & NEED_WORK && hlo_op_is_graph(value, &batch_part(draft->batch)->notes);
     set_fact(draft, &facts->op, in_graph ? event_text(&draft->batch->event, MEMBER_NAME) : value);
-    if (draft->slice.class == CLASS_OTHER) draft->slice.class = CLASS_OPERATOR;
+    if (draft->slice->class == CLASS_OTHER) draft->slice->class = CLASS_OPERATOR;
   } else if (span_is(key, "hlo_category")) {
     set_fact(draft, &facts->category, value);
-    draft->slice.class = (uint8_t)class_of_hlo_category(value, CLASS_COMPUTE);
-    draft->slice.purpose = (uint8_t)purpose_of_hlo_category(value);
+    draft->slice->class = (uint8_t)class_of_hlo_category(value, CLASS_COMPUTE);
+    draft->slice->purpose = (uint8_t)purpose_of_hlo_category(value);
   }
 }
 
@@ -226,8 +239,8 @@ static void read_uncategorised_arguments(struct slice_draft *draft, struct json 
       read_task_type(draft, value);
     else if (span_is(key, "dst rank"))
       read_peer(draft, value);
-    else if (span_is(key, "avg ms") && !draft->slice.start)
-      draft->slice.class = CLASS_BOOKKEEPING; // clang's totals
+    else if (span_is(key, "avg ms") && !draft->slice->start)
+      draft->slice->class = CLASS_BOOKKEEPING; // clang's totals
     else if (span_is(key, "connection_id") ||
              (span_is(key, "correlation_id") && draft->batch->needs & NEED_WORK))
       add_correlation(draft, value);
@@ -235,9 +248,9 @@ static void read_uncategorised_arguments(struct slice_draft *draft, struct json 
       read_xla_argument(draft, key, value);
   }
   if (begin < 0 || end < begin || end > TIME_LIMIT) return;
-  draft->slice.start = begin;
-  draft->slice.duration = end - begin;
-  draft->slice.flags &= (uint8_t) ~(SLICE_UNFINISHED | SLICE_NEVER_ENDS);
+  draft->slice->start = begin;
+  draft->slice->duration = end - begin;
+  draft->slice->flags &= (uint8_t) ~(SLICE_UNFINISHED | SLICE_NEVER_ENDS);
   draft->batch->has_exact_times = true;
 }
 
@@ -254,7 +267,7 @@ static string_id pool_name(struct strings *strings, int64_t type, int64_t device
 
 static void read_allocation(struct slice_draft *draft, struct json *args) {
   struct trace *part = batch_part(draft->batch);
-  struct allocation allocation = {draft->slice.start,   UNKNOWN,      UNKNOWN, .has_instant = true,
+  struct allocation allocation = {draft->slice->start,  UNKNOWN,      UNKNOWN, .has_instant = true,
                                   .instant = draft->id, .stack = NONE};
   int64_t type = 0, device = 0;
   for (struct span key; json_next_member(args, &key);) {
@@ -278,7 +291,7 @@ static inline argument_reader *reader_of(const struct slice_draft *draft) {
   unsigned needs = draft->batch->needs;
   if (draft->name_kind == NAME_MEMORY) return needs & NEED_ALLOCATIONS ? read_allocation : NULL;
   if (draft->category == CATEGORY_NONE) return read_uncategorised_arguments;
-  bool is_wanted = needs & NEED_ORIGINS || (needs & NEED_COSTS && draft->name_kind == NAME_COSTED);
+  bool is_wanted = needs & NEED_ORIGINS || draft->name_kind == NAME_COSTED;
   return draft->category == CATEGORY_OPERATOR && is_wanted ? read_operator_arguments : NULL;
 }
 
@@ -300,37 +313,37 @@ static void add_bound_flow(struct slice_draft *draft) {
 
 static inline void interpret(struct slice_draft *draft, struct span name) {
   struct json_batch *batch = draft->batch;
-  draft->slice.class = (uint8_t)first_class(draft);
+  draft->slice->class = (uint8_t)first_class(draft);
   argument_reader *read = reader_of(draft);
   if (read) {
     AUTO(json_close) struct json args = event_object(&batch->event, MEMBER_ARGS);
     read(draft, &args);
   }
   if (batch->needs & NEED_WORK && is_end_of_launch(draft->category)) read_launch_arguments(draft);
-  if (batch->needs & NEED_WORK && (draft->slice.class == CLASS_COMMUNICATION ||
-                                   draft->name_kind == NAME_COLLECTIVE || draft->name_kind == NAME_MESSAGE))
+  if (batch->needs & NEED_WORK && (draft->slice->class == CLASS_COMMUNICATION || names_collective(draft) ||
+                                   draft->name_kind == NAME_MESSAGE))
     read_collective(draft, name);
   if (batch->needs & NEED_ORIGINS && draft->category == CATEGORY_PYTHON) set_source(draft, name);
   if (batch->needs & NEED_ORIGINS && draft->name_kind == NAME_PHASE && draft->category < CATEGORY_KERNEL)
     read_phase(draft, name);
   if (batch->needs & NEED_WORK && event_has(&batch->event, MEMBER_BIND_ID)) add_bound_flow(draft);
-  if (draft->name_kind == NAME_PROGRAM) draft->slice.flags |= SLICE_PROGRAM;
+  if (draft->name_kind == NAME_PROGRAM) draft->slice->flags |= SLICE_PROGRAM;
   if (draft->name_kind == NAME_STEP && draft->category < CATEGORY_KERNEL)
     span_to_int(span_after(name, strlen("ProfilerStep#")), &draft->step);
   if (draft->step == UNKNOWN) return;
-  draft->slice.class = CLASS_STEP;
+  draft->slice->class = CLASS_STEP;
   ARRAY_PUSH(batch_part(batch)->pending.steps, (struct step_mark){draft->id, draft->step});
 }
 
 static inline void look_up(struct slice_draft *draft, string_id category, struct span name) {
   struct json_batch *batch = draft->batch;
   ARRAY_EXTEND(batch->categories, (size_t)category + 1, CATEGORY_UNSEEN);
-  ARRAY_EXTEND(batch->names, (size_t)draft->slice.name + 1, NAME_UNSEEN);
+  ARRAY_EXTEND(batch->names, (size_t)draft->slice->name + 1, NAME_UNSEEN);
   uint8_t *known_category = &batch->categories.items[category],
-          *known_name = &batch->names.items[draft->slice.name];
+          *known_name = &batch->names.items[draft->slice->name];
   if (*known_category == CATEGORY_UNSEEN)
     *known_category = (uint8_t)category_named(event_text(&batch->event, MEMBER_CAT));
-  if (*known_name == NAME_UNSEEN) *known_name = (uint8_t)name_kind_of(name);
+  if (*known_name == NAME_UNSEEN) *known_name = (uint8_t)name_kind_of(name, batch->needs);
   draft->category = *known_category;
   draft->name_kind = *known_name;
   // Sonde's recorder marks modules in the cheapest way, which is as operators.
@@ -352,33 +365,33 @@ static bool is_cut_out(const struct slice_draft *draft, struct span name) {
   uint64_t id = 0;
   if (is_end_of_launch(draft->category))
     whole_number_parse(span_without_zero_fraction(argument_named(draft, SPAN("correlation")).text), &id);
-  struct cut_candidate candidate = {&draft->slice,
+  struct cut_candidate candidate = {draft->slice,
                                     draft->category,
                                     name,
                                     (int64_t)(id & INT64_MAX),
                                     draft->name_kind == NAME_STEP || draft->name_kind == NAME_PROGRAM,
                                     draft->name_kind == NAME_MEMORY && batch->cut->needs_allocations};
   if (cut_keeps(batch->cut, &candidate, &batch->outline)) return false;
-  extent_cover(&batch_part(batch)->extent, draft->slice.start, slice_end(&draft->slice));
+  extent_cover(&batch_part(batch)->extent, draft->slice->start, slice_end(draft->slice));
   return true;
 }
 
-unsigned add_slice_event(struct json_batch *batch, struct slice slice) {
+unsigned add_slice_event(struct json_batch *batch, struct slice *slice) {
   struct trace *part = batch_part(batch);
   struct span name = event_text(&batch->event, MEMBER_NAME);
   string_id category = batch_text(batch, event_text(&batch->event, MEMBER_CAT));
-  slice.name = batch_text(batch, name);
+  slice->name = batch_text(batch, name);
   uint32_t id = (uint32_t)part->slices.count;
-  struct slice_draft draft = {batch, slice, id, .facts = no_facts(id), .step = UNKNOWN};
+  struct slice_draft draft = {batch, slice, id, .step = UNKNOWN};
   bool own = event_has(&batch->event, MEMBER_SONDE);
   look_up(&draft, category, name);
   if (batch->cut && is_cut_out(&draft, name)) return PLACE_HAS_SLICES | uses_of(&draft);
   if (!own) interpret(&draft, name);
   if (own)
-    add_own_slice(batch, draft.slice);
+    add_own_slice(batch, *slice);
   else
-    trace_add_slice(part, draft.slice);
-  if (draft.has_facts) trace_add_facts(part, draft.facts);
+    trace_keep_slice(part);
+  if (draft.has_facts) trace_add_facts(part, batch->facts);
   if (batch->needs & NEED_ARGUMENTS) {
     size_t first = part->arguments.count;
     add_arguments(batch);

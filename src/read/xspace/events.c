@@ -105,12 +105,16 @@ static void add_slice(struct worker *worker, const struct xevent *event) {
   int64_t start = time_at(event->line, event->offset_ps);
   int64_t end = time_at(event->line, saturating_add(event->offset_ps, event->duration_ps));
   enum slice_class class = xspace_classify_event(event);
-  enum purpose purpose = class == CLASS_COMPUTE
-                             ? purpose_of_hlo_category(event_text(event, ROLE_HLO_CATEGORY))
-                             : PURPOSE_UNKNOWN;
-  uint32_t slice =
-      trace_add_slice(part, (struct slice){start, end - start, event->name, event->track,
-                                           .class = (uint8_t) class, flags_of(event), (uint8_t)purpose});
+  struct slice *next = trace_next_slice(part);
+  next->start = start;
+  next->duration = end - start;
+  next->name = event->name;
+  next->track = event->track;
+  next->class = (uint8_t) class;
+  next->flags = flags_of(event);
+  if (class == CLASS_COMPUTE)
+    next->purpose = (uint8_t)purpose_of_hlo_category(event_text(event, ROLE_HLO_CATEGORY));
+  uint32_t slice = trace_keep_slice(part);
   worker->annotations += class == CLASS_ANNOTATION && event->line->type == LINE_THREAD;
   if (needs & NEED_ARGUMENTS) xspace_add_arguments(worker, event, slice);
   if (needs & NEED_WORK && event->roles) xspace_add_links(part, event, slice);

@@ -123,7 +123,7 @@ def test_a_damaged_event_is_located(sonde):
 
 @pytest.mark.parametrize("text, nanoseconds", [
     ("1.001", 1001), ('"13.459999999999999"', 13460), ("32.98065625", 32981), ("1e3", 1_000_000), ("0.0005", 1),
-    ("12345678.9", 12_345_678_900), ('"+2"', 2000), ("1.5E-2", 15)])
+    ("12345678.9", 12_345_678_900), ('"+2"', 2000), ("1.5E-2", 15), ("7.05", 7050), ("0.5", 500), ("1.5e1", 15_000)])
 def test_durations_are_exact(sonde, text, nanoseconds):
     assert totals(sonde, sonde.write("t.json", f'[{{"ph":"X","name":"a","ts":0,"dur":{text}}}]')) == {"a": nanoseconds}
 
