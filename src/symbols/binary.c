@@ -8,6 +8,7 @@
 
 #include "base/files.h"
 #include "base/hash.h"
+#include "wire/archive_library.h"
 #include "wire/xz.h"
 
 // Real ones shrink about five times. The smallest are mostly padding, and are allowed a MiB in any case.
@@ -177,7 +178,10 @@ static void unpack_mini_debug_info(struct binary *binary) {
     binary->debug = elf_file_in_memory(image);
   else
     buffer_free(&image);
-  binary->mini_debug_damaged = !binary->debug;
+  if (binary->debug) return;
+  binary->mini_debug_problem = archive_library_load(&(struct error){0})
+                                   ? "are damaged or too large"
+                                   : "need libarchive, which cannot be loaded";
 }
 
 static void find_file(struct binary *binary, const struct binary_identity *identity,

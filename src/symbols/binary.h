@@ -31,9 +31,9 @@ enum binary_status {
 
 struct binary {
   enum binary_status status;
-  struct elf_file *file, *debug; // the second may be the first's MiniDebugInfo
-  struct elf_file *shared_debug; // what dwz took out of the debug information
-  bool mini_debug_damaged;
+  struct elf_file *file, *debug;  // the second may be the first's MiniDebugInfo
+  struct elf_file *shared_debug;  // what dwz took out of the debug information
+  const char *mini_debug_problem; // or NULL
   bool is_trimmed, lines_damaged; // it was cut down for one recording, and brings its lines
   struct symbol_table symbols;
   bool symbols_loaded;

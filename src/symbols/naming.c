@@ -68,8 +68,9 @@ static void note_file(const struct mapped_module *module, note_list *notes) {
        "%s is not the build that was recorded (its build id differs), so its functions are shown as offsets. "
        "Give the recorded one with --symfs",
        path);
-  NOTE(notes, symbols_damaged, module->binary.mini_debug_damaged,
-       "the packed symbols inside %s (.gnu_debugdata) are damaged or too large, and were left out", path);
+  NOTE(notes, symbols_damaged, module->binary.mini_debug_problem != NULL,
+       "the packed symbols inside %s (.gnu_debugdata) %s, and were left out", path,
+       module->binary.mini_debug_problem);
   NOTE(notes, symbols_damaged, module->binary.lines_damaged, "the source lines stored for %s are damaged",
        path);
   NOTE(notes, debug_info_unreadable, module->binary.debug_info_problem != NULL,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from support.archives import zipped
 from support.cli import ROOT
 from support.machine import require_namespaces, turn_to_record
 from support.peers import location
@@ -52,6 +53,8 @@ def test_the_tarball_needs_only_an_old_glibc(package, program, tmp_path, real_pe
         return output_of("unshare", "--mount", "sh", "-c", enter, root, *words, env={"PATH": os.environ["PATH"]})
     assert "sift_down" in inside("report", "/tmp/run") and "gemm" in inside("report", "/tmp/trace.json")
     assert inside("query", "--format=csv", "SELECT count(*) AS n FROM work", "/tmp/trace.json").split() == ["n", "6"]
+    (root / "tmp/trace.zip").write_bytes(zipped({"trace.json": two_steps().encode()}))
+    assert "gemm" in inside("report", "/tmp/trace.zip")
     inside("convert", "/tmp/run", "-o", "/tmp/run.html")
     assert (root / "tmp/run.html").read_text().rstrip().endswith("</html>")
     assert list(root.glob("share/doc/sonde/licences/elfutils-*/*"))

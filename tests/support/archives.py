@@ -1,5 +1,6 @@
 """Archives in memory, from a dictionary of names and contents."""
 import io
+import os
 import tarfile
 import zipfile
 
@@ -22,3 +23,10 @@ def tarred(entries, mode="w:gz", **options):
             entry.size = len(data)
             archive.addfile(entry, io.BytesIO(data))
     return packed.getvalue()
+
+
+def without_libarchive(folder):
+    """An environment in which the loader finds an empty file in the library's place."""
+    (folder / "libraries").mkdir()
+    (folder / "libraries/libarchive.so.13").touch()
+    return {**os.environ, "LD_LIBRARY_PATH": str(folder / "libraries")}

@@ -11,7 +11,7 @@ import tarfile
 import pytest
 
 from support import perf_data, samples
-from support.archives import tarred, zipped
+from support.archives import tarred, without_libarchive, zipped
 from support.cli import Sonde
 from support.samples import LANES, SAMPLES, TOPOLOGY, table
 
@@ -196,6 +196,13 @@ ARCHIVES = {
     "GBK tar": lambda entries: tarred(entries, format=tarfile.GNU_FORMAT, encoding="gb18030"),
     "tar in a zip": lambda entries: zipped({"artifact.tar.gz": tarred(entries)}),
 }
+
+
+def test_only_an_archive_needs_libarchive(sonde):
+    environment, stacks = without_libarchive(sonde.folder), b"main;leaf 3\n"
+    assert "leaf" in sonde.run("report", sonde.write("a.folded", stacks), env=environment).stdout
+    said = sonde.run("report", sonde.write("a.zip", zipped({"a.folded": stacks})), env=environment, status=3).stderr
+    assert "a.zip" in said and "install libarchive" in said
 
 
 @pytest.mark.parametrize("kind", ARCHIVES)

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 from support import perf_data as p
+from support.archives import without_libarchive
 from support.perf_data import Event, Recording
 from support.programs import (addresses_in, build_id_of, code_segment, compile_program, map_binary, output_of,
                               shrink_to_mini_debug_info)
@@ -182,6 +183,12 @@ def test_damaged_mini_debug_info(sonde, spin, pack):
     record_leaf(sonde, spin, binary)
     assert "leaf" not in functions(sonde)
     assert set(sonde.notes("perf.data")) == {"symbols_damaged", "binary_stripped"}
+
+
+def test_mini_debug_info_without_libarchive(sonde, spin):
+    record_leaf(sonde, spin, shrink_to_mini_debug_info(install(sonde, spin, "spin")))
+    said = sonde.run("report", "perf.data", env=without_libarchive(sonde.folder))
+    assert "need libarchive" in said.stderr
 
 
 @pytest.mark.parametrize("flags", [[], ["-shared", "-fPIC", "-s"]])
