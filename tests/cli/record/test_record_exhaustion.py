@@ -9,6 +9,7 @@ import pytest
 from support.caps import SANITIZED
 from support.fault_devices import QuickDevice
 from support.faults import NEEDS_RESTORE, WITH_CHUNKS, Injector, Rig
+from support.programs import compile_program
 from support.relay import AFTER, BEFORE
 
 FAILED, ALL_SAMPLES = 125, 6
@@ -74,20 +75,18 @@ def test_a_disk_that_fills_under_a_detached_recording(rig, disk):
     check_restored(rig, disk.folder / "capture")
 
 
-def record_until_memory_runs_out(rig, step):
+def record_until_memory_runs_out(rig, step, *launcher):
     """Gives the exit status and the fix."""
     Injector(rig, WITH_CHUNKS, lambda rig: resource.prlimit(rig.process.pid, resource.RLIMIT_DATA, (1, 1)), step, AFTER)
-    status = rig.finish(rig.start_recording(WITH_CHUNKS))
+    status = rig.finish(rig.start_recording(WITH_CHUNKS, launcher=launcher))
     assert not list(rig.capture.rglob(".sonde-*"))
     return status, rig.said.partition(": out of memory\n  fix: ")[2]
 
 
 if not SANITIZED:  # AddressSanitizer cannot bear such a limit
-    def test_memory_that_runs_out_part_way(rig, monkeypatch):
-        # Or what malloc holds in reserve could last until the end.
-        monkeypatch.setenv("GLIBC_TUNABLES", ":".join(f"glibc.malloc.{setting}" for setting in (
-            "arena_max=1", "top_pad=0", "trim_threshold=0")))
-        status, fix = record_until_memory_runs_out(rig, "perf_start 1")
+    def test_memory_that_runs_out_part_way(rig):
+        no_reserve = compile_program("no_reserve.c", rig.folder / "no_reserve.so", "-shared", "-fPIC")
+        status, fix = record_until_memory_runs_out(rig, "perf_start 1", "env", f"LD_PRELOAD={no_reserve}")
         assert status == NEEDS_RESTORE and "sonde restore" in fix, rig.log
         check_restored(rig, rig.capture)
 
