@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import threading
 import time
 import traceback
 from concurrent.futures import ProcessPoolExecutor
@@ -44,6 +45,7 @@ class Rig:
         # A socket's path must be short.
         self.folder = Path(tempfile.mkdtemp(prefix="sonde-faults-"))
         self.capture, self.sonde, self.started = self.folder / "capture", Sonde(self.folder), []
+        self.starting = threading.Lock()  # or the first request could reach the relay before its process is listed
         self.device = kind(self.folder / "device")
         self.relay = Relay(self.folder / "relay", self.device.far_end)
         self.files, self.settings, self.processes = self.device.files(), self.device.settings(), self.device.processes()
@@ -63,11 +65,12 @@ class Rig:
     def start(self, *arguments, host="host", launcher=(), **options):
         environment = {**self.device.environment, "PATH": f"{STAND_INS}/host:{os.environ['PATH']}",
                        "RELAY": str(self.folder / "relay"), "XDG_STATE_HOME": str(self.folder / host)}
-        self.process = subprocess.Popen(
-            [*self.device.launcher, *launcher, "env", "--default-signal", PROGRAM, *map(str, arguments)],
-            cwd=self.folder, env=environment, start_new_session=True, text=True,
-            **{"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options})
-        self.started.append(self.process)
+        with self.starting:
+            self.process = subprocess.Popen(
+                [*self.device.launcher, *launcher, "env", "--default-signal", PROGRAM, *map(str, arguments)],
+                cwd=self.folder, env=environment, start_new_session=True, text=True,
+                **{"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options})
+            self.started.append(self.process)
         return self.process
 
     def finish(self, process):
@@ -93,7 +96,8 @@ class Rig:
 
     def send(self, number):
         """To the whole group, as a terminal does."""
-        os.killpg(self.started[-1].pid, number)
+        with self.starting:
+            os.killpg(self.started[-1].pid, number)
 
     def reboot(self, *identity):
         self.device.reboot(*identity)
