@@ -1,11 +1,13 @@
 #include "wire/database.h"
 
+#include <endian.h>
 #include <fcntl.h>
 #include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/hash.h"
 #include "wire/database_file.h"
 #include "wire/database_log.h"
 
@@ -23,9 +25,7 @@ bool database_recognises(struct span head) {
   return span_equal((struct span){head.data, MIN(head.size, 16)}, SPAN("SQLite format 3\0"));
 }
 
-static uint32_t big_endian(const uint8_t *bytes) {
-  return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
-}
+static uint32_t big_endian(const uint8_t *bytes) { return be32toh(load_u32(bytes)); }
 
 static uint32_t page_size(const uint8_t *header) {
   uint32_t size = big_endian(header + 16) >> 16;

@@ -4,7 +4,9 @@
 #include "write/sqlite/btree.h"
 
 #include <assert.h>
+#include <endian.h>
 
+#include "base/hash.h"
 #include "write/sqlite/record.h"
 
 enum { PAGE_SIZE = DATABASE_PAGE_SIZE, PAGE_NUMBER_SIZE = 4, OFFSET_SIZE = 2 };
@@ -32,12 +34,6 @@ static const char *seal(const struct btree *tree, size_t level, uint32_t last_ch
   return page->bytes;
 }
 
-static uint32_t child_of(const char *cell) {
-  uint32_t child = 0;
-  for (size_t i = 0; i < PAGE_NUMBER_SIZE; i++) child = child << 8 | (uint8_t)cell[i];
-  return child;
-}
-
 static char *new_cell(struct btree *tree, size_t level, size_t size);
 
 // A table's leaf keeps all its rows, and its parent repeats the last rowid. Any other page gives up its last
@@ -49,7 +45,7 @@ static void write_page(struct btree *tree, size_t level) {
   uint32_t last_child = 0;
   if (level || tree->is_index) {
     const char *cell = page->bytes + page->cells_at;
-    if (level) last_child = child_of(cell);
+    if (level) last_child = be32toh(load_u32(cell));
     key_size = page->newest_size - (level ? PAGE_NUMBER_SIZE : 0);
     memcpy(key, cell + page->newest_size - key_size, key_size);
     page->cells_at += page->newest_size;
