@@ -205,6 +205,7 @@ class Injector:
     def __init__(self, rig, scenario=None, fault=None, step=None, moment=None):
         self.rig, self.scenario, self.fault, self.place = rig, scenario, fault, (step, moment)
         self.injected, self.armed_in = False, None
+        self.pauses = {}  # by step, the seconds for which its answer is held back
         rig.relay.observe(self)
 
     def __call__(self, step, moment):
@@ -215,6 +216,7 @@ class Injector:
             self.fault(self.rig)
         if not self.scenario or moment != AFTER:
             return
+        time.sleep(self.pauses.get(step, 0))
         function = step.partition(" after ")[0]
         # The bystanders are new after each reboot.
         if self.scenario.first in function:

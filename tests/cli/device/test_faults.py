@@ -20,7 +20,9 @@ SIGNALS = (sigint, sigterm, sighup)
 MOMENTS = {sigint: [BEFORE], sigterm: [DURING], sighup: [AFTER], sigkill: [BEFORE, AFTER], brief_cut: [DURING, AFTER],
            lasting_cut: [AFTER], reboot: [BEFORE, AFTER], power_cut: [AFTER]}
 BEFORE_ANY_CHANGE = ("login 1", "device_describe 1")
-BY_CHANCE = "command_poll after piece_send"  # only if the command's output was still open when its end was seen
+LATE_POLL = "perf_switches_poll after command_release 1"  # only once the recording is 0.4 s old
+# The first comes only if the command's output was still open when its end was seen.
+BY_CHANCE = ("command_poll after piece_send", LATE_POLL)
 
 
 def usual_status(scenario):
@@ -50,6 +52,8 @@ def check_nothing_was_missed(rig, scenario):
 
 def interrupt(rig, scenario, fault, step, moment):
     injector = Injector(rig, scenario, fault, step, moment)
+    if step == LATE_POLL:
+        injector.pauses["command_release 1"] = 0.5
     # The lease is also how long Sonde tries to reconnect.
     status = rig.finish(rig.start_recording(scenario, "1s" if fault in (sigkill, lasting_cut) else "60s"))
     rig.relay.settle()
@@ -90,6 +94,8 @@ def undisturbed_steps(kind, scenario):
 def test_every_fault_at_every_step(scenario):
     steps = [step for step in undisturbed_steps(QuickDevice, scenario) if not step.startswith(BY_CHANCE)]
     assert len(steps) >= 15
+    if scenario.has_command:
+        steps.append(LATE_POLL)
     run_all([(interrupt, QuickDevice, scenario, fault, step, moment)
              for step in steps for fault, moments in MOMENTS.items() for moment in moments])
 
