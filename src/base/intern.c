@@ -1,20 +1,8 @@
 #include "base/intern.h"
 
-#include "base/hash.h"
-
-// Most names are short, and for those a call to memcmp costs more than comparing.
-static inline bool is_equal(struct span a, struct span b) {
-  if (a.size != b.size || a.size < 4 || a.size > 16) return span_equal(a, b);
-  if (a.size < 8)
-    return load_u32(a.data) == load_u32(b.data) &&
-           load_u32(a.data + a.size - 4) == load_u32(b.data + a.size - 4);
-  return load_u64(a.data) == load_u64(b.data) &&
-         load_u64(a.data + a.size - 8) == load_u64(b.data + a.size - 8);
-}
-
 static inline string_id search(const struct strings *strings, struct index_probe *probe, struct span text) {
   for (uint32_t row; index_next(probe, &row);)
-    if (is_equal(strings->list.items[row], text)) return row + 1;
+    if (short_span_equal(strings->list.items[row], text)) return row + 1;
   return 0;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/hash.h"
 #include "base/index.h"
 
 typedef uint32_t string_id;
@@ -29,6 +30,22 @@ static inline struct span strings_span(const struct strings *strings, string_id 
 
 static inline const char *strings_text(const struct strings *strings, string_id id) {
   return strings_span(strings, id).data;
+}
+
+// Most names are short, and for those a call to memcmp costs more than comparing.
+static inline bool short_span_equal(struct span a, struct span b) {
+  if (a.size != b.size || a.size < 4 || a.size > 16) return span_equal(a, b);
+  if (a.size < 8)
+    return load_u32(a.data) == load_u32(b.data) &&
+           load_u32(a.data + a.size - 4) == load_u32(b.data + a.size - 4);
+  return load_u64(a.data) == load_u64(b.data) &&
+         load_u64(a.data + a.size - 8) == load_u64(b.data + a.size - 8);
+}
+
+// For a text that is often the same as last time, which `last` remembers.
+static inline string_id strings_add_again(struct strings *strings, struct span text, string_id *last) {
+  if (!short_span_equal(strings_span(strings, *last), text)) *last = strings_add(strings, text);
+  return *last;
 }
 
 // One more than the greatest id.

@@ -1,7 +1,7 @@
 // One event's members, as text.
 #pragma once
 
-#include "wire/json.h"
+#include "read/trace_json/joints.h"
 #include "wire/json_digits.h"
 
 enum member {
@@ -27,23 +27,11 @@ enum member {
   MEMBER_NONE, // before an event's first, or after its last
 };
 
-enum { JOINT_SIZE = 32, JOINTS_PER_MEMBER = 4 };
-
-// The text from one value up to the next, such as `, "name": `, or through the closing brace. A producer
-// writes few different ones, so they are remembered and compared whole, and seldom parsed.
-struct joint {
-  char text[JOINT_SIZE];
-  uint32_t unused;    // a bit for each byte of `text` past the joint
-  enum member member; // that it leads to
-  size_t size;
-  size_t value_size; // of that member, last time
-};
-
 struct json_event {
   unsigned present; // a bit for each member; the others' values are stale
   struct json_value values[MEMBER_OTHER + 1];
-  struct joint joints[MEMBER_NONE + 1][JOINTS_PER_MEMBER]; // by the member before
-  struct joint odd_joint;                                  // one that has to be parsed every time
+  joint_choices joints[MEMBER_NONE + 1]; // by the member before
+  struct joint_parser parser;
 };
 
 // Call this at each block: files list their events by kind, so the usual joints change.

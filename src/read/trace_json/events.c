@@ -17,10 +17,12 @@ void events_begin(void *reading, void *opaque) {
   batch->used_places.count = batch->metadata.count = batch_part(batch)->events.count = 0;
   keys_clear(&batch_part(batch)->event_names);
   batch->has_exact_times = batch->has_quoted_times = false;
-  batch->least_ranks = 0;
+  batch->least_ranks = batch->last_category = 0;
+  batch->last_place = NONE;
   batch->cut = ((const struct reading *)reading)->cut;
   batch->outline = (struct block_outline){0};
   event_forget_joints(&batch->event);
+  argument_list_forget_joints(&batch->arguments);
 }
 
 // Most labels are short enough to be their own key.
@@ -35,7 +37,10 @@ static inline uint64_t label_key(struct json_batch *batch, struct span label) {
 }
 
 static inline uint32_t place_at(struct json_batch *batch, struct span pid, struct span tid) {
-  uint32_t id = keys_add(&batch->place_keys, label_key(batch, pid), label_key(batch, tid));
+  const struct key key = {label_key(batch, pid), label_key(batch, tid)}, *keys = batch->place_keys.list.items;
+  uint32_t id = batch->last_place;
+  if (id != NONE && keys[id].a == key.a && keys[id].b == key.b) return id;
+  id = batch->last_place = keys_add(&batch->place_keys, key.a, key.b);
   if (id == batch->places.count)
     ARRAY_PUSH(batch->places, (struct local_place){batch_text(batch, pid), batch_text(batch, tid)});
   if (!batch->places.items[id].listed) ARRAY_PUSH(batch->used_places, id);
@@ -141,14 +146,11 @@ static bool identifies_series(struct span key) { return span_is(key, "acc_id"); 
 static void name_counter(struct json_batch *batch) {
   const struct json_event *event = &batch->event;
   bool is_local;
-  struct span id = id_of_event(event, &is_local), key;
-  AUTO(json_close) struct json args = event_object(event, MEMBER_ARGS);
+  struct span id = id_of_event(event, &is_local);
   batch->scratch.count = 0;
   buffer_add(&batch->scratch, event_text(event, MEMBER_NAME));
-  while (json_next_member(&args, &key)) {
-    struct span value = json_value(&args).text;
-    if (identifies_series(key)) id = value;
-  }
+  ARRAY_EACH (argument, batch_arguments(batch)->members)
+    if (identifies_series(batch_span(batch, argument->key))) id = argument->value.text;
   if (id.size) {
     buffer_add_char(&batch->scratch, ' ');
     buffer_add(&batch->scratch, id);
@@ -165,9 +167,11 @@ static void add_counter_points(struct json_batch *batch) {
   name_counter(batch);
   size_t name_size = batch->scratch.count;
   string_id pid = batch_text(batch, event_text(&batch->event, MEMBER_PID));
-  AUTO(json_close) struct json args = event_object(&batch->event, MEMBER_ARGS);
-  for (struct span key; json_next_member(&args, &key);) {
-    bool is_number = json_to_double(json_value(&args), &point.value);
+  NOTE(&part->notes, counter_not_number, batch_arguments(batch)->json.failed_at != NULL,
+       "counter values that are not numbers were left out");
+  ARRAY_EACH (argument, batch_arguments(batch)->members) {
+    struct span key = batch_span(batch, argument->key);
+    bool is_number = json_to_double(argument->value, &point.value);
     NOTE(&part->notes, counter_not_number, !is_number, "counter values that are not numbers were left out");
     if (!is_number || identifies_series(key)) continue;
     batch->scratch.count = name_size;
@@ -195,10 +199,9 @@ static void add_metadata(struct json_batch *batch) {
     metadata.kind++;
   if (metadata.kind == COUNT_OF(kinds)) return;
   span_to_int(event_text(event, MEMBER_SORT_INDEX), &metadata.number); // rocprof has it beside the name
-  AUTO(json_close) struct json args = event_object(event, MEMBER_ARGS);
-  for (struct span key; json_next_member(&args, &key);) {
-    struct span value = json_value(&args).text;
-    if (!span_is(key, kinds[metadata.kind].argument)) continue;
+  ARRAY_EACH (argument, batch_arguments(batch)->members) {
+    struct span value = argument->value.text;
+    if (!span_is(batch_span(batch, argument->key), kinds[metadata.kind].argument)) continue;
     if (metadata.kind == PROCESS_ORDER || metadata.kind == THREAD_ORDER)
       span_to_int(value, &metadata.number);
     else
@@ -240,6 +243,7 @@ static inline bool is_layout(const struct json_event *event) {
 void events_parse(void *reading UNUSED, void *opaque, struct json *json) {
   struct json_batch *batch = opaque;
   event_parse(json, &batch->event);
+  batch->has_listed_arguments = false;
   if (json->failed_at || is_layout(&batch->event)) return;
   batch->has_quoted_times |=
       event_has(&batch->event, MEMBER_TS) && batch->event.values[MEMBER_TS].type == JSON_STRING;
@@ -276,6 +280,7 @@ void events_parse(void *reading UNUSED, void *opaque, struct json *json) {
 void events_release(void *opaque) {
   struct json_batch *batch = opaque;
   batch_free(&batch->batch);
+  argument_list_free(&batch->arguments);
   buffer_free(&batch->scratch);
   keys_free(&batch->place_keys);
   keys_free(&batch->counter_keys);

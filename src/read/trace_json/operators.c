@@ -7,10 +7,11 @@
 #include "read/names/collectives.h"
 #include "read/names/costs/operators.h"
 
-struct operator_arguments take_operator_arguments(struct json *args) {
+struct operator_arguments take_operator_arguments(struct json_batch *batch) {
   struct operator_arguments found = {0};
-  for (struct span key; json_next_member(args, &key);) {
-    struct json_value value = json_value(args);
+  ARRAY_EACH (argument, batch_arguments(batch)->members) {
+    struct span key = batch_span(batch, argument->key);
+    struct json_value value = argument->value;
     if (span_is(key, "Input Dims") || span_is(key, "Input dims"))
       found.recorded.dims = value;
     else if (span_is(key, "Input type"))
@@ -87,16 +88,14 @@ static void set_message(struct facts *facts, double elements, enum dtype type) {
 }
 
 // A range such as "nccl:all_reduce" has only its input, which is not the size of what is gathered.
-static void take_first_tensor(struct span arguments, struct facts *facts) {
+static void take_first_tensor(struct json_batch *batch, struct facts *facts) {
   struct signature signature;
-  AUTO(json_close) struct json json = json_over(arguments);
-  if (!json_enter(&json, '{')) return;
-  struct operator_arguments found = take_operator_arguments(&json);
+  struct operator_arguments found = take_operator_arguments(batch);
   if (signature_parse(&signature, &found.recorded) && signature.operands->is_tensor)
     set_message(facts, elements_of(signature.operands), signature.operands->type);
 }
 
-void add_message(struct span name, struct span arguments, struct facts *facts) {
+void add_message(struct json_batch *batch, struct span name, struct span arguments, struct facts *facts) {
   struct span stated = json_find_member(arguments, SPAN("Collective name")).text;
   const struct collective_kind *kind = collective_kind_of(stated.size ? stated : name);
   int64_t in = count_in(arguments, "In msg nelems"), out = count_in(arguments, "Out msg nelems");
@@ -117,5 +116,5 @@ void add_message(struct span name, struct span arguments, struct facts *facts) {
   else if (ascend_count != UNKNOWN && counted != SIZE_OF_OUTPUT)
     set_message(facts, (double)ascend_count, ascend_type);
   else if (counted != SIZE_OF_OUTPUT || span_starts_with(name, "c10d::"))
-    take_first_tensor(arguments, facts);
+    take_first_tensor(batch, facts);
 }

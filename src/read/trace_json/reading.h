@@ -8,6 +8,7 @@
 #include "model/batch.h"
 #include "model/schema/rows.h"
 #include "read/reader.h"
+#include "read/trace_json/argument_list.h"
 #include "read/trace_json/cut.h"
 #include "read/trace_json/event.h"
 #include "wire/json_tree.h"
@@ -75,10 +76,14 @@ struct json_batch {
   const struct cut *cut;
   struct block_outline outline;
   struct json_event event;
+  struct argument_list arguments; // the event's, once they are asked for
+  bool has_listed_arguments;
   struct facts facts; // of its slice
   unsigned oddities;  // in the event's arguments
   buffer scratch;
 
+  string_id last_category;
+  uint32_t last_place; // in this block, or NONE
   struct keys place_keys, counter_keys;
   ARRAY(struct local_place) places;
   ARRAY(uint8_t) categories, names, collectives; // by string: what is known about it in that role
@@ -93,6 +98,21 @@ struct json_batch {
 static inline struct trace *batch_part(struct json_batch *batch) { return &batch->batch.part; }
 static inline string_id batch_text(struct json_batch *batch, struct span text) {
   return strings_add(&batch->batch.part.strings, text);
+}
+
+static inline struct span batch_span(struct json_batch *batch, string_id text) {
+  return trace_span(batch_part(batch), text);
+}
+
+// The current event's. Most events' are never parsed.
+static inline const struct argument_list *batch_arguments(struct json_batch *batch) {
+  const struct json_event *event = &batch->event;
+  if (!batch->has_listed_arguments)
+    argument_list_parse(&batch->arguments,
+                        event_has(event, MEMBER_ARGS) ? event->values[MEMBER_ARGS] : (struct json_value){0},
+                        &batch_part(batch)->strings);
+  batch->has_listed_arguments = true;
+  return &batch->arguments;
 }
 
 // events.c: the functions of a `struct json_blocks`

@@ -136,7 +136,7 @@ static void read_collective(struct slice_draft *draft, struct span name) {
   set_fact(draft, &facts_of(draft)->peers, peers.size ? peers : peers_in_name(name));
   set_fact(draft, &facts_of(draft)->collective, argument_named(draft, SPAN("Collective name")).text);
   if (!(draft->batch->needs & NEED_COSTS)) return;
-  add_message(name, arguments_of(draft), facts_of(draft));
+  add_message(draft->batch, name, arguments_of(draft), facts_of(draft));
   draft->has_facts |= facts_of(draft)->message_bytes != UNKNOWN || facts_of(draft)->bytes != UNKNOWN ||
                       facts_of(draft)->group_size;
 }
@@ -167,8 +167,8 @@ static void read_sequence(struct slice_draft *draft, const struct operator_argum
              (struct sequence_mark){number, draft->id, thread != 0});
 }
 
-static void read_operator_arguments(struct slice_draft *draft, struct json *args) {
-  struct operator_arguments arguments = take_operator_arguments(args);
+static void read_operator_arguments(struct slice_draft *draft) {
+  struct operator_arguments arguments = take_operator_arguments(draft->batch);
   struct facts *facts = facts_of(draft);
   if (draft->name_kind == NAME_COSTED) add_operator_cost(draft->batch, draft->slice->name, &arguments, facts);
   if (draft->batch->needs & NEED_ORIGINS) {
@@ -229,10 +229,10 @@ static void read_peer(struct slice_draft *draft, struct span text) {
     draft->batch->least_ranks = MAX(draft->batch->least_ranks, rank + 1);
 }
 
-static void read_uncategorised_arguments(struct slice_draft *draft, struct json *args) {
+static void read_uncategorised_arguments(struct slice_draft *draft) {
   int64_t begin = UNKNOWN, end = UNKNOWN;
-  for (struct span key; json_next_member(args, &key);) {
-    struct span value = json_value(args).text;
+  ARRAY_EACH (argument, batch_arguments(draft->batch)->members) {
+    struct span key = batch_span(draft->batch, argument->key), value = argument->value.text;
     if (span_is(key, "BeginNs") || span_is(key, "EndNs"))
       span_to_int(span_without_zero_fraction(value), key.data[0] == 'B' ? &begin : &end);
     else if (span_is(key, "Task Type"))
@@ -265,14 +265,15 @@ static string_id pool_name(struct strings *strings, int64_t type, int64_t device
                              : strings_add_text(strings, names[type]);
 }
 
-static void read_allocation(struct slice_draft *draft, struct json *args) {
+static void read_allocation(struct slice_draft *draft) {
   struct trace *part = batch_part(draft->batch);
   struct allocation allocation = {draft->slice->start,  UNKNOWN,      UNKNOWN, .has_instant = true,
                                   .instant = draft->id, .stack = NONE};
   int64_t type = 0, device = 0;
-  for (struct span key; json_next_member(args, &key);) {
+  ARRAY_EACH (argument, batch_arguments(draft->batch)->members) {
+    struct span key = batch_span(draft->batch, argument->key);
     int64_t value;
-    if (!json_to_int(json_value(args), &value)) continue;
+    if (!json_to_int(argument->value, &value)) continue;
     if (span_is(key, "Bytes")) allocation.bytes = value;
     if (span_is(key, "Total Allocated")) allocation.total = value;
     if (span_is(key, "Addr")) allocation.address = (uint64_t)value;
@@ -284,15 +285,16 @@ static void read_allocation(struct slice_draft *draft, struct json *args) {
   if (allocation.bytes != UNKNOWN || allocation.total != UNKNOWN) ARRAY_PUSH(part->allocations, allocation);
 }
 
-typedef void argument_reader(struct slice_draft *draft, struct json *args);
-
-// Most slices' arguments say nothing that is needed, and are never parsed.
-static inline argument_reader *reader_of(const struct slice_draft *draft) {
+static inline void read_arguments(struct slice_draft *draft) {
   unsigned needs = draft->batch->needs;
-  if (draft->name_kind == NAME_MEMORY) return needs & NEED_ALLOCATIONS ? read_allocation : NULL;
-  if (draft->category == CATEGORY_NONE) return read_uncategorised_arguments;
-  bool is_wanted = needs & NEED_ORIGINS || draft->name_kind == NAME_COSTED;
-  return draft->category == CATEGORY_OPERATOR && is_wanted ? read_operator_arguments : NULL;
+  if (draft->name_kind == NAME_MEMORY) {
+    if (needs & NEED_ALLOCATIONS) read_allocation(draft);
+  } else if (draft->category == CATEGORY_NONE) {
+    read_uncategorised_arguments(draft);
+  } else if (draft->category == CATEGORY_OPERATOR &&
+             (needs & NEED_ORIGINS || draft->name_kind == NAME_COSTED)) {
+    read_operator_arguments(draft);
+  }
 }
 
 static inline bool is_end_of_launch(enum category category) {
@@ -314,11 +316,7 @@ static void add_bound_flow(struct slice_draft *draft) {
 static inline void interpret(struct slice_draft *draft, struct span name) {
   struct json_batch *batch = draft->batch;
   draft->slice->class = (uint8_t)first_class(draft);
-  argument_reader *read = reader_of(draft);
-  if (read) {
-    AUTO(json_close) struct json args = event_object(&batch->event, MEMBER_ARGS);
-    read(draft, &args);
-  }
+  read_arguments(draft);
   if (batch->needs & NEED_WORK && is_end_of_launch(draft->category)) read_launch_arguments(draft);
   if (batch->needs & NEED_WORK && (draft->slice->class == CLASS_COMMUNICATION || names_collective(draft) ||
                                    draft->name_kind == NAME_MESSAGE))
@@ -379,7 +377,8 @@ static bool is_cut_out(const struct slice_draft *draft, struct span name) {
 unsigned add_slice_event(struct json_batch *batch, struct slice *slice) {
   struct trace *part = batch_part(batch);
   struct span name = event_text(&batch->event, MEMBER_NAME);
-  string_id category = batch_text(batch, event_text(&batch->event, MEMBER_CAT));
+  string_id category =
+      strings_add_again(&part->strings, event_text(&batch->event, MEMBER_CAT), &batch->last_category);
   slice->name = batch_text(batch, name);
   uint32_t id = (uint32_t)part->slices.count;
   struct slice_draft draft = {batch, slice, id, .step = UNKNOWN};
