@@ -46,6 +46,14 @@ void threads_for_each(unsigned threads, size_t count, void (*work)(void *, size_
   for (size_t i = 0; i < started; i++) background_wait(&helpers[i]);
 }
 
+void threads_side_by_side(unsigned threads, void (*first)(void *), void (*second)(void *), void *context) {
+  struct background helper = {0};
+  bool is_helped = threads > 1 && background_start(&helper, second, context);
+  first(context);
+  if (!is_helped) second(context);
+  background_wait(&helper);
+}
+
 struct range_loop {
   size_t rows;
   void (*work)(void *, struct row_range);

@@ -14,7 +14,10 @@ unsigned threads_available(void);
 // Calls `work(context, index)` for each index below `count`, in any order, on up to `threads` threads.
 void threads_for_each(unsigned threads, size_t count, void (*work)(void *, size_t), void *context);
 
-// The same for the rows of a large table, in ranges of RANGE_ROWS, which are numbered from 0.
+// Calls both, at the same time if there are threads for that.
+void threads_side_by_side(unsigned threads, void (*first)(void *), void (*second)(void *), void *context);
+
+// As threads_for_each, for the rows of a large table, in ranges of RANGE_ROWS, which are numbered from 0.
 enum { RANGE_ROWS = 1 << 15 };
 struct row_range {
   size_t number;

@@ -278,7 +278,7 @@ bool load_timeline(struct loader *loader, unsigned needs, struct timeline *timel
   bool ok = load_all(&pass, needs, error);
   free(pass.times);
   if (!ok) return false;
-  timeline_align(timeline);
+  timeline_align(timeline, loader->options->reading.threads);
   timeline_select(timeline, &loader->options->selection);
   return true;
 }

@@ -14,15 +14,15 @@ static int64_t convert(const void *context, int64_t time) {
   return time_clamp(clock_convert(conversion->clock, time) - conversion->zero);
 }
 
-static void retime(struct trace *trace, int64_t zero) {
+static void retime(struct trace *trace, int64_t zero, unsigned threads) {
   const struct conversion conversion = {&trace->clock, zero};
-  trace_convert_times(trace, convert, &conversion);
+  trace_convert_times(trace, convert, &conversion, threads);
   trace->origin = convert(&conversion, trace->origin);
 }
 
 void timeline_add(struct timeline *timeline, struct trace *trace, struct provenance provenance) {
   // An export's times count from its own zero, which hides whether it shares a clock with other inputs.
-  if (provenance.shift && !trace->clock.count) retime(trace, -provenance.shift);
+  if (provenance.shift && !trace->clock.count) retime(trace, -provenance.shift, 1);
   provenance.shift = 0;
   ARRAY_PUSH(timeline->traces, *trace);
   ARRAY_PUSH(timeline->provenances, provenance);
@@ -59,7 +59,7 @@ static int64_t *find_delays(const struct timeline *timeline) {
   return run_delays(placements, timeline->traces.count);
 }
 
-void timeline_align(struct timeline *timeline) {
+void timeline_align(struct timeline *timeline, unsigned threads) {
   struct extent tied = starts_of(timeline, true), loose = starts_of(timeline, false);
   bool shared_clock = overlap_one_another(timeline);
   AUTO_FREE int64_t *delays = find_delays(timeline);
@@ -74,7 +74,7 @@ void timeline_align(struct timeline *timeline) {
          shared_clock && !tied.known ? "they are taken to share a clock" : "it is put at the start");
     int64_t delay = delays[trace - timeline->traces.items];
     int64_t loose_zero = shared_clock ? loose.start : time_clamp(trace->origin - delay);
-    retime(trace, has_wall_time ? tied.start : loose_zero);
+    retime(trace, has_wall_time ? tied.start : loose_zero, threads);
     trace->origin = time_clamp(trace->origin - delay);
     provenance->shift = has_wall_time ? 0 : loose_zero;
     trace->clock.count = 0;

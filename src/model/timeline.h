@@ -19,7 +19,7 @@ struct timeline {
 void timeline_add(struct timeline *timeline, struct trace *trace, struct provenance provenance);
 // Rewrites every time in the traces so that zero is the earliest start, and makes each one's origin the start
 // of its run. A trace that nothing ties to wall time is placed by a guess, with a note, and keeps no clock.
-void timeline_align(struct timeline *timeline);
+void timeline_align(struct timeline *timeline, unsigned threads);
 // Puts views in place of the traces. It comes last, and once.
 void timeline_select(struct timeline *timeline, const struct selection *selection);
 struct extent timeline_extent(const struct timeline *timeline);

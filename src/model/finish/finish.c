@@ -1,8 +1,26 @@
 #include "model/finish/finish.h"
+#include "base/threads.h"
 #include "model/finish/modules.h"
 #include "model/schema/rows.h"
 
 enum { THREADS_ABOVE_SLICES = 50000 };
+
+// Two steps that only read the slices, and change different tables.
+struct relating {
+  struct trace *trace;
+  unsigned needs, threads;
+  struct placing *placings;
+};
+
+static void join_slices(void *context) {
+  const struct relating *relating = context;
+  if (relating->needs & NEED_WORK) finish_flows(relating->trace, relating->threads);
+}
+
+static void place_slices(void *context) {
+  struct relating *relating = context;
+  if (relating->needs & NEED_ORIGINS) relating->placings = find_placings(relating->trace, relating->threads);
+}
 
 void trace_finish(struct trace *trace, const struct finish_options *options) {
   unsigned threads = trace->slices.count > THREADS_ABOVE_SLICES ? options->threads : 1;
@@ -15,14 +33,15 @@ void trace_finish(struct trace *trace, const struct finish_options *options) {
   finish_unfinished(trace);
   finish_nesting(trace, threads);
   repair_nested_work(trace);
-  AUTO_FREE struct placing *placings = options->needs & NEED_ORIGINS ? find_placings(trace, threads) : NULL;
+  struct relating relating = {trace, options->needs, threads};
+  threads_side_by_side(threads, join_slices, place_slices, &relating);
+  AUTO_FREE struct placing *placings = relating.placings;
   if (options->needs & NEED_ALLOCATIONS)
     finish_allocations(trace, placings);
   else
     ARRAY_FREE(trace->allocations);
   if (options->needs & NEED_WORK) {
     AUTO_FREE u32_array runs = {0};
-    finish_flows(trace, threads);
     finish_work(trace, options->needs, threads, &runs);
     finish_lost_work(trace);
     finish_waits(trace);

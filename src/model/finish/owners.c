@@ -9,18 +9,26 @@ enum { HAS_CONTEXT = 1, IS_FIRST_THREAD = 2, MARKS_STEPS = 4, RUNS_FORWARD = 8 }
 struct owner_search {
   struct owners *owners;
   unsigned *signs; // by track
+  uint8_t *stated; // by slice, if origins are needed: the contexts that its facts give
 };
 
+// One pass over the facts costs less than a search for each slice's.
+static uint8_t *find_stated(const struct trace *trace) {
+  uint8_t *stated = NEW_TABLE(uint8_t, trace->slices.count);
+  ARRAY_EACH (facts, trace->facts)
+    stated[facts->slice] = (uint8_t)((facts->source ? 1 << AROUND_SOURCE | 1 << AROUND_ANY_SOURCE : 0) |
+                                     (facts->shape ? 1 << AROUND_SHAPE : 0));
+  return stated;
+}
+
 // A bit for each context.
-static unsigned contexts_given(const struct owners *owners, uint32_t id) {
-  const struct slice *slice = &owners->trace->slices.items[id];
-  const struct facts *facts = owners->contexts > AROUND_SOURCE ? trace_facts(owners->trace, id) : NULL;
-  bool has_source = facts && facts->source, has_shape = facts && facts->shape;
-  if (slice->purpose == PURPOSE_PLUMBING) return (unsigned)has_source << AROUND_ANY_SOURCE;
-  return (unsigned)((slice->class == CLASS_OPERATOR) << AROUND_OPERATOR |
-                    (slice->class == CLASS_ANNOTATION) << AROUND_ANNOTATION |
-                    (slice->purpose == PURPOSE_BACKWARD) << AROUND_BACKWARD | has_source << AROUND_SOURCE |
-                    has_source << AROUND_ANY_SOURCE | has_shape << AROUND_SHAPE);
+static unsigned contexts_given(const struct owner_search *search, uint32_t id) {
+  const struct slice *slice = &search->owners->trace->slices.items[id];
+  unsigned stated = search->stated ? search->stated[id] : 0;
+  if (slice->purpose == PURPOSE_PLUMBING) return stated & 1 << AROUND_ANY_SOURCE;
+  return stated | (unsigned)((slice->class == CLASS_OPERATOR) << AROUND_OPERATOR |
+                             (slice->class == CLASS_ANNOTATION) << AROUND_ANNOTATION |
+                             (slice->purpose == PURPOSE_BACKWARD) << AROUND_BACKWARD);
 }
 
 static unsigned signs_of(const struct owners *owners, uint32_t id) {
@@ -40,7 +48,7 @@ static void survey_track(void *context, size_t index) {
   unsigned signs = track->tid == trace->groups.items[track->group].pid ? IS_FIRST_THREAD : 0;
   for (uint32_t at = track->first; at < track->first + track->count; at++) {
     uint32_t id = trace->order.items[at], parent = trace->slices.items[id].parent;
-    unsigned given = contexts_given(owners, id);
+    unsigned given = contexts_given(search, id);
     for (enum context kind = 0; kind < owners->contexts; kind++)
       owners->around[kind][id] = given >> kind & 1 ? id
                                  : parent == NONE  ? NONE
@@ -56,7 +64,9 @@ struct owners owners_find(const struct trace *trace, unsigned needs, unsigned th
   for (size_t i = 0; i < owners.contexts; i++)
     owners.around[i] = threads_allocate(threads, trace->slices.count, sizeof(uint32_t));
   AUTO_FREE unsigned *signs = NEW(unsigned, trace->tracks.count);
-  threads_for_each(threads, trace->tracks.count, survey_track, &(struct owner_search){&owners, signs});
+  AUTO_FREE uint8_t *stated = needs & NEED_ORIGINS ? find_stated(trace) : NULL;
+  threads_for_each(threads, trace->tracks.count, survey_track,
+                   &(struct owner_search){&owners, signs, stated});
   for (uint32_t i = 0; i < trace->tracks.count; i++) {
     uint32_t *best = &owners.main_threads[trace->tracks.items[i].group];
     if (signs[i] > (*best == NONE ? 0 : signs[*best])) *best = i;

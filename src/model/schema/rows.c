@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <math.h>
 
+#include "base/threads.h"
+
 size_t trace_row_count(const struct trace *trace, enum table_id id) {
   return id == TABLE_INPUT ? 1 : trace_rows(trace, id)->count;
 }
@@ -91,8 +93,29 @@ void trace_free_rows(struct trace *trace, enum table_id id) {
   *array = (struct row_array){0};
 }
 
-void trace_convert_times(struct trace *trace, int64_t (*convert)(const void *context, int64_t time),
-                         const void *context) {
+struct time_conversion {
+  time_converter *convert;
+  const void *context;
+  char *rows;
+  size_t row_size;
+  const struct schema_column *start, *length; // the second may be NULL
+};
+
+static void convert_range(void *context, struct row_range range) {
+  const struct time_conversion job = *(const struct time_conversion *)context; // which no store can alias
+  for (size_t i = range.first; i < range.end; i++) {
+    char *row = job.rows + i * job.row_size;
+    if (!column_is_known(job.start, row)) continue;
+    int64_t start = column_get(job.start, row), converted = job.convert(job.context, start);
+    column_set(job.start, row, converted);
+    if (!job.length) continue;
+    int64_t end = job.convert(job.context, start + column_get(job.length, row));
+    column_set(job.length, row, MAX(end - converted, 0));
+  }
+}
+
+void trace_convert_times(struct trace *trace, time_converter *convert, const void *context,
+                         unsigned threads) {
   for (enum table_id id = TABLE_INPUT; id < TABLE_COUNT; id++) {
     const struct schema_table *table = schema_table(id);
     size_t count = trace_row_count(trace, id);
@@ -100,15 +123,9 @@ void trace_convert_times(struct trace *trace, int64_t (*convert)(const void *con
       if (column->type != TYPE_TIME || !count) continue;
       bool has_length = column + 1 < table->columns + table->column_count && column[1].type == TYPE_LENGTH;
       if (trace->is_view && id != TABLE_INPUT) trace_take_copy(trace, id);
-      char *row = trace_row(trace, id, 0);
-      for (size_t i = 0; i < count; i++, row += table->row_size) {
-        if (!column_is_known(column, row)) continue;
-        int64_t start = column_get(column, row), converted = convert(context, start);
-        column_set(column, row, converted);
-        if (!has_length) continue;
-        int64_t end = convert(context, start + column_get(column + 1, row));
-        column_set(column + 1, row, MAX(end - converted, 0));
-      }
+      threads_for_ranges(threads, count, convert_range,
+                         &(struct time_conversion){convert, context, trace_row(trace, id, 0), table->row_size,
+                                                   column, has_length ? column + 1 : NULL});
     }
   }
 }

@@ -30,9 +30,9 @@ uint32_t trace_add_stored_row(struct trace *trace, enum table_id id, union any_r
 void trace_take_copy(struct trace *view, enum table_id id);
 void trace_free_rows(struct trace *trace, enum table_id id);
 
+typedef int64_t time_converter(const void *context, int64_t time);
 // Replaces every time, and keeps each length true. A view takes copies of the tables that change.
-void trace_convert_times(struct trace *trace, int64_t (*convert)(const void *context, int64_t time),
-                         const void *context);
+void trace_convert_times(struct trace *trace, time_converter *convert, const void *context, unsigned threads);
 
 // The rows of the lookup tables that an export holds: what a selection left out must not travel, not even by
 // name.

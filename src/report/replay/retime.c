@@ -142,6 +142,6 @@ void outcome_retime(const struct outcome *outcome, const struct replay *replay, 
   for (uint32_t track = 0; track < trace->tracks.count; track++)
     place_track(&retimer, track, &queues[track], places);
   keep_nesting(trace, places);
-  trace_convert_times(trace, time_elsewhere, &retimer);
+  trace_convert_times(trace, time_elsewhere, &retimer, 1);
   apply_places(trace, places);
 }

@@ -28,13 +28,20 @@ struct slice_layout {
   uint32_t *flows;    // each flow twice, once for either end
 };
 
-struct own_export {
-  struct rows_in_use in_use;
-  struct stored_ids ids;
+// Puts rows into packets, in runs of one table.
+struct row_packer {
+  buffer *out;
   u32_array texts; // in order of their stored ids
   size_t texts_written;
   struct stored_run run;
   buffer rows; // of the run
+};
+
+struct own_export {
+  struct rows_in_use in_use;
+  struct stored_ids ids;
+  struct row_packer packer;
+  buffer tail;
 };
 
 struct export {
@@ -102,9 +109,12 @@ void export_samples(struct export *export);
 // After the slices.
 void export_states(struct export *export);
 
-// The list of inputs comes before them all. An input's head comes before its other packets, and its tail
-// after them. The end closes the file.
+// The list of inputs comes before them all. An input's head and then its slices' rows, which need its layout,
+// come before its other packets, and its tail after them. The end closes the file.
 void export_own_list(struct export *export, const struct timeline *timeline);
 void export_own_head(struct export *export);
+void export_own_slice_rows(struct export *export);
+// Once the head is written, this may run beside anything but the writing of the tail.
+void export_own_prepare_tail(struct export *export);
 void export_own_tail(struct export *export);
 void export_own_end(struct export *export);

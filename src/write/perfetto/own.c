@@ -1,4 +1,5 @@
 // What the format has no place for, in packets that viewers pass over. src/read/perfetto/own.c reads them.
+#include "base/threads.h"
 #include "write/perfetto/export.h"
 
 enum { RUN_BYTES = 128 << 10 };
@@ -10,26 +11,28 @@ static void put_own_int(buffer *out, uint32_t number, uint64_t value) {
   proto_close(out, packet);
 }
 
-static void flush_run(struct export *export) {
-  struct own_export *own = &export->own;
-  if (!own->rows.count) return;
-  buffer *out = &export->sink->bytes;
+static void flush_run(struct export *export, struct row_packer *packer) {
+  if (!packer->rows.count) return;
+  buffer *out = packer->out;
   size_t packet = packet_open(out, PLAIN_SEQUENCE), body = proto_open(out, PACKET_SONDE);
-  for (; own->texts_written < own->texts.count; own->texts_written++)
-    proto_put_bytes(out, SONDE_TEXT, trace_span(export->trace, own->texts.items[own->texts_written]));
-  proto_put_int(out, SONDE_TABLE, schema_table(own->run.table)->number);
-  proto_put_bytes(out, SONDE_ROWS, buffer_span(&own->rows));
+  for (; packer->texts_written < packer->texts.count; packer->texts_written++)
+    proto_put_bytes(out, SONDE_TEXT, trace_span(export->trace, packer->texts.items[packer->texts_written]));
+  proto_put_int(out, SONDE_TABLE, schema_table(packer->run.table)->number);
+  proto_put_bytes(out, SONDE_ROWS, buffer_span(&packer->rows));
   proto_close(out, body);
   proto_close(out, packet);
-  sink_drain(export->sink);
-  own->rows.count = 0;
+  if (out == &export->sink->bytes) sink_drain(export->sink);
+  packer->rows.count = 0;
+}
+
+static void pack_row(struct export *export, struct row_packer *packer, enum table_id table, const void *row) {
+  if (table != packer->run.table || packer->rows.count > RUN_BYTES) flush_run(export, packer);
+  if (!packer->rows.count) stored_run_begin(&packer->run, table);
+  stored_row_put(&packer->rows, &packer->run, row, &export->own.ids, &packer->texts);
 }
 
 static void put_row(struct export *export, enum table_id table, const void *row) {
-  struct own_export *own = &export->own;
-  if (table != own->run.table || own->rows.count > RUN_BYTES) flush_run(export);
-  if (!own->rows.count) stored_run_begin(&own->run, table);
-  stored_row_put(&own->rows, &own->run, row, &own->ids, &own->texts);
+  pack_row(export, &export->own.packer, table, row);
 }
 
 // Rows that others refer to are numbered in the order in which they are stored.
@@ -56,18 +59,25 @@ static void put_measures(struct export *export) {
   }
 }
 
-static void put_slice_rows(struct export *export) {
+static void number_slices(struct export *export) {
   const struct trace *trace = export->trace;
   u32_array *indexes = &export->own.ids.rows[TABLE_SLICES];
-  ARRAY_EXTEND(*indexes, trace->slices.count, 0xFF);
+  ARRAY_ALLOCATE(*indexes, trace->slices.count, export->options->threads);
   for (uint32_t i = 0, next = 0; i < trace->slices.count; i++)
-    if (slice_is_shown(&trace->slices.items[i])) indexes->items[i] = next++;
+    indexes->items[i] = slice_is_shown(&trace->slices.items[i]) ? next++ : NONE;
+}
+
+// These rows have no texts, so they need nothing of the packer that numbers those.
+void export_own_slice_rows(struct export *export) {
+  struct row_packer packer = {&export->sink->bytes};
   ARRAY_EACH (id, export->layout.shown) {
-    const struct slice *slice = &trace->slices.items[*id];
-    put_row(export, TABLE_STORED_SLICES,
-            &(struct stored_slice){indexes->items[*id], slice->track, slice->class,
-                                   slice->flags & STORED_SLICE_FLAGS});
+    const struct slice *slice = &export->trace->slices.items[*id];
+    pack_row(export, &packer, TABLE_STORED_SLICES,
+             &(struct stored_slice){export->own.ids.rows[TABLE_SLICES].items[*id], slice->track, slice->class,
+                                    slice->flags & STORED_SLICE_FLAGS});
   }
+  flush_run(export, &packer);
+  buffer_free(&packer.rows);
 }
 
 // Work gets what it took from its launch, which a selection may have left out.
@@ -92,8 +102,8 @@ static void put_tables(struct export *export, enum table_id first, enum table_id
   for (enum table_id table = first; table < end; table++) {
     if (table == TABLE_MEASURES)
       put_measures(export);
-    else if (table == TABLE_STORED_SLICES)
-      put_slice_rows(export);
+    else if (table == TABLE_SLICES)
+      number_slices(export);
     else if (table == TABLE_FACTS)
       put_facts(export);
     else if (table == TABLE_STEP_MARKS)
@@ -101,7 +111,7 @@ static void put_tables(struct export *export, enum table_id first, enum table_id
     else if (table != TABLE_FIGURES && schema_table(table)->is_stored)
       put_rows_in_use(export, table);
   }
-  flush_run(export);
+  flush_run(export, &export->own.packer);
 }
 
 static void put_warnings(struct export *export, const note_list *notes) {
@@ -133,6 +143,7 @@ void export_own_list(struct export *export, const struct timeline *timeline) {
 void export_own_head(struct export *export) {
   const struct trace *trace = export->trace;
   ARRAY_EXTEND(export->own.ids.strings, strings_count(&trace->strings), 0);
+  export->own.packer.out = &export->sink->bytes;
   put_own_int(&export->sink->bytes, SONDE_BEGIN, SONDE_VERSION_NOW);
   put_warnings(export, &trace->notes);
   struct trace input = *trace;
@@ -141,15 +152,21 @@ void export_own_head(struct export *export) {
   input.lacks_wall_time = !trace->clock.count;
   put_row(export, TABLE_INPUT, &input);
   export->own.in_use = rows_in_use_find(trace);
-  put_tables(export, TABLE_GROUPS, TABLE_STORED_SLICES + 1);
+  put_tables(export, TABLE_GROUPS, TABLE_STORED_SLICES);
+}
+
+void export_own_prepare_tail(struct export *export) {
+  export->own.packer.out = &export->own.tail;
+  put_tables(export, TABLE_STORED_SLICES + 1, TABLE_COUNT);
 }
 
 void export_own_tail(struct export *export) {
-  put_tables(export, TABLE_STORED_SLICES + 1, TABLE_COUNT);
+  sink_write(export->sink, buffer_span(&export->own.tail));
+  buffer_free(&export->own.tail);
   rows_in_use_free(&export->own.in_use);
   stored_ids_free(&export->own.ids);
-  ARRAY_FREE(export->own.texts);
-  ARRAY_FREE(export->own.rows);
+  ARRAY_FREE(export->own.packer.texts);
+  ARRAY_FREE(export->own.packer.rows);
   export->own = (struct own_export){0};
 }
 

@@ -1,4 +1,5 @@
 // Perfetto's protobuf format. Times are converted here, and no packet names a clock.
+#include "base/threads.h"
 #include "base/units.h"
 #include "write/cycle_layout.h"
 #include "write/perfetto/export.h"
@@ -54,13 +55,24 @@ static void survey(struct export *export, const struct timeline *timeline) {
        format_duration(export->shift).text);
 }
 
+static void lay_out_input(void *export) {
+  layout_build(export);
+  export_own_slice_rows(export);
+}
+
+static void prepare_tail(void *export) { export_own_prepare_tail(export); }
+
 static bool export_trace(struct export *export, const struct trace *trace, bool is_input,
                          struct error *error) {
   export->trace = trace;
   export->groups = NEW(struct exported_group, trace->groups.count);
   export->tracks = NEW(struct exported_track, trace->tracks.count);
-  layout_build(export);
-  if (is_input) export_own_head(export);
+  if (is_input) {
+    export_own_head(export);
+    threads_side_by_side(export->options->threads, lay_out_input, prepare_tail, export);
+  } else {
+    layout_build(export);
+  }
   export_tracks(export);
   export_counters(export);
   export_allocations(export);
