@@ -237,6 +237,20 @@ TEST(members_are_looked_up_and_converted) {
   json_tree_free(&tree);
 }
 
+TEST(decimals_of_every_length_are_what_strtod_gives) {
+  for (int round = 0; round < 200000; round++) {
+    char text[32] = "-";
+    uint32_t size = 1 + random_below(20), point = random_below(size), at = random_below(2);
+    for (uint32_t i = 0; i < size; i++) {
+      if (i && i == point) text[at++] = '.';
+      text[at++] = (char)(i || point == 1 || size == 1 ? '0' + random_below(10) : '1' + random_below(9));
+    }
+    double found, expected = strtod(text, NULL);
+    assert_true(json_to_double((struct json_value){JSON_TOKEN, span_of(text)}, &found));
+    assert_memory_equal(&found, &expected, sizeof found);
+  }
+}
+
 TEST(a_side_file_with_a_wrong_checksum_is_refused) {
   // gzip of "{}", stored, with zeros for a checksum
   write_file("side.gz", SPAN("\x1f\x8b\x08\0\0\0\0\0\0\x03\x01\x02\0\xfd\xff{}\0\0\0\0\x02\0\0\0"));

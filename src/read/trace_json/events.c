@@ -167,12 +167,11 @@ static void add_counter_points(struct json_batch *batch) {
   name_counter(batch);
   size_t name_size = batch->scratch.count;
   string_id pid = batch_text(batch, event_text(&batch->event, MEMBER_PID));
-  NOTE(&part->notes, counter_not_number, batch_arguments(batch)->json.failed_at != NULL,
-       "counter values that are not numbers were left out");
+  int64_t lost = batch_arguments(batch)->json.failed_at != NULL;
   ARRAY_EACH (argument, batch_arguments(batch)->members) {
     struct span key = batch_span(batch, argument->key);
     bool is_number = json_to_double(argument->value, &point.value);
-    NOTE(&part->notes, counter_not_number, !is_number, "counter values that are not numbers were left out");
+    lost += !is_number;
     if (!is_number || identifies_series(key)) continue;
     batch->scratch.count = name_size;
     if (key.size && !span_is(key, "value") && !span_equal(key, event_text(&batch->event, MEMBER_NAME))) {
@@ -182,6 +181,7 @@ static void add_counter_points(struct json_batch *batch) {
     point.counter = keys_add(&batch->counter_keys, pid, batch_text(batch, buffer_span(&batch->scratch)));
     trace_add_counter_point(part, point);
   }
+  NOTE(&part->notes, counter_not_number, lost, "counter values that are not numbers were left out");
 }
 
 static void add_metadata(struct json_batch *batch) {
