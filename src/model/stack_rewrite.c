@@ -14,16 +14,38 @@ static void renew(struct rewrite *rewrite, uint32_t *stack) {
   *stack = rewrite->known[*stack];
 }
 
-void trace_rewrite_stacks(struct trace *trace, stack_rewriter *rewriter, void *context) {
-  struct stacks *stacks = &trace->stacks;
-  AUTO_FREE uint32_t *known = indexes_new(stacks->list.count);
-  struct rewrite rewrite = {{.list = stacks->list}, known, rewriter, context};
+// Leaves the trace with none.
+static struct stacks take_stacks(struct trace *trace) {
+  struct stacks *stacks = &trace->stacks, old = {.list = stacks->list};
   memset(&stacks->list, 0, sizeof stacks->list);
-  ARRAY_PREFAULT(stacks->list, rewrite.old.list.count);
-  index_clear(&stacks->index);
-  ARRAY_EACH (sample, trace->samples) renew(&rewrite, &sample->stack);
-  ARRAY_EACH (interval, trace->states) renew(&rewrite, &interval->stack);
-  stacks_free(&rewrite.old);
+  ARRAY_PREFAULT(stacks->list, old.list.count);
+  index_free(&stacks->index);
+  stacks->indexed = 0;
+  return old;
+}
+
+static void renew_all(struct trace *trace, struct rewrite *rewrite) {
+  ARRAY_EACH (sample, trace->samples) renew(rewrite, &sample->stack);
+  ARRAY_EACH (interval, trace->states) renew(rewrite, &interval->stack);
+  stacks_free(&rewrite->old);
+}
+
+void trace_rewrite_stacks(struct trace *trace, stack_rewriter *rewriter, void *context) {
+  AUTO_FREE uint32_t *known = indexes_new(trace->stacks.list.count);
+  renew_all(trace, &(struct rewrite){take_stacks(trace), known, rewriter, context});
+}
+
+// Stacks that differed still do, so none has to be searched for.
+void trace_add_inlined_frames(struct trace *trace, const uint32_t *firsts, const uint32_t *runs) {
+  struct stacks old = take_stacks(trace);
+  AUTO_FREE uint32_t *known = NEW_TABLE(uint32_t, old.list.count);
+  for (size_t id = 0; id < old.list.count; id++) {
+    struct stack stack = old.list.items[id];
+    known[id] = stacks_append(&trace->stacks, stack.caller == NONE ? NONE : known[stack.caller], stack.frame);
+    for (uint32_t at = firsts[stack.frame]; at != NONE && runs[at] != NONE; at++)
+      known[id] = stacks_append(&trace->stacks, known[id], runs[at]);
+  }
+  renew_all(trace, &(struct rewrite){old, known});
 }
 
 uint32_t trace_add_incomplete_root(struct trace *trace) {

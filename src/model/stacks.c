@@ -17,19 +17,29 @@ static inline bool is_stack(const struct stacks *stacks, uint32_t id, uint32_t c
   return stacks->list.items[id].caller == caller && stacks->list.items[id].frame == frame;
 }
 
+static void index_appended(struct stacks *stacks) {
+  for (uint32_t id = stacks->indexed; id < stacks->list.count; id++) {
+    struct stack stack = stacks->list.items[id];
+    struct index_probe probe = index_probe(&stacks->index, hash_pair(stack.caller, stack.frame));
+    if (stack.caller + 1 != id) index_insert(&stacks->index, &probe, id);
+  }
+  stacks->indexed = (uint32_t)stacks->list.count;
+}
+
 // New stacks come in runs, each the callee of the one before. Those are found by looking there, and stay out
 // of the index, which keeps it small and most lookups within one cache line.
 uint32_t stacks_add(struct stacks *stacks, uint32_t caller, uint32_t frame) {
   uint32_t next = caller + 1, id = (uint32_t)stacks->list.count;
   if (next < id && is_stack(stacks, next, caller, frame)) return next;
+  if (stacks->indexed < id) index_appended(stacks);
   if (next != id) {
     struct index_probe probe = index_probe(&stacks->index, hash_pair(caller, frame));
     for (uint32_t known; index_next(&probe, &known);)
       if (is_stack(stacks, known, caller, frame)) return known;
     index_insert(&stacks->index, &probe, id);
   }
-  ARRAY_PUSH(stacks->list, (struct stack){caller, frame});
-  return id;
+  stacks->indexed++;
+  return stacks_append(stacks, caller, frame);
 }
 
 uint32_t stacks_add_all(struct stacks *stacks, const uint32_t *frames, size_t count) {

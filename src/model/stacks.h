@@ -11,12 +11,18 @@ struct stacks {
   ARRAY(struct stack) list;
   struct keys place_keys, frame_keys;
   struct index index;
+  uint32_t indexed; // how much of the list the index has caught up with
 };
 
 uint32_t stacks_add_module(struct stacks *stacks, struct module module);
 // A reader may name a frame later, once it has read the symbols.
 uint32_t stacks_add_frame(struct stacks *stacks, struct frame frame);
 uint32_t stacks_add(struct stacks *stacks, uint32_t caller, uint32_t frame);
+// For a stack that is known to be new, which saves the search.
+static inline uint32_t stacks_append(struct stacks *stacks, uint32_t caller, uint32_t frame) {
+  ARRAY_PUSH(stacks->list, (struct stack){caller, frame});
+  return (uint32_t)stacks->list.count - 1;
+}
 // The stack with these frames, which are given innermost first.
 uint32_t stacks_add_all(struct stacks *stacks, const uint32_t *frames, size_t count);
 // Replaces `frames` with the stack's frames, innermost first.

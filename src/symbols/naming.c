@@ -115,7 +115,6 @@ struct namer {
   bool *is_python;
   u32_array inlined; // runs of frames, outermost first, that each end with NONE
   bool has_python;
-  u32_array path;
 };
 
 static string_id text_of(struct trace *trace, const struct line_table *lines, string_id text) {
@@ -206,23 +205,6 @@ void symbolizer_resolve(struct symbolizer *symbolizer, unsigned threads) {
   threads_for_each(threads, symbolizer->by_trace_module.count, resolve_module, symbolizer);
 }
 
-static uint32_t add_inlined_frames(void *context, const struct stacks *old, uint32_t stack, uint32_t *known) {
-  struct namer *namer = context;
-  struct stacks *stacks = &namer->symbolizer->trace->stacks;
-  for (; stack != NONE && known[stack] == NONE; stack = old->list.items[stack].caller)
-    ARRAY_PUSH(namer->path, stack);
-  uint32_t made = stack == NONE ? NONE : known[stack];
-  while (namer->path.count) {
-    stack = namer->path.items[--namer->path.count];
-    uint32_t frame = old->list.items[stack].frame;
-    made = stacks_add(stacks, made, frame);
-    for (uint32_t at = namer->first_inlined[frame]; at != NONE && namer->inlined.items[at] != NONE; at++)
-      made = stacks_add(stacks, made, namer->inlined.items[at]);
-    known[stack] = made;
-  }
-  return made;
-}
-
 void symbolizer_name_frames(struct symbolizer *symbolizer, unsigned threads, bool folds_interpreter) {
   struct trace *trace = symbolizer->trace;
   const size_t count = trace->stacks.frames.count;
@@ -238,7 +220,7 @@ void symbolizer_name_frames(struct symbolizer *symbolizer, unsigned threads, boo
         name_frame(&namer, id);
     }
   if (namer.has_python && folds_interpreter) fold_interpreter_frames(trace, is_python);
-  if (namer.inlined.count) trace_rewrite_stacks(trace, add_inlined_frames, &namer);
+  if (namer.inlined.count) trace_add_inlined_frames(trace, first_inlined, namer.inlined.items);
   ARRAY_EACH (id, symbolizer->by_trace_module) {
     if (*id == NONE) continue;
     note_module(symbolizer, &symbolizer->list.items[*id]);
@@ -246,5 +228,4 @@ void symbolizer_name_frames(struct symbolizer *symbolizer, unsigned threads, boo
   }
   buffer_free(&namer.name);
   ARRAY_FREE(namer.inlined);
-  ARRAY_FREE(namer.path);
 }

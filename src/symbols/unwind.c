@@ -91,7 +91,17 @@ static enum unwind_outcome restore(const struct unwind_state *state, Dwarf_Frame
   return UNWIND_STEPPED;
 }
 
-static enum unwind_outcome step_by_rule(struct unwind_state *state, Dwarf_Frame *frame) {
+static uint32_t changed_registers(Dwarf_Frame *frame, enum unwind_machine machine) {
+  uint32_t changed = 0;
+  Dwarf_Op room[3], *ops;
+  size_t count;
+  for (int number = 0; frame && number < layouts[machine].count; number++)
+    changed |= (uint32_t)(dwarf_frame_register(frame, number, room, &ops, &count) == 0 && count) << number;
+  return changed;
+}
+
+static enum unwind_outcome step_by_rule(struct unwind_state *state, struct unwind_rule rule) {
+  Dwarf_Frame *frame = rule.frame;
   Dwarf_Op *ops;
   size_t count;
   uint64_t cfa;
@@ -104,7 +114,8 @@ static enum unwind_outcome step_by_rule(struct unwind_state *state, Dwarf_Frame 
 
   struct unwind_state caller = *state;
   caller.registers[layouts[state->machine].stack_pointer] = cfa;
-  for (int number = 0; number < layouts[state->machine].count; number++) {
+  for (uint32_t left = rule.changed | 1U << return_register; left; left &= left - 1) {
+    int number = __builtin_ctz(left);
     enum unwind_outcome outcome = restore(state, frame, cfa, number, &caller.registers[number]);
     if (number == return_register && outcome != UNWIND_STEPPED) return outcome;
   }
@@ -178,17 +189,20 @@ enum unwind_outcome unwind_step(struct unwind_state *state, const struct binary 
                                 struct unwind_rules *rules, uint64_t offset) {
   if (!binary->file) return step_by_frame_pointer(state);
   uint32_t known = keys_add(&rules->offsets, offset, 0);
-  if (known == rules->frames.count) ARRAY_PUSH(rules->frames, read_rule(binary, rules, offset));
+  if (known == rules->list.count) {
+    Dwarf_Frame *frame = read_rule(binary, rules, offset);
+    ARRAY_PUSH(rules->list, (struct unwind_rule){frame, changed_registers(frame, state->machine)});
+  }
   // The stubs of x86-64's linkage table compute their frame from the program counter, register 16.
   if (state->machine == UNWIND_X86_64) state->registers[16] = state->pc;
-  if (rules->frames.items[known]) return step_by_rule(state, rules->frames.items[known]);
+  if (rules->list.items[known].frame) return step_by_rule(state, rules->list.items[known]);
   enum unwind_outcome outcome = step_by_frame_pointer(state);
   return outcome == UNWIND_NO_RULE && is_at_entry_point(binary->file, offset) ? UNWIND_OUTERMOST : outcome;
 }
 
 void unwind_rules_free(struct unwind_rules *rules) {
-  ARRAY_EACH (frame, rules->frames) free(*frame);
-  ARRAY_FREE(rules->frames);
+  ARRAY_EACH (rule, rules->list) free(rule->frame);
+  ARRAY_FREE(rules->list);
   keys_free(&rules->offsets);
   if (rules->eh_frame) dwarf_cfi_end(rules->eh_frame);
   if (rules->debug_info) dwarf_end(rules->debug_info);

@@ -22,13 +22,18 @@ struct unwind_state {
   uint64_t stack_address;
 };
 
+struct unwind_rule {
+  Dwarf_Frame *frame; // NULL where there is none
+  uint32_t changed;   // a bit for each register that the caller has another value in
+};
+
 // One binary's rules, read as they are needed. A zeroed one is ready for use.
 struct unwind_rules {
   bool opened;
   Dwarf_CFI *eh_frame;
   Dwarf *debug_info;
   struct keys offsets;
-  ARRAY(Dwarf_Frame *) frames; // NULL where there is no rule
+  ARRAY(struct unwind_rule) list;
 };
 
 enum unwind_outcome {

@@ -77,6 +77,17 @@ TEST(frames_differ_by_address_function_and_module) {
   stacks_free(&stacks);
 }
 
+TEST(stacks_that_were_appended_are_found_again) {
+  struct stacks stacks = {0};
+  for (uint32_t frame = 0; frame < 1000; frame++) {
+    uint32_t caller = frame && random_below(9) ? frame - 1 - random_below(MIN(frame, 3)) : NONE;
+    assert_int_equal((random_below(20) ? stacks_append : stacks_add)(&stacks, caller, frame), frame);
+  }
+  for (uint32_t id = 0; id < 1000; id++)
+    assert_int_equal(stacks_add(&stacks, stacks.list.items[id].caller, id), id);
+  stacks_free(&stacks);
+}
+
 TEST(equal_stacks_share_an_id_in_one_tree) {
   struct stacks stacks = {0};
   u32_array unfolded = {0};

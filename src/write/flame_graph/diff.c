@@ -111,7 +111,7 @@ void flame_graph_write_diff(struct sink *sink, const struct profile_diff *diff,
   add_boxes(&layout, NONE);
   uint32_t root = (uint32_t)layout.tree.profile.stacks.list.count;
   ARRAY_PUSH(layout.sources, (uint32_t)diff->profile.stacks.list.count);
-  profile_tree_arrange(&layout.tree, false);
+  profile_tree_arrange(&layout.tree, false, 1);
 
   AUTO_BUFFER heading = {0}, caption = {0}, legend = {0};
   add_path_end(&heading, names[RUN_BEFORE]);

@@ -1,6 +1,7 @@
 // Folded stacks: one line for each stack, "thread;outer;inner weight".
 #include <inttypes.h>
 
+#include "base/pipeline.h"
 #include "base/utf8.h"
 #include "write/profile/diff.h"
 
@@ -42,27 +43,91 @@ static void frame_names_free(struct frame_names *names) {
   free(names->starts);
 }
 
-static void write_lines(struct sink *sink, const struct profile_tree *tree,
-                        const struct write_options *options) {
-  AUTO_BUFFER line = {0};
-  AUTO(frame_names_free) struct frame_names names = frame_names_of(&tree->profile, options->notes);
-  u64_array ends = {0}; // of the line so far, by depth
-  size_t depth = 0;
-  for (uint32_t stack = (uint32_t)tree->profile.stacks.list.count;
-       (stack = profile_tree_next(tree, stack, true, &depth)) != NONE;) {
-    ARRAY_EXTEND(ends, depth + 1, 0);
-    line.count = ends.items[depth - 1];
-    add_frame(&line, &names, tree->profile.stacks.list.items[stack].frame, depth == 1);
-    ends.items[depth] = line.count;
-    int64_t value = metric_value(tree->metric, stack, options->count);
-    if (!value) continue;
-    buffer_add(&sink->bytes, buffer_span(&line));
-    buffer_add_char(&sink->bytes, ' ');
-    buffer_add_int(&sink->bytes, value);
-    buffer_add_char(&sink->bytes, '\n');
-    sink_drain(sink);
+struct visit {
+  uint32_t stack, depth;
+};
+
+// Consecutive stacks of the walk, and their lines.
+struct piece {
+  ARRAY(struct visit) visits;
+  buffer text, line;
+  u64_array ends; // of the line so far, by depth
+  u32_array frames;
+};
+
+struct folding {
+  struct sink *sink;
+  const struct profile_tree *tree;
+  struct frame_names names;
+  bool count;
+  uint32_t next; // of the walk, or NONE
+  size_t depth;
+};
+
+static enum pipeline_fill fill(void *context, void *job, struct error *error UNUSED) {
+  enum { PIECE_FRAMES = 32 << 10 };
+  struct folding *folding = context;
+  struct piece *piece = job;
+  piece->visits.count = 0;
+  for (size_t frames = 0; folding->next != NONE && frames < PIECE_FRAMES; frames += folding->depth) {
+    ARRAY_PUSH(piece->visits, (struct visit){folding->next, (uint32_t)folding->depth});
+    folding->next = profile_tree_next(folding->tree, folding->next, true, &folding->depth);
   }
-  ARRAY_FREE(ends);
+  return piece->visits.count ? PIPELINE_FILLED : PIPELINE_END;
+}
+
+// The line's first `kept` frames are the stack's already.
+static void spell_stack(const struct folding *folding, struct piece *piece, struct visit visit, size_t kept) {
+  const struct stack *list = folding->tree->profile.stacks.list.items;
+  for (uint32_t stack = visit.stack; piece->frames.count < visit.depth - kept; stack = list[stack].caller)
+    ARRAY_PUSH(piece->frames, list[stack].frame);
+  ARRAY_EXTEND(piece->ends, (size_t)visit.depth + 1, 0);
+  piece->line.count = piece->ends.items[kept];
+  while (piece->frames.count) {
+    add_frame(&piece->line, &folding->names, piece->frames.items[--piece->frames.count], !kept);
+    piece->ends.items[++kept] = piece->line.count;
+  }
+}
+
+static void work(void *context, void *job) {
+  const struct folding *folding = context;
+  struct piece *piece = job;
+  size_t kept = piece->text.count = 0;
+  ARRAY_EACH (visit, piece->visits) {
+    int64_t value = metric_value(folding->tree->metric, visit->stack, folding->count);
+    kept = MIN(kept, visit->depth - 1);
+    if (!value) continue;
+    spell_stack(folding, piece, *visit, kept);
+    kept = visit->depth;
+    buffer_add(&piece->text, buffer_span(&piece->line));
+    buffer_add_char(&piece->text, ' ');
+    buffer_add_int(&piece->text, value);
+    buffer_add_char(&piece->text, '\n');
+  }
+}
+
+static bool commit(void *context, void *job, struct error *error UNUSED) {
+  sink_write(((struct folding *)context)->sink, buffer_span(&((struct piece *)job)->text));
+  return true;
+}
+
+static void release(void *job) {
+  struct piece *piece = job;
+  ARRAY_FREE(piece->visits);
+  buffer_free(&piece->text);
+  buffer_free(&piece->line);
+  ARRAY_FREE(piece->ends);
+  ARRAY_FREE(piece->frames);
+}
+
+static bool write_lines(struct sink *sink, const struct profile_tree *tree,
+                        const struct write_options *options, struct error *error) {
+  struct folding folding = {sink, tree, frame_names_of(&tree->profile, options->notes), options->count};
+  folding.next = profile_tree_next(tree, (uint32_t)tree->profile.stacks.list.count, true, &folding.depth);
+  const struct pipeline pipeline = {&folding, sizeof(struct piece), fill, work, commit, release};
+  bool ok = pipeline_run(&pipeline, options->threads, error);
+  frame_names_free(&folding.names);
+  return ok;
 }
 
 // "stack before after", as difffolded.pl writes it.
@@ -85,9 +150,7 @@ void folded_write_diff(struct sink *sink, const struct profile_diff *diff, note_
 static bool write_folded(struct sink *sink, const struct timeline *timeline,
                          const struct write_options *options, struct error *error) {
   AUTO(profile_tree_free) struct profile_tree tree;
-  bool ok = profile_tree_build(&tree, timeline, options, error);
-  if (ok) write_lines(sink, &tree, options);
-  return ok;
+  return profile_tree_build(&tree, timeline, options, error) && write_lines(sink, &tree, options, error);
 }
 
 const struct writer folded_writer = {

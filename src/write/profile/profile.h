@@ -133,7 +133,7 @@ struct profile_tree {
 bool profile_tree_build(struct profile_tree *tree, const struct timeline *timeline,
                         const struct write_options *options, struct error *error);
 // For a tree that was given its profile and metric some other way.
-void profile_tree_arrange(struct profile_tree *tree, bool count);
+void profile_tree_arrange(struct profile_tree *tree, bool count, unsigned threads);
 // The stack after this one, callers before callees, with `depth` kept up to date. Start from the root, which
 // is the number of stacks, at depth 0. With `descend` false its callees are passed over. NONE at the end.
 uint32_t profile_tree_next(const struct profile_tree *tree, uint32_t stack, bool descend, size_t *depth);

@@ -1,5 +1,6 @@
 // One metric of a profile, as a tree in order of name.
 #include "base/numbers.h"
+#include "base/threads.h"
 #include "base/units.h"
 #include "read/names/vendors.h"
 #include "write/profile/profile.h"
@@ -23,6 +24,11 @@ static void order_children(struct profile_tree *tree, uint32_t parent, u32_array
   *link = NONE;
 }
 
+static void order_range(void *tree, struct row_range range) {
+  AUTO_FREE u32_array list = {0};
+  for (uint32_t stack = range.first; stack < range.end; stack++) order_children(tree, stack, &list);
+}
+
 int64_t *profile_totals(const struct profile *profile, const struct metric *metric, bool count) {
   size_t root = profile->stacks.list.count;
   int64_t *totals = NEW_TABLE(int64_t, root + 1);
@@ -34,12 +40,10 @@ int64_t *profile_totals(const struct profile *profile, const struct metric *metr
   return totals;
 }
 
-void profile_tree_arrange(struct profile_tree *tree, bool count) {
+void profile_tree_arrange(struct profile_tree *tree, bool count, unsigned threads) {
   tree->totals = profile_totals(&tree->profile, tree->metric, count);
   tree->children = stacks_children(&tree->profile.stacks);
-  AUTO_FREE u32_array list = {0};
-  for (uint32_t stack = 0; stack <= tree->profile.stacks.list.count; stack++)
-    order_children(tree, stack, &list);
+  threads_for_ranges(threads, tree->profile.stacks.list.count + 1, order_range, tree);
 }
 
 bool profile_tree_build(struct profile_tree *tree, const struct timeline *timeline,
@@ -61,7 +65,7 @@ bool profile_tree_build(struct profile_tree *tree, const struct timeline *timeli
        tree->metric->kind == METRIC_OF_STATES ? profile->idle_threads : 0,
        "idle threads (%s) are left out; --track selects them, and sonde report -r threads lists all",
        format_count(profile->idle_threads).text);
-  profile_tree_arrange(tree, options->count);
+  profile_tree_arrange(tree, options->count, options->threads);
   return true;
 }
 

@@ -1,4 +1,5 @@
 """Converting traces of slices. tests/peers has what needs another program to judge."""
+import random
 import xml.etree.ElementTree as ElementTree
 
 import pytest
@@ -94,6 +95,15 @@ def test_perfetto_output_does_not_depend_on_threads(sonde):
     for threads in (1, 4):
         sonde.run("convert", trace, "--threads", threads, "-o", f"{threads}.pftrace")
     assert (sonde.folder / "1.pftrace").read_bytes() == (sonde.folder / "4.pftrace").read_bytes()
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_many_folded_stacks_come_back_in_order_on_any_threads(sonde, threads):
+    chance = random.Random(1)
+    stacks = sorted({("main", *chance.choices("abc", k=chance.randint(1, 30))) for _ in range(20_000)})
+    lines = [f"{';'.join(stack)} {1 + i}" for i, stack in enumerate(stacks)]
+    sonde.run("convert", sonde.write("in.folded", "\n".join(lines[::-1]) + "\n"), "--threads", threads, "-o", "out.folded")
+    assert [line[line.index("main"):] for line in (sonde.folder / "out.folded").read_text().splitlines()] == lines
 
 
 def test_sums_are_in_stacks_but_not_on_a_timeline(sonde):
