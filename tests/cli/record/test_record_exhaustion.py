@@ -75,23 +75,25 @@ def test_a_disk_that_fills_under_a_detached_recording(rig, disk):
     check_restored(rig, disk.folder / "capture")
 
 
-def record_until_memory_runs_out(rig, step, *launcher):
-    """Gives the exit status and the fix."""
-    Injector(rig, WITH_CHUNKS, lambda rig: resource.prlimit(rig.process.pid, resource.RLIMIT_DATA, (1, 1)), step, AFTER)
-    status = rig.finish(rig.start_recording(WITH_CHUNKS, launcher=launcher))
+def record_until_memory_runs_out(rig, step, least_refused):
+    """After the step, allocations of `least_refused` bytes or more fail. Gives the exit status and the fix."""
+    no_reserve = compile_program("no_reserve.c", rig.folder / "no_reserve.so", "-shared", "-fPIC")
+    limit = 2**50 + least_refused
+    Injector(rig, WITH_CHUNKS, lambda rig: resource.prlimit(rig.process.pid, resource.RLIMIT_DATA, (limit, limit)),
+             step, AFTER)
+    status = rig.finish(rig.start_recording(WITH_CHUNKS, launcher=("env", f"LD_PRELOAD={no_reserve}")))
     assert not list(rig.capture.rglob(".sonde-*"))
     return status, rig.said.partition(": out of memory\n  fix: ")[2]
 
 
-if not SANITIZED:  # AddressSanitizer cannot bear such a limit
+if not SANITIZED:  # AddressSanitizer has a malloc of its own
     def test_memory_that_runs_out_part_way(rig):
-        no_reserve = compile_program("no_reserve.c", rig.folder / "no_reserve.so", "-shared", "-fPIC")
-        status, fix = record_until_memory_runs_out(rig, "perf_start 1", "env", f"LD_PRELOAD={no_reserve}")
+        status, fix = record_until_memory_runs_out(rig, "perf_start 1", 0)
         assert status == NEEDS_RESTORE and "sonde restore" in fix, rig.log
         check_restored(rig, rig.capture)
 
     def test_memory_that_runs_out_in_the_summary(rig):
-        status, fix = record_until_memory_runs_out(rig, "journal_remove 1")
+        status, fix = record_until_memory_runs_out(rig, "journal_remove 1", 512 << 10)  # the ending needs less
         assert status == FAILED and "sonde report" in fix, rig.log
         rig.check_as_found()
         assert rig.check_capture() == ALL_SAMPLES
