@@ -124,6 +124,18 @@ def test_a_slow_loader_is_named_without_a_device_and_an_idle_helper_is_not(sonde
     assert found["longest_slice"]["text"].startswith("Helper threads aside, enumerate(DataLoader)")
 
 
+def test_untraced_time_is_told_of_all_steps_and_no_one_step_leads(sonde):
+    def steps(traced):
+        return findings(sonde, trace([event for i in range(5) for event in (
+            host(f"ProfilerStep#{i}", 10_000 * i, 10_000 * (i + 1), "user_annotation"),
+            host("aten::mm", 10_000 * i, 10_000 * i + traced))]))
+
+    found = steps(traced=1000)
+    assert "90.0% of their time in no other slice of their thread: 45.0 ms of 50.0 ms" in found["outside_slices"]["text"]
+    assert found["longest_slice"]["text"] == "Steps aside, aten::mm has the most self time: 5.00 ms in 5 slices."
+    assert "outside_slices" not in steps(traced=8000)
+
+
 def test_a_thread_that_only_waits_does_not_lead_where_nothing_marks_steps(sonde):
     events = [host("parse", 0, 500, "function"),
               host("<built-in method acquire of _thread.lock object at 0x7f>", 0, 900, "python_function", thread=2)]
