@@ -24,15 +24,16 @@ static struct stacks take_stacks(struct trace *trace) {
   return old;
 }
 
-static void renew_all(struct trace *trace, struct rewrite *rewrite) {
-  ARRAY_EACH (sample, trace->samples) renew(rewrite, &sample->stack);
-  ARRAY_EACH (interval, trace->states) renew(rewrite, &interval->stack);
-  stacks_free(&rewrite->old);
-}
-
 void trace_rewrite_stacks(struct trace *trace, stack_rewriter *rewriter, void *context) {
   AUTO_FREE uint32_t *known = indexes_new(trace->stacks.list.count);
-  renew_all(trace, &(struct rewrite){take_stacks(trace), known, rewriter, context});
+  struct rewrite rewrite = {take_stacks(trace), known, rewriter, context};
+  ARRAY_EACH (sample, trace->samples) renew(&rewrite, &sample->stack);
+  ARRAY_EACH (interval, trace->states) renew(&rewrite, &interval->stack);
+  stacks_free(&rewrite.old);
+}
+
+static uint32_t renumbered(const uint32_t *known, uint32_t stack) {
+  return stack == NONE ? NONE : known[stack];
 }
 
 // Stacks that differed still do, so none has to be searched for.
@@ -41,11 +42,13 @@ void trace_add_inlined_frames(struct trace *trace, const uint32_t *firsts, const
   AUTO_FREE uint32_t *known = NEW_TABLE(uint32_t, old.list.count);
   for (size_t id = 0; id < old.list.count; id++) {
     struct stack stack = old.list.items[id];
-    known[id] = stacks_append(&trace->stacks, stack.caller == NONE ? NONE : known[stack.caller], stack.frame);
+    known[id] = stacks_append(&trace->stacks, renumbered(known, stack.caller), stack.frame);
     for (uint32_t at = firsts[stack.frame]; at != NONE && runs[at] != NONE; at++)
       known[id] = stacks_append(&trace->stacks, known[id], runs[at]);
   }
-  renew_all(trace, &(struct rewrite){old, known});
+  ARRAY_EACH (sample, trace->samples) sample->stack = renumbered(known, sample->stack);
+  ARRAY_EACH (interval, trace->states) interval->stack = renumbered(known, interval->stack);
+  stacks_free(&old);
 }
 
 uint32_t trace_add_incomplete_root(struct trace *trace) {

@@ -100,13 +100,13 @@ def test_argument_values(sonde, raw, value, note):
     assert list(sonde.notes(path)) == ([note] if note else [])
 
 
-@pytest.mark.parametrize("layout", [{}, {"indent": 1}, {"separators": (",", ":")}], ids=["plain", "indented", "minified"])
+@pytest.mark.parametrize("layout", [{}, {"indent": 1}, {"separators": (",", ":")}])
 def test_arguments_with_many_keys_in_any_order_are_kept(sonde, layout):
     chance = random.Random(1)
     keys = ["k" * size for size in range(1, 40)] + [f'é "{number}"' for number in range(100)]
     values = [0, -7, 10**17, 0.125, "", "text", True, [1, [2]], {"k": {}}]
-    arguments = [{key: chance.choice(values) for key in chance.sample(keys[:chance.choice([6, 139])], chance.randint(1, 6))}
-                 for _ in range(4000)]
+    chosen = [chance.sample(chance.choice([keys[:6], keys]), chance.randint(1, 6)) for _ in range(4000)]
+    arguments = [{key: chance.choice(values) for key in some} for some in chosen]
     events = [x("a", 10 * i, 1, cat="cpu_op", args=args) for i, args in enumerate(arguments)]
     path = sonde.write("t.json", json.dumps(events, **layout))
     assert [event["args"] for event in slices_of(dump(sonde, path))] == arguments

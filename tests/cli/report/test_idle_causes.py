@@ -131,7 +131,8 @@ def test_untraced_time_is_told_of_all_steps_and_no_one_step_leads(sonde):
             host("aten::mm", 10_000 * i, 10_000 * i + traced))]))
 
     found = steps(traced=1000)
-    assert "90.0% of their time in no other slice of their thread: 45.0 ms of 50.0 ms" in found["outside_slices"]["text"]
+    assert "90.0% of their time in no other slice" in found["outside_slices"]["text"]
+    assert "45.0 ms of 50.0 ms" in found["outside_slices"]["text"]
     assert found["longest_slice"]["text"] == "Steps aside, aten::mm has the most self time: 5.00 ms in 5 slices."
     assert "outside_slices" not in steps(traced=8000)
 

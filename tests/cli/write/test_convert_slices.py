@@ -102,7 +102,8 @@ def test_many_folded_stacks_come_back_in_order_on_any_threads(sonde, threads):
     chance = random.Random(1)
     stacks = sorted({("main", *chance.choices("abc", k=chance.randint(1, 30))) for _ in range(20_000)})
     lines = [f"{';'.join(stack)} {1 + i}" for i, stack in enumerate(stacks)]
-    sonde.run("convert", sonde.write("in.folded", "\n".join(lines[::-1]) + "\n"), "--threads", threads, "-o", "out.folded")
+    path = sonde.write("in.folded", "\n".join(lines[::-1]) + "\n")
+    sonde.run("convert", path, "--threads", threads, "-o", "out.folded")
     assert [line[line.index("main"):] for line in (sonde.folder / "out.folded").read_text().splitlines()] == lines
 
 
