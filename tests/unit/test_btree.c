@@ -21,7 +21,7 @@ static void begin(struct building *building, const char *schema) {
   assert_int_equal(sqlite3_exec(empty, sql, NULL, NULL, NULL), SQLITE_OK);
   char *head = (char *)sqlite3_serialize(empty, "main", &size, 0);
   *building = (struct building){.table.file = &building->file};
-  page_file_open(&building->file, creat("t.db", 0666), (struct span){head, (size_t)size});
+  page_file_open(&building->file, creat("t.db", 0666), (struct span){head, (size_t)size}, 2);
   sqlite3_free(head);
   sqlite3_close(empty);
 }

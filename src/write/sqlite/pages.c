@@ -10,8 +10,8 @@ enum { WRITE_SIZE = 512 << 10, PAGE_COUNT_AT = 28 };
 // SQLite locks bytes at 1 GiB, and keeps nothing in their page.
 enum { LOCK_PAGE = (1 << 30) / DATABASE_PAGE_SIZE + 1 };
 
-void page_file_open(struct page_file *file, int descriptor, struct span head) {
-  *file = (struct page_file){descriptor, .page_count = (uint32_t)(head.size / DATABASE_PAGE_SIZE)};
+void page_file_open(struct page_file *file, int descriptor, struct span head, unsigned threads) {
+  *file = (struct page_file){descriptor, .page_count = (uint32_t)(head.size / DATABASE_PAGE_SIZE), threads};
   buffer_add(&file->head, head);
 }
 
@@ -21,10 +21,18 @@ static void write_at(struct page_file *file, uint64_t offset, struct span bytes)
     file->failure = errno;
 }
 
+static void write_outgoing(void *context) {
+  struct page_file *file = context;
+  write_at(file, file->outgoing_offset, buffer_span(&file->outgoing));
+}
+
 static void flush(struct page_file *file) {
-  write_at(file, (uint64_t)file->page_count * DATABASE_PAGE_SIZE - file->unwritten.count,
-           buffer_span(&file->unwritten));
-  file->unwritten.count = 0;
+  background_wait(&file->writer);
+  buffer emptied = {file->outgoing.items, .capacity = file->outgoing.capacity};
+  file->outgoing = file->unwritten;
+  file->unwritten = emptied;
+  file->outgoing_offset = (uint64_t)file->page_count * DATABASE_PAGE_SIZE - file->outgoing.count;
+  if (file->threads < 2 || !background_start(&file->writer, write_outgoing, file)) write_outgoing(file);
 }
 
 uint32_t page_file_add(struct page_file *file, const char page[DATABASE_PAGE_SIZE]) {
@@ -40,10 +48,12 @@ void page_file_set_root(struct page_file *file, uint32_t number, const char page
 
 bool page_file_close(struct page_file *file, struct error *error) {
   flush(file);
+  background_wait(&file->writer);
   put_big_endian(file->head.items + PAGE_COUNT_AT, file->page_count, 4);
   write_at(file, 0, buffer_span(&file->head));
   buffer_free(&file->head);
   buffer_free(&file->unwritten);
+  buffer_free(&file->outgoing);
   errno = file->failure;
   return !file->failure || FAIL_SYSTEM(error, "cannot write it");
 }

@@ -22,8 +22,9 @@ static bool check_no_journal(const char *path, struct error *error) {
   return true;
 }
 
-static bool build(int descriptor, const struct timeline *timeline, note_list *notes, struct error *error) {
-  return database_write(descriptor, timeline, notes, error) ||
+static bool build(int descriptor, const struct timeline *timeline, const struct write_options *options,
+                  struct error *error) {
+  return database_write(descriptor, timeline, options, error) ||
          FAIL_FIX(error, "check that the disk has room, or select less");
 }
 
@@ -40,10 +41,10 @@ static bool write_database(struct sink *sink, const struct timeline *timeline,
                            const struct write_options *options, struct error *error) {
   if (sink->output.target && !sink->gzip)
     return check_no_journal(sink->output.target, error) &&
-           build(sink->output.descriptor, timeline, options->notes, error);
+           build(sink->output.descriptor, timeline, options, error);
   int descriptor;
   if (!scratch_descriptor(&descriptor, error)) return false;
-  bool ok = build(descriptor, timeline, options->notes, error) && copy_to_sink(descriptor, sink, error);
+  bool ok = build(descriptor, timeline, options, error) && copy_to_sink(descriptor, sink, error);
   close(descriptor);
   return ok;
 }

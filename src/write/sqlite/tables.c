@@ -25,6 +25,7 @@ struct database_export {
   struct strings texts; // that were repaired
   buffer scratch;
   note_list *notes;
+  unsigned threads;
 };
 
 struct index_export {
@@ -132,7 +133,7 @@ static bool write_tables(struct database_export *database, int descriptor, const
   sqlite3_int64 size;
   char *head = (char *)sqlite3_serialize(database->empty, "main", &size, 0);
   if (!head) memory_exhausted();
-  page_file_open(&database->file, descriptor, (struct span){head, (size_t)size});
+  page_file_open(&database->file, descriptor, (struct span){head, (size_t)size}, database->threads);
   sqlite3_free(head);
   database->statistics.file = &database->file;
   EACH_SQL_TABLE (table) write_table(database, table, timeline);
@@ -140,8 +141,9 @@ static bool write_tables(struct database_export *database, int descriptor, const
   return page_file_close(&database->file, error);
 }
 
-bool database_write(int descriptor, const struct timeline *timeline, note_list *notes, struct error *error) {
-  struct database_export database = {.notes = notes};
+bool database_write(int descriptor, const struct timeline *timeline, const struct write_options *options,
+                    struct error *error) {
+  struct database_export database = {.notes = options->notes, .threads = options->threads};
   bool ok = sql_database_create(&database.empty, error);
   EACH_SQL_TABLE (table) ok = ok && sql_database_index(database.empty, table, ALL_COLUMNS, error);
   ok = ok && write_tables(&database, descriptor, timeline, error);

@@ -2,7 +2,8 @@
 // so the rows are put straight into pages.
 #pragma once
 
-#include "model/timeline.h"
+#include "write/writer.h"
 
 // Into an empty file. Text is made valid UTF-8.
-bool database_write(int descriptor, const struct timeline *timeline, note_list *notes, struct error *error);
+bool database_write(int descriptor, const struct timeline *timeline, const struct write_options *options,
+                    struct error *error);
