@@ -10,7 +10,7 @@ struct rewrite {
 static void renew(struct rewrite *rewrite, uint32_t *stack) {
   if (*stack == NONE) return;
   if (rewrite->known[*stack] == NONE)
-    rewrite->known[*stack] = rewrite->rewriter(rewrite->context, &rewrite->old, *stack, rewrite->known);
+    rewrite->known[*stack] = rewrite->rewriter(rewrite->context, &rewrite->old, *stack);
   *stack = rewrite->known[*stack];
 }
 

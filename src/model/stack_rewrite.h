@@ -4,8 +4,7 @@
 #include "model/trace.h"
 
 // Gives the new stack for an old one, by adding to the trace's. `old` has the list of stacks alone.
-// `known` has the answers so far by old stack, or NONE, and may be given more.
-typedef uint32_t stack_rewriter(void *context, const struct stacks *old, uint32_t stack, uint32_t *known);
+typedef uint32_t stack_rewriter(void *context, const struct stacks *old, uint32_t stack);
 
 // Asks once for each stack that a sample or a thread's state has.
 void trace_rewrite_stacks(struct trace *trace, stack_rewriter *rewrite, void *context);

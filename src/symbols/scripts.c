@@ -98,7 +98,7 @@ static void find_interpreters(struct folder *folder) {
 }
 
 // The thread's first frame stays, and so does `main`, so that the stack still shows where it began.
-static uint32_t fold_stack(void *context, const struct stacks *old, uint32_t stack, uint32_t *known UNUSED) {
+static uint32_t fold_stack(void *context, const struct stacks *old, uint32_t stack) {
   struct folder *folder = context;
   struct stacks *stacks = &folder->trace->stacks;
   stacks_unfold(old, stack, &folder->frames);

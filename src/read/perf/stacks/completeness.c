@@ -66,8 +66,7 @@ struct marker {
   u32_array path;
 };
 
-static uint32_t mark_if_broken(void *context, const struct stacks *old, uint32_t stack,
-                               uint32_t *known UNUSED) {
+static uint32_t mark_if_broken(void *context, const struct stacks *old, uint32_t stack) {
   struct marker *marker = context;
   struct stacks *stacks = &marker->trace->stacks;
   bool broken = is_broken_chain(marker->verdicts[stack]);
