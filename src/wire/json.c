@@ -135,7 +135,7 @@ bool json_to_int(struct json_value value, int64_t *number) {
 }
 
 // Most numbers have few digits and no exponent. They and their power of ten are then exact as doubles, so the
-// quotient is rounded as strtod's result is, at a fifth of the cost.
+// quotient is rounded as strtod's result is.
 static bool short_decimal_parse(struct span text, double *number) {
   enum { EXACT_DIGITS = 15 };
   bool negative = span_take_prefix(&text, "-");

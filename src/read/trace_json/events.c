@@ -17,7 +17,8 @@ void events_begin(void *reading, void *opaque) {
   batch->used_places.count = batch->metadata.count = batch_part(batch)->events.count = 0;
   keys_clear(&batch_part(batch)->event_names);
   batch->has_exact_times = batch->has_quoted_times = false;
-  batch->least_ranks = batch->last_category = 0;
+  batch->least_ranks = 0;
+  batch->last_category = 0;
   batch->last_place = NONE;
   batch->cut = ((const struct reading *)reading)->cut;
   batch->outline = (struct block_outline){0};

@@ -92,7 +92,8 @@ static void spell_stack(const struct folding *folding, struct piece *piece, stru
 static void work(void *context, void *job) {
   const struct folding *folding = context;
   struct piece *piece = job;
-  size_t kept = piece->text.count = 0;
+  size_t kept = 0;
+  piece->text.count = 0;
   ARRAY_EACH (visit, piece->visits) {
     int64_t value = metric_value(folding->tree->metric, visit->stack, folding->count);
     kept = MIN(kept, visit->depth - 1);

@@ -102,8 +102,6 @@ static void put_tables(struct export *export, enum table_id first, enum table_id
   for (enum table_id table = first; table < end; table++) {
     if (table == TABLE_MEASURES)
       put_measures(export);
-    else if (table == TABLE_SLICES)
-      number_slices(export);
     else if (table == TABLE_FACTS)
       put_facts(export);
     else if (table == TABLE_STEP_MARKS)
@@ -152,6 +150,7 @@ void export_own_head(struct export *export) {
   input.lacks_wall_time = !trace->clock.count;
   put_row(export, TABLE_INPUT, &input);
   export->own.in_use = rows_in_use_find(trace);
+  number_slices(export);
   put_tables(export, TABLE_GROUPS, TABLE_STORED_SLICES);
 }
 
