@@ -4,7 +4,7 @@
         sonde.run("record", *device.options, "--", "true")
 
 While the network is open, this thread and every process that it starts are inside it. Each device has its own
-processes, /var/tmp, /run, users, machine id and boot id, and sees the rest of this machine's files.
+processes, /tmp, /var/tmp, /run, users, machine id and boot id, and sees the rest of this machine's files.
 """
 import contextlib
 import os
@@ -14,6 +14,7 @@ import subprocess
 import uuid
 from pathlib import Path
 
+from support.cli import ROOT
 from support.machine import CLONE_NEWNET, Machine, call_libc, require_namespaces
 from support.waiting import wait_until
 
@@ -42,6 +43,16 @@ if [ -n "$3" ]; then
   mount -o remount,bind,nosymfollow,noexec /var/tmp
   mount --bind "$3" /usr/bin/mkfifo
 fi
+# Programs name files in /tmp after their pids, which are much the same on every device. So only the folders that hold
+# the tests' files and tools are shared.
+shift 3
+mkdir /run/tmp
+mount -t tmpfs tmpfs /run/tmp
+for shared; do
+  mkdir "/run$shared"
+  mount --rbind "$shared" "/run$shared"
+done
+mount --move /run/tmp /tmp
 echo up
 exec env --ignore-signal=CHLD cat
 """
@@ -49,6 +60,12 @@ CHROMEOS_MKFIFO = Path(__file__).resolve().parents[1] / "faults/chromeos-mkfifo"
 # The device has whichever versions of sshd and perf come first on this PATH.
 SSHD = shutil.which("sshd", path=os.environ["PATH"] + ":/usr/sbin")
 DEVICE_PATH = f"{Path(shutil.which('perf') or '/usr/bin/perf').parent}:/usr/bin:/bin:/usr/sbin"
+
+
+def folders_in_tmp(*paths):
+    """The folders at the top of /tmp that hold any of the paths."""
+    tops = {Path(*path.parts[:3]) for path in map(Path, paths) if Path("/tmp") in path.parents}
+    return sorted(filter(Path.is_dir, tops))
 
 
 class Network:
@@ -84,6 +101,7 @@ class Sshd(Machine):
         self.config, self.log = self.folder / "ssh_config", self.folder / "sshd.log"
         self.address = f"ssh://{name}"
         self.options = ["--on", self.address, "--ssh-config", str(self.config)]
+        self.shared = folders_in_tmp(self.folder, ROOT, *":".join(os.environ.values()).split(":"))
         self._make_files()
         self._configure({"PATH": DEVICE_PATH, **(environment or {})})
 
@@ -135,7 +153,7 @@ SetEnv {settings}
             self.renew_machine_id()
         self.machine = subprocess.Popen(
             ["unshare", "--mount", "--uts", "--pid", "--fork", "--mount-proc", "sh", "-c", BOOT, "sh", self.folder,
-             self.name, CHROMEOS_MKFIFO if self.chromeos else ""],
+             self.name, CHROMEOS_MKFIFO if self.chromeos else "", *self.shared],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
         assert self.machine.stdout.readline() == b"up\n"
         self.find_init()
@@ -191,6 +209,8 @@ SetEnv {settings}
         return self.log.read_text().count("Accepted publickey")
 
     def leftovers(self):
-        """The files in /var/tmp and the home folder, Sonde's in /run, and the processes other than sshd."""
-        return [*self.var_tmp.iterdir(), *self.home.iterdir(), *Path(f"/proc/{self.init}/root/run").glob("*sonde*"),
+        """The files in /tmp, /var/tmp and the home folder, Sonde's in /run, and the processes other than sshd."""
+        root = Path(f"/proc/{self.init}/root")
+        return [*self.var_tmp.iterdir(), *self.home.iterdir(), *(root / "run").glob("*sonde*"),
+                *(path for path in (root / "tmp").iterdir() if Path("/tmp", path.name) not in self.shared),
                 *(name for name in self.processes().values() if not name.startswith("sshd"))]

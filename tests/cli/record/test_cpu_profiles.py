@@ -165,10 +165,11 @@ def test_stacks_of_waits_stop_when_they_cost_too_much(sonde, programs):
     assert 0 < last["with_stack"] < last["timed"] - 5e8
 
 
-def test_node_has_names_and_leaves_no_map(sonde, on):
+def test_node_has_names_and_leaves_no_map(sonde, on, request):
     script = sonde.write("app.js", "function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2) }\nfib(38)\n"
                                    f"require('fs').writeFileSync('{sonde.folder}/pid', `${{process.pid}}`)\n")
     record(sonde, *on, "--", "node", script)
     assert sonde.rows("hot", "run")[0]["name"] == "fib (app.js:1)" and totals(sonde).get(INCOMPLETE, 0) < 0.05
-    assert not os.path.exists(f"/tmp/perf-{(sonde.folder / 'pid').read_text()}.map")
+    root = f"/proc/{request.getfixturevalue('device').init}/root" if on else ""
+    assert not os.path.exists(f"{root}/tmp/perf-{(sonde.folder / 'pid').read_text()}.map")
     assert json.loads((sonde.folder / "run/manifest.json").read_text())["status"] == "complete"
