@@ -71,7 +71,7 @@ static void fill_and_work(struct run *run) {
   run->filled++;
   add_helper(run);
   pthread_mutex_unlock(&run->lock);
-  run->pipeline->work(run->pipeline->context, job);
+  if (run->pipeline->work) run->pipeline->work(run->pipeline->context, job);
   pthread_mutex_lock(&run->lock);
   place->worked = true;
 }

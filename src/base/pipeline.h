@@ -15,7 +15,7 @@ struct pipeline {
   void *context;
   size_t job_size;
   enum pipeline_fill (*fill)(void *context, void *job, struct error *error);
-  void (*work)(void *context, void *job);
+  void (*work)(void *context, void *job); // optional
   bool (*commit)(void *context, void *job, struct error *error);
   // Called once for every job, used or not.
   void (*release)(void *job); // optional

@@ -228,7 +228,7 @@ void flame_graph_draw(struct sink *sink, const struct profile_tree *tree,
 static bool write_flame_graph(struct sink *sink, const struct timeline *timeline,
                               const struct write_options *options, struct error *error) {
   AUTO(profile_tree_free) struct profile_tree tree;
-  bool ok = profile_tree_build(&tree, timeline, options, error);
+  bool ok = profile_tree_build(&tree, timeline, options, true, error);
   if (ok) {
     const struct trace *first = timeline->traces.items;
     AUTO_BUFFER heading = {0};

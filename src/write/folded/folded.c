@@ -151,7 +151,8 @@ void folded_write_diff(struct sink *sink, const struct profile_diff *diff, note_
 static bool write_folded(struct sink *sink, const struct timeline *timeline,
                          const struct write_options *options, struct error *error) {
   AUTO(profile_tree_free) struct profile_tree tree;
-  return profile_tree_build(&tree, timeline, options, error) && write_lines(sink, &tree, options, error);
+  return profile_tree_build(&tree, timeline, options, false, error) &&
+         write_lines(sink, &tree, options, error);
 }
 
 const struct writer folded_writer = {

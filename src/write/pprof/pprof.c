@@ -159,9 +159,9 @@ static void put_profile(struct sink *sink, struct profile *profile, const struct
 static bool write_pprof(struct sink *sink, const struct timeline *timeline,
                         const struct write_options *options, struct error *error) {
   AUTO(profile_free) struct profile profile;
-  const struct metric *shown = profile_build(&profile, timeline, PROFILE_BY_ADDRESS, error)
-                                   ? profile_choose(&profile, options, error)
-                                   : NULL;
+  struct profile_plan plan = {PROFILE_BY_ADDRESS, options->threads};
+  const struct metric *shown =
+      profile_build(&profile, timeline, plan, error) ? profile_choose(&profile, options, error) : NULL;
   if (shown)
     put_profile(sink, &profile, timeline,
                 options->count ? strings_add(&profile.strings, SPAN("samples")) : shown->name);

@@ -74,7 +74,8 @@ static bool merge_sides(struct profile *merged, const struct timeline timelines[
   bool ok = true;
   // AFTER comes first, since it chooses the metric.
   for (size_t side = RUN_SIDES; ok && side-- > 0;) {
-    ok = (profile_build(&profiles[side], &timelines[side], PROFILE_BY_FUNCTION, error) &&
+    ok = (profile_build(&profiles[side], &timelines[side], (struct profile_plan){PROFILE_BY_FUNCTION},
+                        error) &&
           (metrics[side] = profile_choose(&profiles[side], &options, error))) ||
          FAIL_IN(error, "%s", side == RUN_AFTER ? "AFTER" : "BEFORE");
     if (ok) options.metric = strings_text(&profiles[side].strings, metrics[side]->name);

@@ -51,13 +51,13 @@ static bool add_traces(struct profile *profile, const struct timeline *timeline)
 
 bool profile_build_timed(struct profile *profile, const struct timeline *timeline,
                          struct weight_visitor visitor) {
-  *profile = (struct profile){.detail = PROFILE_WITH_LINES, .visitor = visitor};
+  *profile = (struct profile){.plan = {PROFILE_WITH_LINES}, .visitor = visitor};
   return add_traces(profile, timeline);
 }
 
-bool profile_build(struct profile *profile, const struct timeline *timeline, enum profile_detail detail,
+bool profile_build(struct profile *profile, const struct timeline *timeline, struct profile_plan plan,
                    struct error *error) {
-  *profile = (struct profile){.detail = detail};
+  *profile = (struct profile){.plan = plan};
   if (add_traces(profile, timeline)) return true;
   error_set(error, "there is nothing to draw stacks from");
   return FAIL_FIX(error, "sonde report -r info shows what the input holds");

@@ -30,6 +30,12 @@ enum metric_kind {
 // Which of a trace's frames are one. By line, a function's name includes the line; with lines, it does not.
 enum profile_detail { PROFILE_BY_FUNCTION, PROFILE_BY_LINE, PROFILE_WITH_LINES, PROFILE_BY_ADDRESS };
 
+struct profile_plan {
+  enum profile_detail detail;
+  unsigned threads;
+  bool finds_hottest_lines;
+};
+
 // The line of a function that most stacks have.
 struct hottest_line {
   string_id file;
@@ -73,7 +79,7 @@ struct profile {
   struct keys metric_names, module_keys;
   u32_array modules;                    // by module key
   uint32_t device_module, scope_module; // of the frames that are device work and name scopes, or NONE
-  enum profile_detail detail;
+  struct profile_plan plan;
   ARRAY(struct hottest_line) hottest_lines; // by frame, as far as any has one
   int64_t idle_threads;                     // that METRIC_ELAPSED leaves out
   struct weight_visitor visitor;            // may be zeroed
@@ -81,7 +87,7 @@ struct profile {
 };
 
 // Fails when the timeline has nothing to weigh. The profile must be freed either way.
-bool profile_build(struct profile *profile, const struct timeline *timeline, enum profile_detail detail,
+bool profile_build(struct profile *profile, const struct timeline *timeline, struct profile_plan plan,
                    struct error *error);
 // The same with lines, and it shows the visitor each timed weight. Its ids are the same each time.
 bool profile_build_timed(struct profile *profile, const struct timeline *timeline,
@@ -131,7 +137,7 @@ struct profile_tree {
 
 // The tree must be freed whatever the result.
 bool profile_tree_build(struct profile_tree *tree, const struct timeline *timeline,
-                        const struct write_options *options, struct error *error);
+                        const struct write_options *options, bool finds_hottest_lines, struct error *error);
 // For a tree that was given its profile and metric some other way.
 void profile_tree_arrange(struct profile_tree *tree, bool count, unsigned threads);
 // The stack after this one, callers before callees, with `depth` kept up to date. Start from the root, which

@@ -1,165 +1,119 @@
-// Stacks from samples, and from threads' states.
+// Stacks from samples.
 #include "base/numbers.h"
-#include "model/thread_times.h"
-#include "read/names/vendors.h"
+#include "base/pipeline.h"
+#include "base/threads.h"
 #include "write/profile/source.h"
 
-// The samples of one stack that have been added up so far. They share a thread's name and an event.
+// Metrics are listed in the order of their first samples.
+static uint32_t metric_of(struct source *source, uint16_t id) {
+  if (source->metrics.items[id] != NONE) return source->metrics.items[id];
+  const struct event *event = &source->trace->events.items[id];
+  struct metric *metric =
+      profile_metric(source->profile, trace_span(source->trace, event->name), event->counts_time);
+  return source->metrics.items[id] = metric_id(source->profile, metric);
+}
+
+// Samples of one stack that share a thread's name and an event.
 struct sum {
   int64_t weight;
   string_id comm;
   uint16_t event, count;
 };
 
-// Metrics are listed in the order of their first samples.
-static void add_event(struct source *source, uint16_t id) {
-  if (source->metrics.items[id] != NONE) return;
-  const struct event *event = &source->trace->events.items[id];
-  struct metric *metric =
-      profile_metric(source->profile, trace_span(source->trace, event->name), event->counts_time);
-  source->metrics.items[id] = metric_id(source->profile, metric);
-}
-
-static void move_sum(struct source *source, uint32_t stack, struct sum *sum) {
-  if (!sum->count) return;
-  struct metric *metric = &source->profile->metrics.items[source->metrics.items[sum->event]];
-  metric_add(metric, source_add_stack(source, stack, sum->comm), sum->weight, sum->count);
-  *sum = (struct sum){0};
-}
-
-// Samples are added up by stack first. The stacks can then be gone through in order, which waits far less for
-// memory than going where each sample leads.
-static void add_samples(struct source *source) {
-  enum { LOOK_AHEAD = 16 };
-  const struct trace *trace = source->trace;
-  const uint32_t none = (uint32_t)trace->stacks.list.count;
-  AUTO_FREE struct sum *sums = NEW_TABLE(struct sum, (size_t)none + 1);
-  ARRAY_EACH (sample, trace->samples) {
-    if (&ARRAY_LAST(trace->samples) - sample >= LOOK_AHEAD)
-      __builtin_prefetch(&sums[MIN(sample[LOOK_AHEAD].stack, none)]);
-    struct sum *sum = &sums[MIN(sample->stack, none)];
-    add_event(source, sample->event);
-    if (sample->count) {
-      metric_add(&source->profile->metrics.items[source->metrics.items[sample->event]],
-                 source_add_stack(source, sample->stack, sample->comm), sample->weight, sample->count);
-      continue;
-    }
-    if (source->profile->visitor.visit) {
-      profile_add_timed(source->profile,
-                        (struct timed_weight){source->metrics.items[sample->event],
-                                              source_add_stack(source, sample->stack, sample->comm),
-                                              sample->track,
-                                              sample->time,
-                                              0,
-                                              {sample->weight, 1}});
-      continue;
-    }
-    if (sum->comm != sample->comm || sum->event != sample->event || sum->count == UINT16_MAX)
-      move_sum(source, sample->stack, sum);
-    *sum = (struct sum){saturating_add(sum->weight, sample->weight), sample->comm, sample->event,
-                        sum->count + 1};
-  }
-  for (uint32_t stack = 0; stack < none; stack++) move_sum(source, stack, &sums[stack]);
-  move_sum(source, NONE, &sums[none]);
-}
-
-// How the samples of one event stand for each thread's running time.
-struct thread_scale {
-  double sampled, factor;
-  int64_t running;
-  bool is_idle;
+// With a count of 0, it only brings the stack into the profile.
+struct share {
+  uint32_t stack;
+  string_id comm;
+  uint16_t event;
+  struct stack_amount amount;
 };
 
-// NONE when no event measures the processor's time.
-static uint32_t find_cpu_event(const struct trace *trace) {
-  for (uint32_t i = 0; i < trace->events.count; i++)
-    if (span_starts_with(event_in_plain_words(trace_span(trace, trace->events.items[i].name)), "CPU "))
-      return i;
-  return NONE;
+typedef ARRAY(struct share) share_list;
+
+static struct share share_of(uint32_t stack, const struct sum *sum) {
+  return (struct share){stack, sum->comm, sum->event, {sum->weight, sum->count}};
 }
 
-// An idle thread sleeps through nine tenths of its life, and has under a hundredth of the busiest one's
-// activity.
-static struct thread_scale *find_scales(const struct trace *trace, const struct thread_times *times,
-                                        uint32_t event) {
-  struct thread_scale *scales = NEW(struct thread_scale, trace->tracks.count);
-  ARRAY_EACH (sample, trace->samples)
-    if (sample->event == event) scales[sample->track].sampled += (double)sample->weight;
-  double busiest = 0;
-  for (size_t i = 0; i < trace->tracks.count; i++) busiest = MAX(busiest, times[i].activity_share);
-  for (size_t i = 0; i < trace->tracks.count; i++) {
-    double factor = scales[i].sampled > 0 ? (double)times[i].in_state[STATE_RUNNING] / scales[i].sampled : 0;
-    scales[i].running = times[i].in_state[STATE_RUNNING];
-    scales[i].factor = factor > 1 && trace->events.items[event].counts_time ? 1 : factor;
-    scales[i].is_idle = times[i].activity_share < busiest / 100 &&
-                        times[i].in_state[STATE_SLEEPING] > times[i].lifetime / 10 * 9;
+static void add_share(struct source *source, struct share share) {
+  uint32_t metric = metric_of(source, share.event), stack = source_add_stack(source, share.stack, share.comm);
+  if (share.amount.count)
+    metric_add(&source->profile->metrics.items[metric], stack, share.amount.weight, share.amount.count);
+}
+
+// One thread adds up the samples by stack, while another merges the stacks that it has met.
+struct summing {
+  struct source *source;
+  struct sum *sums; // by stack, and then for samples with none
+  size_t next;      // sample
+};
+
+// Where threads or events take turns in a stack, each turn's sum is passed on as it ends.
+static inline void add_to_sum(struct sum *sum, const struct sample *sample, share_list *shares) {
+  if (!sum->count || sum->comm != sample->comm || sum->event != sample->event || sum->count == UINT16_MAX) {
+    if (sum->count) ARRAY_PUSH(*shares, share_of(sample->stack, sum));
+    *sum = (struct sum){0, sample->comm, sample->event};
+    ARRAY_PUSH(*shares, share_of(sample->stack, sum));
   }
-  return scales;
+  sum->weight = saturating_add(sum->weight, sample->weight);
+  sum->count++;
 }
 
-// `part` has a stack of the trace's, and no metric yet.
-static void add_elapsed(struct source *source, struct timed_weight part, const char *state) {
-  struct profile *profile = source->profile;
-  if (part.amount.weight <= 0) return;
-  part.stack = source_add_stack(source, part.stack, source->trace->tracks.items[part.track].name);
-  if (state) part.stack = profile_add_call(profile, part.stack, span_of(state));
-  struct metric *metric = profile_metric(profile, SPAN(METRIC_ELAPSED), true);
-  metric->kind = METRIC_OF_STATES;
-  part.metric = metric_id(profile, metric);
-  profile_add_timed(profile, part);
-}
-
-// What is left of each thread's running time is spread over the intervals in which it ran.
-static void add_unsampled(struct source *source, struct thread_times *times, struct thread_scale *scales) {
-  ARRAY_EACH (interval, source->trace->states) {
-    struct thread_scale *scale = &scales[interval->track];
-    if (interval->state != STATE_RUNNING || scale->is_idle) continue;
-    int64_t *left = &times[interval->track].in_state[STATE_RUNNING], part = *left;
-    if (interval->duration < scale->running)
-      part = MIN(saturating_round((double)*left * ratio(interval->duration, scale->running)), *left);
-    *left -= part;
-    scale->running -= interval->duration;
-    add_elapsed(
-        source,
-        (struct timed_weight){0, NONE, interval->track, interval->start, interval->duration, {part, !*left}},
-        "[running, not sampled]");
+static enum pipeline_fill sum_samples(void *context, void *job, struct error *error UNUSED) {
+  enum { PIECE_SAMPLES = 8 << 10, LOOK_AHEAD = 16 };
+  struct summing *summing = context;
+  share_list *shares = job;
+  const struct trace *trace = summing->source->trace;
+  const size_t none = trace->stacks.list.count, first = summing->next;
+  const size_t end = summing->next = MIN(first + PIECE_SAMPLES, trace->samples.count);
+  shares->count = 0;
+  for (size_t i = first; i < end; i++) {
+    const struct sample *sample = &trace->samples.items[i];
+    if (i + LOOK_AHEAD < end) __builtin_prefetch(&summing->sums[MIN(sample[LOOK_AHEAD].stack, none)]);
+    if (sample->count)
+      ARRAY_PUSH(*shares,
+                 (struct share){sample->stack, sample->comm, sample->event, {sample->weight, sample->count}});
+    else
+      add_to_sum(&summing->sums[MIN(sample->stack, none)], sample, shares);
   }
+  return first < end ? PIPELINE_FILLED : PIPELINE_END;
 }
 
-// A thread's running time is divided as its samples are, and what a clock's samples do not cover stays apart.
-static void add_states(struct source *source) {
-  static const char *const frames[] = {[STATE_RUNNABLE] = "[waiting for a CPU]",
-                                       [STATE_SLEEPING] = "[sleeping]",
-                                       [STATE_BLOCKED] = "[blocked]"};
-  const struct trace *trace = source->trace;
-  uint32_t event = find_cpu_event(trace);
-  AUTO_FREE struct thread_times *times = thread_times_of(trace);
-  AUTO_FREE struct thread_scale *scales = find_scales(trace, times, event);
-  ARRAY_EACH (interval, trace->states)
-    if (interval->state != STATE_RUNNING && !scales[interval->track].is_idle)
-      add_elapsed(source,
-                  (struct timed_weight){0,
-                                        interval->stack,
-                                        interval->track,
-                                        interval->start,
-                                        interval->duration,
-                                        {interval->duration, 1}},
-                  frames[interval->state]);
-  ARRAY_EACH (sample, trace->samples) {
-    if (sample->event != event || scales[sample->track].is_idle) continue;
-    int64_t *left = &times[sample->track].in_state[STATE_RUNNING];
-    int64_t time = MIN(saturating_round((double)sample->weight * scales[sample->track].factor), *left);
-    add_elapsed(source, (struct timed_weight){0, sample->stack, sample->track, sample->time, 0, {time, 1}},
-                NULL);
-    *left -= time;
+static bool merge_stacks(void *context, void *job, struct error *error UNUSED) {
+  ARRAY_EACH (share, *(share_list *)job) add_share(((struct summing *)context)->source, *share);
+  return true;
+}
+
+static void release(void *job) { ARRAY_FREE(*(share_list *)job); }
+
+static void add_summed(struct source *source) {
+  const uint32_t none = (uint32_t)source->trace->stacks.list.count;
+  AUTO_FREE struct sum *sums = NEW_TABLE(struct sum, (size_t)none + 1);
+  struct summing summing = {source, sums};
+  const struct pipeline pipeline = {&summing, sizeof(share_list), sum_samples, NULL, merge_stacks, release};
+  bool is_large = source->trace->samples.count > RANGE_ROWS;
+  pipeline_run(&pipeline, is_large ? MIN(source->profile->plan.threads, 2) : 1, &(struct error){0});
+  for (uint32_t stack = 0; stack <= none; stack++)
+    if (sums[stack].count) add_share(source, share_of(stack < none ? stack : NONE, &sums[stack]));
+}
+
+static void add_one_by_one(struct source *source) {
+  ARRAY_EACH (sample, source->trace->samples) {
+    uint32_t metric = metric_of(source, sample->event),
+             stack = source_add_stack(source, sample->stack, sample->comm);
+    if (sample->count)
+      metric_add(&source->profile->metrics.items[metric], stack, sample->weight, sample->count);
+    else
+      profile_add_timed(
+          source->profile,
+          (struct timed_weight){metric, stack, sample->track, sample->time, 0, {sample->weight, 1}});
   }
-  add_unsampled(source, times, scales);
-  for (uint32_t track = 0; track < trace->tracks.count; track++)
-    source->profile->idle_threads += scales[track].is_idle;
 }
 
 void profile_add_samples(struct profile *profile, const struct trace *trace) {
   AUTO(source_close) struct source source = source_open(profile, trace);
-  add_samples(&source);
-  if (trace->states.count) add_states(&source);
+  if (profile->visitor.visit)
+    add_one_by_one(&source);
+  else
+    add_summed(&source);
+  if (trace->states.count) source_add_states(&source);
 }

@@ -11,7 +11,7 @@ static uint32_t add_module(struct source *source, uint32_t id) {
   if (id == NONE) return NONE;
   if (source->modules.items[id] != NONE) return source->modules.items[id];
   struct module module = source->trace->stacks.modules.items[id];
-  bool with_addresses = profile->detail == PROFILE_BY_ADDRESS;
+  bool with_addresses = profile->plan.detail == PROFILE_BY_ADDRESS;
   // Without addresses, all that matters about a module is whether it is the kernel.
   if (!with_addresses && !module.kernel) return NONE;
   module.path = with_addresses ? add_string(source, module.path) : 0;
@@ -27,12 +27,12 @@ uint32_t source_add_frame(struct source *source, uint32_t id) {
   const struct frame *frame = &source->trace->stacks.frames.items[id];
   struct profile *profile = source->profile;
   struct frame added = {0, add_string(source, frame->function), add_module(source, frame->module)};
-  if (profile->detail == PROFILE_BY_ADDRESS)
+  if (profile->plan.detail == PROFILE_BY_ADDRESS)
     added = (struct frame){frame->address, added.function, added.module, add_string(source, frame->file),
                            frame->line,    frame->inlined};
-  if (profile->detail == PROFILE_WITH_LINES && frame->line)
+  if (profile->plan.detail == PROFILE_WITH_LINES && frame->line)
     added = (struct frame){0, added.function, added.module, add_string(source, frame->file), frame->line};
-  if (profile->detail == PROFILE_BY_LINE && frame->line)
+  if (profile->plan.detail == PROFILE_BY_LINE && frame->line)
     added.function =
         strings_format(&profile->strings, "%s [%s:%u]", trace_text(source->trace, frame->function),
                        path_name(trace_text(source->trace, frame->file)), frame->line);
@@ -105,7 +105,7 @@ struct source source_open(struct profile *profile, const struct trace *trace) {
 }
 
 void source_close(struct source *source) {
-  if (source->profile->detail <= PROFILE_BY_LINE) find_hottest_lines(source);
+  if (source->profile->plan.finds_hottest_lines) find_hottest_lines(source);
   ARRAY_FREE(source->strings);
   ARRAY_FREE(source->modules);
   ARRAY_FREE(source->frames);

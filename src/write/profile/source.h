@@ -24,3 +24,6 @@ uint32_t source_add_frame(struct source *source, uint32_t id);
 // The trace's stack, under a frame with the name that `comm` has in the trace.
 uint32_t source_add_stack(struct source *source, uint32_t stack, string_id comm);
 void source_close(struct source *source);
+
+// states.c
+void source_add_states(struct source *source);

@@ -47,11 +47,12 @@ void profile_tree_arrange(struct profile_tree *tree, bool count, unsigned thread
 }
 
 bool profile_tree_build(struct profile_tree *tree, const struct timeline *timeline,
-                        const struct write_options *options, struct error *error) {
+                        const struct write_options *options, bool finds_hottest_lines, struct error *error) {
   *tree = (struct profile_tree){0};
   const struct profile *profile = &tree->profile;
-  if (!profile_build(&tree->profile, timeline, options->by_line ? PROFILE_BY_LINE : PROFILE_BY_FUNCTION,
-                     error) ||
+  struct profile_plan plan = {options->by_line ? PROFILE_BY_LINE : PROFILE_BY_FUNCTION, options->threads,
+                              finds_hottest_lines};
+  if (!profile_build(&tree->profile, timeline, plan, error) ||
       !(tree->metric = profile_choose(profile, options, error)))
     return false;
   // Counters only divide up what is shown, so naming one would hide the metrics that are really left out.

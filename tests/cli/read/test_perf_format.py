@@ -1,6 +1,7 @@
 """The container: headers, events, the fields of samples, losses, compression and damage."""
 import gzip
 import random
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -366,3 +367,20 @@ def test_any_number_of_threads_gives_the_same_output(sonde):
     for command in ["report", "-r", "hot,info,notes", "--format", "json"], ["convert", "--format", "folded", "-o", "-"]:
         assert sonde.run(*command, "--threads", 1, path).stdout == sonde.run(*command, "--threads", 4, path).stdout
     assert sum(sonde.folded("--threads", 4, path).values()) == sum(range(20000))
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_stacks_that_threads_and_events_share_keep_their_own_weights(sonde, threads):
+    generator, expected = random.Random(1), [Counter(), Counter()]
+    data = with_app(*(Event(name, config=i, ids=(i + 1,), fields=p.USUAL | p.IDENTIFIER) for i, name in enumerate("ab")))
+    data.comm(7, "helper", tid=8)
+    turns = [(generator.choice([7, 8]), generator.randrange(2), generator.choices([0x10, 0x20, 0x30], k=5))
+             for _ in range(10_000)]
+    for time, (tid, event, offsets) in enumerate(turns + [(7, 0, [0x40])] * 70_000, 1):  # more than a 16-bit count
+        leaf, *callers = (0x1000 + offset for offset in offsets)
+        data.sample(leaf, tid=tid, time=time, period=time, event=event,
+                    chain=[p.IN_USER, leaf, *(address + 1 for address in callers)])
+        frames = ["app" if tid == 7 else "helper", *(f"app+{offset:#x}" for offset in offsets[::-1])]
+        expected[event][";".join(frames)] += time
+    path = sonde.write("perf.data", data.file())
+    assert [sonde.folded("--threads", threads, "--metric", name, path) for name in "ab"] == expected
