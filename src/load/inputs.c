@@ -154,11 +154,11 @@ static bool is_copy(const struct input_list *list, const struct place *place, co
 
 // Takes the stream if the file cannot be opened again.
 static bool add_profile(struct input_list *list, const struct place *place, const struct reader *reader,
-                        struct span head, struct stream **stream, const struct stat *status,
-                        struct error *error) {
+                        struct span head, struct provenance provenance, struct stream **stream,
+                        const struct stat *status, struct error *error) {
   bool reopens = can_reopen(place, status);
   struct input *input = reopens ? input_for(list, place, reader, head) : begin_input(list, place, reader);
-  if (!input->files.count) input->provenance = file_provenance(*stream, head);
+  if (!input->files.count) input->provenance = provenance;
   text_list_add(&input->files, place->path);
   stamp_place(&input->stamp, place, status);
   if (reopens) {
@@ -190,10 +190,11 @@ static bool add_stream(struct input_list *list, const struct place *place, struc
   if (!reader && place->named) return refuse_file(place, *stream, head, error);
   if (!reader) note_skipped(place, head);
   if (!reader || (!place->named && list->forced && reader != list->forced)) return true;
+  struct provenance provenance = file_provenance(*stream, head);
   // A copy counts too, since an export may have been made from it.
-  recordings_add(&list->recordings, file_provenance(*stream, head));
+  recordings_add(&list->recordings, provenance);
   if (!place->named && is_copy(list, place, reader, head)) return true;
-  return add_profile(list, place, reader, head, stream, status, error);
+  return add_profile(list, place, reader, head, provenance, stream, status, error);
 }
 
 static bool add_file(struct input_list *list, const struct place *place, const struct stat *status,

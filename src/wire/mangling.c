@@ -19,8 +19,9 @@ static bool has_gained_returns(struct span head) {
   enum { ENOUGH = 4 };
   uint16_t seen[ENOUGH];
   size_t count = 0;
-  for (size_t i = 0; i < head.size; i++) {
-    if (head.data[i] != '\n') continue;
+  for (struct span rest = head; rest.size;) {
+    size_t i = head.size - rest.size;
+    if ((i += span_take_until(&rest, '\n').size) == head.size) break;
     if (i == 0 || head.data[i - 1] != '\r') return false;
     if (i < 2 || i + 1 == head.size || count == ENOUGH) continue;
     char before = head.data[i - 2], after = head.data[i + 1];

@@ -25,6 +25,7 @@ static void list_from_head(struct span head, export_list *list) {
 }
 
 enum export_kind list_own_export(struct span head, export_list *list) {
+  if (!span_contains(head, "\"sonde")) return NO_EXPORT;
   bool has_list = span_contains(head, "\"sonde_inputs\"");
   if (!has_list && !span_contains(head, "\"sonde\":")) return NO_EXPORT;
   if (has_list) list_from_head(head, list);
