@@ -68,6 +68,21 @@ def test_a_training_loop(sonde):
     assert not sonde.rows("memory", "run")
 
 
+@pytest.mark.parametrize("recorded, later, warns", [([30, 31, 45, 29, 30], [20, 22, 20, 19, 20], True),
+                                                    ([30, 8, 45, 29, 30], [20, 40, 20, 6, 9], False)])
+def test_uneven_steps_are_not_taken_for_the_profilers_cost(sonde, recorded, later, warns):
+    program = sonde.write("steps.py", f"""import time, torch
+optimizer, now = torch.optim.SGD([torch.nn.Parameter(torch.ones(1))]), 0
+time.perf_counter = lambda: now
+for length in {[50, 50, *recorded, *later]}:
+    now += length
+    torch.ones(3).sum()
+    optimizer.step()
+""")
+    errors = record(sonde, [location("TORCH_PYTHON"), program]).stderr
+    assert ("trace_slowed_program" in errors) == ("took 50% longer" in errors) == warns
+
+
 def test_the_guides_example_has_the_leak_that_they_find(sonde):
     record(sonde, [location("TORCH_PYTHON"), ROOT / "examples/train.py"], "--torch-memory")
     scores = 8 * 64 * 1000 * 4

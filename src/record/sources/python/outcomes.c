@@ -101,8 +101,8 @@ static void note_trace(const struct python_outcome *outcome, const struct source
        SPAN_FORMAT(outcome->pid), outcome->steps, plural(outcome->steps), python_wanted_steps(run->plan));
   NOTE(notes, trace_slowed_program, outcome->slowdown_percent >= NOTABLE_SLOWDOWN_PERCENT,
        "the recorded steps took %" PRId64
-       "%% longer than the next ones. The profiler adds some microseconds to each "
-       "operator, so the host's share is smaller than it looks",
+       "%% longer than the next ones. Unless the program was still warming up, "
+       "that is the profiler's cost for each operator, and the host's share is smaller than it looks",
        outcome->slowdown_percent);
 }
 

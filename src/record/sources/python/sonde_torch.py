@@ -19,6 +19,7 @@ from typing import Any, Callable, Iterator
 from sonde_recorder import Recorder
 
 STEPS_COMPARED = 5  # that follow the recording, to tell what it cost
+FEWEST_COMPARED = 3  # that were recorded
 MAIN_THREAD_PATIENCE = 0.3
 THREADS_PATIENCE = 5
 STACKS_GROWTH_DIVISOR = 8  # A Python call is small while it is recorded, and as large as an operator when written.
@@ -183,7 +184,7 @@ class TorchRecorder(Recorder):
                 self.skip_step()
             elif self.state == "recording":
                 self.count_step(length)
-            elif self.state == "saved" and self.recorded_times and len(self.later_times) < STEPS_COMPARED:
+            elif self.state == "saved" and self.steps >= FEWEST_COMPARED and len(self.later_times) < STEPS_COMPARED:
                 self.compare_step(length)
             self.step_began = time.perf_counter()
 
@@ -210,7 +211,8 @@ class TorchRecorder(Recorder):
 
     def compare_step(self, length: float) -> None:
         self.later_times.append(length)
-        if len(self.later_times) == STEPS_COMPARED:
+        # Steps differ anyway, as batches do. Then all the recorded ones are seldom the slower: with five, once in 252.
+        if len(self.later_times) == STEPS_COMPARED and min(self.recorded_times) > max(self.later_times):
             ratio = statistics.median(self.recorded_times) / statistics.median(self.later_times)
             self.slowdown_percent = round(100 * (ratio - 1))
             self.report(self.state)
