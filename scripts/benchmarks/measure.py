@@ -7,12 +7,15 @@ import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Optional
 
 
 @dataclass(frozen=True)
 class Command:
     words: Sequence[str]
     times_itself: bool = False  # its last line of output is the seconds that count
+    writes: Optional[Path] = None  # removed before each run, since replacing a large file takes time of its own
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Cost:
 
 def run(command: Command, prefix: Sequence[str] = ()) -> float:
     output = subprocess.PIPE if command.times_itself else subprocess.DEVNULL
+    if command.writes:
+        command.writes.unlink(missing_ok=True)
     start = time.perf_counter()
     result = subprocess.run([*prefix, *command.words], stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE)
     seconds = time.perf_counter() - start

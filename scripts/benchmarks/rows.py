@@ -30,8 +30,9 @@ class Row:
         return inputs.plain(self.kind) if self.peer else inputs.gzipped(self.kind)
 
     def command(self, sonde: str, inputs: Inputs, path: Path) -> Command:
-        output = ["-o", str(inputs.scratch / "output")] if self.writes_file else []
-        return Command([sonde, *shlex.split(self.work), *output, *(str(path / name) for name in self.files or ["."])])
+        output = inputs.scratch / "output" if self.writes_file else None
+        return Command([sonde, *shlex.split(self.work), *(["-o", str(output)] if output else []),
+                        *(str(path / name) for name in self.files or ["."])], writes=output)
 
 
 SUM_BY_NAME = "select name, count(*), sum(duration_ns) from slice group by 1"
