@@ -19,9 +19,9 @@ static bool has_gained_returns(struct span head) {
   enum { ENOUGH = 4 };
   uint16_t seen[ENOUGH];
   size_t count = 0;
-  for (struct span rest = head; rest.size;) {
-    size_t i = head.size - rest.size;
-    if ((i += span_take_until(&rest, '\n').size) == head.size) break;
+  const char *end = head.data + head.size;
+  for (const char *at = head.data; at < end && (at = memchr(at, '\n', (size_t)(end - at))); at++) {
+    size_t i = (size_t)(at - head.data);
     if (i == 0 || head.data[i - 1] != '\r') return false;
     if (i < 2 || i + 1 == head.size || count == ENOUGH) continue;
     char before = head.data[i - 2], after = head.data[i + 1];

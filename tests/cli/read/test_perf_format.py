@@ -372,7 +372,7 @@ def test_any_number_of_threads_gives_the_same_output(sonde):
 @pytest.mark.parametrize("threads", [1, 4])
 def test_stacks_that_threads_and_events_share_keep_their_own_weights(sonde, threads):
     generator, expected = random.Random(1), [Counter(), Counter()]
-    data = with_app(*(Event(name, config=i, ids=(i + 1,), fields=p.USUAL | p.IDENTIFIER) for i, name in enumerate("ab")))
+    data = with_app(*(Event(name, 0, i, (i + 1,), p.USUAL | p.IDENTIFIER) for i, name in enumerate("ab")))
     data.comm(7, "helper", tid=8)
     turns = [(generator.choice([7, 8]), generator.randrange(2), generator.choices([0x10, 0x20, 0x30], k=5))
              for _ in range(10_000)]
