@@ -57,14 +57,26 @@ static uint32_t add_frame(struct snapshot *snapshot, const struct members *membe
   return item_of(ITEM_FRAME, keys_add(&snapshot->frames, place, (uint32_t)size_of(members, WORD_line)));
 }
 
+// Before PyTorch 2.1, a block's frames are in a list of its holders, of which a live block has one.
+static void take_holder(const struct snapshot *snapshot, struct piece *block, uint32_t list) {
+  u32_array holders = snapshot_list(snapshot, list);
+  if (!holders.count || item_kind(*holders.items) != ITEM_PIECE) return;
+  const struct piece *holder = &snapshot->pieces.items[item_place(*holders.items)];
+  block->list = holder->list;
+  block->requested = holder->size;
+}
+
 static uint32_t add_piece(struct snapshot *snapshot, const struct members *members, enum word key) {
-  int64_t size = size_of(members, key == WORD_blocks ? WORD_total_size : WORD_size);
+  int64_t size = size_of(members, key == WORD_blocks      ? WORD_total_size
+                                  : key == WORD_real_size ? key
+                                                          : WORD_size);
   ARRAY_PUSH(snapshot->pieces,
              (struct piece){key, text_of(members, key),
                             item_at(members, key == WORD_blocks ? key : WORD_frames),
                             text_of(members, WORD_name), int_of(members, WORD_device, 0),
                             int_of(members, WORD_address, UNKNOWN), size,
                             MAX(int_of(members, WORD_requested_size, size), 0), time_of(members)});
+  if (key == WORD_state) take_holder(snapshot, &ARRAY_LAST(snapshot->pieces), item_at(members, WORD_history));
   return item_of(ITEM_PIECE, snapshot->pieces.count - 1);
 }
 

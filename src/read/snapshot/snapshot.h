@@ -8,8 +8,8 @@
 // clang-format off
 #define SNAPSHOT_WORDS(X) \
   X(action) X(addr) X(size) X(time_us) X(device_free) X(frames) X(filename) X(name) X(line) X(device) X(address) \
-  X(total_size) X(requested_size) X(blocks) X(state) X(stage) X(segments) X(device_traces) X(host_segments) \
-  X(host_traces) X(external_annotations) \
+  X(total_size) X(requested_size) X(history) X(blocks) X(state) X(real_size) X(stage) X(segments) \
+  X(device_traces) X(host_segments) X(host_traces) X(external_annotations) \
   X(alloc) X(free_requested) X(free_completed) X(segment_alloc) X(segment_free) X(segment_map) X(segment_unmap) \
   X(oom) X(inactive) X(START)
 // clang-format on
@@ -30,9 +30,9 @@ struct entry {
   enum word action;
 };
 
-// A segment, one of its blocks, or the start or end of an annotation.
+// A segment, one of its blocks, a holder of that, or the start or end of an annotation.
 struct piece {
-  enum word key;   // that tells which: blocks, state or stage
+  enum word key;   // that tells which: blocks, state, real_size or stage
   string_id value; // of that key
   uint32_t list;   // a segment's blocks, or a block's frames
   string_id name;

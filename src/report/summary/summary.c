@@ -106,7 +106,7 @@ static void add_count(buffer *line, int64_t count, const char *noun) {
   if (count) buffer_format(line, ", %s %s%s", format_count(count).text, noun, plural(count));
 }
 
-static void add_headline(const struct table *info, int64_t chains, int64_t allocations, buffer *line) {
+static void add_headline(const struct table *info, int64_t chains, const struct table *pools, buffer *line) {
   if (table_rows(info) == 1)
     buffer_format(line, "%.*s: %.*s", SPAN_FORMAT(info_row(info, 0)->input.text),
                   SPAN_FORMAT(info_row(info, 0)->format.text));
@@ -118,8 +118,8 @@ static void add_headline(const struct table *info, int64_t chains, int64_t alloc
   add_count(line, COLUMN_SUM(info, info, tracks), "track");
   add_count(line, COLUMN_SUM(info, info, slices), "slice");
   add_count(line, COLUMN_SUM(info, info, samples), "sample");
-  add_count(line, allocations, "allocation");
-  if (!chains && !allocations && !COLUMN_SUM(info, info, slices) && !COLUMN_SUM(info, info, samples))
+  add_count(line, COLUMN_SUM(memory, pools, allocations), "allocation");
+  if (!chains && !table_rows(pools) && !COLUMN_SUM(info, info, slices) && !COLUMN_SUM(info, info, samples))
     buffer_add_text(line, ", no slices or samples");
   buffer_add_char(line, '\n');
 }
@@ -137,8 +137,7 @@ void summary_compose(answer_list *answers, name_shortener *shorten, buffer *head
   answers->items[INFO].hidden = table_rows(&answers->items[INFO].table) == 1;
   int64_t chains = (int64_t)table_rows(&answers->items[CYCLES].table);
   answers->items[INFO].hidden |= chains && !COLUMN_SUM(info, &answers->items[INFO].table, tracks);
-  add_headline(&answers->items[INFO].table, chains,
-               COLUMN_SUM(memory, &answers->items[MEMORY_POOLS].table, allocations), headline);
+  add_headline(&answers->items[INFO].table, chains, &answers->items[MEMORY_POOLS].table, headline);
   compose_cycles(&composer);
   compose_system(&composer);
   compose_timeline(&composer);

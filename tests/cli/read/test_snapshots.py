@@ -48,6 +48,18 @@ def test_without_a_history_or_completions(sonde):
     assert held(sonde, allocator.pickled(), column="end_bytes") == {"10": 1000, "30": 2000}
 
 
+@pytest.mark.parametrize("lacking", [["address"], ["address", "requested_size"]])
+def test_older_releases_keep_a_blocks_frames_in_a_list_of_holders(sonde, lacking):
+    snapshot = training().snapshot(first=1000)
+    for block in snapshot["segments"][0]["blocks"]:
+        block["history"] = [{"addr": block["address"], "real_size": block["requested_size"],
+                             "frames": block.pop("frames")}]
+        for key in lacking:
+            del block[key]
+    assert held(sonde, pickle.dumps(snapshot)) == {"10": 1000, "30": 2000}
+    assert sonde.run("report", "s").stdout.startswith("s: torch-memory\n")
+
+
 def test_a_history_that_misses_the_dump_is_a_warning(sonde):
     allocator = training()
     del allocator.history[-2:]
