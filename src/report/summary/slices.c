@@ -86,8 +86,8 @@ static void add_leader(const struct composer *composer, const struct table *slic
 }
 
 void compose_slices(const struct composer *composer) {
-  // In a trace of a whole machine, the longest slices are other programs' waits.
-  if (table_rows(table_of(composer, THREADS))) return;
+  // In a trace of a whole machine, the longest slices are other programs' waits, and frames.
+  if (table_rows(table_of(composer, THREADS)) || table_rows(table_of(composer, FRAMES))) return;
   add_time_outside_slices(composer, table_of(composer, SLICES));
   add_leader(composer, table_of(composer, SLICES));
 }

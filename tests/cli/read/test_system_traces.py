@@ -38,6 +38,14 @@ def test_the_summary_tells_of_frames_and_threads_and_not_of_an_idle_machine(sond
     assert (layer["layer"], layer["app_late"], layer["max_ns"]) == ("Main", 1, 600)
 
 
+def test_frames_and_their_deadlines_are_not_where_the_time_went(sonde):
+    expected = (packet(_8=100, _76=message(_3=message(_1=9, _2=9, _4=10, _5="Main")))
+                + packet(_8=5000, _76=message(_5=message(_1=9))))
+    assert list(findings(sonde, expected + frame(3, 100, 700, 64))) == ["janky_frames"]
+    assert sonde.column("slices", "class", "t")["Expected frame"] == "bookkeeping"
+    assert list(sonde.folded("t").values()) == [600]
+
+
 @pytest.mark.parametrize("release, bits, state", [
     ("5.10.0", 0x100, 1), ("5.10.0", 0x80, 2), ("5.10.0", 0x4, 2), ("4.9.1", 0x1000, 1), ("4.9.1", 0x402, 2),
     ("3.18.0", 0x400, 1), ("", 0x800, 1), ("", 0x2, 3)])

@@ -27,6 +27,7 @@ static uint32_t begin_frame(struct reading *reading, const struct packet *packet
       begin_slice(trace, packet->time,
                   strings_add_text(&trace->strings, is_actual ? names[outcome_of(jank)] : "Expected frame"),
                   track, SLICE_ASYNC);
+  if (!is_actual) trace->slices.items[slice].class = CLASS_BOOKKEEPING; // a deadline, in which nothing ran
   if (!(reading->needs & NEED_ARGUMENTS)) return slice;
   size_t first = trace->arguments.count;
   trace_add_int_argument(trace, "token", (int64_t)proto_find(start->bytes, FRAME_TOKEN).value);
