@@ -124,3 +124,9 @@ def test_a_long_history_still_has_the_exact_holders_of_its_peak(sonde, browser):
 def test_a_snapshot_without_times_has_no_timeline(sonde):
     path = sonde.write("snapshot.pickle", snapshots.training().pickled(times=False))
     assert {"memory", "timeline"} & set(sections_of(convert(sonde, path))) == {"memory"}
+
+
+def test_blocks_from_before_a_history_without_times_are_not_drawn_as_growth(sonde):
+    path = sonde.write("snapshot.pickle", snapshots.training(steps=1).pickled(first=6, times=False))
+    pool, = sections_of(convert(sonde, path))["memory"]["pools"]
+    assert dict(zip(pool["points"][::2], pool["points"][1::2])) == {0: 3900, 1: 3800, 2: 3600, 3: 3400, 4: 3000}

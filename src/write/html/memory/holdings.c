@@ -25,6 +25,7 @@ struct holder_table {
 
 struct history {
   const struct trace *trace;
+  struct pool_axis axis;
   ARRAY(const struct allocation *) rows;
   u32_array holder_of; // by row
   struct holder_table holders;
@@ -33,6 +34,13 @@ struct history {
 
 // Stands for the sites that there is no room for.
 #define OTHER_SITES UINT64_MAX
+
+struct pool_axis pool_axis_of(const struct trace *trace, string_id pool) {
+  ARRAY_EACH (row, trace->allocations)
+    if (row->pool == pool && !row->carried)
+      return (struct pool_axis){trace, (size_t)(row - trace->allocations.items)};
+  return (struct pool_axis){trace};
+}
 
 static uint32_t add_to(struct holder_table *table, uint64_t site, uint64_t stack,
                        const struct allocation *row) {
@@ -82,7 +90,7 @@ static bool ends_moment(const struct history *history, size_t at, size_t since, 
   const struct allocation *row = history->rows.items[at];
   return at + 1 == history->rows.count || row == history->peak || row->refused ||
          (since >= stride &&
-          position_of(history->trace, history->rows.items[at + 1]) > position_of(history->trace, row));
+          position_of(history->axis, history->rows.items[at + 1]) > position_of(history->axis, row));
 }
 
 // A moment is its time, the pool's total and reserve, and the holders that have changed, with their bytes and
@@ -100,7 +108,7 @@ static size_t pack_moments(struct history *history, size_t stride, buffer *bytes
     if (!holder->has_changed) ARRAY_PUSH(changed, history->holder_of.items[at]);
     holder->has_changed = true;
     if (!ends_moment(history, at, since, stride)) continue;
-    pack_signed(bytes, saturating_subtract(position_of(history->trace, row), last_position));
+    pack_signed(bytes, saturating_subtract(position_of(history->axis, row), last_position));
     pack_signed(bytes, row->total);
     pack_signed(bytes, row->reserved);
     pack_unsigned(bytes, (int64_t)changed.count);
@@ -110,7 +118,7 @@ static size_t pack_moments(struct history *history, size_t stride, buffer *bytes
       pack_signed(bytes, history->holders.list.items[*id].blocks);
       history->holders.list.items[*id].has_changed = false;
     }
-    last_position = position_of(history->trace, row);
+    last_position = position_of(history->axis, row);
     changes += changed.count;
     changed.count = since = 0;
   }
@@ -142,7 +150,7 @@ static void put_holders(const struct history *history, buffer *json) {
 }
 
 void page_put_holdings(buffer *json, const struct trace *trace, string_id pool, size_t pool_count) {
-  struct history history = {trace};
+  struct history history = {trace, pool_axis_of(trace, pool)};
   ARRAY_EACH (row, trace->allocations) {
     if (row->pool != pool) continue;
     ARRAY_PUSH(history.rows, row);

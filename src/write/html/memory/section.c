@@ -11,6 +11,7 @@ enum { POOL_LIMIT = 24, PARTS_EACH = 1200, PARTS_IN_ALL = 3600, ROWS_EACH = 100,
 struct pool {
   const struct trace *trace;
   struct memory_use use;
+  struct pool_axis axis;
 };
 
 // One equal part of a pool's span, as the rows that give it its outline.
@@ -18,16 +19,16 @@ struct part {
   const struct allocation *least, *most, *last;
 };
 
-static void put_point(buffer *json, const struct trace *trace, const struct allocation *row) {
-  PAGE_PUT_INTS(json, position_of(trace, row), row->total);
+static void put_point(buffer *json, struct pool_axis axis, const struct allocation *row) {
+  PAGE_PUT_INTS(json, position_of(axis, row), row->total);
 }
 
-static void put_part(buffer *json, const struct trace *trace, struct part part) {
+static void put_part(buffer *json, struct pool_axis axis, struct part part) {
   if (!part.last) return;
   const struct allocation *first = MIN(part.least, part.most), *second = MAX(part.least, part.most);
-  put_point(json, trace, first);
-  if (second != first) put_point(json, trace, second);
-  if (part.last != second) put_point(json, trace, part.last);
+  put_point(json, axis, first);
+  if (second != first) put_point(json, axis, second);
+  if (part.last != second) put_point(json, axis, part.last);
 }
 
 static void put_points(buffer *json, const struct pool *pool, size_t part_count) {
@@ -36,7 +37,7 @@ static void put_points(buffer *json, const struct pool *pool, size_t part_count)
   size_t rows = 0;
   ARRAY_EACH (row, trace->allocations)
     if (row->pool == pool->use.pool) {
-      extent_cover(&extent, position_of(trace, row), position_of(trace, row));
+      extent_cover(&extent, position_of(pool->axis, row), position_of(pool->axis, row));
       rows++;
     }
   bool merged = rows > 3 * part_count;
@@ -51,16 +52,16 @@ static void put_points(buffer *json, const struct pool *pool, size_t part_count)
   ARRAY_EACH (row, trace->allocations) {
     if (row->pool != pool->use.pool) continue;
     if (!merged || !part.last ||
-        (position_of(trace, row) - extent.start) / length !=
-            (position_of(trace, part.last) - extent.start) / length) {
-      put_part(json, trace, part);
+        (position_of(pool->axis, row) - extent.start) / length !=
+            (position_of(pool->axis, part.last) - extent.start) / length) {
+      put_part(json, pool->axis, part);
       part = (struct part){row, row};
     }
     if (row->total < part.least->total) part.least = row;
     if (row->total > part.most->total) part.most = row;
     part.last = row;
   }
-  put_part(json, trace, part);
+  put_part(json, pool->axis, part);
   buffer_add_char(json, ']');
 }
 
@@ -97,7 +98,7 @@ static void put_failures(buffer *json, const struct pool *pool, size_t limit) {
     if (row->pool != pool->use.pool || !row->refused || !limit) continue;
     limit--;
     open_site(json, pool->trace, row->site, row->refused);
-    json_put_int_member(json, "at", position_of(pool->trace, row));
+    json_put_int_member(json, "at", position_of(pool->axis, row));
     buffer_add_char(json, '}');
   }
   buffer_add_char(json, ']');
@@ -138,7 +139,11 @@ static bool put_memory(buffer *json, const struct page_content *content) {
   size_t shown = MIN(pools.count, POOL_LIMIT);
   if (shown) {
     buffer_add_text(json, "{\"pools\":[");
-    for (size_t i = 0; i < shown; i++) put_pool(json, &pools.items[order.items[i].row], shown);
+    for (size_t i = 0; i < shown; i++) {
+      struct pool *pool = &pools.items[order.items[i].row];
+      pool->axis = pool_axis_of(pool->trace, pool->use.pool);
+      put_pool(json, pool, shown);
+    }
     buffer_add_char(json, ']');
     json_put_int_member(json, "leftOut", (int64_t)(pools.count - shown));
     buffer_add_char(json, '}');
