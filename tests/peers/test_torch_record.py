@@ -156,7 +156,9 @@ def test_memory_is_bounded(sonde, option, words):
 
 def test_over_ssh_and_on_one_clock_with_perf(real_perf, sonde, device):
     with turn_to_record():
-        record(sonde, torchrun(), *device.options, "--call-graph=none", source="perf,torch")
+        # torchrun and PyTorch leave folders of their own in TMPDIR.
+        record(sonde, ["env", f"TMPDIR={sonde.folder}", *torchrun()], *device.options, "--call-graph=none",
+               source="perf,torch")
     assert sorted(row["format"] for row in sonde.rows("info", "run")) == ["perf", "trace-json", "trace-json"]
     assert not device.leftovers()
     # The threads sleep while they load, so on one clock their samples fall outside those times.
