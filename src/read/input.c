@@ -51,11 +51,22 @@ static void correct_through_wall(struct trace *trace, const clock_points *correc
   trace->clock = corrected;
 }
 
-// Makes the trace's clock give the recording host's wall time in place of the device's. Readings of the
-// trace's own clock are the better anchor: they hold even if the device's wall time was set or slewed
-// meanwhile.
+// Whether the trace's own tie to the device's wall time held at every reading, as it does unless that was
+// set.
+static bool keeps_wall_time(const struct trace *trace, const struct clock_correction *correction) {
+  enum { SLACK_NS = 20000000 }; // a reading takes one clock after the other
+  if (!trace->clock.count || correction->from_wall.count != correction->from_monotonic.count) return false;
+  ARRAY_EACH (point, correction->from_monotonic) {
+    int64_t host = clock_convert(&correction->from_wall, clock_convert(&trace->clock, point->time));
+    if (llabs(time_clamp(host) - time_clamp(point->wall)) > SLACK_NS) return false;
+  }
+  return true;
+}
+
+// Makes the trace's clock give the recording host's wall time in place of the device's. Going through the
+// device's wall time keeps its sources together, since they then share the readings' errors.
 static void correct_clock(struct trace *trace, const struct clock_correction *correction) {
-  if (trace->is_monotonic && correction->from_monotonic.count) {
+  if (trace->is_monotonic && correction->from_monotonic.count && !keeps_wall_time(trace, correction)) {
     trace->clock.count = 0;
     ARRAY_APPEND(trace->clock, correction->from_monotonic.items, correction->from_monotonic.count);
   } else {

@@ -157,21 +157,16 @@ def test_memory_is_bounded(sonde, option, words):
 def test_over_ssh_and_on_one_clock_with_perf(real_perf, sonde, device):
     with turn_to_record():
         # torchrun and PyTorch leave folders of their own in TMPDIR.
-        record(sonde, ["env", f"TMPDIR={sonde.folder}", *torchrun()], *device.options, "--call-graph=none",
+        record(sonde, ["env", f"TMPDIR={sonde.folder}", *torchrun("spins")], *device.options, "--call-graph=none",
                source="perf,torch")
     assert sorted(row["format"] for row in sonde.rows("info", "run")) == ["perf", "trace-json", "trace-json"]
     assert not device.leftovers()
-    # The threads sleep while they load, so on one clock their samples fall outside those times.
+    # Ten spins take 20 ms of processor each, between sleeps. Only on one clock do they hold their 800 samples.
     row, = sonde.query("""
-        SELECT count(*) AS samples, sum(EXISTS (SELECT 1 FROM slice l JOIN track lt ON lt.id = l.track_id
-          WHERE lt.tid = t.tid AND l.name GLOB 'Optimizer.step*'
-            AND s.time_ns BETWEEN l.start_ns AND l.start_ns + l.duration_ns)) AS optimizing
-        FROM sample s JOIN track t ON t.id = s.track_id WHERE EXISTS (
-          SELECT 1 FROM slice p JOIN track pt ON pt.id = p.track_id WHERE pt.tid = t.tid AND p.class = 'step'
-            AND s.time_ns BETWEEN p.start_ns AND p.start_ns + p.duration_ns)""", "run")
-    totals = sonde.column("slices", "total_ns", "run")
-    by_chance = totals["Optimizer.step#AdamW.step"] / sum(totals[f"ProfilerStep#{step}"] for step in range(2, 7))
-    assert row["optimizing"] / row["samples"] > 2 * by_chance
+        SELECT count(*) AS samples FROM slice l JOIN track lt ON lt.id = l.track_id JOIN track t ON t.tid = lt.tid
+        JOIN sample s ON s.track_id = t.id AND s.time_ns BETWEEN l.start_ns AND l.start_ns + l.duration_ns
+        WHERE l.name = 'spin'""", "run")
+    assert row["samples"] > 400
 
 
 def test_jax(sonde):

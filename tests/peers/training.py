@@ -28,6 +28,13 @@ class Net(nn.Module):
 
 
 def disturb(step):
+    if "spins" in sys.argv:
+        time.sleep(0.05)
+        with torch.profiler.record_function("spin"):
+            end = time.thread_time() + 0.02
+            while time.thread_time() < end:
+                pass
+        time.sleep(0.05)
     if step == 5 and "crash" in sys.argv:
         raise RuntimeError("planted")
     if step == 5 and "killed" in sys.argv:

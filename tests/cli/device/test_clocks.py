@@ -46,7 +46,7 @@ def corrected(sonde, readings, clock=MONOTONIC):
     for tenths in 900, 1000, 1505, 2010, 2110:
         data.sample(0x1000, time=tenths * SECOND // 10)
     sonde.write("run/dut/perf/perf.data", data.file())
-    stored = [{"monotonic_ns": UNREAD if monotonic is None else monotonic * SECOND,
+    stored = [{"monotonic_ns": UNREAD if monotonic is None else round(monotonic * SECOND),
                "wall_ns": UNREAD if wall is None else HOST + wall * SECOND,
                "host_wall_ns": HOST + host * SECOND} for monotonic, wall, host in readings]
     other_boot = {"id": "other", "clock": [{"monotonic_ns": 150 * SECOND, "wall_ns": HOST, "host_wall_ns": 1}]}
@@ -67,6 +67,10 @@ def corrected(sonde, readings, clock=MONOTONIC):
     pytest.param([(100, 5, 0), (None, None, 30), (201, 106, 100)], MONOTONIC, id="a reading that failed")])
 def test_offset_and_drift_are_corrected(sonde, readings, clock):
     assert corrected(sonde, readings, clock) == [-10000, 0, 50000, 100000, 110000]
+
+
+def test_a_late_reading_of_the_monotonic_clock_does_not_part_samples_from_wall_times(sonde):
+    assert corrected(sonde, [(100.003, 5, 0), (201.001, 106, 100)]) == [-10000, 0, 50000, 100000, 110000]
 
 
 def test_one_reading_corrects_the_offset(sonde):
