@@ -60,8 +60,9 @@ static uint32_t add_frame(struct snapshot *snapshot, const struct members *membe
 // Before PyTorch 2.1, a block's frames are in a list of its holders, of which a live block has one.
 static void take_holder(const struct snapshot *snapshot, struct piece *block, uint32_t list) {
   u32_array holders = snapshot_list(snapshot, list);
-  if (!holders.count || item_kind(*holders.items) != ITEM_PIECE) return;
-  const struct piece *holder = &snapshot->pieces.items[item_place(*holders.items)];
+  const struct piece *holder =
+      holders.count ? snapshot_piece(snapshot, *holders.items, WORD_real_size) : NULL;
+  if (!holder) return;
   block->list = holder->list;
   block->requested = holder->size;
 }
@@ -159,6 +160,12 @@ void snapshot_free(struct snapshot *snapshot) {
 
 u32_array snapshot_list(const struct snapshot *snapshot, uint32_t item) {
   return item_kind(item) == ITEM_LIST ? snapshot->lists.items[item_place(item)] : (u32_array){0};
+}
+
+const struct piece *snapshot_piece(const struct snapshot *snapshot, uint32_t item, enum word key) {
+  const struct piece *piece =
+      item_kind(item) == ITEM_PIECE ? &snapshot->pieces.items[item_place(item)] : NULL;
+  return piece && piece->key == key ? piece : NULL;
 }
 
 void snapshot_frames(const struct snapshot *snapshot, uint32_t item, u32_array *frames) {

@@ -40,12 +40,6 @@ static struct pool *pool_of(struct replay *replay, int64_t device) {
   return &replay->pools.items[id];
 }
 
-static const struct piece *piece_of(const struct snapshot *snapshot, uint32_t item, enum word key) {
-  const struct piece *piece =
-      item_kind(item) == ITEM_PIECE ? &snapshot->pieces.items[item_place(item)] : NULL;
-  return piece && piece->key == key ? piece : NULL;
-}
-
 static const struct entry *entry_of(const struct snapshot *snapshot, uint32_t item) {
   static const struct entry nothing = {.time = UNKNOWN};
   return item_kind(item) == ITEM_ENTRY ? &snapshot->entries.items[item_place(item)] : &nothing;
@@ -55,7 +49,7 @@ static void add_segments(struct replay *replay, enum word key) {
   const struct snapshot *snapshot = replay->snapshot;
   u32_array segments = snapshot_list(snapshot, snapshot->root[key]);
   ARRAY_EACH (item, segments) {
-    const struct piece *segment = piece_of(snapshot, *item, WORD_blocks);
+    const struct piece *segment = snapshot_piece(snapshot, *item, WORD_blocks);
     if (!segment) continue;
     struct pool *pool = pool_of(replay, key == WORD_host_segments ? PINNED_HOST : MAX(segment->device, 0));
     ARRAY_PUSH(pool->segments, item_place(*item));
@@ -105,7 +99,7 @@ static void carry_untouched(struct replay *replay, struct pool *pool, const stru
   u32_array blocks = snapshot_list(replay->snapshot, segment->list);
   uint64_t next = (uint64_t)segment->address;
   ARRAY_EACH (item, blocks) {
-    const struct piece *block = piece_of(replay->snapshot, *item, WORD_state);
+    const struct piece *block = snapshot_piece(replay->snapshot, *item, WORD_state);
     if (!block) continue;
     uint64_t address = block->address == UNKNOWN ? next : (uint64_t)block->address;
     next = address + (uint64_t)block->size;

@@ -63,6 +63,8 @@ bool snapshot_parse(struct snapshot *snapshot, struct stream *stream, struct err
 void snapshot_free(struct snapshot *snapshot);
 // Empty unless the item is a list of anything but frames.
 u32_array snapshot_list(const struct snapshot *snapshot, uint32_t item);
+// NULL unless the item is a piece that this key tells.
+const struct piece *snapshot_piece(const struct snapshot *snapshot, uint32_t item, enum word key);
 // Appends a list's frames, innermost first.
 void snapshot_frames(const struct snapshot *snapshot, uint32_t item, u32_array *frames);
 struct source_frame snapshot_frame(const struct snapshot *snapshot, uint32_t frame);

@@ -24,7 +24,6 @@ struct holder_table {
 };
 
 struct history {
-  const struct trace *trace;
   struct pool_axis axis;
   ARRAY(const struct allocation *) rows;
   u32_array holder_of; // by row
@@ -129,7 +128,7 @@ static size_t pack_moments(struct history *history, size_t stride, buffer *bytes
 static void put_holders(const struct history *history, buffer *json) {
   AUTO(strings_free) struct strings texts = {0};
   AUTO(named_holders_close) struct named_holders named;
-  named_holders_open(&named, history->trace, HELD_BY_STACK, &texts);
+  named_holders_open(&named, history->axis.trace, HELD_BY_STACK, &texts);
   AUTO_BUFFER text = {0};
   buffer_add_char(&text, '[');
   for (size_t id = 0; id < history->holders.list.count; id++) {
@@ -138,7 +137,7 @@ static void put_holders(const struct history *history, buffer *json) {
     if (key.a == OTHER_SITES)
       buffer_add_text(&text, "null");
     else
-      page_put_text(&text, trace_span(history->trace, (string_id)key.a), PAGE_LABEL_LIMIT);
+      page_put_text(&text, trace_span(history->axis.trace, (string_id)key.a), PAGE_LABEL_LIMIT);
     buffer_add_char(&text, ',');
     string_id stack =
         key.b == NONE ? 0 : named.holders.of(&named.holders, history->holders.list.items[id].first);
@@ -149,9 +148,9 @@ static void put_holders(const struct history *history, buffer *json) {
   packed_put(json, "holders", buffer_span(&text));
 }
 
-void page_put_holdings(buffer *json, const struct trace *trace, string_id pool, size_t pool_count) {
-  struct history history = {trace, pool_axis_of(trace, pool)};
-  ARRAY_EACH (row, trace->allocations) {
+void page_put_holdings(buffer *json, struct pool_axis axis, string_id pool, size_t pool_count) {
+  struct history history = {axis};
+  ARRAY_EACH (row, axis.trace->allocations) {
     if (row->pool != pool) continue;
     ARRAY_PUSH(history.rows, row);
     if (!history.peak || row->total > history.peak->total) history.peak = row;

@@ -19,4 +19,4 @@ static inline int64_t position_of(struct pool_axis axis, const struct allocation
 }
 
 // Appends a member. The page's room is shared among `pool_count` pools.
-void page_put_holdings(buffer *json, const struct trace *trace, string_id pool, size_t pool_count);
+void page_put_holdings(buffer *json, struct pool_axis axis, string_id pool, size_t pool_count);

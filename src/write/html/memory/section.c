@@ -118,7 +118,7 @@ static void put_pool(buffer *json, const struct pool *pool, size_t pool_count) {
   json_put_bool_member(json, "guessed", use->guessed);
   json_put_bool_member(json, "summed", use->summed);
   put_points(json, pool, MIN(PARTS_EACH, PARTS_IN_ALL / pool_count));
-  page_put_holdings(json, trace, use->pool, pool_count);
+  page_put_holdings(json, pool->axis, use->pool, pool_count);
   put_failures(json, pool, MIN(ROWS_EACH, ROWS_IN_ALL / pool_count));
   put_leaks(json, pool, MIN(ROWS_EACH, ROWS_IN_ALL / pool_count));
   buffer_add_char(json, '}');
