@@ -51,7 +51,7 @@ def test_a_recording_is_left_alone_from_its_first_step_to_its_last(sonde, tool):
 def test_recordings_begin_and_end_side_by_side(sonde):
     with ThreadPoolExecutor(6) as pool:
         results = list(pool.map(lambda number: sonde.run("record", "-o", f"run{number}", "--", "true"), range(12)))
-    assert not [result.stderr for result in results if "interrupted" in result.stderr]
+    assert not [result.stderr for result in results if "an interrupted recording" in result.stderr]
 
 
 def test_a_recording_in_another_container_is_left_alone(sonde):
@@ -59,4 +59,5 @@ def test_a_recording_in_another_container_is_left_alone(sonde):
     require_namespaces()
     neighbour = ["unshare", "--pid", "--fork", "--mount-proc", PROGRAM, "record", "-o", "inner", "--", "true"]
     result = sonde.run("record", "-o", "outer", "--", *neighbour)
-    assert "interrupted" not in result.stderr and "lease" not in result.stderr
+    # Whole phrases, since the summary names whichever functions were sampled.
+    assert "an interrupted recording" not in result.stderr and "holds its lease" not in result.stderr
