@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/files.h"
+#include "base/numbers.h"
 #include "capture/manifest.h"
 
 static void add_reading(struct clock_correction *correction, const struct clock_reading *reading) {
@@ -12,12 +13,23 @@ static void add_reading(struct clock_correction *correction, const struct clock_
     clock_add_point(&correction->from_monotonic, reading->monotonic, reading->host_wall);
 }
 
+static int64_t least_offset_of(const struct manifest_boot *boot) {
+  int64_t least = TIME_LIMIT;
+  ARRAY_EACH (reading, boot->clock) {
+    if (reading->wall == CLOCK_UNREAD || reading->monotonic == CLOCK_UNREAD) continue;
+    int64_t offset = saturating_subtract(reading->wall, reading->monotonic);
+    least = MIN(least, time_clamp(saturating_subtract(offset, reading->uncertainty)));
+  }
+  return least == TIME_LIMIT ? 0 : least;
+}
+
 static void find_correction(const struct manifest_target *target, const char *boot_id,
                             struct captured *captured) {
   struct clock_correction *correction = &captured->correction;
   bool differs = false;
   ARRAY_EACH (boot, target->boots) {
     if (strcmp(boot->id, boot_id) != 0) continue;
+    correction->least_offset = least_offset_of(boot);
     ARRAY_EACH (reading, boot->clock) {
       add_reading(correction, reading);
       differs |= reading->wall != reading->host_wall;

@@ -7,7 +7,7 @@
 struct captured {
   char *folder;                       // relative to the capture
   char *symbols;                      // likewise, or NULL
-  struct clock_correction correction; // none when the target is the recording host
+  struct clock_correction correction; // has no points when the target is the recording host
   struct command_run command;
   struct recording_window window;
   note_list notes; // what the recording itself dropped or assumed

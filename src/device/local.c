@@ -74,7 +74,8 @@ static bool upload(struct device *device, const char *from, const char *to, stru
 
 static bool read_clocks(struct device *device UNUSED, struct device_time *time, struct error *error UNUSED) {
   int64_t before = time_now(CLOCK_MONOTONIC), wall = time_now(CLOCK_REALTIME);
-  *time = (struct device_time){before + (time_now(CLOCK_MONOTONIC) - before) / 2, wall, wall};
+  int64_t uncertainty = (time_now(CLOCK_MONOTONIC) - before) / 2;
+  *time = (struct device_time){before + uncertainty, wall, wall, uncertainty};
   return true;
 }
 

@@ -27,7 +27,7 @@ int64_t clock_convert(const clock_points *clock, int64_t time) {
 }
 
 struct clock_correction clock_correction_copy(const struct clock_correction *correction) {
-  struct clock_correction copy = {0};
+  struct clock_correction copy = {.least_offset = correction->least_offset};
   ARRAY_APPEND(copy.from_wall, correction->from_wall.items, correction->from_wall.count);
   ARRAY_APPEND(copy.from_monotonic, correction->from_monotonic.items, correction->from_monotonic.count);
   return copy;

@@ -51,6 +51,15 @@ static void correct_through_wall(struct trace *trace, const clock_points *correc
   trace->clock = corrected;
 }
 
+// perf reads the wall time and then its own clock, once. A busy machine can keep it waiting in between.
+static void mend_tie(struct trace *trace, int64_t least_offset) {
+  enum { USUAL_DELAY_NS = 100000 };
+  if (!trace->is_monotonic || trace->clock.count != 1 || !least_offset) return;
+  struct clock_point *tie = trace->clock.items;
+  int64_t earliest = time_clamp(tie->time + least_offset);
+  if (earliest - tie->wall > USUAL_DELAY_NS) tie->wall = earliest;
+}
+
 // Whether the trace's own tie to the device's wall time held at every reading, as it does unless that was
 // set.
 static bool keeps_wall_time(const struct trace *trace, const struct clock_correction *correction) {
@@ -66,6 +75,7 @@ static bool keeps_wall_time(const struct trace *trace, const struct clock_correc
 // Makes the trace's clock give the recording host's wall time in place of the device's. Going through the
 // device's wall time keeps its sources together, since they then share the readings' errors.
 static void correct_clock(struct trace *trace, const struct clock_correction *correction) {
+  mend_tie(trace, correction->least_offset);
   if (trace->is_monotonic && correction->from_monotonic.count && !keeps_wall_time(trace, correction)) {
     trace->clock.count = 0;
     ARRAY_APPEND(trace->clock, correction->from_monotonic.items, correction->from_monotonic.count);

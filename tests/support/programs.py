@@ -49,3 +49,7 @@ def map_binary(recording, binary, path, base=0, pid=7, **options):
     """Adds the mapping that the loader would make for the binary's code."""
     offset, address, size = code_segment(binary)
     recording.mmap(pid, base + address, size, path, offset, **options)
+
+
+def faketime_library():
+    return str(next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")))

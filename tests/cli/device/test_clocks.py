@@ -1,12 +1,11 @@
 """Putting a device's times on the recording host's clock."""
-import glob
 import json
 from decimal import Decimal
 
 import pytest
 
 from support.perf_data import SAMPLE_ID_ALL, Event, Recording
-from support.programs import compile_program, output_of
+from support.programs import compile_program, faketime_library, output_of
 from support.sshd import Network, Sshd
 
 SECOND = 10**9
@@ -73,6 +72,12 @@ def test_a_late_reading_of_the_monotonic_clock_does_not_part_samples_from_wall_t
     assert corrected(sonde, [(100.003, 5, 0), (201.001, 106, 100)]) == [-10000, 0, 50000, 100000, 110000]
 
 
+@pytest.mark.parametrize("host_lag", [0, 3], ids=["local", "remote"])
+def test_a_wait_between_perfs_two_readings_does_not_move_its_samples(sonde, host_lag):
+    readings = [(99.992, 5, 5 - host_lag), (200.992, 106, 106 - host_lag)]
+    assert corrected(sonde, readings)[1] == 5008 - 1000 * host_lag
+
+
 def test_one_reading_corrects_the_offset(sonde):
     assert corrected(sonde, [(100, 5, 0)]) == [-10000, 0, 50500, 101000, 111000]
 
@@ -110,7 +115,7 @@ def worst_misalignment(sonde):
 
 
 def false_time(setting):
-    return {"LD_PRELOAD": glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")[0], "FAKETIME": setting,
+    return {"LD_PRELOAD": faketime_library(), "FAKETIME": setting,
             "FAKETIME_DONT_FAKE_MONOTONIC": "1", "NO_FAKE_STAT": "1"}
 
 

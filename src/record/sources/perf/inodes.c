@@ -34,8 +34,9 @@ struct search {
   int64_t latest_stamp; // a file stamped later than this was written by another clock, and not just now
 };
 
-// perf reads both clocks exactly, but only at its start: a suspend or a step of the wall time comes between
-// them later. With neither reading, every time stamp counts as old, and the inode alone decides.
+// perf reads the wall time and then its own clock, once. A wait in between makes its offset too small, and a
+// suspend or a step of the wall time outdates it. With neither reading, every time stamp counts as old, and
+// the inode alone decides.
 static bool read_clocks(struct search *search, const struct trace *trace, struct error *error) {
   struct device_time now;
   if (!device_read_clocks(search->run->device, &now, error)) return false;
@@ -44,7 +45,8 @@ static bool read_clocks(struct search *search, const struct trace *trace, struct
   search->latest_stamp = has_wall ? saturating_add(now.wall, 60 * SECOND) : INT64_MAX;
   if (!has_wall || now.monotonic == INT64_MIN) return true;
   int64_t offset = time_clamp(saturating_subtract(now.wall, now.monotonic));
-  if (llabs(offset - time_clamp(search->wall_offset)) > now.uncertainty + 10 * MILLISECOND)
+  int64_t shortfall = offset - time_clamp(search->wall_offset);
+  if (shortfall > now.uncertainty || -shortfall > now.uncertainty + 10 * MILLISECOND)
     search->wall_offset = offset;
   search->looked_at = now.monotonic;
   return true;
