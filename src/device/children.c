@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static ARRAY(pid_t) started;
 
 pid_t children_fork(void) {
@@ -39,11 +39,12 @@ void children_forget(pid_t pid) {
   pthread_mutex_unlock(&lock);
 }
 
-void children_list(buffer *out) {
+void children_hold(buffer *list) {
   pthread_mutex_lock(&lock);
-  ARRAY_EACH (child, started) buffer_format(out, "%d ", *child);
-  pthread_mutex_unlock(&lock);
+  ARRAY_EACH (child, started) buffer_format(list, "%d ", *child);
 }
+
+void children_release(void) { pthread_mutex_unlock(&lock); }
 
 void children_adopt_orphans(void) { prctl(PR_SET_CHILD_SUBREAPER, 1); }
 

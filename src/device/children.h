@@ -10,8 +10,10 @@
 pid_t children_fork(void);
 // For the owner, once it has waited.
 void children_forget(pid_t pid);
-// Appends the pids of those that it started, with a space after each.
-void children_list(buffer *out);
+// Appends the pids of those that it started, with a space after each. Other threads can start no more until
+// the release, since one that the list lacks would pass for the command's orphan.
+void children_hold(buffer *list);
+void children_release(void);
 
 void children_adopt_orphans(void);
 // Collects the adopted ones that have ended, as init would.

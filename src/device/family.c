@@ -30,18 +30,20 @@ static int compare_ages(const void *first, const void *second) {
 bool family_list(const struct device_command *command, bool with_daemons, family *members,
                  struct error *error) {
   AUTO_BUFFER adopter = {0}, own = {0}, mark = {0}, output = {0};
-  if (device_is_local(command->device)) {
+  bool is_local = device_is_local(command->device);
+  if (is_local) {
     buffer_add_int(&adopter, getpid());
-    children_list(&own);
+    children_hold(&own);
   } else if (with_daemons) {
     buffer_format(&mark, COMMAND_MARK "=%s", command->device->folder);
   }
   members->count = 0;
-  if (!device_call(
-          command->device, "",
-          WORDS("family_state", command->work, buffer_text(&adopter), buffer_text(&own), buffer_text(&mark)),
-          &output, error))
-    return false;
+  bool ok = device_call(
+      command->device, "",
+      WORDS("family_state", command->work, buffer_text(&adopter), buffer_text(&own), buffer_text(&mark)),
+      &output, error);
+  if (is_local) children_release();
+  if (!ok) return false;
   for (struct span lines = buffer_span(&output); lines.size;)
     add_member(members, command->pid, span_take_until(&lines, '\n'));
   ARRAY_SORT(*members, compare_ages);
