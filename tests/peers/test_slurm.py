@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from support.cli import PROGRAM
-from support.findings import findings_of
+from support.findings import first_finding
 from support.jobs import write_job
 from support.peers import location
 from support.slurm import Slurm
@@ -55,4 +55,4 @@ def test_the_captures_of_all_tasks_are_one_job(sonde, slurm):
                        "sh", "-c", AS_RANK, "sh", location("TORCH_PYTHON"), Path(__file__).with_name("training.py"))
     assert result.returncode == 0, result.stderr
     assert sorted(row["rank"] for row in sonde.rows("ranks", "job")) == [0, 1]
-    assert findings_of(sonde, "job")[0]["code"] == "input_bound"
+    assert first_finding(sonde, "job")["code"] == "input_bound"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from support.cli import ROOT
-from support.findings import findings_of
+from support.findings import first_finding
 from support.machine import turn_to_record
 from support.peers import location
 from support.waiting import wait_until
@@ -49,15 +49,10 @@ def steps_of(sonde):
     return [row["step"] for row in sonde.rows("steps", "run")]
 
 
-def first_finding(sonde):
-    """On a busy machine, any step can be a slow one."""
-    return next(each for each in findings_of(sonde, "run") if each["code"] != "slow_step")
-
-
 def test_a_training_loop(sonde):
     plain, recorded = plainly(sonde, torch()), record(sonde, torch())
     assert recorded.stdout == plain.stdout != "" and own_lines(recorded.stderr) == own_lines(plain.stderr)
-    assert steps_of(sonde) == [2, 3, 4, 5, 6] and first_finding(sonde)["code"] == "input_bound"
+    assert steps_of(sonde) == [2, 3, 4, 5, 6] and first_finding(sonde, "run")["code"] == "input_bound"
     modules = {row["path"]: row for row in sonde.rows("modules", "run")}
     assert modules["Net/Sequential/Linear"]["backward_ns"] and modules["Net/Sequential/Dropout"]["forward_ns"]
     assert sum(row["flops"] for row in sonde.rows("roofline", "run") if row["op"] == "aten::addmm") == (
@@ -100,7 +95,8 @@ def test_flags_choose_the_steps_and_what_they_hold(sonde):
 def test_each_rank_has_a_trace(sonde, command, ranks):
     assert record(sonde, command()).stdout == plainly(sonde, command()).stdout != ""
     assert [row["rank"] for row in sonde.query("SELECT rank FROM input", "run")] == ranks
-    assert sorted(steps_of(sonde)) == sorted([2, 3, 4, 5, 6] * 2) and first_finding(sonde)["code"] == "input_bound"
+    assert sorted(steps_of(sonde)) == sorted([2, 3, 4, 5, 6] * 2)
+    assert first_finding(sonde, "run")["code"] == "input_bound"
 
 
 @pytest.mark.parametrize("word", ["workers", "compile", "compile-step"])
@@ -108,7 +104,7 @@ def test_workers_and_compiled_code_do_as_they_did(sonde, word):
     """The last line of a compiling program counts its graphs."""
     plain, recorded = plainly(sonde, torch(word)), record(sonde, torch(word))
     assert recorded.stdout == plain.stdout != "" and len(own_lines(recorded.stderr)) == len(own_lines(plain.stderr))
-    assert steps_of(sonde) == [2, 3, 4, 5, 6] and first_finding(sonde)["code"] == "input_bound"
+    assert steps_of(sonde) == [2, 3, 4, 5, 6] and first_finding(sonde, "run")["code"] == "input_bound"
 
 
 @pytest.mark.parametrize("word, status", [("crash", 1), ("terminated", 128 + signal.SIGTERM),
@@ -172,7 +168,7 @@ def test_over_ssh_and_on_one_clock_with_perf(real_perf, sonde, device):
 def test_jax(sonde):
     plain, recorded = plainly(sonde, jax()), record(sonde, jax(), source="jax")
     assert recorded.stdout == plain.stdout != "" and own_lines(recorded.stderr) == own_lines(plain.stderr)
-    finding = first_finding(sonde)
+    finding = first_finding(sonde, "run")
     assert finding["code"] == "idle_between_steps" and "load_batch" in finding["text"]
     assert not any("compile" in name for name in sonde.column("slices", "count", "run"))
 

@@ -1,5 +1,6 @@
 """Putting a device's times on the recording host's clock."""
 import json
+import re
 from decimal import Decimal
 
 import pytest
@@ -114,6 +115,13 @@ def worst_misalignment(sonde):
     return max(abs(instant - stamp - local_shift) for instant, (stamp, _) in zip(placed, stamps, strict=True))
 
 
+def perf_offset(sonde, target):
+    """Wall time less monotonic time, as perf read them. It is too small by whatever passed between the two."""
+    header = output_of("perf", "report", "--header-only", "-i", sonde.folder / f"run/{target}/perf/perf.data")
+    wall, monotonic = map(Decimal, re.search(r"= (\S+) \(TOD\) = (\S+)", header).groups())
+    return int((wall - monotonic) * SECOND)
+
+
 def false_time(setting):
     return {"LD_PRELOAD": faketime_library(), "FAKETIME": setting,
             "FAKETIME_DONT_FAKE_MONOTONIC": "1", "NO_FAKE_STAT": "1"}
@@ -133,7 +141,8 @@ def test_a_target_that_shows_only_its_wall_time_lines_up_too(sonde):
         assert abs(reading["wall_ns"] - reading["host_wall_ns"] - 5 * SECOND) <= reading["uncertainty_ns"]
         del reading["monotonic_ns"]
     sonde.write("run/manifest.json", json.dumps(manifest))
-    assert worst_misalignment(sonde) <= max(reading["uncertainty_ns"] for reading in readings)
+    perf_delay = max(perf_offset(sonde, "local") + 5 * SECOND - perf_offset(sonde, "dut"), 0)
+    assert worst_misalignment(sonde) <= max(reading["uncertainty_ns"] for reading in readings) + perf_delay
 
 
 def test_a_date_with_whole_seconds_widens_the_uncertainty(sonde):
