@@ -59,7 +59,7 @@ def test_a_last_chunk_with_the_name_of_the_one_before_does_not_replace_it(sonde)
         {perf} "$@" || exit
         [ "$1" != record ] || {{ {perf} record -q -N -F 1 -o last true && mv last perf.data.[0-9]*; }}""")
     wrapper.chmod(0o755)
-    sonde.run("record", "--rotate", "100s", "--duration", "1s", "-o", "run", *BUSY,
+    sonde.run("record", "--rotate", "100s", "--duration", "1s", "-F", "999", "-o", "run", *BUSY,
               env={**os.environ, "PATH": f"{wrapper.parent}:{os.environ['PATH']}"})
     earlier, last = (sonde.rows("info", chunk)[0]["samples"] for chunk in chunks(sonde))
     assert earlier > 10 > last
