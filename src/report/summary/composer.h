@@ -54,6 +54,7 @@ extern const struct report pace_report, warm_up_report, lead_in_report, feeding_
 
 struct composer {
   struct answer *answers;
+  const note_list *notes;
   name_shortener *shorten;
   finding_list *findings;
 };

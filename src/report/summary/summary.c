@@ -130,9 +130,9 @@ static bool is_quiet(const struct table *table) {
   return true;
 }
 
-void summary_compose(answer_list *answers, name_shortener *shorten, buffer *headline,
+void summary_compose(answer_list *answers, const note_list *notes, name_shortener *shorten, buffer *headline,
                      finding_list *findings) {
-  const struct composer composer = {answers->items, shorten, findings};
+  const struct composer composer = {answers->items, notes, shorten, findings};
   ARRAY_EACH (answer, *answers) answer->hidden = is_quiet(&answer->table);
   answers->items[INFO].hidden = table_rows(&answers->items[INFO].table) == 1;
   int64_t chains = (int64_t)table_rows(&answers->items[CYCLES].table);

@@ -9,9 +9,10 @@ void summary_request(answer_list *answers);
 // Skips the tables that the input cannot fill. Among several inputs, its work would still count in them.
 void summary_expect_one_input(answer_list *answers);
 
-// Given the finished answers, hides those that say nothing here, and appends a line that describes the inputs
-// and the findings, most important first.
-void summary_compose(answer_list *answers, name_shortener *shorten, buffer *headline, finding_list *findings);
+// Given the finished answers and the inputs' notes, hides the answers that say nothing here, and appends a
+// line that describes the inputs and the findings, most important first.
+void summary_compose(answer_list *answers, const note_list *notes, name_shortener *shorten, buffer *headline,
+                     finding_list *findings);
 
 // Every `applies` that the summary uses, under the name that stored summaries know it by. Ends with no name.
 extern const struct summary_condition {

@@ -24,8 +24,11 @@ static void compose_threads(const struct composer *composer) {
   if (starved->runnable_ns.integer < MATERIAL) return;
   buffer_add_char(text, ' ');
   add_thread(starved, text);
-  buffer_format(text, " waited the longest for a CPU, for %s.",
+  bool sees_wakings = !notes_find(composer->notes, NOTE_wakings_missing);
+  buffer_format(text, " %s, for %s.",
+                sees_wakings ? "waited the longest for a CPU" : "was preempted the longest",
                 format_duration(starved->runnable_ns.integer).text);
+  if (!sees_wakings) buffer_add_text(text, " To see waits for a CPU after a sleep too, record sched_waking.");
 }
 
 // The display's own frames are made of the layers' frames, and would count twice.

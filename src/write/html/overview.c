@@ -117,7 +117,9 @@ static bool put_overview(buffer *json, const struct page_content *content) {
   if (timeline->traces.count == 1) summary_expect_one_input(&answers);
   page_fold(&answers, timeline, content->options->threads);
   page_finish(&answers, timeline);
-  summary_compose(&answers, name_for_sentence, &headline, &findings);
+  AUTO(notes_free) note_list notes = {0};
+  ARRAY_EACH (trace, timeline->traces) notes_merge(&notes, &trace->notes);
+  summary_compose(&answers, &notes, name_for_sentence, &headline, &findings);
   buffer_add_char(json, '{');
   put_inputs(json, &answers.items[INFO].table);
   put_figures(json, answers.items, selects_work(timeline));

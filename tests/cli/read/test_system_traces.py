@@ -2,6 +2,7 @@
 import pytest
 
 from support.findings import findings
+from support.page import convert
 from support.protobuf import message
 from support.system_traces import (DEAD, SLEEPING, app_start, bundle, compact, event, frame, kernel, mark, packet,
                                    switch, waking)
@@ -36,6 +37,17 @@ def test_the_summary_tells_of_frames_and_threads_and_not_of_an_idle_machine(sond
     assert found["janky_frames"]["text"].startswith("1 of 3 frames")
     layer, = sonde.rows("frames", "t")
     assert (layer["layer"], layer["app_late"], layer["max_ns"]) == ("Main", 1, 600)
+
+
+@pytest.mark.parametrize("wakings, words", [([waking(20 * 10**6, 6)], "waited the longest for a CPU, for 80.0 ms"),
+                                            ([], "was preempted the longest, for 5.00 ms")])
+def test_only_wakings_show_who_waited_longest_for_a_cpu(sonde, wakings, words):
+    contents = bundle(0, switch(10**6, 0, 0, 5), switch(2 * 10**6, 5, 0, 6), switch(7 * 10**6, 6, SLEEPING, 5),
+                      *wakings, switch(10**8, 5, SLEEPING, 6))
+    assert words in findings(sonde, contents)["busiest_thread"]["text"]
+    sonde.run("summarize", "-o", "stored", "t")
+    assert words in sonde.run("report", "stored").stdout
+    assert words in convert(sonde, "t").read_text()
 
 
 def test_frames_and_their_deadlines_are_not_where_the_time_went(sonde):
