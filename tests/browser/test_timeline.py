@@ -9,6 +9,7 @@ from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 
 from support.lanes import RULER, Lanes, file_of
+from support.system_traces import frame
 from support.timelines import document, event, flow, kernel, training
 from support.training_run import US, two_steps
 from support.view import View
@@ -71,6 +72,15 @@ def test_all_groups_fold_and_going_to_one_unfolds_it(sonde, browser):
     lanes.click("[name=fold]")
     lanes.click("[name=group] option:nth-child(4)")
     assert len(lanes.texts(".track")) == 2 and lanes.texts(".heading[aria-expanded=true] .name") == ["Process 3"]
+
+
+def test_frames_are_coloured_by_their_outcome(sonde, browser):
+    on_time, app_late, compositor_late, dropped = 1, 64, 16, 1024
+    lanes = file_of(sonde, browser, b"".join(frame(i + 1, 1000 + 100 * i, 1100 + 100 * i, jank) for i, jank in
+                                             enumerate([on_time, app_late, compositor_late, dropped])))
+    lanes.open("window=0_400")
+    green, orange, yellow = [0x44, 0xBB, 0x99], [0xEE, 0x88, 0x66], [0xEE, 0xDD, 0x88]
+    assert [lanes.colour((i + 0.9) / 4, "Frames: Main")[:3] for i in range(4)] == [green, orange, yellow, orange]
 
 
 def test_search_counts_dims_the_rest_and_steps_round(lanes):
