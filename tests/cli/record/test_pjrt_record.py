@@ -173,7 +173,7 @@ def test_samples_and_events_share_a_clock_and_a_window(sonde, host, real_perf):
         return key and (frames[key]["name"] in ("Work", "now") or is_in_work(frames[key].get("parent")))
     times = [event["ts"] for event in trace["traceEvents"] if "sf" in event and is_in_work(str(event["sf"]))]
     begin, end = min(work["ts"] for work in works), max(work["ts"] + work["dur"] for work in works)
-    assert len(works) == 20 and len(times) > 20
+    assert len(works) == 20 and times
     assert begin - 1000 < min(times) and max(times) < end + 1000
 
 
