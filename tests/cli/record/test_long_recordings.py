@@ -1,6 +1,7 @@
 """--rotate, --on-chunk, --detach and several targets, with the real perf."""
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -95,9 +96,13 @@ def test_a_terminal_gets_a_status_line(sonde):
                                 stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=its_end)
     os.close(its_end)
     shown = b""
-    while b"local: 1 chunk," not in shown and b"local: 2 chunks," not in shown:
-        shown += os.read(terminal, 4096)
-    recorder.terminate()
+    try:
+        # Several chunks can come at once.
+        while not re.search(rb"local: [1-9]\d* chunks?,", shown):
+            assert len(chunks(sonde)) < 30, shown
+            shown += os.read(terminal, 4096)
+    finally:
+        recorder.terminate()
     assert recorder.wait(90) == 128 + signal.SIGTERM
     os.close(terminal)
     assert b"\r\x1b[K" in shown
