@@ -24,8 +24,8 @@ int64_t clock_convert(const clock_points *clock, int64_t time);
 // From a device's clocks to the recording host's wall time. A clock that could not be read has no points.
 struct clock_correction {
   clock_points from_wall, from_monotonic;
-  int64_t
-      least_offset; // every reading proves the device's wall time this far ahead of its monotonic clock, or 0
+  // By every reading, the device's wall time is at least this far ahead of its monotonic clock. 0 if unknown.
+  int64_t least_offset;
 };
 
 struct clock_correction clock_correction_copy(const struct clock_correction *correction);
