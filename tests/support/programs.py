@@ -1,6 +1,8 @@
 """Compiling the programs in tests/programs, and asking binutils about the results."""
 import lzma
+import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -51,5 +53,14 @@ def map_binary(recording, binary, path, base=0, pid=7, **options):
     recording.mmap(pid, base + address, size, path, offset, **options)
 
 
-def faketime_library():
-    return str(next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")))
+def wrap_tool(sonde, tool, script):
+    """An environment in which `script` runs before the real tool. It also has the tools wrapped earlier."""
+    wrapper = sonde.write(f"bin/{tool}", f'#!/bin/sh\n{script}\nexec {shutil.which(tool)} "$@"\n')
+    wrapper.chmod(0o755)
+    return {**os.environ, "PATH": f"{wrapper.parent}:{os.environ['PATH']}"}
+
+
+def false_time(setting):
+    """Variables that make a program's wall time wrong, in libfaketime's notation."""
+    return {"LD_PRELOAD": str(next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))), "FAKETIME": setting,
+            "FAKETIME_DONT_FAKE_MONOTONIC": "1", "NO_FAKE_STAT": "1"}

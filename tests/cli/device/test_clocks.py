@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from support.perf_data import SAMPLE_ID_ALL, Event, Recording
-from support.programs import compile_program, faketime_library, output_of
+from support.programs import compile_program, false_time, output_of
 from support.sshd import Network, Sshd
 
 SECOND = 10**9
@@ -120,11 +120,6 @@ def perf_offset(sonde, target):
     header = output_of("perf", "report", "--header-only", "-i", sonde.folder / f"run/{target}/perf/perf.data")
     wall, monotonic = map(Decimal, re.search(r"= (\S+) \(TOD\) = (\S+)", header).groups())
     return int((wall - monotonic) * SECOND)
-
-
-def false_time(setting):
-    return {"LD_PRELOAD": faketime_library(), "FAKETIME": setting,
-            "FAKETIME_DONT_FAKE_MONOTONIC": "1", "NO_FAKE_STAT": "1"}
 
 
 def test_a_target_that_is_five_seconds_off_and_drifts_lines_up_with_a_local_one(sonde):

@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from support.cli import PROGRAM
+from support.programs import wrap_tool
 from support.waiting import wait_until
 
 pytestmark = pytest.mark.usefixtures("real_perf")
@@ -75,14 +76,12 @@ def test_a_failing_hook_is_a_warning_and_costs_no_data(sonde):
 
 def test_a_hook_that_starts_as_the_command_is_ended_is_not_ended_with_it(sonde):
     """The second hook is due while Sonde lists processes, and is slow to leave Sonde's session."""
-    pauses = {"cat": "tail -n 1 /proc/$PPID/cmdline | grep -aq family_state && "
-                     f": >{sonde.folder}/listing && sleep 0.5 && set -- /proc/[0-9]*/stat",
-              "setsid": "case $* in *copies*) sleep 1 ;; esac"}
-    for tool, pause in pauses.items():
-        sonde.write(f"bin/{tool}", f'#!/bin/sh\n{pause}\nexec {shutil.which(tool)} "$@"').chmod(0o755)
+    wrap_tool(sonde, "cat", "tail -n 1 /proc/$PPID/cmdline | grep -aq family_state && "
+                            f": >{sonde.folder}/listing && sleep 0.5 && set -- /proc/[0-9]*/stat")
+    slow = wrap_tool(sonde, "setsid", "case $* in *copies*) sleep 1 ;; esac")
     hook = 'until [ -e listing ]; do sleep 0.05; done; mkdir -p copies; cp "$1" copies'
     sonde.run("record", "--detach", "--rotate", "1s", "--waits", "none", "--on-chunk", hook, "-o", "run", *BUSY,
-              env={**os.environ, "PATH": f"{sonde.folder}/bin:{os.environ['PATH']}"})
+              env=slow)
     try:
         wait_until(lambda: len(chunks(sonde)) >= 2, "two chunks")
     finally:

@@ -1,6 +1,5 @@
 """Recording other people's processes: the kernel is not asked for build ids, and still no name is wrong."""
 import os
-import shutil
 import struct
 import subprocess
 
@@ -9,7 +8,7 @@ import pytest
 from support.cli import PROGRAM
 from support.machine import require_namespaces, require_perf, turn_to_record
 from support.perf_data import BUILD_ID
-from support.programs import build_id_of, compile_program, faketime_library
+from support.programs import build_id_of, compile_program, false_time, wrap_tool
 
 EVERYTHING = ["record", "-q", "-o", "run", "--all-cpus", "-F", "500"]
 ROTATIONS = pytest.mark.parametrize("rotate", [[], ["--rotate", "1s"]], ids=["whole", "rotated"])
@@ -95,10 +94,8 @@ def test_two_builds_in_one_inode_are_told_apart(sonde, flags, stored_first):
 
 def test_a_program_run_as_soon_as_it_is_written_is_named_though_perf_waited_between_its_clocks(sonde):
     app, _ = build(sonde, "app"), build(sonde, "other")
-    slow_clock = f"LD_PRELOAD={faketime_library()} FAKETIME=-0.009 FAKETIME_DONT_FAKE_MONOTONIC=1 NO_FAKE_STAT=1"
-    sonde.write("bin/perf", f'#!/bin/sh\n{slow_clock} exec {shutil.which("perf")} "$@"\n').chmod(0o755)
-    sonde.run(*EVERYTHING, "sh", "-c", "cat other >app; ./app 200",
-              env={**os.environ, "PATH": f"{sonde.folder}/bin:{os.environ['PATH']}"})
+    slow_clock = "export " + " ".join(map("=".join, false_time("-0.009").items()))
+    sonde.run(*EVERYTHING, "sh", "-c", "cat other >app; ./app 200", env=wrap_tool(sonde, "perf", slow_clock))
     app.unlink()
     assert ("app", "other_leaf") in leaves_by_thread(sonde), sonde.notes("run")
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from support.cli import PROGRAM, ROOT
+from support.programs import wrap_tool
 from support.waiting import wait_until
 
 pytestmark = pytest.mark.usefixtures("real_perf")
@@ -134,13 +135,6 @@ def start(tmp_path):
         process.wait()
 
 
-def wrap_perf(sonde, script):
-    """An environment in which `script` runs before the real perf."""
-    wrapper = sonde.write("bin/perf", f'#!/bin/sh\n{script}\nexec {shutil.which("perf")} "$@"\n')
-    wrapper.chmod(0o755)
-    return {**os.environ, "PATH": f"{wrapper.parent}:{os.environ['PATH']}"}
-
-
 def test_a_command_is_recorded_with_stacks_and_summarised(sonde, spin):
     result = sonde.run("record", "-o", "run", "--", spin)
     assert "busy_loop" in result.stderr and not result.stdout
@@ -181,13 +175,14 @@ def test_a_newer_capture_is_refused_by_name(sonde):
 
 
 def test_the_command_waits_for_a_slow_perf(sonde, spin):
-    sonde.run("record", "-o", "run", spin, env=wrap_perf(sonde, '[ "$1" = record ] && sleep 1'))
+    sonde.run("record", "-o", "run", spin, env=wrap_tool(sonde, "perf", '[ "$1" = record ] && sleep 1'))
     assert hottest(sonde) == "busy_loop"
 
 
 def test_a_kernel_without_build_ids_in_maps(sonde, spin):
     refusal = "Failed: no support to record build id in mmap events, update your kernel."
-    old_kernel = wrap_perf(sonde, f'case "$*" in *--buildid-mmap*) echo "{refusal}" >&2; exit 234; esac')
+    old_kernel = wrap_tool(sonde, "perf",
+                           f'case "$*" in *--buildid-mmap*) echo "{refusal}" >&2; exit 234; esac')
     sonde.run("record", "-o", "run", spin, env=old_kernel)
     assert "--buildid-mmap" not in manifest(sonde)["targets"][0]["sources"][0]["command"]
     spin.unlink()
@@ -219,7 +214,8 @@ def test_falling_back_from_cycles_is_said(sonde, spin, options):
 def test_what_a_newer_perf_changes_by_itself_is_noted(sonde):
     """It falls back to task-clock, puts u after other modifiers, and goes on without an event that it cannot open."""
     dropped = "Failure to open event 'x' on PMU 'cpu' which will be removed."
-    newer = wrap_perf(sonde, f'[ "$1" != record ] || {{ echo "{dropped}" >&2; set -- "$@" -e task-clock:Hu; }}')
+    newer = wrap_tool(sonde, "perf",
+                      f'[ "$1" != record ] || {{ echo "{dropped}" >&2; set -- "$@" -e task-clock:Hu; }}')
     assert "fell back to task-clock" in sonde.run("record", "-o", "run", "true", env=newer).stderr
     notes = sonde.notes("run")
     assert "kernel_not_sampled" in notes and dropped in notes["event_dropped"]["message"]
@@ -306,7 +302,7 @@ def test_signals_keep_the_recording_and_end_the_command(sonde, spin, start, numb
 
 
 def test_an_interrupt_before_the_start_leaves_nothing(sonde, start):
-    slow = wrap_perf(sonde, f'[ "$1" = record ] && : >{sonde.folder}/starting && exec sleep 120')
+    slow = wrap_tool(sonde, "perf", f'[ "$1" = record ] && : >{sonde.folder}/starting && exec sleep 120')
     recorder = start(PROGRAM, "record", "-o", "run", "touch", "ran", env=slow)
     wait_until((sonde.folder / "starting").exists, "the recording")
     recorder.terminate()
@@ -458,7 +454,7 @@ def test_without_perf(sonde):
 
 
 def test_an_old_perf(sonde):
-    old = wrap_perf(sonde, "echo perf version 5.10.209; exit")
+    old = wrap_tool(sonde, "perf", "echo perf version 5.10.209; exit")
     assert "5.12 or later" in sonde.run("record", "true", env=old, status=125).stderr
 
 
