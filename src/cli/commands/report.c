@@ -117,9 +117,11 @@ static bool print_answers(struct request *request, const struct input_list *list
   AUTO(finding_list_free) finding_list findings = {0};
   answers_apply_options(&request->answers, &request->how);
   hide_tentative(&request->answers);
-  AUTO(notes_free) note_list notes = {0};
-  ARRAY_EACH (input, list->inputs) notes_merge(&notes, &input->notes);
-  if (request->is_summary) summary_compose(&request->answers, &notes, name_for_sentence, &lead, &findings);
+  if (request->is_summary) {
+    AUTO(notes_free) note_list notes = {0};
+    ARRAY_EACH (input, list->inputs) notes_merge(&notes, &input->notes);
+    summary_compose(&request->answers, &notes, name_for_sentence, &lead, &findings);
+  }
   follow_up_findings(&findings, arguments, list);
   follow_up_recording(&findings, request->recorded);
   struct document document = {buffer_span(&lead)};
